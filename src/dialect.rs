@@ -40,7 +40,7 @@ impl Dialect {
 }
 
 /// Keys that steer only IRO's renderer or its detectors. An IRO file may hold them anywhere.
-pub const IRO_RENDERING_KEYS: [&str; 16] = [
+pub const IRO_RENDERING_KEYS: [&str; 11] = [
     "path_tracing",
     "material_path",
     "shader_attributes",
@@ -51,10 +51,5 @@ pub const IRO_RENDERING_KEYS: [&str; 16] = [
     "total_spp",
     "rt_subframes",
     "ambient_light_intensity",
-    "occlusion_threshold",
-    "max_area_threshold",
-    "min_area_threshold",
-    "skip_frames_with_no_visible_tracked_mutables",
-    "output_name",
     "caption_configs",
 ];

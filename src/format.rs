@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// An output format.
+/// An output format. Those that need a camera come last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Format {
@@ -23,6 +23,26 @@ pub enum Format {
     Usdz,
     /// Only the motion of a USD stage's bodies, as a text layer over that stage.
     UsdLayer,
+    /// Shaded pictures, as PNG.
+    Rgb,
+    /// Metres along each camera's axis, as NPY.
+    Depth,
+    /// Surface normals in world axes, as NPY.
+    Normal,
+    /// The id of the thing in each pixel, as 16-bit PNG.
+    Instance,
+    /// The id of its class, as 16-bit PNG.
+    Semantic,
+    /// Optical flow to the next frame, as NPY.
+    Flow,
+    /// Surface points through time.
+    Tracks,
+    /// 2D and 3D boxes.
+    Boxes,
+    /// COCO labels with masks, also joined into one file for the dataset.
+    Coco,
+    /// KITTI labels.
+    Kitti,
 }
 
 impl Format {
@@ -36,6 +56,16 @@ impl Format {
         Format::Usdc,
         Format::Usdz,
         Format::UsdLayer,
+        Format::Rgb,
+        Format::Depth,
+        Format::Normal,
+        Format::Instance,
+        Format::Semantic,
+        Format::Flow,
+        Format::Tracks,
+        Format::Boxes,
+        Format::Coco,
+        Format::Kitti,
     ];
 
     /// Its name in `outputs` and `--format`.
@@ -53,10 +83,25 @@ impl Format {
             Format::Usdc => &["usdc", "usd"],
             Format::Usdz => &["usdz"],
             Format::UsdLayer => &["usd-layer"],
+            Format::Rgb => &["rgb"],
+            Format::Depth => &["depth"],
+            Format::Normal => &["normal"],
+            Format::Instance => &["instance"],
+            Format::Semantic => &["semantic"],
+            Format::Flow => &["flow"],
+            Format::Tracks => &["tracks"],
+            Format::Boxes => &["boxes"],
+            Format::Coco => &["coco"],
+            Format::Kitti => &["kitti"],
         }
     }
 
-    /// The name of its file in a variant's folder.
+    /// Whether it is made by each camera, and so goes in a folder of that camera's name.
+    pub fn needs_camera(self) -> bool {
+        self >= Format::Rgb
+    }
+
+    /// The name of its file in a variant's folder, or of its file or folder in a camera's.
     pub fn file_name(self) -> &'static str {
         match self {
             Format::Glb => "scene.glb",
@@ -67,6 +112,16 @@ impl Format {
             Format::Usdc => "scene.usdc",
             Format::Usdz => "scene.usdz",
             Format::UsdLayer => "motion.usda",
+            Format::Rgb => "rgb",
+            Format::Depth => "depth",
+            Format::Normal => "normal",
+            Format::Instance => "instance",
+            Format::Semantic => "semantic",
+            Format::Flow => "flow",
+            Format::Tracks => "tracks.npz",
+            Format::Boxes => "boxes.json",
+            Format::Coco => "coco.json",
+            Format::Kitti => "kitti",
         }
     }
 }

@@ -48,8 +48,12 @@ mod model;
 mod recording;
 mod schema;
 
-mod export;
+mod drawing;
+
+mod render;
 mod sim;
+
+mod export;
 
 mod pipeline;
 
@@ -65,7 +69,8 @@ mod cli;
 mod python;
 
 pub use batch::{
-    BakeError, Checked, Options, Progress, Shard, Summary, Variants, Worst, bake, check, index,
+    BakeError, Checked, Options, PreviewOptions, Previewed, Progress, Shard, Summary, Variants,
+    Worst, bake, check, index, preview,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use export::{Array, Fired};

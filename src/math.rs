@@ -131,6 +131,12 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
+    /// Bits 0, 1 and 2 of a corner's index say whether it is at the greater x, y and z.
+    pub fn corners(&self) -> [Vec3; 8] {
+        let ends = [self.min, self.max];
+        std::array::from_fn(|at| Vec3::from_fn(|axis, _| ends[at >> axis & 1][axis]))
+    }
+
     pub fn grown(self, margin: f64) -> Bounds {
         Bounds { min: self.min.add_scalar(-margin), max: self.max.add_scalar(margin) }
     }
@@ -143,4 +149,13 @@ impl Bounds {
 pub fn srgb_to_linear(srgb: f64) -> f64 {
     let srgb = srgb.clamp(0.0, 1.0);
     if srgb <= 0.04045 { srgb / 12.92 } else { libm::pow((srgb + 0.055) / 1.055, 2.4) }
+}
+
+pub fn linear_to_srgb(linear: f64) -> f64 {
+    let linear = linear.clamp(0.0, 1.0);
+    if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055
+    }
 }

@@ -5,17 +5,17 @@
 mod draft;
 mod gltf;
 mod hull_cache;
+mod image;
 mod memo;
 mod obj;
 mod ply;
 mod stl;
+mod texture;
 pub mod usd;
 
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use sha2::{Digest as _, Sha256};
 
 use crate::math::{UpAxis, Vec3};
 use crate::mesh::Sculpture;
@@ -24,6 +24,8 @@ use memo::Memo;
 use usd::Stage;
 
 pub use hull_cache::ensure_pieces;
+pub use image::Image;
+pub use texture::Texture;
 
 pub type Digest = [u8; 32];
 
@@ -74,30 +76,12 @@ impl Finish {
     }
 }
 
-/// An image file, as it was read.
-#[derive(Clone, Debug)]
-pub struct Image {
-    pub media_type: &'static str,
-    pub bytes: Arc<[u8]>,
-    pub digest: Digest,
-}
-
-impl Image {
-    fn new(bytes: &[u8]) -> Result<Image, String> {
-        let media_type = match bytes {
-            [0x89, b'P', b'N', b'G', ..] => "image/png",
-            [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-            _ => return Err("glTF holds only PNG and JPEG images".to_owned()),
-        };
-        Ok(Image { media_type, bytes: bytes.into(), digest: Sha256::digest(bytes).into() })
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Assets {
     meshes: Memo<PathBuf, Result<Arc<Asset>, String>>,
     stages: Memo<PathBuf, Result<Arc<Stage>, String>>,
     images: Memo<PathBuf, Result<Image, String>>,
+    skies: Memo<PathBuf, Result<Image, String>>,
 }
 
 impl Assets {
@@ -110,11 +94,15 @@ impl Assets {
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        [self.meshes.keys(), self.stages.keys()].concat()
+        [self.meshes.keys(), self.stages.keys(), self.images.keys(), self.skies.keys()].concat()
     }
 
     pub fn image(&self, path: &Path) -> Result<Image, String> {
         self.images.get(path.to_owned(), || Image::new(&read(path)?))
+    }
+
+    pub fn sky(&self, path: &Path) -> Result<Image, String> {
+        self.skies.get(path.to_owned(), || Image::of_sky(&read(path)?))
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn format_of(output: &Path, asked: Option<&[Format]>) -> Option<Forma
         {
             Some(Format::UsdLayer)
         }
-        format => Some(format),
+        format => Some(format).filter(|own| !own.needs_camera()),
     }
 }
 
@@ -31,6 +31,10 @@ pub(super) fn format_of(output: &Path, asked: Option<&[Format]>) -> Option<Forma
 pub(super) fn check_folder_name(output: &Path) -> Result<(), BakeError> {
     let extension = output.extension().map(|extension| extension.to_string_lossy().to_lowercase());
     match extension.filter(|e| OTHER_FILES.contains(&e.as_str()) && !output.is_dir()) {
+        Some(extension) if ["gif", "png"].contains(&extension.as_str()) => Err(BakeError::input(
+            format!("`bake` writes no single `.{extension}` file"),
+            "`simkiln preview` does; for a dataset's images, name a folder and add `--format rgb`",
+        )),
         Some(extension) => Err(BakeError::input(
             format!("this version cannot write `.{extension}` files"),
             "end the name in `.glb`, `.gltf`, `.npz`, `.parquet`, `.usda`, `.usdc` or `.usdz`, or name a folder",
@@ -66,16 +70,7 @@ pub(super) fn bake(
         let note = Diagnostic::note(Span::Nowhere, text).hint("name a folder to get them all");
         batch.tell(&note.into(), prepared.index);
     }
-    let is_input = |path: &Path| {
-        std::fs::canonicalize(path)
-            .is_ok_and(|path| std::fs::canonicalize(output).is_ok_and(|output| path == output))
-    };
-    if batch.file.inputs().iter().any(|path| is_input(path)) {
-        return Err(BakeError::input(
-            format!("`{name}` is one of the files that the scene is made from"),
-            "give the result another name",
-        ));
-    }
+    batch.refuse_to_replace_an_input(output)?;
     (batch.progress)(Progress::Started(1));
     let mut summary = Summary { output: output.to_owned(), ..Summary::default() };
     let index = prepared.index;

@@ -9,14 +9,16 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+use super::classes::Classes;
 use super::manifest::{self, folder_of, variants_in};
 use super::options::Indices;
 use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, Status};
 use super::schedule::Workers;
 use super::staging::{self, Staged};
 use super::{BakeError, Batch, PANICKED, Progress, Summary, file, write_file};
-use crate::export::{self, CONTACTS_FILE};
+use crate::export::{self, CAMERA_FILE, CONTACTS_FILE};
 use crate::format::Format;
+use crate::model::Model;
 use crate::pipeline::Prepared;
 use crate::recording::Recording;
 use crate::yaml;
@@ -37,7 +39,7 @@ pub(super) fn bake(
     output: &Path,
 ) -> Result<Summary, BakeError> {
     file::check_folder_name(output)?;
-    manifest::check(output)?;
+    manifest::check(output, sample.formats(batch.formats.as_deref()).contains(&Format::Coco))?;
     let recipe = report::recipe(batch.file, batch.formats.as_deref());
     let folder = Folder { batch, output, recipe, seed: sample.resolved.key.seed };
     let Prepared { findings, index: sample_index, .. } = { sample };
@@ -57,8 +59,10 @@ pub(super) fn bake(
         skipped: done.len() as u64,
         ..Summary::default()
     });
+    let classes = Mutex::new(Classes::default());
     let finished = workers.run(indices.iter().filter(|index| !done.contains(index)), |index| {
         let Some(report) = folder.bake_variant(index)? else { return Ok(()) };
+        classes.lock().unwrap_or_else(PoisonError::into_inner).add(&report)?;
         let mut summary = summary.lock().unwrap_or_else(PoisonError::into_inner);
         match report.quality.filter(|_| report.status == Status::Ok) {
             Some(quality) => summary.add_baked(index, &quality, report.tries),
@@ -112,14 +116,13 @@ impl Folder<'_> {
         let prepared =
             self.batch.prepare(index, baked.map_or(0, |old| old.tries.saturating_sub(1)));
         let (formats, _, fingerprint) = self.describe(&prepared);
-        let is_ours = |name: &str| {
-            old.as_ref()
-                .is_some_and(|old| name == REPORT_FILE || old.files.iter().any(|file| file == name))
-        };
-        let names =
-            formats.iter().map(|format| format.file_name()).chain([RESOLVED_FILE, REPORT_FILE]);
-        let names = names.chain(formats.contains(&Format::Parquet).then_some(CONTACTS_FILE));
-        let mut others = names.filter(|name| !is_ours(name)).map(|name| folder.join(name));
+        let ours: BTreeSet<&str> = old
+            .iter()
+            .flat_map(|old| old.files.iter().map(String::as_str).chain([REPORT_FILE]))
+            .collect();
+        let is_ours = |name: &str| ours.contains(name);
+        let names = claimed(&folder, &formats, prepared.model.as_ref());
+        let mut others = names.iter().filter(|name| !is_ours(name)).map(|name| folder.join(name));
         if let Some(path) =
             others.find(|path| path.exists()).or(Some(folder.clone()).filter(|own| !own.is_dir()))
         {
@@ -158,7 +161,11 @@ impl Folder<'_> {
         let give_up =
             || Some(commit(&folder, |_| Ok(Report::of_failure(index, self.seed, PANICKED))));
         let written = self.batch.guarded(index, bake).unwrap_or_else(give_up);
-        written.transpose().map_err(|error| BakeError::write(&folder, &error))
+        let is_cut_short = |own: &io::Result<_>| own.is_err() && self.batch.is_stopped();
+        written
+            .filter(|own| !is_cut_short(own))
+            .transpose()
+            .map_err(|error| BakeError::write(&folder, &error))
     }
 
     /// Writes all but the report, and gives that.
@@ -170,14 +177,27 @@ impl Folder<'_> {
         reads_files: bool,
     ) -> io::Result<Report> {
         let (formats, resolved_yaml, fingerprint) = self.describe(prepared);
-        let (mut files, mut others) = (Vec::new(), BTreeMap::new());
+        let (mut files, mut others, mut classes) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         if let Some((model, recording)) =
             prepared.model.as_ref().zip(recording).filter(|_| !prepared.findings.has_errors())
         {
-            for format in formats {
+            for &format in formats.iter().filter(|format| !format.needs_camera()) {
                 write_file(&partial.join(format.file_name()), format, prepared, recording)?;
                 files.push(format.file_name().to_owned());
                 others.extend(export::companions(format, model, recording)?);
+            }
+            files.extend(export::write_cameras(
+                &formats,
+                model,
+                recording,
+                partial,
+                &self.batch.options.stop,
+            )?);
+            if formats
+                .iter()
+                .any(|own| matches!(own, Format::Semantic | Format::Coco | Format::Boxes))
+            {
+                classes = export::classes(model);
             }
         }
         others.insert(RESOLVED_FILE.to_owned(), resolved_yaml.into_bytes().into());
@@ -186,8 +206,33 @@ impl Folder<'_> {
         let report = Report::new(prepared, recording, fingerprint, files);
         // One with warnings is drawn anew on resuming, so that they are given again.
         let is_plain = !reads_files && report.warnings.is_empty();
-        Ok(Report { recipe: is_plain.then(|| self.recipe.clone()), ..report })
+        Ok(Report { recipe: is_plain.then(|| self.recipe.clone()), classes, ..report })
     }
+}
+
+/// The files in a variant's folder that baking it could replace.
+fn claimed(folder: &Path, formats: &[Format], model: Option<&Model>) -> Vec<String> {
+    let (of_cameras, plain): (Vec<Format>, Vec<Format>) =
+        formats.iter().partition(|own| own.needs_camera());
+    let names = plain.iter().map(|format| format.file_name()).chain([RESOLVED_FILE, REPORT_FILE]);
+    let names = names.chain(formats.contains(&Format::Parquet).then_some(CONTACTS_FILE));
+    let mut names: Vec<String> = names.map(str::to_owned).collect();
+    for camera in
+        model.filter(|_| !of_cameras.is_empty()).map(export::camera_folders).unwrap_or_default()
+    {
+        for entry in of_cameras.iter().map(|format| format.file_name()).chain([CAMERA_FILE]) {
+            let name = format!("{camera}/{entry}");
+            let Ok(frames) = fs::read_dir(folder.join(&name)) else {
+                names.push(name);
+                continue;
+            };
+            let frames = frames.flatten().filter_map(|frame| frame.file_name().into_string().ok());
+            let frames =
+                frames.filter(|own| [".png", ".npy", ".txt"].iter().any(|end| own.ends_with(end)));
+            names.extend(frames.map(|frame| format!("{name}/{frame}")));
+        }
+    }
+    names
 }
 
 /// Fills a folder beside `folder`, and puts it in that one's place.
@@ -211,9 +256,16 @@ fn replace_within(folder: &Path, partial: &Path, report: &Report) -> io::Result<
     let marker = partial.join("incomplete.json");
     Report { status: Status::Incomplete, files, ..report.clone() }.write(&marker)?;
     fs::rename(marker, folder.join(REPORT_FILE))?;
-    for name in old_files.iter().filter(|name| !report.files.contains(name)) {
+    let kept: BTreeSet<&String> = report.files.iter().collect();
+    for name in old_files.iter().filter(|name| !kept.contains(name)) {
         _ = fs::remove_file(folder.join(name));
+        // Only a folder that is empty goes.
+        let parents = Path::new(name).ancestors().skip(1).filter(|own| *own != Path::new(""));
+        parents.for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
     }
-    let mut names = report.files.iter().map(String::as_str).chain([REPORT_FILE]);
-    names.try_for_each(|name| fs::rename(partial.join(name), folder.join(name)))
+    report.files.iter().map(String::as_str).chain([REPORT_FILE]).try_for_each(|name| {
+        let target = folder.join(name);
+        fs::create_dir_all(target.parent().unwrap_or(folder))?;
+        fs::rename(partial.join(name), target)
+    })
 }

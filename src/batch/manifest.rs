@@ -1,17 +1,18 @@
-//! The manifest: every variant's report, as JSON lines and as a table.
+//! The manifest: every variant's report, as JSON lines and as a table, and their COCO labels in one file.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::BakeError;
+use super::classes::Classes;
 use super::report::{Report, Status};
 use super::staging::{lock, replace_file, sweep};
-use crate::export::{Column, Table, write_table};
+use crate::export::{COCO_OPENING, Column, Table, merge_coco, write_table};
 use crate::format::Format;
 
 const LINES_FILE: &str = "manifest.jsonl";
@@ -30,15 +31,21 @@ pub(super) fn variants_in(output: &Path) -> BTreeSet<u64> {
     entries.filter_map(index_of).collect()
 }
 
-/// Refuses a folder whose manifest is someone else's.
-pub(super) fn check(output: &Path) -> Result<(), BakeError> {
-    let path = output.join(LINES_FILE);
-    let first =
-        fs::File::open(&path).ok().and_then(|file| io::BufReader::new(file).lines().next()?.ok());
-    match first {
-        Some(line) if !line.starts_with("{\"format_version\"") => Err(BakeError::not_ours(&path)),
-        _ => Ok(()),
+/// Refuses a folder whose manifest is someone else's, or its COCO file if one is to be written.
+pub(super) fn check(output: &Path, has_coco: bool) -> Result<(), BakeError> {
+    let coco = has_coco.then_some((Format::Coco.file_name(), COCO_OPENING));
+    let mut files = [(LINES_FILE, "{\"format_version\"")].into_iter().chain(coco);
+    match files.find(|(name, opening)| opens_with(&output.join(name), opening) == Some(false)) {
+        Some((name, _)) => Err(BakeError::not_ours(&output.join(name))),
+        None => Ok(()),
     }
+}
+
+/// `None` if there is no such file, or it is empty.
+fn opens_with(path: &Path, opening: &str) -> Option<bool> {
+    let mut start = Vec::new();
+    fs::File::open(path).ok()?.take(opening.len() as u64).read_to_end(&mut start).ok()?;
+    (!start.is_empty()).then(|| start == opening.as_bytes())
 }
 
 /// A table of ours names its writer just before its end.
@@ -57,12 +64,12 @@ pub fn index(output: &Path) -> Result<u64, BakeError> {
         let text = format!("`{}` is not a folder", output.display());
         return Err(BakeError::input(text, "name the folder that `simkiln bake` wrote"));
     }
-    check(output)?;
+    check(output, false)?;
     // Shards take turns, so that an older list never lands on a newer. Where the folder cannot be
     // locked, one that finds itself overtaken goes round again.
     let turn = lock(output);
     if turn.is_some() {
-        sweep(output, |name| [LINES_FILE, TABLE_FILE].contains(&name));
+        sweep(output, |name| [LINES_FILE, TABLE_FILE, Format::Coco.file_name()].contains(&name));
     }
     let (mut listed, mut count) = (None, 0);
     for _ in 0..if turn.is_some() { 1 } else { 3 } {
@@ -77,15 +84,23 @@ pub fn index(output: &Path) -> Result<u64, BakeError> {
 
 fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
     let reports = || {
-        let found = present.iter().filter_map(|&index| Report::read(&folder_of(output, index)));
-        found.filter(|report| report.status != Status::Incomplete)
+        let found = present
+            .iter()
+            .filter_map(|&index| Some((index, Report::read(&folder_of(output, index))?)));
+        found.filter(|(_, report)| report.status != Status::Incomplete)
     };
-    let (mut count, mut has_tables) = (0, false);
+    let (mut count, mut has_tables, mut cocos) = (0, false, Vec::new());
+    let (mut classes, mut clash) = (Classes::default(), Ok(()));
     replace_file(&output.join(LINES_FILE), |partial| {
         let mut lines = io::BufWriter::new(fs::File::create(partial)?);
-        for report in reports() {
+        for (index, report) in reports() {
             writeln!(lines, "{}", serde_json::to_string(&report)?)?;
             has_tables |= report.files.iter().any(|name| name == Format::Parquet.file_name());
+            let is_coco = |name: &&String| Path::new(name).ends_with(Format::Coco.file_name());
+            cocos.extend(
+                report.files.iter().filter(is_coco).map(|name| format!("{index:06}/{name}")),
+            );
+            clash = clash.clone().and_then(|()| classes.add(&report));
             count += 1;
         }
         lines.flush()
@@ -94,9 +109,17 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
     match (path.exists(), is_our_table(&path)) {
         (true, false) if has_tables => return Err(BakeError::not_ours(&path)),
         (_, is_ours) if is_ours || has_tables => replace_file(&path, |partial| {
-            write_table(&table(reports()), fs::File::create(partial)?)
+            write_table(&table(reports().map(|(_, report)| report)), fs::File::create(partial)?)
         })?,
         _ => {}
+    }
+    clash?;
+    let path = output.join(Format::Coco.file_name());
+    if !cocos.is_empty() || opens_with(&path, COCO_OPENING) == Some(true) {
+        check(output, true)?;
+        replace_file(&path, |partial| {
+            merge_coco(output, &cocos, io::BufWriter::new(fs::File::create(partial)?))
+        })?;
     }
     Ok(count)
 }

@@ -1,10 +1,13 @@
 //! Baking many variants: which ones, on how many threads, and into what.
 
 mod check;
+mod classes;
 mod file;
+mod file_list;
 mod folder;
 mod manifest;
 mod options;
+mod preview;
 mod report;
 mod schedule;
 mod staging;
@@ -19,14 +22,15 @@ use std::sync::{Mutex, PoisonError};
 pub use check::{Checked, check};
 pub use manifest::index;
 pub use options::{Options, Shard, Variants};
+pub use preview::{PreviewOptions, Previewed, preview};
 pub use summary::{Summary, Worst};
 
 use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Span};
 use crate::export;
 use crate::format::Format;
-use crate::model::Estimate;
 use crate::pipeline::{Prepared, SceneFile, draw_until_sound};
 use crate::recording::Recording;
+use crate::render;
 use options::Indices;
 
 const PANICKED: &str = "simkiln stopped on an error of its own";
@@ -35,7 +39,7 @@ const PANICKED: &str = "simkiln stopped on an error of its own";
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
-    /// This many variants are about to be baked.
+    /// This many variants are about to be baked, or pictures drawn.
     Started(u64),
     /// Messages that have not been given before.
     Messages(&'a Diagnostics),
@@ -108,7 +112,8 @@ pub fn bake(
     batch.formats = batch.formats.take().or(single.map(|format| vec![format]));
     let (sample, indices) = batch.first_sound_variant(single.is_some())?;
     let output = options.output.clone().unwrap_or_else(|| file.default_output(&sample.scene));
-    let memory = sample.model.as_ref().map_or(0, |model| Estimate::of(model).memory);
+    let formats = sample.formats(batch.formats.as_deref());
+    let memory = sample.model.as_ref().map_or(0, |model| export::memory(&formats, model));
     let workers = schedule::Workers::new(options, memory)?;
     match file::format_of(&output, options.formats.as_deref()) {
         Some(format) => workers.run_one(|| file::bake(&batch, sample, &output, format)),
@@ -157,6 +162,21 @@ impl Batch<'_> {
         }
     }
 
+    fn refuse_to_replace_an_input(&self, output: &Path) -> Result<(), BakeError> {
+        let Ok(target) = std::fs::canonicalize(output) else { return Ok(()) };
+        if self
+            .file
+            .inputs()
+            .iter()
+            .any(|path| std::fs::canonicalize(path).is_ok_and(|own| own == target))
+        {
+            let text =
+                format!("`{}` is one of the files that the scene is made from", output.display());
+            return Err(BakeError::input(text, "give the result another name"));
+        }
+        Ok(())
+    }
+
     fn is_stopped(&self) -> bool {
         self.options.stop.load(Ordering::Relaxed)
     }
@@ -167,6 +187,18 @@ impl Batch<'_> {
         let (mut prepared, recording) = draw_until_sound(prepare, &self.options.stop);
         if self.is_stopped() && prepared.findings.has_errors() {
             return None;
+        }
+        let has_images =
+            prepared.formats(self.formats.as_deref()).iter().any(|own| own.needs_camera());
+        if let Some((model, recording)) =
+            prepared.model.as_ref().zip(recording.as_ref()).filter(|_| has_images)
+        {
+            let (cameras, frames) = (
+                render::cameras(model, recording),
+                model.imaging.render.frames.among(recording.frames),
+            );
+            // What cannot be read here fails again when it is written, and is reported then.
+            _ = export::check_views(model, recording, &cameras, &frames, &mut prepared.findings);
         }
         if self.options.strict {
             prepared.findings = prepared.findings.regraded(Severity::Warning, Severity::Error);

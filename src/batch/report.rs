@@ -1,6 +1,6 @@
 //! `report.json`: what became of one variant. It holds no clock, host or output path.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,11 @@ pub(super) struct Report {
     /// then need not draw it to know it.
     pub recipe: Option<String>,
     /// What simkiln wrote in the folder besides this report, and so may replace.
+    #[serde(with = "super::file_list")]
     pub files: Vec<String>,
+    /// The id of each label, where a file holds class ids.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub classes: BTreeMap<String, u16>,
     /// How many times it was drawn.
     pub tries: u64,
     pub quality: Option<Quality>,
@@ -70,6 +74,7 @@ impl Report {
             fingerprint,
             files,
             recipe: None,
+            classes: BTreeMap::new(),
             tries: prepared.resolved.key.tries(),
             quality: recording.map(|recording| recording.quality.clone()),
             draws: prepared.resolved.draws_as_json(),
@@ -98,12 +103,7 @@ impl Report {
 
     /// `None` if the folder holds no report of ours.
     pub fn read(folder: &Path) -> Option<Report> {
-        let report: Report =
-            serde_json::from_slice(&std::fs::read(folder.join(REPORT_FILE)).ok()?).ok()?;
-        // The list says what may be deleted, so it must not lead out of the folder.
-        let is_plain =
-            |name: &String| Path::new(name).file_name().is_some_and(|plain| **name == *plain);
-        report.files.iter().all(is_plain).then_some(report)
+        serde_json::from_slice(&std::fs::read(folder.join(REPORT_FILE)).ok()?).ok()
     }
 
     pub fn write(&self, path: &Path) -> std::io::Result<()> {

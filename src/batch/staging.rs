@@ -16,12 +16,12 @@ fn partial_beside(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{name}.{mark:016x}{SUFFIX}"))
 }
 
-pub(super) fn replace_file(
+pub(super) fn replace_file<T>(
     path: &Path,
-    write: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<(), BakeError> {
+    write: impl FnOnce(&Path) -> io::Result<T>,
+) -> Result<T, BakeError> {
     let partial = partial_beside(path);
-    write(&partial).and_then(|()| fs::rename(&partial, path)).map_err(|error| {
+    write(&partial).and_then(|made| fs::rename(&partial, path).map(|()| made)).map_err(|error| {
         _ = fs::remove_file(&partial);
         BakeError::write(path, &error)
     })

@@ -29,6 +29,8 @@ pub enum Command {
     Bake(Bake),
     /// Report every mistake without simulating, list the bodies, and estimate the cost
     Check(Batch),
+    /// Draw a scene as an animated GIF, or as a sheet of frames or of variants
+    Preview(Preview),
     /// Print one variant with every macro and draw replaced
     Resolve(Resolve),
     /// Rebuild an output folder's manifest.jsonl from its variants
@@ -72,21 +74,31 @@ pub struct Scene {
 }
 
 #[derive(Args)]
-pub struct Batch {
-    #[command(flatten)]
-    pub scene: Scene,
-    /// Take variants 0 to N-1 [default: as many as the scene says]
+pub struct Chosen {
+    /// Take variants 0 to N-1
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     variants: Option<u64>,
     /// Take only the variant with this index
     #[arg(long, value_name = "I", conflicts_with = "variants")]
     variant: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Batch {
+    #[command(flatten)]
+    pub scene: Scene,
+    #[command(flatten)]
+    variants: Chosen,
     /// Take only the variants whose index modulo N is K
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer
+    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, and from each camera
+    /// rgb, depth, normal, instance, semantic, flow, tracks, boxes, coco, kitti
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     format: Option<Vec<Format>>,
+    /// Which frames get images, as in last, 10..20 or 0..:5 [default: all; for an IRO file, the last]
+    #[arg(long, value_name = "SPEC")]
+    frames: Option<String>,
     /// How many threads [default: all cores, fewer if memory would not allow it]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -103,6 +115,45 @@ pub struct Bake {
     /// Replace variants that another scene or other options made
     #[arg(long)]
     pub overwrite: bool,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    #[command(flatten)]
+    pub scene: Scene,
+    /// A .gif of one variant, or a .png sheet: of one variant's frames, or with --variants of one frame each
+    #[arg(long, short, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub variants: Chosen,
+    /// Which frames, as in last, 10..20 or 0..:5 [default: all in a GIF, twelve on a sheet, the last of many variants]
+    #[arg(long, value_name = "SPEC")]
+    pub frames: Option<String>,
+    /// The size of a frame in pixels [default: 640 wide in a GIF and 400 on a sheet, in the camera's shape]
+    #[arg(long, value_name = "W[xH]", value_parser = size)]
+    pub size: Option<(NonZeroUsize, Option<NonZeroUsize>)>,
+    /// Which camera [default: the scene's first, or one that frames the action]
+    #[arg(long, value_name = "NAME")]
+    pub camera: Option<String>,
+    /// How many rays a picture gets [default: the scene's render/quality]
+    #[arg(long, value_parser = ["draft", "normal", "high", "best"])]
+    pub quality: Option<String>,
+    /// How many tiles a sheet has in a row
+    #[arg(long, value_name = "N")]
+    pub columns: Option<NonZeroUsize>,
+    /// How many threads [default: all cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+fn size(text: &str) -> Result<(NonZeroUsize, Option<NonZeroUsize>), &'static str> {
+    let side = |text: &str| {
+        text.trim().parse().map_err(|_| "write pixels from 1 up, as in 480 or 640x360")
+    };
+    match text.split_once(['x', 'X']) {
+        Some((width, height)) => Ok((side(width)?, Some(side(height)?))),
+        None => Ok((side(text)?, None)),
+    }
 }
 
 #[derive(Args)]
@@ -126,16 +177,37 @@ pub struct Init {
 
 impl Scene {
     pub fn load(&self) -> Result<SceneFile, Diagnostics> {
-        let seed = self.seed.map(|seed| format!("seed={seed}"));
-        SceneFile::load(&self.path, &self.set.iter().cloned().chain(seed).collect::<Vec<_>>())
+        self.load_with("", None)
+    }
+
+    /// With one more key replaced, if a flag gave `text` for it.
+    pub fn load_with(&self, path: &str, text: Option<&str>) -> Result<SceneFile, Diagnostics> {
+        let flagged = text.map(|text| format!("{path}={}", serde_json::json!(text)));
+        SceneFile::load(
+            &self.path,
+            &self.overrides().into_iter().chain(flagged).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn overrides(&self) -> Vec<String> {
+        self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect()
+    }
+}
+
+impl Chosen {
+    pub fn chosen(&self) -> Variants {
+        self.variant.map(Variants::Only).or(self.variants.map(Variants::First)).unwrap_or_default()
     }
 }
 
 impl Batch {
+    pub fn load(&self) -> Result<SceneFile, Diagnostics> {
+        self.scene.load_with("render/frames", self.frames.as_deref())
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        let first = self.variants.map(Variants::First);
-        options.variants = self.variant.map(Variants::Only).or(first).unwrap_or_default();
+        options.variants = self.variants.chosen();
         options.shard = self.shard;
         options.formats = self.format.clone();
         options.jobs = self.jobs;

@@ -1,6 +1,5 @@
 //! `simkiln bake`.
 
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use serde_json::json;
@@ -8,27 +7,16 @@ use simkiln::{Progress, Summary, Worst};
 
 use super::arguments::Bake;
 use super::console::{Console, counted};
-use super::{Exit, Stop};
+use super::{Exit, Stop, stop_on_interrupt};
 
 pub(super) fn run(arguments: &Bake, console: &Console) -> Result<Exit, Stop> {
     let started = Instant::now();
     let mut options = arguments.batch.options();
     options.output = arguments.output.clone();
     options.overwrite = arguments.overwrite;
-    let stop = options.stop.clone();
-    // A second signal ends it at once. That too leaves only whole variants.
-    _ = ctrlc::set_handler(move || {
-        if stop.swap(true, Ordering::Relaxed) {
-            std::process::exit(Exit::Interrupted as i32);
-        }
-    });
-    let summary =
-        simkiln::bake(&arguments.batch.scene.load()?, &options, &|progress| match progress {
-            Progress::Started(variants) => console.start_progress(variants),
-            Progress::Messages(diagnostics) => console.show(diagnostics),
-            Progress::Advanced => console.advance_progress(),
-            _ => {}
-        })?;
+    stop_on_interrupt(&options);
+    let progress = |progress: Progress| console.follow(progress, "variants");
+    let summary = simkiln::bake(&arguments.batch.load()?, &options, &progress)?;
     let seconds = started.elapsed().as_secs_f64();
     let exit = match (summary.remaining, summary.failed.len()) {
         (0, 0) => Exit::Done,

@@ -9,7 +9,7 @@ use super::console::{Console, counted};
 use super::{Exit, Stop};
 
 pub(super) fn run(arguments: &Batch, console: &Console) -> Result<Exit, Stop> {
-    let checked = simkiln::check(&arguments.scene.load()?, &arguments.options());
+    let checked = simkiln::check(&arguments.load()?, &arguments.options());
     console.show(&checked.diagnostics);
     if let Some(overview) = checked.overview.as_ref().filter(|_| !console.is_json) {
         console.print(&describe(overview))?;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
-use simkiln::{Diagnostics, Severity};
+use simkiln::{Diagnostics, Progress, Severity};
 
 use super::{Exit, Stop};
 
@@ -23,19 +23,26 @@ impl Console {
         Console { is_quiet, is_json, bar: ProgressBar::hidden(), shown: Mutex::default() }
     }
 
-    pub fn start_progress(&self, variants: u64) {
-        if !self.is_quiet && !self.is_json {
-            let layout = "{spinner} {bar:32} {pos}/{len} variants, {elapsed} gone, {eta} to go";
-            self.bar
-                .set_style(ProgressStyle::with_template(layout).expect("the template is valid"));
-            self.bar.set_length(variants);
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            self.bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    /// `noun` is what the steps are, in the plural.
+    pub fn follow(&self, progress: Progress, noun: &'static str) {
+        match progress {
+            Progress::Started(steps) => self.start_progress(steps, noun),
+            Progress::Messages(diagnostics) => self.show(diagnostics),
+            Progress::Advanced => self.bar.inc(1),
+            _ => {}
         }
     }
 
-    pub fn advance_progress(&self) {
-        self.bar.inc(1);
+    fn start_progress(&self, steps: u64, noun: &'static str) {
+        if !self.is_quiet && !self.is_json {
+            let layout = "{spinner} {bar:32} {pos}/{len} {msg}, {elapsed} gone, {eta} to go";
+            self.bar
+                .set_style(ProgressStyle::with_template(layout).expect("the template is valid"));
+            self.bar.set_message(noun);
+            self.bar.set_length(steps);
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.enable_steady_tick(std::time::Duration::from_millis(120));
+        }
     }
 
     pub fn show(&self, diagnostics: &Diagnostics) {

@@ -5,12 +5,14 @@ mod bake;
 mod check;
 mod console;
 mod init;
+mod preview;
 
 use std::ffi::OsString;
+use std::sync::atomic::Ordering;
 
 use clap::{CommandFactory, Parser};
 use serde_json::json;
-use simkiln::{BakeError, Diagnostics, Severity};
+use simkiln::{BakeError, Diagnostics, Options, Severity};
 
 use arguments::{Arguments, Command, Resolve};
 use console::Console;
@@ -54,10 +56,22 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     exit as u8
 }
 
+/// Lets Ctrl-C set `options.stop`. A second one ends the process at once, which also leaves only
+/// whole files.
+fn stop_on_interrupt(options: &Options) {
+    let stop = options.stop.clone();
+    _ = ctrlc::set_handler(move || {
+        if stop.swap(true, Ordering::Relaxed) {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+    });
+}
+
 fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
     match command {
         Command::Bake(arguments) => bake::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
+        Command::Preview(arguments) => preview::run(arguments, console),
         Command::Resolve(arguments) => resolve(arguments, console),
         Command::Index { folder } => {
             let count = simkiln::index(folder)?;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use super::drape::Drape;
-use super::looks::{Changes, Look};
+use crate::drawing::Drape;
+use crate::drawing::{Changes, Look};
 use crate::math::{Vec3, place, wxyz};
 use crate::model::{Force, Model, SoftBody};
 use crate::recording::{
@@ -45,7 +45,11 @@ impl Data<'_> {
     }
 }
 
-impl Array<'_> {
+impl<'a> Array<'a> {
+    pub(super) fn new(name: &str, shape: &[usize], data: Data<'a>) -> Array<'a> {
+        Array { name: name.to_owned(), shape: shape.to_vec(), data }
+    }
+
     /// Its key, such as `rigid/position`.
     pub fn name(&self) -> &str {
         &self.name
@@ -117,7 +121,7 @@ pub fn arrays<'a>(model: &Model, recording: &'a Recording) -> Vec<Array<'a>> {
 
 impl<'a> Arrays<'a> {
     fn add(&mut self, name: &str, shape: &[usize], data: Data<'a>) {
-        self.list.push(Array { name: name.to_owned(), shape: shape.to_vec(), data });
+        self.list.push(Array::new(name, shape, data));
     }
 
     fn doubles(&mut self, name: &str, shape: &[usize], values: impl Iterator<Item = f64>) {

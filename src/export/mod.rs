@@ -1,13 +1,12 @@
 //! The export stage: a model and its recording to files.
 
 mod arrays;
-mod drape;
+mod cameras;
 mod fired;
 mod gltf;
-mod looks;
 mod npz;
-mod overlays;
 mod parquet;
+mod preview;
 mod tables;
 mod usd;
 
@@ -17,8 +16,13 @@ use std::io::{self, Seek, Write};
 use std::sync::Arc;
 
 pub use arrays::{Array, arrays};
+pub use cameras::{
+    CAMERA_FILE, CLASH_HINT, COCO_OPENING, camera_folders, check_pictures, check_views, clash,
+    classes, merge_coco, write as write_cameras,
+};
 pub use fired::{Fired, fired};
 pub use parquet::{Column, Table, write_table};
+pub use preview::{Reel, Sheet, write_animation};
 
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::format::Format;
@@ -45,6 +49,10 @@ pub fn write(
             usd::write_package(&usd::scene(model, recording.played())?, &usd::images(model), out)
         }
         Format::UsdLayer => usd::write_text(&usd::motion_layer(model, recording.played())?, out),
+        _ => Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            format!("`{format}` is many files, so it is baked to a folder"),
+        )),
     }
 }
 
@@ -88,6 +96,7 @@ pub fn check(formats: &[Format], model: &Model, findings: &mut Findings) {
     if formats.iter().any(|format| matches!(format, Format::Glb | Format::Gltf)) {
         gltf::check(model, findings);
     }
+    cameras::check(formats, model, findings);
     if formats.contains(&Format::UsdLayer) && model.stages.len() != 1 {
         let text = format!(
             "`usd-layer` lies over one USD stage, and the scene has {}",
@@ -107,5 +116,11 @@ pub fn size(format: Format, model: &Model) -> u64 {
         Format::Npz => Estimate::of(model).recording,
         Format::Usdc | Format::Usdz => Estimate::of(model).recording + mesh_bytes(model),
         Format::Usda | Format::UsdLayer => 3 * (Estimate::of(model).recording + mesh_bytes(model)),
+        _ => cameras::size(format, model),
     }
+}
+
+/// About how many bytes of memory one variant takes, from simulating to writing.
+pub fn memory(formats: &[Format], model: &Model) -> u64 {
+    Estimate::of(model).memory + cameras::memory(formats, model)
 }

@@ -22,6 +22,13 @@ pub(super) fn write(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> 
     archive.finish()?.flush()
 }
 
+/// One NPY file.
+pub(super) fn write_floats(values: &[f32], shape: &[usize], mut out: impl Write) -> io::Result<()> {
+    out.write_all(&header("<f4", shape))?;
+    write_items(values, f32::to_le_bytes, &mut out)?;
+    out.flush()
+}
+
 fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     let width = array.texts().iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
     let dtype = match &array.data {

@@ -2,8 +2,8 @@
 
 use std::iter::repeat_n;
 
-use super::looks::{Changes, Look};
 use super::parquet::{Column, Table};
+use crate::drawing::{Changes, Look};
 use crate::math::wxyz;
 use crate::model::Model;
 use crate::recording::{Owner, Recording};

@@ -2,11 +2,13 @@
 
 mod bottle;
 mod collision;
+mod facets;
 mod fill;
 mod hull;
 mod lattice;
 mod moments;
 mod primitive;
+mod ray;
 mod sculpture;
 mod solid;
 mod surface;
@@ -16,10 +18,12 @@ pub use bottle::Bottle;
 pub use collision::{
     Collision, SHEET_THICKNESS, from_engine, from_engine_pose, to_engine, to_engine_pose,
 };
+pub use facets::Facets;
 pub use hull::{Cloud, decompose};
 pub use lattice::{Lattice, faces_of};
 pub use moments::Moments;
 pub use primitive::Primitive;
+pub use ray::{Ray, Search};
 pub use sculpture::{Approximation, Sculpture, Soundness};
 pub use solid::Solid;
 pub use surface::Surface;

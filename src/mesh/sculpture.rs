@@ -1,12 +1,12 @@
 //! A mesh as a rigid shape: what is drawn, and what physics makes of it.
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
 use super::hull::{self, Cloud};
-use super::{Moments, Surface, Welded, to_engine};
+use super::{Facets, Moments, Surface, Welded, to_engine};
 use crate::math::{Mat3, Vec3};
 
 /// The most corners of the hull that it is measured by, and of the one that collides.
@@ -40,6 +40,8 @@ pub struct Sculpture {
     pub welded: Welded,
     pub soundness: Soundness,
     pub pieces: OnceLock<Vec<Cloud>>,
+    /// Made when a camera first needs them.
+    pub facets: OnceLock<Arc<Facets>>,
     /// `None` if it is flat.
     moments: Option<Moments>,
     /// Three times its volume over its area, which is about the thickness of its walls.
@@ -78,6 +80,7 @@ impl Sculpture {
             wall: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
             hull: hull::thinned(&corners, MOST_CORNERS[1]),
             pieces: OnceLock::new(),
+            facets: OnceLock::new(),
             shapes: Mutex::default(),
             surfaces,
             welded,

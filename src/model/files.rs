@@ -40,9 +40,8 @@ impl Files<'_> {
             .map_err(|why| left_out(path, &why))
     }
 
-    /// A sky image is not read, since no output can hold it.
-    pub(super) fn check_sky(&self, path: &WrittenPath) -> Built<()> {
-        self.find(path).map(drop).map_err(|why| left_out(path, &why))
+    pub(super) fn sky(&self, path: &WrittenPath) -> Built<Image> {
+        self.find(path).and_then(|file| self.assets.sky(&file)).map_err(|why| left_out(path, &why))
     }
 
     pub(super) fn mesh(&self, path: &WrittenPath) -> Built<Arc<Asset>> {

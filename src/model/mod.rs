@@ -11,6 +11,7 @@ mod files;
 mod force;
 mod formulas;
 mod ground;
+mod imaging;
 mod joint;
 mod material;
 mod motion;
@@ -31,12 +32,13 @@ pub use event::{Event, Events};
 pub use files::Files;
 pub use force::Force;
 pub use formulas::{ForceField, NOT_FINITE_HINT};
+pub use imaging::{Imaging, MOST_IDS};
 pub use joint::{Joint, Link, Motor};
 pub use material::{Contact, Filter, Material, Tags};
 pub use motion::Motion;
 pub use particles::{Ground, Law, ParticleSystem};
 pub use placement::{has_placement, place};
-pub use rig::{Device, Rig, Subject};
+pub use rig::{Device, Lamp, Optics, Rig, SPHERE_LIGHT_GAIN, Subject};
 pub use shape::local_bounds;
 pub use soft_body::{SoftBody, SoftLayout, Tie, TieTarget};
 pub use stage::PlacedStage;
@@ -77,6 +79,7 @@ pub struct Model {
     /// Only for what is given in scene units and changes with time: overlays and `tear_force`.
     pub meters_per_unit: f64,
     pub rigs: Vec<Rig>,
+    pub imaging: Imaging,
     pub textures: Vec<Image>,
     /// Those of the mesh files that it was made from.
     pub digests: Vec<Digest>,
@@ -125,6 +128,7 @@ pub fn compile(
         overlays: settings.overlays.clone(),
         meters_per_unit: scene.units.meters_per_unit,
         rigs: Vec::new(),
+        imaging: compiler.imaging(),
         textures: Vec::new(),
         digests: Vec::new(),
     };

@@ -4,13 +4,20 @@ use std::sync::Arc;
 
 use super::names::Item;
 use super::{Compiler, Model, Motion};
-use crate::diag::{Diagnostic, Spanned};
+use crate::asset::Image;
+use crate::diag::{Diagnostic, Span, Spanned};
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
+use crate::property::Worded;
 use crate::scene::{Aim, Camera, Light, LightKind, LookAt, Mutable, Named};
+
+/// A sphere light gives this many times what a distant one does, at one metre. So the two are as
+/// bright at about 3 m.
+pub const SPHERE_LIGHT_GAIN: f64 = 10.0;
 
 #[derive(Clone, Debug)]
 pub struct Rig {
     pub name: Arc<str>,
+    pub span: Span,
     pub device: Device,
     pub motion: Motion,
     /// It looks at the mean of these, if there are any.
@@ -20,19 +27,43 @@ pub struct Rig {
 
 #[derive(Clone, Debug)]
 pub enum Device {
-    Camera {
-        /// Half the width and height of the view, one metre ahead.
-        half_view: [f64; 2],
-        clip: [f64; 2],
-    },
-    Light {
-        kind: LightKind,
-        /// 1 is ordinary.
-        strength: f64,
-        color: Vec3,
-        /// The file name of a dome's image.
-        sky: Option<String>,
-    },
+    Camera(Optics),
+    Light(Lamp),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Optics {
+    /// Width and height in pixels.
+    pub size: [usize; 2],
+    /// Half the width of the view, one metre ahead.
+    pub half_width: f64,
+    pub clip: [f64; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Lamp {
+    pub kind: LightKind,
+    /// 1 is ordinary.
+    pub strength: f64,
+    pub color: Vec3,
+    /// How wide a distant light looks, in radians.
+    pub angle: f64,
+    pub radius: f64,
+    pub sky: Option<Sky>,
+}
+
+/// A dome's image.
+#[derive(Clone, Debug)]
+pub struct Sky {
+    pub file_name: String,
+    /// `None` if it cannot be read.
+    pub image: Option<Image>,
+}
+
+impl Optics {
+    pub fn half_height(&self) -> f64 {
+        self.half_width * self.size[1] as f64 / self.size[0] as f64
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -69,34 +100,45 @@ impl Compiler<'_> {
             let error = Diagnostic::error(at, "`far_clip` is no farther than `near_clip`");
             self.findings.push(error.hint("raise `far_clip`, or lower `near_clip`"));
         }
-        let half_view = lens.half_view(&self.scene.settings.screen);
-        self.rig(
-            named,
-            aim,
-            Device::Camera { half_view, clip: [lens.near_clip, *lens.far_clip] },
-            model,
-        )
+        let screen = &self.scene.settings.screen;
+        let optics = Optics {
+            size: lens.size(screen).map(|side| side as usize),
+            half_width: lens.half_view(screen)[0],
+            clip: [lens.near_clip, *lens.far_clip],
+        };
+        self.rig(named, aim, Device::Camera(optics), model)
     }
 
     pub(super) fn light(&mut self, named: &Named, light: &Light, model: &Model) -> Option<Rig> {
-        let Light { aim, subtype, intensity, color, texture_path } = light;
-        match texture_path {
-            Some(path) if *subtype == LightKind::Dome => {
-                self.files.check_sky(path).unwrap_or_else(|warning| self.findings.push(*warning));
+        let Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
+        let owners = [
+            ("texture_path", LightKind::Dome, "an image"),
+            ("angle", LightKind::Distant, "an `angle`"),
+            ("radius", LightKind::Sphere, "a `radius`"),
+        ];
+        for (key, owner, what) in owners {
+            if let Some(node) =
+                named.keys.get(key).filter(|own| *subtype != owner && !own.is_none())
+            {
+                let text = format!("only a {} light has {what}", owner.word());
+                self.findings
+                    .push(Diagnostic::warning(node.origin, text).hint(format!("remove `{key}`")));
             }
-            Some(path) => {
-                let warning = Diagnostic::warning(path.origin, "only a dome light has an image");
-                self.findings.push(warning.hint("remove `texture_path`"));
-            }
-            None => {}
         }
-        let sky = texture_path
-            .as_ref()
-            .and_then(|path| path.rsplit(['/', '\\']).next())
-            .map(str::to_owned);
-        let device =
-            Device::Light { kind: *subtype, strength: intensity / 1000.0, color: *color, sky };
-        self.rig(named, aim, device, model)
+        let sky = texture_path.as_ref().filter(|_| *subtype == LightKind::Dome).map(|path| {
+            let image = self.files.sky(path).map_err(|warning| self.findings.push(*warning)).ok();
+            self.digests.extend(image.iter().map(|image| image.digest));
+            Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
+        });
+        let lamp = Lamp {
+            kind: *subtype,
+            strength: intensity / 1000.0,
+            color: *color,
+            angle: angle.to_radians(),
+            radius: *radius,
+            sky,
+        };
+        self.rig(named, aim, Device::Light(lamp), model)
     }
 
     fn rig(&mut self, named: &Named, aim: &Aim, device: Device, model: &Model) -> Option<Rig> {
@@ -115,7 +157,14 @@ impl Compiler<'_> {
             }
             (None, _) => model.up.vector(),
         };
-        let mut rig = Rig { name: named.name.clone(), device, motion, subjects: Vec::new(), up };
+        let mut rig = Rig {
+            name: named.name.clone(),
+            span: named.span,
+            device,
+            motion,
+            subjects: Vec::new(),
+            up,
+        };
         if let Some(look_at) = look_at {
             rig.subjects = self.subjects(look_at)?;
             let start = match &rig.subjects[..] {

@@ -6,7 +6,7 @@ use super::{Prepared, SceneFile};
 use crate::diag::{Diagnostic, Diagnostics, Findings, Made, Origin, Severity};
 use crate::export;
 use crate::format::Format;
-use crate::model::{Device, Estimate, Model, Role};
+use crate::model::{Device, Model, Role};
 use crate::resolve::Sampling;
 
 /// Both ends of every draw, and this many values of every set.
@@ -54,7 +54,7 @@ impl Prepared {
 
     /// The formats to write, each once: those `asked` for, else the scene's.
     pub fn formats(&self, asked: Option<&[Format]>) -> Vec<Format> {
-        let mut formats = asked.unwrap_or(&self.scene.settings.outputs).to_vec();
+        let mut formats = asked.map_or_else(|| self.scene.formats(), <[Format]>::to_vec);
         formats.sort_unstable();
         formats.dedup();
         formats
@@ -79,7 +79,7 @@ impl Prepared {
             fps: model.clock.fps,
             steps_per_second: model.clock.steps_per_second(),
             bodies: list(model),
-            memory_bytes: Estimate::of(model).memory,
+            memory_bytes: export::memory(&self.formats(formats), model),
             output_bytes: self
                 .formats(formats)
                 .iter()
@@ -162,7 +162,7 @@ fn list(model: &Model) -> Vec<Listed> {
         listed(&force.name, "force", None, format!("on {}", crate::diag::listed(targets)))
     });
     let rigs = model.rigs.iter().map(|rig| {
-        let kind = if matches!(rig.device, Device::Camera { .. }) { "camera" } else { "light" };
+        let kind = if matches!(rig.device, Device::Camera(_)) { "camera" } else { "light" };
         listed(&rig.name, kind, None, String::new())
     });
     let joints = model.joints.iter().map(|joint| {

@@ -189,7 +189,7 @@ impl SceneFile {
         self.sources.texts()
     }
 
-    /// The mesh and stage files that have been read.
+    /// The mesh, stage and image files that have been read.
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         self.assets.paths()
     }
@@ -288,7 +288,8 @@ impl Clip {
     /// Writes it in one format.
     ///
     /// # Errors
-    /// When `out` fails, or the clip is too large for the format.
+    /// When `out` fails, the clip is too large for the format, or the format is one of a camera's,
+    /// which only `bake` writes.
     pub fn write(&self, format: Format, out: impl Write + Seek) -> io::Result<()> {
         export::write(format, &self.model, &self.recording, out)
     }

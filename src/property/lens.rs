@@ -2,7 +2,10 @@
 
 use super::{Length, Located, Positive, Range, Whole, numbers, properties};
 
-type Pixels = Whole<1, 32768>;
+/// The longest side of an image.
+pub const MOST_PIXELS: u64 = 16384;
+
+type Pixels = Whole<1, MOST_PIXELS>;
 
 numbers! {
     Millimeters: Range::new(0.001, 100_000.0);
@@ -37,10 +40,17 @@ properties! {
 }
 
 impl Lens {
+    /// Width and height in pixels.
+    pub fn size(&self, screen: &Screen) -> [u64; 2] {
+        [
+            self.screen_width.unwrap_or(screen.screen_width),
+            self.screen_height.unwrap_or(screen.screen_height),
+        ]
+    }
+
     /// Half the width and half the height of the view, one unit in front of the camera.
     pub fn half_view(&self, screen: &Screen) -> [f64; 2] {
-        let width = self.screen_width.unwrap_or(screen.screen_width);
-        let height = self.screen_height.unwrap_or(screen.screen_height);
+        let [width, height] = self.size(screen);
         let half_width = self.horizontal_aperture / self.focal_length / 2.0;
         [half_width, half_width * height as f64 / width as f64]
     }

@@ -24,7 +24,7 @@ pub use declare::{Worded, key_of};
 pub(crate) use declare::{keywords, properties, tagged};
 pub use fields::{Fields, Group, same_word};
 pub use form::{Case, Choice, Declared, Form, Layout, Range};
-pub use lens::{Lens, Screen};
+pub use lens::{Lens, MOST_PIXELS, Screen};
 pub use reader::{Kind, Reader};
 pub(crate) use scalars::numbers;
 pub use scalars::{Anything, Flag, Fraction, NonNegative, Positive, Real, Text, Whole};

@@ -6,8 +6,8 @@ use super::Placing;
 use super::operator::Animation;
 use crate::math::Vec3;
 use crate::property::{
-    Color, Form, Kind, Length, Lens, Located, NonNegative, Reader, Real, Text, Vector, keywords,
-    properties,
+    Color, Form, Kind, Length, Lens, Located, NonNegative, Range, Reader, Real, Text, Vector,
+    keywords, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -57,6 +57,10 @@ properties! {
     }
 }
 
+numbers! {
+    Spread: Range::new(0.0, 90.0);
+}
+
 keywords! {
     /// Where a light's rays come from.
     pub enum LightKind {
@@ -76,7 +80,12 @@ properties! {
         intensity: NonNegative = 1000;
         /// Its colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name.
         color: Color = [1, 1, 1];
-        /// A dome's sky image. glTF cannot hold one, so only its name is kept, in the node's `extras`.
+        /// How wide a distant light looks, in degrees. Wider makes softer shadows.
+        angle: Spread = 3;
+        /// The radius of a sphere light. Larger makes softer shadows.
+        radius: Length<NonNegative> = 0.1;
+        /// A dome's sky, as a Radiance HDR, PNG or JPEG image of latitude and longitude. glTF cannot
+        /// hold one, so only its name is kept there, in the node's `extras`.
         texture_path: Option<Located<Text>>;
     }
 }

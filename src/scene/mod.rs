@@ -14,6 +14,7 @@ mod operator;
 mod overlays;
 mod particles;
 mod placement;
+mod render;
 mod settings;
 mod shape;
 mod soft_body;
@@ -36,6 +37,7 @@ pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
 pub use placement::{Placement, Turning};
+pub use render::{Finish, FrameChoice, Labelling, Render};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};
 pub use soft_body::{
@@ -48,6 +50,7 @@ pub use wind::{Aero, AeroModel, Wind};
 
 use crate::diag::{Findings, Origin, Sources, Span};
 use crate::dialect::Dialect;
+use crate::format::Format;
 use crate::property::{Fields, Group, Reader, Units, tagged};
 use crate::template::{RESOLVED_KEY, Template};
 use crate::yaml::{Entry, Node};
@@ -104,6 +107,26 @@ pub struct Scene {
     pub broken: HashSet<Arc<str>>,
     /// A `forces` list at the top level, where it acts on nothing.
     pub bare_forces: Option<Span>,
+}
+
+impl Scene {
+    /// What it asks to have written: its `outputs`, and what IRO's switches add.
+    pub fn formats(&self) -> Vec<Format> {
+        let Settings { outputs, labelling, .. } = &self.settings;
+        let has_camera = self.mutables.iter().any(|own| matches!(own.mutable, Mutable::Camera(_)));
+        let is_iro = self.dialect == Dialect::Iro;
+        let more = match &labelling.output_switches {
+            Some(switches) => {
+                let is_on =
+                    |name| switches.iter().any(|(entry, is_on)| *is_on && &*entry.key == name);
+                render::SWITCHES.iter().filter(|own| is_on(own.0)).filter_map(|own| own.1).collect()
+            }
+            None if is_iro && outputs.origin.is_default() => vec![Format::Rgb, Format::Boxes],
+            None => Vec::new(),
+        };
+        let can_be_made = |format: &Format| has_camera || !is_iro || !format.needs_camera();
+        outputs.iter().copied().chain(more.into_iter().filter(can_be_made)).collect()
+    }
 }
 
 /// Reads as much as can be read. Settings with a mistake fall back to their defaults, so that

@@ -32,7 +32,7 @@ impl Kind for Arrows {
 }
 
 properties! {
-    /// Aids that are baked into the glTF.
+    /// Aids that are baked into glTF and USD, and drawn in previews.
     pub struct Overlays {
         /// Arrows for the forces on particles and on pushed rigid bodies: their sum in yellow, or
         /// one by one with applied forces in cyan, gravity in green and ground friction in magenta.

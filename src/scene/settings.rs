@@ -1,10 +1,10 @@
 //! Settings: the top-level keys that are not mutables or variables.
 
-use super::Overlays;
+use super::{Labelling, Overlays, Render};
 use crate::format::Format;
 use crate::property::{
-    Dictionary, Flag, Form, Fraction, Kind, Length, Located, NonNegative, OneOrMany, Positive,
-    Range, Reader, Real, Screen, Text, Vector, Whole, keywords, numbers, properties,
+    Flag, Form, Fraction, Kind, Length, Located, NonNegative, OneOrMany, Positive, Range, Reader,
+    Real, Screen, Text, Vector, Whole, keywords, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -64,7 +64,7 @@ properties! {
 
 properties! {
 /// Settings for the whole scene.
-pub struct Settings with (screen: Screen) {
+pub struct Settings with (screen: Screen, labelling: Labelling) {
     /// How many variants `bake` makes.
     variants | num_frames: Whole<1, 1_000_000_000> = 1;
     /// The length of the clip in seconds.
@@ -111,15 +111,15 @@ pub struct Settings with (screen: Screen) {
     air_density: NonNegative = 1.2;
     /// What a formula that does not parse amounts to. With `zero` it counts as 0, with a warning.
     on_formula_error: OnFormulaError = "error";
-    /// Force arrows, trails and axes to bake into the glTF and USD.
+    /// Force arrows, trails and axes to bake into the glTF and USD, and to draw in a preview.
     overlays: Overlays = {};
     /// The files to write for each variant.
     outputs: Located<OneOrMany<Format>> = ["glb"];
     /// Where `bake` writes when it is given no `-o`. A relative path starts at the file that
     /// wrote it.
     output_path: Option<Located<Text>>;
-    /// IRO's choice of images and labels. This version renders none, and says so in a note.
-    output_switches: Dictionary<Flag> = {};
+    /// How cameras make their images.
+    render: Render = {};
     /// Written by `simkiln resolve`. It makes the scene bake that one variant again.
     resolved: Option<Provenance>;
 }

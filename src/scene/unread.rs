@@ -1,7 +1,8 @@
 //! Keys that nothing reads. None passes in silence.
 
+use super::render::SWITCHES;
 use super::{Mutable, Scene, Settings};
-use crate::diag::{Diagnostic, Severity, Sources, Span, listed, nearest};
+use crate::diag::{Diagnostic, Severity, Sources, listed, nearest, suggestion};
 use crate::dialect::{Dialect, IRO_RENDERING_KEYS};
 use crate::property::{Fields, Group, Reader, Units, same_word};
 use crate::template::Template;
@@ -105,24 +106,25 @@ pub(super) fn set_aside_iro_dimensions(node: &Node, fields: &mut Fields, reader:
     }
 }
 
-/// One note for everything in an IRO file that only a renderer could honour.
+/// One note for everything in an IRO file that only its own renderer could honour.
 pub(super) fn note_rendering_keys(scene: &Scene, reader: &mut Reader) {
     let mut keys = std::mem::take(&mut reader.rendering_keys);
-    // `resolved.yaml` is always written, and that is what `descriptions` asks for.
-    let switches = scene.settings.output_switches.iter();
-    let lacking = switches.filter(|(entry, is_on)| *is_on && &*entry.key != "descriptions");
-    keys.extend(lacking.map(|(entry, _)| (format!("output_switches/{}", entry.key), entry.span)));
-    let is_camera = |named: &&super::Named| matches!(named.mutable, Mutable::Camera(_));
-    let camera = scene.mutables.iter().find(is_camera).map(|camera| camera.span);
-    let names = listed(keys.iter().map(|(name, _)| name.as_str()));
-    let (at, text): (Span, String) = match (scene.dialect, keys.first(), camera) {
-        (_, Some(&(_, at)), _) => {
-            (at, format!("this version renders no images, so it passes over {names}"))
+    let known = || SWITCHES.iter().map(|(name, _)| *name);
+    for (entry, is_on) in scene.settings.labelling.output_switches.iter().flatten() {
+        if known().any(|name| name == &*entry.key) {
+            continue;
         }
-        (Dialect::Iro, None, Some(at)) => (at, "this version renders no images".to_owned()),
-        _ => return,
-    };
-    let severity = if scene.dialect == Dialect::Iro { Severity::Note } else { Severity::Error };
-    let hint = "cameras and lights are in the glTF, which Blender can render";
-    reader.findings.push(Diagnostic::new(severity, at, text).hint(hint));
+        if scene.dialect == Dialect::Simkiln || nearest(&entry.key, known()).is_some() {
+            let text = format!("unknown switch `{}`", entry.key);
+            let unknown = Diagnostic::new(scene.dialect.strictness(), entry.span, text);
+            reader.findings.push(unknown.hint(suggestion(&entry.key, known())));
+        } else if *is_on {
+            keys.push((format!("output_switches/{}", entry.key), entry.span));
+        }
+    }
+    if let Some(&(_, at)) = keys.first() {
+        let names = listed(keys.iter().map(|(name, _)| name.as_str()));
+        let note = Diagnostic::note(at, format!("only IRO's own renderer could honour {names}"));
+        reader.findings.push(note.hint("`render` sets how simkiln's cameras make their images"));
+    }
 }

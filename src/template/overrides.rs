@@ -7,6 +7,9 @@ use super::{MacroPath, Step};
 use crate::diag::{Diagnostic, Findings, Source, Sources, Span, suggestion};
 use crate::yaml::{self, Entry, Node, Value};
 
+/// Settings that hold keys of their own, which may be set though the scene does not write them.
+const MAPPING_SETTINGS: [&str; 4] = ["render", "overlays", "require", "output_switches"];
+
 pub(super) struct Override {
     steps: Vec<Step>,
     /// Where the path is written.
@@ -72,6 +75,7 @@ impl Override {
         }
         if let [Step::Key(key), _, ..] = &self.steps[..]
             && root.get(key).is_none()
+            && !MAPPING_SETTINGS.contains(&key.as_str())
         {
             let group = key.rsplit_once('_').map(|(group, _)| group);
             let hint = match group.filter(|g| root.get(g).is_some_and(|n| n.get("count").is_some()))

@@ -3,7 +3,7 @@
 use crate::harness::root;
 
 /// A module may import only from rows above its own.
-const ROWS: [&[&str]; 12] = [
+const ROWS: [&[&str]; 14] = [
     &["diag", "math", "random"],
     &["dialect", "format"],
     &["expr", "mesh", "yaml"],
@@ -11,7 +11,9 @@ const ROWS: [&[&str]; 12] = [
     &["resolve", "scene"],
     &["model", "schema"],
     &["recording"],
-    &["export", "sim"],
+    &["drawing"],
+    &["render", "sim"],
+    &["export"],
     &["pipeline"],
     &["batch"],
     &["cli"],

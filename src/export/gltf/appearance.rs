@@ -7,7 +7,7 @@ use gltf::json::animation::{Interpolation, Property};
 use gltf::json::{Index, Node};
 
 use super::Exporter;
-use crate::export::looks::{Look, shown};
+use crate::drawing::{Look, shown};
 
 /// Times are `f32`, so a STEP key exactly on its frame is missed half the time. In frames.
 const STEP_LEAD: f64 = 0.01;

@@ -16,8 +16,8 @@ use std::io;
 
 use gltf::json::{Index, Mesh, Node, mesh};
 
-use super::looks::Changes;
 use crate::diag::{Diagnostic, Findings, Span};
+use crate::drawing::Changes;
 use crate::math::{Mat3, Pose, Rotation, UpAxis};
 use crate::model::{Clock, Model, Tags};
 use crate::recording::Recording;
@@ -95,7 +95,7 @@ pub(super) fn size(model: &Model) -> u64 {
     let soft: u64 = model.soft_bodies.iter().map(|soft| soft::size(soft, frames)).sum();
     let particles: u64 = model.particles.iter().map(|system| particles::size(system, model)).sum();
     20_000
-        + super::overlays::size(model)
+        + crate::drawing::overlays::size(model)
         + super::mesh_bytes(model)
         + rigid
         + soft

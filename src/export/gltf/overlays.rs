@@ -9,7 +9,7 @@ use gltf::json::{Index, Node};
 
 use super::Exporter;
 use super::deforming::Deforming;
-use crate::export::overlays::{Marker, TRAIL_OPACITY, Trail, markers, trail_shape, trails};
+use crate::drawing::overlays::{Marker, TRAIL_OPACITY, Trail, markers, trail_shape, trails};
 use crate::math::Vec3;
 use crate::model::Material;
 use crate::recording::{Point, Recording};

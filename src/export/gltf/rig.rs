@@ -10,29 +10,28 @@ use serde_json::json;
 use super::Exporter;
 use super::document::extras;
 use crate::math::{Pose, Vec3, pose, turn};
-use crate::model::{Device, Rig};
+use crate::model::{Device, Lamp, Optics, Rig, SPHERE_LIGHT_GAIN};
 use crate::scene::LightKind;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 /// The lux that show a white surface as white at an exposure of 1.
 const ORDINARY_LUX: f64 = PI;
-/// The candela that give as much at about 3 m.
-const ORDINARY_CANDELA: f64 = 10.0 * PI;
 
 impl Exporter<'_> {
     pub(super) fn rig(&mut self, rig: &Rig, poses: &[Pose]) -> Index<Node> {
         let node =
             self.document.root.push(Node { name: Some(rig.name.to_string()), ..Node::default() });
         match &rig.device {
-            Device::Camera { half_view, clip } => self.camera(node, &rig.name, *half_view, *clip),
-            Device::Light { kind: LightKind::Distant, strength, color, .. } => {
+            Device::Camera(optics) => self.camera(node, &rig.name, optics),
+            Device::Light(Lamp { kind: LightKind::Distant, strength, color, .. }) => {
                 self.light(node, Type::Directional, strength * ORDINARY_LUX, *color);
             }
-            Device::Light { kind: LightKind::Sphere, strength, color, .. } => {
-                self.light(node, Type::Point, strength * ORDINARY_CANDELA, *color);
+            Device::Light(Lamp { kind: LightKind::Sphere, strength, color, .. }) => {
+                self.light(node, Type::Point, strength * ORDINARY_LUX * SPHERE_LIGHT_GAIN, *color);
             }
-            Device::Light { kind: LightKind::Dome, strength, color, sky } => {
-                let dome = json!({ "intensity": strength * 1000.0, "color": color.as_slice(), "image": sky });
+            Device::Light(Lamp { kind: LightKind::Dome, strength, color, sky, .. }) => {
+                let image = sky.as_ref().map(|sky| &sky.file_name);
+                let dome = json!({ "intensity": strength * 1000.0, "color": color.as_slice(), "image": image });
                 self.document.node(node).extras = extras(json!({ "dome_light": dome }));
                 self.dome(node, *strength, *color);
                 return node;
@@ -43,13 +42,9 @@ impl Exporter<'_> {
         node
     }
 
-    fn camera(
-        &mut self,
-        node: Index<Node>,
-        name: &str,
-        [half_width, half_height]: [f64; 2],
-        [near, far]: [f64; 2],
-    ) {
+    fn camera(&mut self, node: Index<Node>, name: &str, optics: &Optics) {
+        let (Optics { half_width, clip: [near, far], .. }, half_height) =
+            (*optics, optics.half_height());
         let perspective = camera::Perspective {
             aspect_ratio: Some((half_width / half_height) as f32),
             // A validator takes the `f32` nearest to π for π itself.

@@ -6,7 +6,7 @@ use gltf::json::{Index, Node};
 
 use super::deforming::Deforming;
 use super::{Exporter, named_node};
-use crate::export::drape::Drape;
+use crate::drawing::Drape;
 use crate::math::Vec3;
 use crate::model::{Material, SoftBody};
 use crate::recording::{Owner, Point, SoftRecording};

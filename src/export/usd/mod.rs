@@ -19,7 +19,7 @@ pub use library::images;
 pub use motion::motion_layer;
 pub use text::write_text;
 
-use super::looks::Changes;
+use crate::drawing::Changes;
 use crate::math::Pose;
 use crate::model::{Model, Tags};
 use crate::recording::Recording;

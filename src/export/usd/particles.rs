@@ -5,7 +5,7 @@ use std::io;
 use super::layer::{Content, Prim, Value};
 use super::library::extent;
 use super::{Exporter, by_frame, key_poses, tagged};
-use crate::export::overlays::{TRAIL_OPACITY, Trail, markers, trail_shape, trails};
+use crate::drawing::overlays::{TRAIL_OPACITY, Trail, markers, trail_shape, trails};
 use crate::math::{Mat4, Vec3};
 use crate::model::Material;
 use crate::recording::{Frames, Owner, Point};

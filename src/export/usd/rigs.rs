@@ -5,35 +5,40 @@ use std::f64::consts::PI;
 use super::key_poses;
 use super::layer::{Prim, Value};
 use crate::math::Pose;
-use crate::model::{Device, Rig};
+use crate::model::{Device, Lamp, Rig, SPHERE_LIGHT_GAIN};
 use crate::scene::LightKind;
 
 /// 35 mm. USD counts a lens in tenths of the stage's unit.
 const FOCAL_LENGTH: f64 = 0.35;
-const BULB_RADIUS: f64 = 0.05;
+/// A sphere light shines from its area, so it must have some.
+const LEAST_RADIUS: f64 = 0.001;
 
 pub(super) fn rig<'a>(rig: &Rig, poses: &[Pose]) -> Prim<'a> {
     let mut prim = Prim::new("Camera", &rig.name);
     let mut set =
         |name: &str, number: f64| _ = prim.set("float", name, Value::Float(number as f32));
     match &rig.device {
-        Device::Camera { half_view, clip } => {
+        Device::Camera(optics) => {
             set("focalLength", FOCAL_LENGTH);
-            set("horizontalAperture", 2.0 * FOCAL_LENGTH * half_view[0]);
-            set("verticalAperture", 2.0 * FOCAL_LENGTH * half_view[1]);
+            set("horizontalAperture", 2.0 * FOCAL_LENGTH * optics.half_width);
+            set("verticalAperture", 2.0 * FOCAL_LENGTH * optics.half_height());
             prim.set(
                 "float2",
                 "clippingRange",
-                Value::Vector(clip.map(|distance| distance as f32).to_vec()),
+                Value::Vector(optics.clip.map(|distance| distance as f32).to_vec()),
             );
         }
-        Device::Light { kind, strength, color, .. } => {
+        Device::Light(Lamp { kind, strength, color, angle, radius, .. }) => {
             let (name, ordinary) = match kind {
                 LightKind::Dome => ("DomeLight", 1.0),
-                LightKind::Distant => ("DistantLight", PI),
+                LightKind::Distant => {
+                    set("inputs:angle", angle.to_degrees());
+                    ("DistantLight", PI)
+                }
                 LightKind::Sphere => {
-                    set("inputs:radius", BULB_RADIUS);
-                    ("SphereLight", 10.0 / (BULB_RADIUS * BULB_RADIUS))
+                    let radius = radius.max(LEAST_RADIUS);
+                    set("inputs:radius", radius);
+                    ("SphereLight", SPHERE_LIGHT_GAIN / (radius * radius))
                 }
             };
             set("inputs:intensity", strength * ordinary);

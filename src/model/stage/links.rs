@@ -7,8 +7,10 @@ use super::bodies::poses;
 use crate::asset::usd::{self, StageCamera, StageForce, StageJoint};
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
+use crate::model::Optics;
 use crate::model::joint::{Freedom, Link, Motor};
 use crate::model::{Body, Device, Force, Joint, Motion, Rig, Role};
+use crate::property::MOST_PIXELS;
 use crate::scene::{Mode, Space, Track, Transform, Trs};
 
 /// `None` if it joins nothing that moves.
@@ -98,14 +100,24 @@ pub(super) fn force(
     Some(force.with_breaks())
 }
 
-pub(super) fn camera(placed: &PlacedStage, camera: &StageCamera, name: Arc<str>) -> Rig {
-    let still = vec![(0.0, camera.world)];
+/// Its image is `width` pixels wide, and has the shape of its own sensor.
+pub(super) fn camera(
+    placed: &PlacedStage,
+    camera: &StageCamera,
+    name: Arc<str>,
+    span: Span,
+    width: u64,
+) -> Rig {
+    let (still, [half_width, half_height]) = (vec![(0.0, camera.world)], camera.half_view);
+    let height = (width as f64 * half_height / half_width).round().clamp(1.0, MOST_PIXELS as f64);
     Rig {
         name,
-        device: Device::Camera {
-            half_view: camera.half_view,
+        span,
+        device: Device::Camera(Optics {
+            size: [width as usize, height as usize],
+            half_width,
             clip: camera.clip.map(|distance| distance * placed.meters()),
-        },
+        }),
         motion: poses(
             placed,
             if camera.motion.is_empty() { &still } else { &camera.motion },

@@ -171,7 +171,10 @@ impl<'a> Compiler<'a> {
             .cameras
             .iter()
             .zip(self.prim_names(placed, stage.cameras.iter().map(|own| own.path.as_str())));
-        model.rigs.extend(cameras.map(|(camera, name)| links::camera(placed, camera, name)));
+        let width = self.scene.settings.screen.screen_width;
+        model.rigs.extend(
+            cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
+        );
         let settings = &self.scene.settings;
         if let Some(gravity) = stage.gravity.filter(|_| {
             settings.gravity.origin.is_default() && settings.gravity_direction.is_none()

@@ -16,12 +16,12 @@ const LEAST_FORCE: f64 = 0.01;
 /// A trail has a point for every five steps, or for every frame if that is coarser.
 const STEPS_PER_TRAIL_POINT: f64 = 5.0;
 const MOST_TRAIL_POINTS: usize = 200;
-pub(super) const TRAIL_OPACITY: f32 = 0.6;
+pub const TRAIL_OPACITY: f32 = 0.6;
 /// The most bytes for all trails. Past it, each mutable keeps an even share of its own.
 const TRAIL_BUDGET: u64 = 50_000_000;
 
 /// How many frames lie between a trail's points, and how many points it has.
-pub(super) fn trail_shape(model: &Model) -> [usize; 2] {
+pub fn trail_shape(model: &Model) -> [usize; 2] {
     let stride =
         ((STEPS_PER_TRAIL_POINT / model.clock.steps_per_frame as f64).round() as usize).max(1);
     [stride, (model.clock.frames.div_ceil(stride) + 1).min(MOST_TRAIL_POINTS)]
@@ -35,14 +35,14 @@ fn trail_costs(model: &Model) -> [u64; 2] {
     [things as u64 * u64::from(model.overlays.trails), (36 * points * model.clock.frames) as u64]
 }
 
-pub(super) fn size(model: &Model) -> u64 {
+pub fn size(model: &Model) -> u64 {
     let [things, each] = trail_costs(model);
     (things * each).min(TRAIL_BUDGET)
 }
 
 /// A path with no gaps: before its birth a particle waits where it will appear, and after its
 /// death it stays where it was last.
-pub(super) fn held(path: &[Point]) -> Vec<Point> {
+pub fn held(path: &[Point]) -> Vec<Point> {
     let is_alive = |point: &&Point| !point[0].is_nan();
     let mut last = path.iter().find(is_alive).copied().unwrap_or_default();
     let hold = |point: &Point| {
@@ -53,7 +53,7 @@ pub(super) fn held(path: &[Point]) -> Vec<Point> {
 }
 
 /// An arrow or an axis.
-pub(super) struct Marker {
+pub struct Marker {
     pub name: String,
     /// Its pose and size in each frame, or once if it never moves.
     pub frames: Vec<(Pose, f64)>,
@@ -63,14 +63,14 @@ pub(super) struct Marker {
 }
 
 /// The paths of some points of one mutable, with a position for each frame.
-pub(super) struct Trail {
+pub struct Trail {
     pub name: String,
     pub paths: Vec<Vec<Point>>,
     pub radius: f64,
     pub color: Vec3,
 }
 
-pub(super) fn markers(model: &Model, recording: &Recording) -> io::Result<Vec<Marker>> {
+pub fn markers(model: &Model, recording: &Recording) -> io::Result<Vec<Marker>> {
     let axes = if model.overlays.axes { axes(model, recording)? } else { Vec::new() };
     Ok(recording
         .arrows
@@ -142,7 +142,7 @@ fn axes(model: &Model, recording: &Recording) -> io::Result<Vec<Marker>> {
     Ok(["x", "y", "z"].into_iter().enumerate().map(marker).collect())
 }
 
-pub(super) fn trails(model: &Model, recording: &Recording) -> io::Result<Vec<Trail>> {
+pub fn trails(model: &Model, recording: &Recording) -> io::Result<Vec<Trail>> {
     let [things, each] = trail_costs(model);
     let share = |count: usize| {
         if things == 0 {

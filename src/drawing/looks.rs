@@ -7,7 +7,7 @@ use crate::model::{Material, Model};
 use crate::recording::{Owner, Recording};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Look {
+pub enum Look {
     /// In the colours that it was given.
     Own,
     Recolored(Vec3),
@@ -15,7 +15,7 @@ pub(super) enum Look {
 }
 
 /// The changes that events made to each body and particle, with their frames.
-pub(super) struct Changes {
+pub struct Changes {
     by_events: HashMap<(Owner, usize), Vec<(usize, Look)>>,
     /// The first frame of each body that spawns.
     spawns: HashMap<Owner, usize>,
@@ -60,7 +60,7 @@ impl Changes {
 }
 
 /// The looks among these that show anything, each once, in order.
-pub(super) fn shown<'a>(looks: impl IntoIterator<Item = &'a Look>) -> Vec<Look> {
+pub fn shown<'a>(looks: impl IntoIterator<Item = &'a Look>) -> Vec<Look> {
     let mut distinct = Vec::new();
     for look in looks {
         if *look != Look::Absent && !distinct.contains(look) {

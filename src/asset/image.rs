@@ -1,0 +1,105 @@
+//! Image files: kept as they were read for glTF and USD, and decoded only if a camera draws them.
+
+use std::io::Cursor;
+use std::sync::{Arc, OnceLock};
+
+use sha2::{Digest as _, Sha256};
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::texture::Texture;
+use super::{Digest, guarded};
+
+/// The longest side of an image that is decoded.
+const MOST_SIDE: usize = 16384;
+
+const RADIANCE: &str = "image/vnd.radiance";
+
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub media_type: &'static str,
+    pub bytes: Arc<[u8]>,
+    pub digest: Digest,
+    /// As numbers, and as colours. Variants share them.
+    decoded: Arc<[OnceLock<Result<Texture, String>>; 2]>,
+}
+
+impl Image {
+    /// An image for a surface.
+    pub(super) fn new(bytes: &[u8]) -> Result<Image, String> {
+        let image = Image::of_sky(bytes).ok().filter(|image| image.media_type != RADIANCE);
+        image.ok_or_else(|| "glTF holds only PNG and JPEG images".to_owned())
+    }
+
+    pub(super) fn of_sky(bytes: &[u8]) -> Result<Image, String> {
+        let media_type = match bytes {
+            [0x89, b'P', b'N', b'G', ..] => "image/png",
+            [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+            [b'#', b'?', ..] => RADIANCE,
+            _ => return Err("a sky is a Radiance HDR, PNG or JPEG image".to_owned()),
+        };
+        let digest = Sha256::digest(bytes).into();
+        Ok(Image { media_type, bytes: bytes.into(), digest, decoded: Arc::default() })
+    }
+
+    /// Its pixels, which are taken to be sRGB if it `holds_colors`.
+    pub fn texture(&self, holds_colors: bool) -> Result<&Texture, &str> {
+        let bytes: &[u8] = &self.bytes;
+        let decode = match self.media_type {
+            "image/png" => png,
+            "image/jpeg" => jpeg,
+            _ => radiance,
+        };
+        let slot = &self.decoded[usize::from(holds_colors)];
+        slot.get_or_init(|| guarded(|| decode(bytes, holds_colors))).as_ref().map_err(|why| &**why)
+    }
+}
+
+fn checked(width: usize, height: usize) -> Result<[usize; 2], String> {
+    match width.min(height) > 0 && width.max(height) <= MOST_SIDE {
+        true => Ok([width, height]),
+        false => Err(format!("it is {width} x {height}, and the limit is {MOST_SIDE} a side")),
+    }
+}
+
+fn damaged(error: impl std::fmt::Debug) -> String {
+    let detail = format!("{error:?}");
+    format!("it is damaged ({})", detail.trim().lines().next().unwrap_or_default())
+}
+
+fn png(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info().map_err(|error| format!("it is damaged ({error})"))?;
+    let size = checked(reader.info().width as usize, reader.info().height as usize)?;
+    let channels = reader.output_color_type().0.samples();
+    let mut samples = vec![0; size[0] * size[1] * channels];
+    reader.next_frame(&mut samples).map_err(|error| format!("it is damaged ({error})"))?;
+    let color = |own: &[u8]| if channels < 3 { [own[0]; 3] } else { [own[0], own[1], own[2]] };
+    Ok(Texture::of_bytes(size, samples.chunks_exact(channels).map(color).collect(), holds_colors))
+}
+
+fn options() -> DecoderOptions {
+    // The limit is ours to word. The plain code gives the same pixels on every processor.
+    DecoderOptions::new_safe().set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+fn jpeg(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+    let options = options().jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let size = checked(width, height)?;
+    let samples = decoder.decode().map_err(damaged)?;
+    Ok(Texture::of_bytes(size, samples.as_chunks().0.to_vec(), holds_colors))
+}
+
+fn radiance(bytes: &[u8], _: bool) -> Result<Texture, String> {
+    let mut decoder = zune_hdr::HdrDecoder::new_with_options(ZCursor::new(bytes), options());
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let size = checked(width, height)?;
+    let samples = decoder.decode().map_err(damaged)?;
+    Ok(Texture::of_floats(size, samples.as_chunks().0.to_vec()))
+}

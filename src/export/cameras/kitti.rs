@@ -1,0 +1,67 @@
+//! KITTI's object labels: one line of fifteen fields for each thing that shows.
+
+use std::f64::consts::{PI, TAU};
+use std::io::{self, Write};
+
+use crate::dialect::Dialect;
+use crate::math::Vec3;
+use crate::render::{Shot, Sighting};
+
+pub(super) fn write(shot: &Shot, sightings: &[Sighting], mut out: impl Write) -> io::Result<()> {
+    for (sighting, [min, max]) in sightings.iter().filter_map(|own| Some((own, own.pixels?))) {
+        let label = &shot.set.things[sighting.thing].tags.label;
+        let label =
+            if label.is_empty() { "_".to_owned() } else { label.replace(char::is_whitespace, "_") };
+        let hidden = 1.0 - sighting.visible_share();
+        let occluded = match shot.set.model.imaging.dialect {
+            Dialect::Iro => format!("{hidden:.2}"),
+            Dialect::Simkiln => (u8::from(hidden > 0.05) + u8::from(hidden > 0.5)).to_string(),
+        };
+        let (Upright { size: [height, width, length], foot, yaw }, truncated) =
+            (upright(shot, sighting), truncation(shot, sighting));
+        let alpha = (yaw - libm::atan2(foot.x, foot.z) + PI).rem_euclid(TAU) - PI;
+        let [left, top, right, bottom] = [min[0], min[1], max[0], max[1]].map(|at| at as f64);
+        writeln!(
+            out,
+            "{label} {truncated:.2} {occluded} {alpha:.4} {left:.2} {top:.2} {right:.2} {bottom:.2} \
+             {height:.4} {width:.4} {length:.4} {:.4} {:.4} {:.4} {yaw:.4}",
+            foot.x, foot.y, foot.z
+        )?;
+    }
+    out.flush()
+}
+
+/// A box as KITTI has it, in the camera's axes.
+struct Upright {
+    /// Height, width and length.
+    size: [f64; 3],
+    /// The middle of its bottom face.
+    foot: Vec3,
+    /// About the camera's Y, from its X to the box's length.
+    yaw: f64,
+}
+
+/// Of the box's own axes, the one nearest to the vertical is its height, and the next its length.
+fn upright(shot: &Shot, sighting: &Sighting) -> Upright {
+    let (up, axes) = (shot.set.model.up.vector(), sighting.pose.rotation.to_rotation_matrix());
+    let rises = axes.inverse() * up;
+    let tall = rises.iamax();
+    let [long, wide] = [usize::from(tall == 0), if tall == 2 { 1 } else { 2 }];
+    let down = axes * Vec3::ith(tall, -rises[tall].signum() * sighting.size[tall] / 2.0);
+    let heading = shot.pinhole.turn * (axes * Vec3::ith(long, 1.0));
+    Upright {
+        size: [tall, wide, long].map(|axis| sighting.size[axis]),
+        foot: shot.pinhole.to_camera(sighting.pose.translation.vector + down),
+        yaw: libm::atan2(-heading.z, heading.x),
+    }
+}
+
+/// The share of its 3D box's outline that lies outside the image.
+fn truncation(shot: &Shot, sighting: &Sighting) -> f64 {
+    let Some([min, max]) = shot.pinhole.outline(&sighting.corners()) else { return 1.0 };
+    let within = |axis: usize, side: usize| {
+        let kept = max[axis].min(side as f64 - 0.5) - min[axis].max(-0.5);
+        if max[axis] > min[axis] { kept.max(0.0) / (max[axis] - min[axis]) } else { 1.0 }
+    };
+    1.0 - within(0, shot.pinhole.width) * within(1, shot.pinhole.height)
+}

@@ -1,0 +1,55 @@
+//! What the cameras need to know besides where things are.
+
+use std::sync::Arc;
+
+use super::Compiler;
+use crate::diag::Diagnostic;
+use crate::dialect::Dialect;
+use crate::random::{hash_text, scramble};
+use crate::scene::{Labelling, Render};
+
+/// Ids are 16 bits, and 0 is the background.
+pub const MOST_IDS: usize = u16::MAX as usize;
+
+#[derive(Clone, Debug)]
+pub struct Imaging {
+    pub render: Render,
+    pub labelling: Labelling,
+    pub dialect: Dialect,
+}
+
+impl Imaging {
+    /// The id of a class. It depends on nothing that is drawn, so it is the same in every variant.
+    /// `None` if the scene lists its classes and this is not one.
+    pub fn class(&self, label: &str) -> Option<u16> {
+        let from_zero = match &self.labelling.classes {
+            Some(classes) => classes.iter().position(|class| &**class == label)?,
+            None => (scramble(hash_text(&[label])) % MOST_IDS as u64) as usize,
+        };
+        u16::try_from(from_zero + 1).ok()
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn imaging(&mut self) -> Imaging {
+        let (render, labelling) = (&self.scene.settings.render, &self.scene.settings.labelling);
+        if let Some(classes) = &labelling.classes {
+            let mut sorted: Vec<&Arc<str>> = classes.iter().collect();
+            sorted.sort_unstable();
+            if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+                let text = format!("`classes` lists `{}` twice", pair[0]);
+                self.findings.push(Diagnostic::error(classes.origin, text).hint("remove one"));
+            }
+            if classes.len() > MOST_IDS {
+                let text =
+                    format!("`classes` lists {}, and the limit is {MOST_IDS}", classes.len());
+                self.findings.push(Diagnostic::error(classes.origin, text).hint("merge some"));
+            }
+        }
+        Imaging {
+            render: render.clone(),
+            labelling: labelling.clone(),
+            dialect: self.scene.dialect,
+        }
+    }
+}

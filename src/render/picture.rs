@@ -1,0 +1,217 @@
+//! A shaded picture, in three passes.
+//!
+//! Each pixel is shaded once, with a few rays to the sky. Neighbours on one surface then share
+//! those, which takes out the noise. Last, pixels that differ from a neighbour get more rays,
+//! which smooths edges, shadows and reflections.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use rapier3d::parry::math::Vector;
+
+use super::View;
+use super::layers::each_pixel;
+use super::samples::{Samples, TILE};
+use super::shading::{Lit, Shader};
+use super::shot::Hit;
+use crate::math::linear_to_srgb;
+use crate::scene::Finish;
+
+/// Rows that are painted at once. A whole picture's first pass would take a gigabyte at 4K.
+const BAND: usize = 256;
+/// Neighbours that differ by more than this, out of 255, get more rays.
+const CONTRAST: u8 = 7;
+/// Light is shown as it is up to here, and above it is eased towards white.
+const SHOULDER: f32 = 0.8;
+
+/// sRGB, row by row.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+/// What the first pass found in one pixel.
+#[derive(Clone, Copy, Default)]
+struct First {
+    /// `None` for the backdrop.
+    prop: Option<u32>,
+    position: Vector,
+    normal: Vector,
+    lit: Lit,
+    ambient: Vector,
+}
+
+/// Paints one band of rows. Its own rows count from the top of that.
+struct Painter<'a> {
+    view: &'a View<'a>,
+    shader: &'a Shader<'a>,
+    samples: &'a Samples,
+    gain: f32,
+    top: usize,
+    size: [usize; 2],
+    firsts: Vec<First>,
+    ambient: Vec<Vector>,
+}
+
+pub fn picture(view: &View, finish: Finish) -> Picture {
+    let (width, height) = (view.shot.pinhole.width, view.shot.pinhole.height);
+    let (shader, samples) = (&Shader::new(view.shot), &Samples::new(finish));
+    let gain = libm::exp2(view.shot.set.model.imaging.render.exposure) as f32;
+    let mut pixels = Vec::with_capacity(width * height);
+    for first in (0..height).step_by(BAND) {
+        // With a tile's height more on each side, no pixel misses a neighbour.
+        let (top, end) = (first.saturating_sub(TILE), (first + BAND).min(height));
+        let size = [width, (end + TILE).min(height) - top];
+        let painter = Painter {
+            view,
+            shader,
+            samples,
+            gain,
+            top,
+            size,
+            firsts: Vec::new(),
+            ambient: Vec::new(),
+        };
+        pixels.extend(painter.paint(first - top..end - top));
+    }
+    Picture { width, height, pixels }
+}
+
+impl Painter<'_> {
+    fn paint(mut self, rows: Range<usize>) -> Vec<[u8; 3]> {
+        let size @ [width, height] = self.size;
+        self.firsts = each_pixel(size, |x, y| self.first(x, self.top + y));
+        let along_rows = each_pixel(size, |x, y| {
+            self.shared(y * width + x, [x, width, 1], |at| self.firsts[at].ambient)
+        });
+        self.ambient = each_pixel(size, |x, y| {
+            self.shared(y * width + x, [y, height, width], |at| along_rows[at])
+        });
+        let rough = each_pixel(size, |x, y| {
+            encoded(self.shown(self.firsts[y * width + x].lit, self.ambient[y * width + x]))
+        });
+        each_pixel([width, rows.len()], |x, row| {
+            let y = rows.start + row;
+            let own = rough[y * width + x];
+            let differs =
+                |at: usize| (0..3).any(|part| rough[at][part].abs_diff(own[part]) > CONTRAST);
+            let wants_more = self.samples.refines_all || self.around(x, y).any(differs);
+            if wants_more && !self.samples.extra(x, y).is_empty() {
+                encoded(self.refined(x, y))
+            } else {
+                own
+            }
+        })
+    }
+
+    /// `y` counts from the top of the picture.
+    fn first(&self, x: usize, y: usize) -> First {
+        let pinhole = &self.view.shot.pinhole;
+        let ray = pinhole.ray(x as f32, y as f32);
+        let Some(hit) = &self.view.hits[y * pinhole.width + x] else {
+            let lit = Lit { own: self.shader.backdrop(&ray), albedo: Vector::ZERO };
+            return First { lit, ..First::default() };
+        };
+        let spot = self.shader.spot(hit, &ray, 1.0);
+        let lit = self.shader.lit(&spot, &ray, self.samples.first(x, y));
+        First {
+            prop: Some(hit.prop),
+            position: spot.position,
+            normal: spot.normal,
+            lit,
+            // A mirror makes no use of it.
+            ambient: match spot.metallic == 1.0 && lit.albedo == Vector::ZERO {
+                true => Vector::ZERO,
+                false => self.shader.ambient(&spot, self.samples.sky(x, y)),
+            },
+        }
+    }
+
+    /// The mean ambient light of a pixel's neighbours on its own surface, along one line. The line
+    /// is given by the pixel's place in it, its length, and the step between its pixels.
+    fn shared(
+        &self,
+        at: usize,
+        [place, length, step]: [usize; 3],
+        ambient: impl Fn(usize) -> Vector,
+    ) -> Vector {
+        let own = &self.firsts[at];
+        if own.prop.is_none() {
+            return Vector::ZERO;
+        }
+        // A tent one tile wide to each side weighs each place in a tile alike.
+        let (mut sum, mut total) = (Vector::ZERO, 0.0);
+        for other in place.saturating_sub(TILE - 1)..(place + TILE).min(length) {
+            let index = at + other * step - place * step;
+            let theirs = &self.firsts[index];
+            if other == place || theirs.is_like(own.prop, own.position, own.normal) {
+                let weight = (TILE - other.abs_diff(place)) as f32;
+                (sum, total) = (sum + ambient(index) * weight, total + weight);
+            }
+        }
+        sum / total
+    }
+
+    /// A pixel and those that touch it, itself first.
+    fn around(&self, x: usize, y: usize) -> impl Iterator<Item = usize> + use<> {
+        let [width, height] = self.size;
+        let columns = [x, x.saturating_sub(1), (x + 1).min(width - 1)];
+        let rows = [y, y.saturating_sub(1), (y + 1).min(height - 1)];
+        (0..9).map(move |at| rows[at / 3] * width + columns[at % 3])
+    }
+
+    fn refined(&self, x: usize, y: usize) -> Vector {
+        let (shot, extra) = (self.view.shot, self.samples.extra(x, self.top + y));
+        let sample = |&([across, down], place): &([f32; 2], _)| {
+            let ray = shot.pinhole.ray(x as f32 + across, (self.top + y) as f32 + down);
+            let Some(hit) = shot.nearest(&ray) else {
+                return self.shown(
+                    Lit { own: self.shader.backdrop(&ray), ..Lit::default() },
+                    Vector::ZERO,
+                );
+            };
+            let spot = self.shader.spot(&hit, &ray, 0.4);
+            let ambient = self.nearby_ambient(x, y, &hit, spot.normal);
+            let ambient = ambient.unwrap_or_else(|| self.shader.ambient(&spot, &[place]));
+            self.shown(self.shader.lit(&spot, &ray, place), ambient)
+        };
+        extra.iter().map(sample).sum::<Vector>() / extra.len() as f32
+    }
+
+    fn nearby_ambient(&self, x: usize, y: usize, hit: &Hit, normal: Vector) -> Option<Vector> {
+        let is_alike = |&at: &usize| {
+            self.firsts[at].prop == Some(hit.prop) && self.firsts[at].normal.dot(normal) > 0.7
+        };
+        self.around(x, y).find(is_alike).map(|at| self.ambient[at])
+    }
+
+    /// From 0 to 1. Rays are averaged after this, or one bright one would leave an edge jagged.
+    fn shown(&self, lit: Lit, ambient: Vector) -> Vector {
+        let eased = |light: f32| {
+            let over = (light - SHOULDER) / (1.0 - SHOULDER);
+            if over > 0.0 { 1.0 - (1.0 - SHOULDER) / (1.0 + over + over * over) } else { light }
+        };
+        ((lit.own + lit.albedo * ambient) * self.gain).map(eased)
+    }
+}
+
+impl First {
+    fn is_like(&self, prop: Option<u32>, position: Vector, normal: Vector) -> bool {
+        let apart = self.position - position;
+        let rise = apart.dot(normal + self.normal) / 2.0;
+        self.prop == prop
+            && self.normal.dot(normal) > 0.7
+            && rise * rise <= 0.1 * apart.length_squared()
+    }
+}
+
+fn encoded(light: Vector) -> [u8; 3] {
+    const STEPS: usize = 4095;
+    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let byte = |step: usize| (255.0 * linear_to_srgb(step as f64 / STEPS as f64)).round() as u8;
+        (0..=STEPS).map(byte).collect()
+    });
+    light.to_array().map(|part| TABLE[((part * STEPS as f32 + 0.5) as usize).min(STEPS)])
+}

@@ -1,0 +1,163 @@
+//! A surface where a ray hits it: which way it faces, and what it is made of.
+
+use rapier3d::parry::math::Vector;
+
+use super::set::Prop;
+use super::shot::{Hit, Placed, Shape, Shot};
+use crate::mesh::{Facets, Ray, to_engine};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    /// Where rays leave from: just off the surface, on the side that was hit.
+    pub position: Vector,
+    /// As it is shaded.
+    pub normal: Vector,
+    pub color: Vector,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub is_overlay: bool,
+}
+
+/// Both on the side that the ray came from.
+struct Normals {
+    flat: Vector,
+    smooth: Vector,
+}
+
+fn blend([a, b, c]: [Vector; 3], [u, v]: [f32; 2]) -> Vector {
+    a + (b - a) * u + (c - a) * v
+}
+
+impl Shot<'_> {
+    fn hit_prop(&self, hit: &Hit) -> (&Prop<'_>, &Placed<'_>) {
+        let placed = self.placed[hit.prop as usize].as_ref();
+        (&self.set.props[hit.prop as usize], placed.expect("only what is placed can be hit"))
+    }
+
+    /// The smooth normal, without any normal map, on the side that the ray came from.
+    pub(super) fn normal(&self, hit: &Hit, ray: &Ray) -> Vector {
+        self.hit_prop(hit).1.normals(hit, ray).smooth
+    }
+
+    /// `width` is how wide the ray is where it hits, in metres.
+    pub(super) fn spot(&self, hit: &Hit, ray: &Ray, width: f32) -> Spot {
+        let (prop, placed) = self.hit_prop(hit);
+        let Normals { flat, smooth } = placed.normals(hit, ray);
+        let position = ray.origin + ray.direction * hit.distance;
+        let (look, patch) = match &placed.shape {
+            Shape::Facets(facets) => (placed.look, facets.patches[hit.element as usize]),
+            Shape::Balls { .. } => (self.set.look(prop, hit.element as usize, self.frame), 0),
+        };
+        let material = look.paint(&prop.materials[patch]);
+        let mut spot = Spot {
+            position: position + flat * (placed.slack + 1e-5 * position.abs().max_element()),
+            normal: smooth,
+            color: to_engine(material.color),
+            metallic: material.metallic as f32,
+            roughness: material.roughness as f32,
+            is_overlay: prop.thing.is_none(),
+        };
+        let is_textured = material.textures.iter().any(Option::is_some);
+        match &placed.shape {
+            Shape::Facets(facets) => {
+                if flat.dot(smooth) < 0.999_999 {
+                    spot.position += flat * placed.bulge(facets, hit).dot(flat).max(0.0);
+                }
+                if !facets.colors.is_empty() {
+                    spot.color *= blend(facets.corners(&facets.colors, hit.element), hit.weights);
+                }
+                if is_textured {
+                    // Between the footprint's two widths, so a floor neither blurs nor sparkles.
+                    let slant = flat.dot(ray.direction.normalize()).abs().max(1e-3).sqrt();
+                    let chart = Chart::of_triangle(facets, placed, hit);
+                    self.paint(&mut spot, material.textures, &chart, width / slant);
+                }
+            }
+            Shape::Balls { radius, .. } if is_textured => {
+                let chart = Chart::of_ball(smooth, *radius, self.set.model.up.upright_rotation());
+                self.paint(&mut spot, material.textures, &chart, width);
+            }
+            Shape::Balls { .. } => {}
+        }
+        spot
+    }
+
+    fn paint(&self, spot: &mut Spot, images: [Option<usize>; 3], chart: &Chart, width: f32) {
+        let width = width / chart.along[0].cross(chart.along[1]).length().sqrt().max(1e-20);
+        let texel = |slot: usize| {
+            let texture = self.set.model.textures[images[slot]?].texture(slot == 0).ok()?;
+            Some(Vector::from(texture.sample(chart.uv, width)))
+        };
+        spot.color *= texel(0).unwrap_or(Vector::ONE);
+        if let Some(tilt) = texel(1).map(|own| own * 2.0 - Vector::ONE) {
+            let level = |way: Vector| way.reject_from_normalized(spot.normal).normalize_or_zero();
+            // An image's rows run down, and its green points up.
+            let (right, up) = (level(chart.along[0]), level(-chart.along[1]));
+            let tilted = right * tilt.x + up * tilt.y + spot.normal * tilt.z;
+            spot.normal = tilted.normalize_or(spot.normal);
+        }
+        let factors = texel(2).unwrap_or(Vector::ONE);
+        (spot.roughness, spot.metallic) = (spot.roughness * factors.y, spot.metallic * factors.z);
+    }
+}
+
+impl Placed<'_> {
+    fn normals(&self, hit: &Hit, ray: &Ray) -> Normals {
+        let outward = |own: Vector| self.inward.0.transpose() * own;
+        let (flat, smooth) = match &self.shape {
+            Shape::Facets(facets) => {
+                let [a, b, c] = facets.corners(&facets.positions, hit.element);
+                let smooth = blend(facets.corners(&facets.normals, hit.element), hit.weights);
+                (outward((b - a).cross(c - a)), outward(smooth))
+            }
+            Shape::Balls { centers, .. } => {
+                let center = centers[hit.element as usize] + self.outward.1;
+                (ray.origin + ray.direction * hit.distance - center, Vector::ZERO)
+            }
+        };
+        let flat = flat.try_normalize().unwrap_or_else(|| ray.direction.normalize());
+        let flat = if flat.dot(ray.direction) > 0.0 { -flat } else { flat };
+        let smooth = smooth.normalize_or(flat);
+        Normals { flat, smooth: if smooth.dot(flat) < 0.0 { -smooth } else { smooth } }
+    }
+
+    /// From a triangle to the curved surface that its normals stand for. Without it, a ball's
+    /// facets would shadow each other (Hanika, "Hacking the shadow terminator").
+    fn bulge(&self, facets: &Facets, hit: &Hit) -> Vector {
+        let corners = facets.corners(&facets.positions, hit.element);
+        let (normals, point) =
+            (facets.corners(&facets.normals, hit.element), blend(corners, hit.weights));
+        let rise = |at: usize| normals[at] * (corners[at] - point).dot(normals[at]);
+        self.outward.0 * blend([rise(0), rise(1), rise(2)], hit.weights)
+    }
+}
+
+/// How an image lies on a surface at one point.
+struct Chart {
+    uv: [f32; 2],
+    /// How far and which way each coordinate takes one, in metres for the whole image.
+    along: [Vector; 2],
+}
+
+impl Chart {
+    fn of_triangle(facets: &Facets, placed: &Placed, hit: &Hit) -> Chart {
+        let [a, b, c] = facets.corners(&facets.positions, hit.element);
+        let uvs = facets.corners(&facets.uvs, hit.element).map(|[u, v]| Vector::new(u, v, 0.0));
+        let (first, second) = (placed.outward.0 * (b - a), placed.outward.0 * (c - a));
+        let (uv, near, far) = (blend(uvs, hit.weights), uvs[1] - uvs[0], uvs[2] - uvs[0]);
+        let area = near.x * far.y - far.x * near.y;
+        let scale = if area == 0.0 { 1e10 } else { 1.0 / area };
+        Chart {
+            uv: [uv.x, uv.y],
+            along: [first * far.y - second * near.y, second * near.x - first * far.x]
+                .map(|way| way * scale),
+        }
+    }
+
+    /// As on a drawn sphere that stands upright.
+    fn of_ball(normal: Vector, radius: f32, upright: crate::math::Rotation) -> Chart {
+        let own = to_engine(upright.inverse() * crate::mesh::from_engine(normal));
+        let side = 4.0 * radius;
+        Chart { uv: super::lights::on_globe(own), along: [Vector::X * side, Vector::Y * side] }
+    }
+}

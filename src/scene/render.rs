@@ -1,0 +1,145 @@
+//! The settings for what cameras give: `render`, `classes`, and IRO's switches and thresholds.
+
+use crate::format::Format;
+use crate::property::{
+    Color, Dictionary, Flag, Form, Fraction, Kind, Located, Range, Reader, Text, Whole, keywords,
+    numbers, properties,
+};
+use crate::yaml::Node;
+
+numbers! {
+    Stops: Range::new(-20.0, 20.0);
+}
+
+keywords! {
+    /// How many rays a picture gets.
+    pub enum Finish {
+        Draft = "draft",
+        Normal = "normal",
+        High = "high",
+        Best = "best",
+    }
+}
+
+properties! {
+    /// How cameras make their images.
+    pub struct Render {
+        /// Which frames get images: `all`, `last`, a number, a range such as `10..20` with both
+        /// ends included, a stride such as `0..:5`, or several of these with commas between.
+        frames: Located<FrameChoice> = "all", iro "last";
+        /// How many rays `rgb` gets. A `draft` has hard shadows and jagged edges, `normal` smooths
+        /// the pixels that need it, and `high` and `best` smooth them all. Labels are the same at each.
+        quality: Finish = "normal";
+        /// Brightens `rgb` by this many stops.
+        exposure: Stops = 0;
+        /// What is seen where there is nothing. By default the dome lights, or black with none.
+        background: Option<Color>;
+        /// How many surface points `tracks` follows.
+        track_points: Whole<1, 1_000_000> = 256;
+    }
+}
+
+properties! {
+    /// Which things are labelled, and under what names.
+    pub struct Labelling {
+        /// Every label, in the order of their class ids from 1. Without it, an id is made from
+        /// the label's spelling, and among hundreds of labels two may clash.
+        classes: Option<Located<Vec<Text>>>;
+        /// A thing with more than this share of itself hidden gets no box.
+        occlusion_threshold: Fraction = 1;
+        /// A thing whose 2D box covers less than this share of the image gets no box.
+        min_area_threshold: Fraction = 0;
+        /// A thing whose 2D box covers more than this share of the image gets no box.
+        max_area_threshold: Fraction = 1;
+        /// Leaves out the images of a frame in which no tracked thing gets a box.
+        skip_frames_with_no_visible_tracked_mutables: Flag = false;
+        /// Names a frame's image files, in place of its number. `$[camera]` is the camera's name.
+        /// When several frames get images, the number follows it.
+        output_name: Option<Text>;
+        /// IRO's choice of images and labels, which are written besides `outputs`: `images`,
+        /// `labels`, `3d_labels`, `segmentation`, `instance_id_segmentation`, `depth`, `normal`,
+        /// `usd` and `descriptions`.
+        output_switches: Option<Dictionary<Flag>>;
+    }
+}
+
+/// IRO's switches. `resolved.yaml` is always written, and that is what `descriptions` asks for.
+pub const SWITCHES: [(&str, Option<Format>); 9] = [
+    ("images", Some(Format::Rgb)),
+    ("labels", Some(Format::Kitti)),
+    ("3d_labels", Some(Format::Boxes)),
+    ("segmentation", Some(Format::Semantic)),
+    ("instance_id_segmentation", Some(Format::Instance)),
+    ("depth", Some(Format::Depth)),
+    ("normal", Some(Format::Normal)),
+    ("usd", Some(Format::Usdc)),
+    ("descriptions", None),
+];
+
+/// A choice among the frames of a clip whose length may not be known yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FrameChoice(Vec<Run>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Run {
+    Last,
+    Every { first: usize, last: usize, stride: usize },
+}
+
+impl FrameChoice {
+    pub const HINT: &str = "write `all`, `last`, `7`, `10..20` or `0..:5`";
+
+    pub fn parse(text: &str) -> Option<FrameChoice> {
+        text.split(',').map(Run::parse).collect::<Option<_>>().map(FrameChoice)
+    }
+
+    /// Those that a clip of `frames` frames has, in order and each once.
+    pub fn among(&self, frames: usize) -> Vec<usize> {
+        let is_chosen = |frame: &usize| {
+            self.0.iter().any(|run| match *run {
+                Run::Last => frame + 1 == frames,
+                Run::Every { first, last, stride } => {
+                    (first..=last).contains(frame) && (frame - first).is_multiple_of(stride)
+                }
+            })
+        };
+        (0..frames).filter(is_chosen).collect()
+    }
+}
+
+impl Run {
+    fn parse(text: &str) -> Option<Run> {
+        let (range, stride) = text.split_once(':').unwrap_or((text, "1"));
+        let stride = stride.trim().parse().ok().filter(|&stride| stride > 0)?;
+        let number = |text: &str, open: usize| match text.trim() {
+            "" => Some(open),
+            "last" if open > 0 => Some(open),
+            digits => digits.parse().ok(),
+        };
+        let (first, last) = match (range.trim(), range.split_once("..")) {
+            ("last", _) => return Some(Run::Last),
+            ("all", _) => (0, usize::MAX),
+            (_, Some((first, last))) => (number(first, 0)?, number(last, usize::MAX)?),
+            (one, None) => (one.parse().ok()?, one.parse().ok()?),
+        };
+        (first <= last).then_some(Run::Every { first, last, stride })
+    }
+}
+
+impl Kind for FrameChoice {
+    type Value = FrameChoice;
+
+    fn read(node: &Node, reader: &mut Reader) -> Option<FrameChoice> {
+        let spelling = |node: &Node| node.text().map_or_else(|| node.describe(), str::to_owned);
+        let items = node.items().unwrap_or(std::slice::from_ref(node));
+        let text = items.iter().map(spelling).collect::<Vec<_>>().join(",");
+        FrameChoice::parse(&text)
+            .or_else(|| reader.mismatch_with(node, &Self::form(), Self::HINT.to_owned()))
+    }
+
+    fn form() -> Form {
+        let one = || Form::Either(vec![Form::Text, Whole::<0, 1_000_000>::form()]);
+        let many = Form::List(Box::new(one()), None);
+        Form::Named("a choice of frames", Box::new(Form::Either(vec![one(), many])))
+    }
+}
