@@ -1,6 +1,7 @@
 # After Kubric's MOVi-A: 3 to 10 metal and rubber shapes are tossed towards the middle of a floor.
 #
 #   simkiln bake movi_a.yaml -o movi_a --variants 1000
+#   simkiln bake movi_a.yaml -o labelled --format rgb,depth,instance,flow,coco
 simkiln:
   parent_config: studio
   variants: 8
@@ -14,7 +15,8 @@ simkiln:
   screen_width: 256
   screen_height: 256
 
-  floor: {type: geometry, subtype: plane, physics: collision, size: 80, friction: 0.3, restitution: 0.5, tracked: false}
+  floor: {type: geometry, subtype: plane, physics: collision, size: 80, friction: 0.3, restitution: 0.5, tracked: false,
+    color: [0.3, 0.3, 0.3]}
   camera:
     type: camera
     camera_parameters: {focal_length: 35, horizontal_aperture: 32}

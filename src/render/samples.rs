@@ -38,7 +38,7 @@ impl Samples {
         // The lattice's step and the lamp's shuffle share no factor with the count.
         let (sky, [extra, step, shuffle]) = match finish {
             Finish::Draft => (1, [0, 0, 0]),
-            Finish::Normal => (2, [8, 3, 5]),
+            Finish::Normal => (2, [13, 5, 4]),
             Finish::High => (8, [21, 13, 5]),
             Finish::Best => (32, [89, 55, 23]),
         };

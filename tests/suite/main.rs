@@ -1,9 +1,11 @@
 //! The integration tests, in one binary so that the engine is linked once.
 
+mod footage;
 mod harness;
 mod shapes;
 
 mod architecture;
+mod cameras;
 mod command_line;
 mod contacts;
 mod defaults;
@@ -24,6 +26,7 @@ mod mistakes;
 mod output_folder;
 mod particle_files;
 mod particles;
+mod pictures;
 mod placement;
 mod quality;
 mod rigid_bodies;

@@ -8,7 +8,7 @@ fn glyph(letter: char) -> u16 {
         [0o75557, 0o26227, 0o71747, 0o71317, 0o55711, 0o74717, 0o74757, 0o71222, 0o75757, 0o75717];
     match letter {
         '.' => 0o00002,
-        's' => 0o03636,
+        's' => 0o34216,
         other => other.to_digit(10).map_or(0, |digit| DIGITS[digit as usize]),
     }
 }
