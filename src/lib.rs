@@ -28,6 +28,7 @@
 // In the order of `docs/architecture.md`: a module imports only from groups above its own.
 mod diag;
 mod math;
+mod memory;
 mod random;
 
 mod dialect;

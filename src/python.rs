@@ -8,14 +8,12 @@ use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
+use crate::memory::STACK_BYTES;
 use pyo3::exceptions::{PyException, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde_json::json;
 use simkiln::{BakeError, Diagnostics, Format, Options, Progress, SceneFile, Variants};
-
-/// Room for the deepest chain of macros, which a thread of Python's may lack.
-const STACK_BYTES: usize = 16 << 20;
 
 pyo3::create_exception!(
     simkiln,
@@ -68,8 +66,14 @@ struct Loaded(SceneFile);
 #[pymethods]
 impl Loaded {
     #[new]
-    fn new(py: Python, path: PathBuf, overrides: Vec<String>) -> PyResult<Loaded> {
-        detached(py, || SceneFile::load(path, &overrides), || ())?.map(Loaded).map_err(raised)
+    fn new(
+        py: Python,
+        path: PathBuf,
+        overrides: Vec<String>,
+        max_memory: Option<u64>,
+    ) -> PyResult<Loaded> {
+        let file = detached(py, || SceneFile::load(path, &overrides), || ())?.map_err(raised)?;
+        Ok(Loaded(max_memory.into_iter().fold(file, SceneFile::with_max_memory)))
     }
 
     fn simulate<'py>(

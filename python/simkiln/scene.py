@@ -73,17 +73,18 @@ def _bounds(variants: int | range) -> tuple[int, int]:
 class Scene:
     """A YAML scene, a USD stage or a Particle Simulator file. Threads may share it, and it pickles.
 
-    `overrides` is the command's `--set`, as in `{"box/mass": 2}`. A mistake raises `SceneError`.
+    `overrides` is the command's `--set`, as in `{"box/mass": 2}`, and `max_memory` its
+    `--max-memory` in bytes. A mistake raises `SceneError`.
     """
 
-    def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None, seed: int | None = None):
-        self.path = os.fspath(path)
+    def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None, seed: int | None = None, max_memory: int | None = None):
+        self.path, self.max_memory = os.fspath(path), max_memory
         self.overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
         words = [f"{key}={json.dumps(value, default=_as_json)}" for key, value in self.overrides.items()]
-        self._loaded, self._full_path = Loaded(self.path, words), os.path.abspath(path)
+        self._loaded, self._full_path = Loaded(self.path, words, max_memory), os.path.abspath(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scene, (self._full_path, self.overrides)
+        return Scene, (self._full_path, self.overrides, None, self.max_memory)
 
     @property
     def variants(self) -> int:

@@ -43,6 +43,19 @@ impl Image {
         Ok(Image { media_type, bytes: bytes.into(), digest, decoded: Arc::default() })
     }
 
+    /// About how many bytes decoding it takes. 0 if it cannot be decoded.
+    pub fn memory(&self) -> u64 {
+        let bytes: &[u8] = &self.bytes;
+        let media_type = self.media_type;
+        let size = guarded(|| match media_type {
+            "image/png" => png_reader(bytes).map(|own| own.1),
+            "image/jpeg" => jpeg_reader(bytes).map(|own| own.1),
+            _ => radiance_reader(bytes).map(|own| own.1),
+        });
+        let each = if self.media_type == RADIANCE { 24 } else { 8 };
+        size.map_or(0, |[width, height]| (width * height * each) as u64)
+    }
+
     /// Its pixels, which are taken to be sRGB if it `holds_colors`.
     pub fn texture(&self, holds_colors: bool) -> Result<&Texture, &str> {
         let bytes: &[u8] = &self.bytes;
@@ -68,11 +81,18 @@ fn damaged(error: impl std::fmt::Debug) -> String {
     format!("it is damaged ({})", detail.trim().lines().next().unwrap_or_default())
 }
 
-fn png(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+/// A decoder that has read the header, and the size that it found.
+type Opened<T> = Result<(T, [usize; 2]), String>;
+
+fn png_reader(bytes: &[u8]) -> Opened<png::Reader<Cursor<&[u8]>>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
-    let mut reader = decoder.read_info().map_err(|error| format!("it is damaged ({error})"))?;
-    let size = checked(reader.info().width as usize, reader.info().height as usize)?;
+    let reader = decoder.read_info().map_err(|error| format!("it is damaged ({error})"))?;
+    checked(reader.info().width as usize, reader.info().height as usize).map(|size| (reader, size))
+}
+
+fn png(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+    let (mut reader, size) = png_reader(bytes)?;
     let channels = reader.output_color_type().0.samples();
     let mut samples = vec![0; size[0] * size[1] * channels];
     reader.next_frame(&mut samples).map_err(|error| format!("it is damaged ({error})"))?;
@@ -85,21 +105,29 @@ fn options() -> DecoderOptions {
     DecoderOptions::new_safe().set_max_width(usize::MAX).set_max_height(usize::MAX)
 }
 
-fn jpeg(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+fn jpeg_reader(bytes: &[u8]) -> Opened<zune_jpeg::JpegDecoder<ZCursor<&[u8]>>> {
     let options = options().jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
-    let size = checked(width, height)?;
+    Ok((decoder, checked(width, height)?))
+}
+
+fn jpeg(bytes: &[u8], holds_colors: bool) -> Result<Texture, String> {
+    let (mut decoder, size) = jpeg_reader(bytes)?;
     let samples = decoder.decode().map_err(damaged)?;
     Ok(Texture::of_bytes(size, samples.as_chunks().0.to_vec(), holds_colors))
 }
 
-fn radiance(bytes: &[u8], _: bool) -> Result<Texture, String> {
+fn radiance_reader(bytes: &[u8]) -> Opened<zune_hdr::HdrDecoder<ZCursor<&[u8]>>> {
     let mut decoder = zune_hdr::HdrDecoder::new_with_options(ZCursor::new(bytes), options());
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
-    let size = checked(width, height)?;
+    Ok((decoder, checked(width, height)?))
+}
+
+fn radiance(bytes: &[u8], _: bool) -> Result<Texture, String> {
+    let (mut decoder, size) = radiance_reader(bytes)?;
     let samples = decoder.decode().map_err(damaged)?;
     Ok(Texture::of_floats(size, samples.as_chunks().0.to_vec()))
 }

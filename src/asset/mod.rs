@@ -27,6 +27,8 @@ pub use hull_cache::ensure_pieces;
 pub use image::Image;
 pub use texture::Texture;
 
+pub const MOST_FILE_BYTES: u64 = 1 << 30;
+
 pub type Digest = [u8; 32];
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -116,6 +118,9 @@ fn guarded<T>(
 fn read(path: &Path) -> Result<Vec<u8>, String> {
     if !path.is_file() {
         return Err("there is no such file".to_owned());
+    }
+    if path.metadata().is_ok_and(|own| own.len() > MOST_FILE_BYTES) {
+        return Err(format!("it is over the limit of {} GiB", MOST_FILE_BYTES >> 30));
     }
     std::fs::read(path).map_err(|error| error.to_string())
 }

@@ -8,9 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{BakeError, Options};
-
-/// Room for the deepest chain of macros and the longest formula that are allowed.
-const STACK_BYTES: usize = 16 << 20;
+use crate::memory::{self, STACK_BYTES};
 
 pub(super) struct Workers {
     pool: rayon::ThreadPool,
@@ -25,7 +23,7 @@ impl Workers {
         let cores = || std::thread::available_parallelism().ok();
         let threads = jobs.or_else(cores).map_or(1, NonZeroUsize::get).min(1024);
         let fit =
-            available_memory().filter(|_| jobs.is_none()).map(|bytes| bytes / bytes_each.max(1));
+            memory::available().filter(|_| jobs.is_none()).map(|bytes| bytes / bytes_each.max(1));
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| {
@@ -58,13 +56,4 @@ impl Workers {
         std::thread::scope(|scope| (0..self.at_once).for_each(|_| _ = scope.spawn(admit)));
         stopped.into_inner().map_or(Ok(()), Err)
     }
-}
-
-/// What Linux says can be had without swapping, or the limit of a container if that is less.
-fn available_memory() -> Option<u64> {
-    let info = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let line = info.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
-    let free = line.split_whitespace().next()?.parse::<u64>().ok()? * 1024;
-    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    Some(limit.and_then(|text| text.trim().parse().ok()).map_or(free, |limit: u64| limit.min(free)))
 }

@@ -68,6 +68,9 @@ pub struct Scene {
     /// Replace a value, as in box/mass=2 or gravity=1.62. VALUE is YAML. May be repeated
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<String>,
+    /// The most memory that one variant may take, as in 500M or 32G [default: 8G]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_memory: Option<u64>,
     /// Treat warnings as errors
     #[arg(long)]
     pub strict: bool,
@@ -146,6 +149,23 @@ pub struct Preview {
     pub jobs: Option<NonZeroUsize>,
 }
 
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|own| *own == unit);
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(own, power)| own * 1024f64.powi(power as i32));
+    bytes
+        .filter(|bytes| *bytes >= 1e6)
+        .map(|bytes| bytes as u64)
+        .ok_or("write a size with its unit, as in 500M or 32G")
+}
+
 fn size(text: &str) -> Result<(NonZeroUsize, Option<NonZeroUsize>), &'static str> {
     let side = |text: &str| {
         text.trim().parse().map_err(|_| "write pixels from 1 up, as in 480 or 640x360")
@@ -183,10 +203,9 @@ impl Scene {
     /// With one more key replaced, if a flag gave `text` for it.
     pub fn load_with(&self, path: &str, text: Option<&str>) -> Result<SceneFile, Diagnostics> {
         let flagged = text.map(|text| format!("{path}={}", serde_json::json!(text)));
-        SceneFile::load(
-            &self.path,
-            &self.overrides().into_iter().chain(flagged).collect::<Vec<_>>(),
-        )
+        let overrides: Vec<String> = self.overrides().into_iter().chain(flagged).collect();
+        let file = SceneFile::load(&self.path, &overrides)?;
+        Ok(self.max_memory.into_iter().fold(file, SceneFile::with_max_memory))
     }
 
     pub fn overrides(&self) -> Vec<String> {

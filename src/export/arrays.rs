@@ -91,6 +91,16 @@ impl<'a> Array<'a> {
     }
 }
 
+/// A name as one part of a key. Keys are paths in a ZIP, and none may lead out of where that is unpacked.
+fn in_key(name: &str) -> String {
+    let is_dots = name.chars().all(|c| c == '.');
+    let spell = |c: char| match is_dots || c.is_ascii_control() || "%/\\".contains(c) {
+        true => format!("%{:02X}", u32::from(c)),
+        false => c.to_string(),
+    };
+    name.chars().map(spell).collect()
+}
+
 struct Arrays<'a> {
     list: Vec<Array<'a>>,
     frames: usize,
@@ -106,11 +116,11 @@ pub fn arrays<'a>(model: &Model, recording: &'a Recording) -> Vec<Array<'a>> {
     arrays.presence("rigid/present", &[frames, bodies.len()], &bodies, model, &changes);
     for (at, (soft, recorded)) in model.soft_bodies.iter().zip(&recording.soft_bodies).enumerate() {
         arrays.soft(soft, recorded);
-        let key = format!("soft/{}/present", soft.name);
+        let key = format!("soft/{}/present", in_key(&soft.name));
         arrays.presence(&key, &[frames], &[Owner::SoftBody(at)], model, &changes);
     }
     for (system, points) in model.particles.iter().zip(&recording.particles) {
-        arrays.points(&format!("particles/{}", system.name), points);
+        arrays.points(&format!("particles/{}", in_key(&system.name)), points);
     }
     for (force, applied) in model.forces.iter().zip(&recording.forces) {
         arrays.force(force, model, applied);
@@ -216,7 +226,7 @@ impl<'a> Arrays<'a> {
             volume,
             rest_volume,
         } = soft;
-        let (prefix, frames) = (format!("soft/{}", body.name), self.frames);
+        let (prefix, frames) = (format!("soft/{}", in_key(&body.name)), self.frames);
         let key = |key: &str| format!("{prefix}/{key}");
         self.points(&prefix, points);
         self.indices(&key("triangles"), triangles);
@@ -253,9 +263,9 @@ impl<'a> Arrays<'a> {
 
     fn force(&mut self, force: &Force, model: &Model, by_target: &[Vec<Applied>]) {
         for (&target, applied) in force.targets.iter().zip(by_target) {
-            let mut prefix = format!("forces/{}", force.name);
+            let mut prefix = format!("forces/{}", in_key(&force.name));
             if force.is_on_group {
-                prefix = format!("{prefix}/{}", model.bodies[target].name);
+                prefix = format!("{prefix}/{}", in_key(&model.bodies[target].name));
             }
             let shape = [self.frames];
             self.vectors(&format!("{prefix}/force"), &shape, applied.iter().map(|a| a.force));

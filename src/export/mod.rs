@@ -27,7 +27,7 @@ pub use preview::{Reel, Sheet, write_animation};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::format::Format;
 use crate::mesh::Primitive;
-use crate::model::{Estimate, Model};
+use crate::model::{Device, Estimate, Model, too_much_disk, too_much_memory};
 use crate::recording::Recording;
 
 pub const CONTACTS_FILE: &str = "contacts.parquet";
@@ -96,7 +96,20 @@ pub fn check(formats: &[Format], model: &Model, findings: &mut Findings) {
     if formats.iter().any(|format| matches!(format, Format::Glb | Format::Gltf)) {
         gltf::check(model, findings);
     }
-    cameras::check(formats, model, findings);
+    let at = model.rigs.iter().find(|rig| matches!(rig.device, Device::Camera(_)));
+    let at = at
+        .filter(|_| formats.iter().any(|own| own.needs_camera()))
+        .map_or(Span::Nowhere, |rig| rig.span)
+        .into();
+    let less = "lower `screen_width` and `screen_height` or the size of the textures";
+    let bytes = formats.iter().map(|&format| size(format, model)).fold(0, u64::saturating_add);
+    let fewer = "lower `fps` or `simulation_time`, or ask for fewer `outputs` or `--frames`";
+    match too_much_memory(memory(formats, model), model.max_memory, at, less)
+        .or(too_much_disk(bytes, at, fewer))
+    {
+        Some(error) => findings.push(error),
+        None => cameras::check(formats, model, findings),
+    }
     if formats.contains(&Format::UsdLayer) && model.stages.len() != 1 {
         let text = format!(
             "`usd-layer` lies over one USD stage, and the scene has {}",

@@ -11,7 +11,8 @@ pub(super) fn write(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> 
     let mut archive = ZipWriter::new(out);
     for array in arrays {
         // ZIP64 only where an array may need it, since some readers lack it.
-        let is_large = array.shape().iter().product::<usize>() > 500_000_000;
+        let is_large = array.shape().iter().product::<usize>() * (4 * text_width(array)).max(8)
+            > 4_000_000_000;
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::DEFAULT)
@@ -22,6 +23,10 @@ pub(super) fn write(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> 
     archive.finish()?.flush()
 }
 
+fn text_width(array: &Array) -> usize {
+    array.texts().iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1)
+}
+
 /// One NPY file.
 pub(super) fn write_floats(values: &[f32], shape: &[usize], mut out: impl Write) -> io::Result<()> {
     out.write_all(&header("<f4", shape))?;
@@ -30,7 +35,7 @@ pub(super) fn write_floats(values: &[f32], shape: &[usize], mut out: impl Write)
 }
 
 fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
-    let width = array.texts().iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
+    let width = text_width(array);
     let dtype = match &array.data {
         Data::Doubles(_) => "<f8",
         Data::Points(_) | Data::Drawn(_) => "<f4",

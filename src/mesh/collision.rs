@@ -119,6 +119,18 @@ impl Solid {
             Primitive::Mesh(ref mesh, approximation) => {
                 return mesh.shapes(&self.stretch, approximation);
             }
+            Primitive::Sphere => {
+                // A flat at each end of each axis, or it would topple off that corner onto a facet.
+                let corners = (0..24).map(|at| {
+                    let sign = |bit: usize| if at >> bit & 1 == 0 { 1.0 } else { -1.0 };
+                    Vec3::ith(at / 8, sign(0))
+                        + Vec3::ith((at / 8 + 1 + (at >> 1 & 1)) % 3, 0.07 * sign(2))
+                });
+                let drawn = Primitive::Sphere.surfaces()[0].positions.clone();
+                vec![
+                    drawn.into_iter().filter(|point| point.amax() < 0.999).chain(corners).collect(),
+                ]
+            }
             ref primitive => vec![primitive.surfaces()[0].positions.clone()],
         };
         let hull = |cloud: Vec<Vec3>| {

@@ -84,7 +84,11 @@ impl Inertia {
             let moments = part.solid.moments();
             (moments.volume * density, moments)
         };
-        let parts: Vec<(f64, Moments)> = parts.map(weighed).collect();
+        Inertia::of_masses(&parts.map(weighed).collect::<Vec<_>>(), mass)
+    }
+
+    /// The same, from each part's mass and how that lies.
+    pub(super) fn of_masses(parts: &[(f64, Moments)], mass: Option<f64>) -> Inertia {
         let total: f64 = parts.iter().map(|(own, _)| own).sum();
         let center: Vec3 = parts.iter().map(|(own, moments)| moments.center * (own / total)).sum();
         let about_center = |(own, moments): &(f64, Moments)| {

@@ -1,18 +1,19 @@
-//! How much memory and disk a variant will take, known before anything is simulated.
+//! How much memory and disk a variant will take, known before it is built or simulated.
 
-use super::Model;
-use crate::diag::{Diagnostic, Findings, Spanned};
-use crate::scene::Scene;
+use super::{Clock, Model};
+use crate::diag::{Diagnostic, Findings, Origin};
+use crate::scene::{Mutable, Named, Scene, Shape, SoftKind};
 
-/// The most memory that one variant may record in, or keep particles in.
-const MOST_BYTES: u64 = 8 << 30;
+const MOST_BODIES: u64 = 200_000;
 /// Particles whose frames take more than this in all are recorded on disk.
 const MOST_HELD_BYTES: u64 = 300_000_000;
-const MOST_SPILLED_BYTES: u64 = 256 << 30;
+/// The most that one variant may write, and may keep in temporary files.
+pub const MOST_DISK_BYTES: u64 = 256 << 30;
 /// A position and a velocity in `f32`.
 const POINT_BYTES: u64 = 24;
 /// A pose and two velocities in `f64`.
 const BODY_BYTES: u64 = 104;
+const BODY_STATE_BYTES: u64 = 8000;
 /// Starting and running state in `f64`.
 const PARTICLE_STATE_BYTES: u64 = 280;
 const SOFT_PARTICLE_STATE_BYTES: u64 = 6000;
@@ -27,58 +28,147 @@ pub struct Estimate {
     pub spilled: u64,
 }
 
+/// How much there is of what takes memory.
+#[derive(Clone, Copy, Default)]
+struct Census {
+    /// Bodies, cameras, lights, and each force on each of its targets.
+    posed: u64,
+    soft_particles: u64,
+    particles: u64,
+}
+
 impl Estimate {
     pub fn of(model: &Model) -> Estimate {
-        let soft: u64 = model.soft_bodies.iter().map(|soft| soft.layout.particles() as u64).sum();
-        let particles: u64 = model.particles.iter().map(|system| system.number() as u64).sum();
         let pushed: usize = model.forces.iter().map(|force| force.targets.len()).sum();
-        let posed = (model.bodies.len() + model.rigs.len() + pushed) as u64;
-        let clock = model.clock;
+        let census = Census {
+            posed: (model.bodies.len() + model.rigs.len() + pushed) as u64,
+            soft_particles: model.soft_bodies.iter().map(|own| own.layout.particles() as u64).sum(),
+            particles: model.particles.iter().map(|system| system.number() as u64).sum(),
+        };
+        Estimate::new(census, &model.clock)
+    }
+
+    fn new(Census { posed, soft_particles, particles }: Census, clock: &Clock) -> Estimate {
         // A loop is a second, blended recording.
         let frames = (clock.lead_in() + clock.frames * if clock.looped > 0 { 2 } else { 1 }) as u64;
-        let recording = frames * (posed * BODY_BYTES + (soft + particles) * POINT_BYTES);
-        let state =
-            posed * 8000 + soft * SOFT_PARTICLE_STATE_BYTES + particles * PARTICLE_STATE_BYTES;
-        let spilled = Some(frames * particles * POINT_BYTES)
-            .filter(|&bytes| bytes > MOST_HELD_BYTES)
-            .unwrap_or(0);
-        let export = recording.min(1 << 30);
-        Estimate { recording, spilled, memory: (8 << 20) + state + recording - spilled + export }
+        let held = frames.saturating_mul(posed * BODY_BYTES + soft_particles * POINT_BYTES);
+        let of_particles = frames.saturating_mul(particles * POINT_BYTES);
+        let spilled = if of_particles > MOST_HELD_BYTES { of_particles } else { 0 };
+        let state = posed * BODY_STATE_BYTES
+            + soft_particles * SOFT_PARTICLE_STATE_BYTES
+            + particles * PARTICLE_STATE_BYTES;
+        let recording = held.saturating_add(of_particles);
+        // An export copies what is held, and streams what is on disk.
+        let copies = held.saturating_mul(2).saturating_add(2 * of_particles.min(MOST_HELD_BYTES));
+        Estimate { recording, spilled, memory: copies.saturating_add((8 << 20) + state) }
+    }
+
+    /// The error for a variant that passes a limit. `less` says what to lower.
+    fn refusal(&self, most_memory: u64, at: Origin, less: &str) -> Option<Diagnostic> {
+        too_much_memory(self.memory, most_memory, at, less)
+            .or_else(|| too_much_disk(self.spilled, at, less))
     }
 }
 
-fn too_large(bytes: u64, most: u64) -> String {
-    let gib = |bytes: u64| bytes as f64 / f64::from(1 << 30);
-    let what = if most == MOST_BYTES { "memory" } else { "disk" };
-    format!("this would take {:.1} GiB of {what}, and the limit is {}", gib(bytes), gib(most))
+fn gib(bytes: u64) -> String {
+    format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
 }
 
-/// Refuses particles before their starting values are made.
-pub(super) fn check_particles(
-    number: &Spanned<u64>,
-    frames: usize,
-    findings: &mut Findings,
-) -> Option<()> {
-    let needs =
-        [(PARTICLE_STATE_BYTES, MOST_BYTES), (frames as u64 * POINT_BYTES, MOST_SPILLED_BYTES)];
-    match needs.into_iter().find(|&(each, most)| **number * each > most) {
-        None => Some(()),
-        Some((each, most)) => {
-            let error = Diagnostic::error(number.origin, too_large(**number * each, most));
-            findings.fail(error.hint("lower `number`, `fps` or `simulation_time`"))
+pub fn too_much_memory(bytes: u64, most: u64, at: Origin, less: &str) -> Option<Diagnostic> {
+    let size =
+        |bytes: u64| if most < 1 << 30 { format!("{} MiB", bytes >> 20) } else { gib(bytes) };
+    let text =
+        || format!("this would take {} of memory, and the limit is {}", size(bytes), size(most));
+    (bytes > most)
+        .then(|| Diagnostic::error(at, text()).hint(format!("{less}, or raise `--max-memory`")))
+}
+
+pub fn too_much_disk(bytes: u64, at: Origin, less: &str) -> Option<Diagnostic> {
+    let text = || {
+        format!("this would take {} of disk, and the limit is {}", gib(bytes), gib(MOST_DISK_BYTES))
+    };
+    (bytes > MOST_DISK_BYTES).then(|| Diagnostic::error(at, text()).hint(less))
+}
+
+/// Refuses a scene from its numbers alone, before anything is placed or laid out.
+pub fn check_size(scene: &Scene, most_memory: u64, findings: &mut Findings) -> Option<()> {
+    let (clock, mut census) = (Clock::new(scene, &mut Findings::default()), Census::default());
+    for named in &scene.mutables {
+        let key = census.add(named);
+        let at = named.place_of(&[if named.group.is_some() { "count" } else { key }]);
+        if census.posed > MOST_BODIES {
+            let text = format!(
+                "the scene has more than {MOST_BODIES} bodies with these, which is the limit"
+            );
+            return findings
+                .fail(Diagnostic::error(at, text).hint("lower `count`, or use `particles`"));
+        }
+        let estimate = Estimate::new(census, &clock);
+        if estimate.memory > most_memory || estimate.spilled > MOST_DISK_BYTES {
+            // The figure is that of the whole scene.
+            let mut all = Census::default();
+            scene.mutables.iter().for_each(|named| _ = all.add(named));
+            let keys =
+                [named.group.as_ref().map(|_| "count"), Some(key).filter(|key| !key.is_empty())];
+            let keys: String = keys.iter().flatten().map(|key| format!("`{key}`, ")).collect();
+            let less = format!("lower {keys}`fps` or `simulation_time`");
+            return findings.fail(Estimate::new(all, &clock).refusal(most_memory, at, &less)?);
         }
     }
+    Some(())
 }
 
-pub(super) fn check(model: &Model, scene: &Scene, findings: &mut Findings) {
-    let Estimate { recording, spilled, .. } = Estimate::of(model);
-    let bytes = recording - spilled;
-    if bytes > MOST_BYTES {
-        let time = scene.settings.simulation_time.origin;
-        let error = Diagnostic::error(
-            if time.is_default() { scene.span.into() } else { time },
-            too_large(bytes, MOST_BYTES),
-        );
-        findings.push(error.hint("lower `fps` or `simulation_time`, or put less in the scene"));
+impl Census {
+    /// Gives the key that sets how much the mutable adds. What only a file can tell is left out.
+    fn add(&mut self, named: &Named) -> &'static str {
+        match &named.mutable {
+            Mutable::Geometry(geometry) => match &geometry.shape {
+                Shape::Pyramid(pyramid) => {
+                    self.posed += pyramid.pyramid_size * (pyramid.pyramid_size + 1) / 2;
+                    return "pyramid_size";
+                }
+                _ => self.posed += 1,
+            },
+            Mutable::Particles(particles) => {
+                self.particles += *particles.number;
+                return "number";
+            }
+            Mutable::SoftBody(soft) => {
+                let (shape, cells) = (&soft.shape, &soft.shape.cells);
+                let grid = |axes: usize| {
+                    cells
+                        .iter()
+                        .cycle()
+                        .take(axes)
+                        .fold(1, |all: u64, &own| all.saturating_mul(own.max(1) + 1))
+                };
+                let (count, key) = match shape.kind {
+                    SoftKind::Cuboid => (grid(3), "cells"),
+                    SoftKind::Cloth | SoftKind::ClothTube => (grid(2), "cells"),
+                    SoftKind::Sphere => (10 << (2 * shape.subdivisions), "subdivisions"),
+                    SoftKind::Rope => (*shape.particles, "particles"),
+                    SoftKind::Volumetric | SoftKind::Trimesh => (0, ""),
+                };
+                // One that is too large by itself has an error of its own.
+                self.soft_particles +=
+                    if count > super::soft_body::MOST_PARTICLES as u64 { 0 } else { count };
+                return key;
+            }
+            _ => {}
+        }
+        ""
     }
+}
+
+/// Refuses what has been built so far, once files and forces have told their part.
+pub(super) fn check(
+    model: &Model,
+    at: Origin,
+    most_memory: u64,
+    findings: &mut Findings,
+) -> Option<()> {
+    let less = "lower `fps` or `simulation_time`, put less in the scene";
+    Estimate::of(model)
+        .refusal(most_memory, at, less)
+        .map_or(Some(()), |error| findings.fail(error))
 }

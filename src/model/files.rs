@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Built, Compiler};
+use super::{Built, Compiler, too_much_memory};
 use crate::asset::usd::Stage;
-use crate::asset::{Asset, Assets, Digest, Image};
+use crate::asset::{Asset, Assets, Digest, Image, MOST_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::math::Mat3;
@@ -13,12 +13,17 @@ use crate::property::Units;
 
 const PATH_HINT: &str = "name a local file; a relative path starts at the file that wrote it";
 
+/// About what a mesh takes in memory for each byte of a binary file, welded and with its trees.
+const BYTES_FOR_A_BYTE: u64 = 12;
+
 type WrittenPath = Spanned<Arc<str>>;
 
 #[derive(Clone, Copy)]
 pub struct Files<'a> {
     pub sources: &'a Sources,
     pub assets: &'a Assets,
+    /// The most bytes that one variant may take.
+    pub max_memory: u64,
 }
 
 impl Files<'_> {
@@ -67,6 +72,13 @@ impl Files<'_> {
             Box::new(Diagnostic::error(path.origin, text).hint(hint))
         };
         let file = self.find(path).map_err(|why| refuse(why, PATH_HINT))?;
+        let bytes = file.metadata().map_or(0, |own| own.len());
+        let needed = if bytes > MOST_FILE_BYTES { 0 } else { bytes * BYTES_FOR_A_BYTE };
+        if let Some(error) =
+            too_much_memory(needed, self.max_memory, path.origin, "simplify this file")
+        {
+            return Err(error.into());
+        }
         read(self.assets, &file).map_err(|why| refuse(why, hint))
     }
 }

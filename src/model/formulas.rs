@@ -2,7 +2,9 @@
 
 use super::Compiler;
 use crate::diag::{Diagnostic, Spanned};
-use crate::expr::formula::{BLOCK, Formula, Inputs, Moment, Registers, State, Tape, TapeBuilder};
+use crate::expr::formula::{
+    BLOCK, Factored, Formula, Inputs, Moment, Registers, State, Tape, TapeBuilder,
+};
 use crate::math::{Pose, Vec3};
 use crate::scene::{FormulaForce, FormulaVector};
 
@@ -16,6 +18,8 @@ pub struct ForceField {
     /// For each of the tape's results, the force that it is part of and its axis. They are summed
     /// only once each is known to be finite, so that one bad component spoils no other.
     pub components: Vec<[usize; 2]>,
+    /// Their sum in the form that is fastest to step with, unless it depends on velocity.
+    pub factored: Option<Factored>,
 }
 
 impl ForceField {
@@ -37,6 +41,9 @@ impl Compiler<'_> {
         forces: &[FormulaForce],
         extra: [&Option<Spanned<Formula>>; 3],
     ) -> ForceField {
+        if forces.is_empty() && extra.iter().all(|own| own.is_none()) {
+            return ForceField::default();
+        }
         let unit = self.scene.units.meters_per_unit;
         let listed = forces.iter().map(|FormulaForce { vec }| vec.each_ref().map(Some));
         let mut builder = TapeBuilder::new(unit);
@@ -52,7 +59,12 @@ impl Compiler<'_> {
                 }
             }
         }
-        ForceField { tape: builder.finish(&terms), components }
+        let by_axis = [0, 1, 2].map(|axis| {
+            let own = terms.iter().zip(&components).filter(|(_, component)| component[1] == axis);
+            own.map(|(term, _)| *term).collect::<Vec<_>>()
+        });
+        let factored = builder.factored(by_axis.each_ref().map(Vec::as_slice));
+        ForceField { tape: builder.finish(&terms), components, factored }
     }
 
     /// A tape with one result for each formula, times `unit`.

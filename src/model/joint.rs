@@ -51,6 +51,12 @@ pub struct Motor {
     pub is_acceleration: bool,
 }
 
+impl Joint {
+    pub fn can_break(&self) -> bool {
+        self.strength.iter().any(|strength| strength.is_finite())
+    }
+}
+
 impl Compiler<'_> {
     pub(super) fn joint(
         &mut self,

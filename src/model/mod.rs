@@ -27,7 +27,7 @@ mod wind;
 
 pub use body::{Body, Dynamics, Inertia, Role};
 pub use clock::Clock;
-pub use estimate::Estimate;
+pub use estimate::{Estimate, check_size, too_much_disk, too_much_memory};
 pub use event::{Event, Events};
 pub use files::Files;
 pub use force::Force;
@@ -48,7 +48,7 @@ use crate::asset::{Digest, Image};
 use crate::diag::{Diagnostic, Findings};
 use crate::math::{UpAxis, Vec3};
 use crate::random::VariantKey;
-use crate::scene::{Combine, Mutable, Named, Overlays, Scene};
+use crate::scene::{Combine, Gltf, Mutable, Named, Overlays, Scene, SoftKind};
 use names::{Item, Names};
 
 /// A value, or the one mistake that kept it from being built.
@@ -80,9 +80,12 @@ pub struct Model {
     pub meters_per_unit: f64,
     pub rigs: Vec<Rig>,
     pub imaging: Imaging,
+    pub gltf: Gltf,
     pub textures: Vec<Image>,
     /// Those of the mesh files that it was made from.
     pub digests: Vec<Digest>,
+    /// The most bytes that it may take.
+    pub max_memory: u64,
 }
 
 /// What compiling one mutable needs of the rest.
@@ -128,9 +131,11 @@ pub fn compile(
         overlays: settings.overlays.clone(),
         meters_per_unit: scene.units.meters_per_unit,
         rigs: Vec::new(),
+        gltf: settings.gltf.clone(),
         imaging: compiler.imaging(),
         textures: Vec::new(),
         digests: Vec::new(),
+        max_memory: files.max_memory,
     };
     let stages = compiler.add_matter(&mut model);
     compiler.add_what_refers_to_matter(&mut model);
@@ -142,10 +147,16 @@ pub fn compile(
     (model.textures, model.digests) = (compiler.textures, compiler.digests);
     model.ends_at_rest = settings.until_rest.then(|| schedule::last_cue(&model));
     schedule::check_spawns(&model, findings);
-    estimate::check(&model, scene, findings);
     if findings.has_errors() {
         return None;
     }
+    let time = settings.simulation_time.origin;
+    estimate::check(
+        &model,
+        if time.is_default() { scene.span.into() } else { time },
+        files.max_memory,
+        findings,
+    )?;
     ground::deepen(&mut model);
     Some(model)
 }
@@ -184,7 +195,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn add_matter(&mut self, model: &mut Model) -> Vec<(&'a Named, PlacedStage)> {
-        let (scene, mut stages) = (self.scene, Vec::new());
+        let (scene, mut stages, mut has_room) = (self.scene, Vec::new(), true);
         for named in &scene.mutables {
             let item = match &named.mutable {
                 Mutable::Geometry(geometry) => self.bodies(named, geometry).map(|bodies| {
@@ -193,8 +204,22 @@ impl<'a> Compiler<'a> {
                     self.name_boxes(named, &model.bodies, first);
                     Item::Bodies(first..model.bodies.len())
                 }),
+                Mutable::SoftBody(_) if !has_room => None,
                 Mutable::SoftBody(soft) => self.soft_body(named, soft).map(|soft| {
+                    // Only now is it known how many particles fill a mesh.
+                    let is_filled = matches!(
+                        soft.properties.shape.kind,
+                        SoftKind::Volumetric | SoftKind::Trimesh
+                    );
                     model.soft_bodies.push(soft);
+                    has_room = !is_filled
+                        || estimate::check(
+                            model,
+                            named.span.into(),
+                            self.files.max_memory,
+                            self.findings,
+                        )
+                        .is_some();
                     Item::SoftBody(model.soft_bodies.len() - 1)
                 }),
                 Mutable::Particles(particles) => self.particles(named, particles).map(|system| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Compiler, Contact, Events, ForceField, Material, Tags, estimate};
+use super::{Compiler, Contact, Events, ForceField, Material, Tags};
 use crate::diag::{Diagnostic, Span};
 use crate::expr::formula::Tape;
 use crate::scene::{Named, Particles};
@@ -65,7 +65,6 @@ impl Compiler<'_> {
     ) -> Option<ParticleSystem> {
         let (name, settings) = (&named.name, &self.scene.settings);
         let unit = self.scene.units.meters_per_unit;
-        estimate::check_particles(&particles.number, self.clock.frames, self.findings)?;
         let number = *particles.number as usize;
         let position = self.columns([name, "/position"], &particles.position, unit, number, None);
         let velocity =

@@ -36,6 +36,7 @@ pub struct SceneFile {
     template: Template,
     folders: Folders,
     assets: Assets,
+    max_memory: u64,
     /// What loading found. Every variant starts with these.
     findings: Findings,
 }
@@ -100,10 +101,17 @@ impl SceneFile {
                 template,
                 folders: Folders::default(),
                 assets,
+                max_memory: crate::memory::usual_limit(),
                 findings,
             }),
             None => Err(Diagnostics::new(&findings, &sources, None)),
         }
+    }
+
+    /// Sets the most bytes of memory that one variant may be expected to take. By default that is
+    /// 8 GiB, or three quarters of what the process is allowed if that is less.
+    pub fn with_max_memory(self, bytes: u64) -> SceneFile {
+        SceneFile { max_memory: bytes, ..self }
     }
 
     /// Draws the variant with this index, and checks it.
@@ -148,6 +156,10 @@ impl SceneFile {
         let mut resolved = self.resolve_with(index, Sampling::Random(redraws), &mut findings);
         let mut is_resolved = !findings.has_errors();
         let mut scene = self.read(&resolved, &mut findings);
+        if model::check_size(&scene, self.max_memory, &mut findings).is_none() {
+            let is_resolved = is_resolved && !model::has_placement(&scene);
+            return Prepared { index, resolved, scene, model: None, is_resolved, findings };
+        }
         if model::has_placement(&scene) {
             match model::place(&scene, resolved.key, self.files(), &mut findings) {
                 Some(poses) => {
@@ -177,7 +189,7 @@ impl SceneFile {
     }
 
     fn files(&self) -> Files<'_> {
-        Files { sources: &self.sources, assets: &self.assets }
+        Files { sources: &self.sources, assets: &self.assets, max_memory: self.max_memory }
     }
 
     fn read(&self, resolved: &Resolved, findings: &mut Findings) -> Scene {

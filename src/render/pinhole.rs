@@ -94,7 +94,7 @@ impl Pinhole {
         }
     }
 
-    pub fn to_camera(&self, point: Vec3) -> Vec3 {
+    pub fn in_own_axes(&self, point: Vec3) -> Vec3 {
         self.turn * (point - self.position)
     }
 
@@ -106,7 +106,7 @@ impl Pinhole {
 
     /// `None` for a point that is not in front of it.
     pub fn project(&self, point: Vec3) -> Option<[f64; 2]> {
-        Some(self.to_camera(point)).filter(|own| own.z > 0.0).map(|own| self.pixel_of(own))
+        Some(self.in_own_axes(point)).filter(|own| own.z > 0.0).map(|own| self.pixel_of(own))
     }
 
     pub fn back_project(&self, [x, y]: [f64; 2], depth: f64) -> Vec3 {
@@ -126,7 +126,7 @@ impl Pinhole {
     /// The least and greatest image coordinates of a box, which may lie outside the image. `None`
     /// if it is all behind.
     pub fn outline(&self, corners: &[Vec3; 8]) -> Option<[[f64; 2]; 2]> {
-        let own = corners.map(|corner| self.to_camera(corner));
+        let own = corners.map(|corner| self.in_own_axes(corner));
         let edges = (0..8).flat_map(|at| [1, 2, 4].map(|bit| [own[at], own[at ^ bit]]));
         let ends = edges.filter_map(|edge| self.clipped(edge)).flatten();
         ends.map(|end| [self.pixel_of(end); 2]).reduce(|[min, max], [at, _]| {

@@ -42,7 +42,7 @@ pub(super) enum Form<'a> {
         carrier: Carrier,
     },
     Soft {
-        facets: Facets,
+        facets: Box<Facets>,
         drape: Drape<'a>,
     },
     Balls {
@@ -140,7 +140,7 @@ impl<'a> Set<'a> {
                 let [positions, normals] = drape.frame(0)?;
                 let (uvs, triangles) = (drape.uvs.clone(), drape.triangles.clone());
                 let surface = Surface { positions, normals, uvs, triangles, colors: Vec::new() };
-                let mut facets = Facets::new(&[surface]);
+                let mut facets = Box::new(Facets::new(&[surface]));
                 facets.patches.clone_from(&drape.patches);
                 let materials = (&model.soft_bodies[at].materials).into();
                 self.props.push(Prop { thing, form: Form::Soft { facets, drape }, materials });

@@ -91,7 +91,7 @@ impl Shot<'_> {
     }
 
     fn shows(&self, anchor: &Anchor, point: Vec3) -> bool {
-        let (pinhole, own) = (&self.pinhole, self.pinhole.to_camera(point));
+        let (pinhole, own) = (&self.pinhole, self.pinhole.in_own_axes(point));
         let [x, y] = pinhole.pixel_of(own);
         let is_within = |at: f64, side: usize| (-0.5..side as f64 - 0.5).contains(&at);
         let is_clear = || {

@@ -24,7 +24,7 @@ impl Trails {
             for path in &trail.paths {
                 let at = |back: usize| {
                     let point = path[shot.frame.saturating_sub(back * stride)];
-                    shot.pinhole.to_camera(point.map(f64::from).into())
+                    shot.pinhole.in_own_axes(point.map(f64::from).into())
                 };
                 let links =
                     (1..points).map(|back| [at(back - 1), at(back)]).filter(|[a, b]| a != b);

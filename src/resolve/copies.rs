@@ -10,6 +10,8 @@ use crate::template::{Term, TopEntry};
 use crate::yaml::{Node, Value};
 
 pub const MOST_COPIES: u64 = 100_000;
+/// The most entries in one variant, copies included.
+const MOST_INSTANCES: usize = 250_000;
 /// The most terms in one variant, copies included.
 const MOST_SLOTS: usize = 4_000_000;
 
@@ -76,12 +78,20 @@ impl<'a> Resolver<'a> {
     }
 
     fn make_copies(&mut self, entry: usize, count: &Node) -> Option<Range<usize>> {
-        let written = &self.template.entries[entry];
+        let written = Some(&self.template.entries[entry]).filter(|_| !self.is_overgrown)?;
         let doc = "How many copies of this entry to make.";
         let copies =
             self.read(|reader| reader.read::<Whole<0, MOST_COPIES>>("count", doc, count))?;
         self.has_room(copies as usize * written.terms.len(), count.origin).then_some(())?;
         let first = self.instances.len();
+        if first + copies as usize > MOST_INSTANCES {
+            self.is_overgrown = true;
+            let text =
+                format!("with this `count` the scene passes the limit of {MOST_INSTANCES} entries");
+            return self.findings.fail(
+                Diagnostic::error(count.origin, text).hint("make fewer, or use `particles`"),
+            );
+        }
         for index in 0..copies {
             let name: Arc<str> = format!("{}_{index}", written.key).into();
             if let Some(&other) = self.template.positions.get(&name)
@@ -100,6 +110,7 @@ impl<'a> Resolver<'a> {
     /// Whether that many more terms fit; reports it at `origin` if not.
     pub(super) fn has_room(&mut self, terms: usize, origin: Origin) -> bool {
         let fits = self.slots.len() + terms <= MOST_SLOTS;
+        self.is_overgrown |= !fits;
         if !fits {
             let text = format!("the scene grows past {MOST_SLOTS} values with these copies");
             self.findings

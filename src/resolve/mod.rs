@@ -82,8 +82,11 @@ pub fn resolve(
     let mut resolver = Resolver::new(inputs, variant, sampling, findings);
     resolver.find_key();
     let mut made = Vec::new();
-    for entry in 0..inputs.template.entries.len() {
-        for instance in resolver.instances_of(entry) {
+    // Counting comes first, so that a scene past a limit is refused before its copies are worked out.
+    let copies: Vec<_> =
+        (0..inputs.template.entries.len()).map(|entry| resolver.instances_of(entry)).collect();
+    for copies in copies {
+        for instance in copies.take(if resolver.is_overgrown { 1 } else { usize::MAX }) {
             made.push((instance, resolver.entry_value(instance)));
         }
     }
@@ -129,6 +132,8 @@ struct Resolver<'a> {
     harmonized: harmonizer::Solved,
     /// Instances that a harmonizer had no room for.
     left_out: HashSet<usize>,
+    /// A `count` has passed a limit.
+    is_overgrown: bool,
     lists_folders: bool,
 }
 
@@ -143,6 +148,7 @@ impl<'a> Resolver<'a> {
                 index,
                 redraws: if let Sampling::Random(count) = sampling { count } else { 0 },
             },
+            is_overgrown: false,
             lists_folders: false,
             sampling,
             instances: Vec::new(),

@@ -64,7 +64,8 @@ impl<P: Place> Kind for FormulaAt<P> {
             Ok(formula) => return Some(formula),
             Err(error) => error,
         };
-        let message = format!("{} in the formula `{text}`", error.text);
+        let more = if text.chars().nth(100).is_some() { "..." } else { "" };
+        let message = format!("{} in the formula `{text:.100}{more}`", error.text);
         let diagnostic =
             Diagnostic::error(node.origin, message).hint(error.hint).inside(text, error.bytes);
         if !reader.bad_formula_is_zero {

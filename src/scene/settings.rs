@@ -1,6 +1,6 @@
 //! Settings: the top-level keys that are not mutables or variables.
 
-use super::{Labelling, Overlays, Render};
+use super::{Gltf, Labelling, Overlays, Render};
 use crate::format::Format;
 use crate::property::{
     Flag, Form, Fraction, Kind, Length, Located, NonNegative, OneOrMany, Positive, Range, Reader,
@@ -118,6 +118,8 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     /// Where `bake` writes when it is given no `-o`. A relative path starts at the file that
     /// wrote it.
     output_path: Option<Located<Text>>;
+    /// How glTF is made smaller.
+    gltf: Gltf = {};
     /// How cameras make their images.
     render: Render = {};
     /// Written by `simkiln resolve`. It makes the scene bake that one variant again.

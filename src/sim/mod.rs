@@ -8,6 +8,7 @@ mod aim;
 mod arrows;
 mod easing;
 mod events;
+mod facing;
 mod fields;
 mod force;
 mod gauge;
@@ -15,6 +16,7 @@ mod joints;
 mod live;
 mod pace;
 mod particles;
+mod passes;
 mod quality;
 mod recorder;
 mod rest;
@@ -28,12 +30,12 @@ mod world;
 
 use std::ops::Range;
 
-use rapier3d::prelude::PhysicsWorld;
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
 pub use recorder::simulate;
 
 use crate::diag::{Diagnostic, Findings, Span};
-use crate::model::{Model, Role};
+use crate::model::{Body, Model, Role};
 use crate::recording::{Firing, Owner, Quality};
 use easing::Easing;
 use events::Watchers;
@@ -43,6 +45,7 @@ use gauge::Gauge;
 use joints::Joints;
 use pace::Pace;
 use particles::{Obstacles, STEPS_AT_ONCE, Swarm};
+use passes::Passes;
 use rest::Rest;
 use rigid::{Filters, RigidBodies};
 use soft::{SoftBodies, Tears};
@@ -63,6 +66,7 @@ pub struct Simulation<'a> {
     watchers: Watchers<'a>,
     pace: Pace,
     easing: Easing,
+    passes: Passes,
     touches: Touches,
     rest: Rest,
     quality: Quality,
@@ -70,6 +74,8 @@ pub struct Simulation<'a> {
     spawns: Vec<(u64, Owner)>,
     /// Nothing that collides can ever move or vanish.
     is_still: bool,
+    /// The engine has been stepped since the overlap was last measured.
+    has_stirred: bool,
     is_paused: bool,
     /// How many steps have been taken.
     steps: u64,
@@ -95,10 +101,12 @@ impl<'a> Simulation<'a> {
             watchers: Watchers::new(model),
             pace: Pace::new(model),
             easing: Easing::new(model, &rigid, Gauge::of(&world)),
+            passes: Passes::new(model),
             touches: Touches::default(),
             rest: Rest::new(model),
             quality: Quality::default(),
             spawns: spawn::due(model),
+            has_stirred: false,
             is_paused: false,
             model,
             world,
@@ -191,6 +199,14 @@ impl<'a> Simulation<'a> {
             }
             self.rigid.steer(&mut self.world, span.end);
             self.joints.drive(&mut self.world, &span, step.is_none());
+            if self.is_asleep() {
+                if start >= 0.0 {
+                    self.touches.hold(&span);
+                }
+                continue;
+            }
+            self.has_stirred = true;
+            self.passes.before_step(&self.model.bodies, &mut self.world);
             self.easing.before_step(&self.world);
             self.rigid.note_positions(&self.world);
             let tears = Tears::default();
@@ -209,6 +225,19 @@ impl<'a> Simulation<'a> {
             self.soft.after_step(tears, &mut self.world, span.end)?;
         }
         Ok(())
+    }
+
+    /// Whether a step would change nothing. Whatever pushes, spawns or removes a body wakes it first.
+    fn is_asleep(&self) -> bool {
+        let is_idle = |(_, body, handle): (usize, &Body, RigidBodyHandle)| match body.role {
+            Role::Dynamic(_) => self.world.bodies[handle].is_sleeping(),
+            Role::Static => body.spawn.is_none() && body.events.list.is_empty(),
+            Role::Kinematic | Role::Drawn => false,
+        };
+        // The first steps note what touches what.
+        self.steps > self.model.clock.warmup_steps() + 1
+            && self.model.soft_bodies.is_empty()
+            && self.rigid.each().all(is_idle)
     }
 
     /// Carries out what has fired by now. Particles remove themselves.

@@ -28,7 +28,9 @@ impl Simulation<'_> {
                 (quality.max_speed, quality.fastest) = (speed, Some(name.to_string()));
             }
         }
-        self.measure_overlap(false);
+        if std::mem::take(&mut self.has_stirred) {
+            self.measure_overlap(false);
+        }
     }
 
     /// For a clip of one frame. The engine cannot be stepped after this.

@@ -181,6 +181,8 @@ fn dynamic(dynamics: &Dynamics, inertia: &Inertia, gauge: Gauge) -> RigidBodyBui
         .linear_damping(linear_damping as f32)
         .angular_damping(angular_damping as f32)
         .gravity_scale(gravity_scale as f32)
+        // They are zero for a ball or a cube, and dear to work out.
+        .gyroscopic_forces_enabled(moments.max() - moments.min() > 1e-9 * moments.max())
         .allow_fast_rotation(true)
 }
 

@@ -84,6 +84,10 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         manifolds: &mut Vec<ContactManifold<M, C>>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        if super::facing::contact(second_in_first, [first, second], prediction, manifolds).is_some()
+        {
+            return Ok(());
+        }
         let round = rolls(first) || rolls(second);
         if round {
             for manifold in manifolds.iter_mut() {

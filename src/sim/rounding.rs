@@ -14,7 +14,7 @@ use crate::mesh::{from_engine, to_engine};
 /// step's change in velocity.
 const SHARE_OF_CHANGE: f64 = 0.625;
 /// Less than this, in metres, is not worth disturbing the engine for.
-const LEAST_HANDED_OVER: f64 = 1e-5;
+const LEAST_HANDED_OVER: f64 = 1e-4;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rounding {
@@ -35,10 +35,13 @@ impl RigidBodies<'_> {
 
     pub fn restore_rounded_motion(&mut self, world: &mut PhysicsWorld) {
         let step = f64::from(world.integration_parameters.dt);
+        let unit = world.integration_parameters.length_unit;
         for (rounding, handle) in self.rounding.iter_mut().zip(&self.handles) {
             let Some(handle) = *handle else { continue };
             let (body, [start, old]) = (&world.bodies[handle], rounding.before);
-            if !body.is_dynamic() || body.is_sleeping() {
+            // Moving a body wakes its neighbours, so one that is slow enough to sleep is left alone.
+            let drowsy = body.activation().normalized_linear_threshold * unit;
+            if !body.is_dynamic() || body.is_sleeping() || body.linvel().length() < drowsy {
                 continue;
             }
             let undamped =

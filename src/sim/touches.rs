@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use rapier3d::prelude::{ColliderHandle, ContactPair, PhysicsWorld, Vector};
+use rapier3d::prelude::{
+    Collider, ColliderHandle, ContactPair, PhysicsWorld, RigidBodyHandle, Vector,
+};
 
 use super::gauge::Gauge;
 use super::rigid::body_of;
@@ -24,10 +26,18 @@ pub(super) struct Touches {
     pairs: IndexMap<[ColliderHandle; 2], Pair>,
     /// Where in `pairs` the engine's pairs were in the last step, which saves most look-ups.
     order: Vec<usize>,
+    /// By the engine's index of each body.
+    is_awake: Vec<bool>,
+    /// The touches of the last step, each with its force.
+    pressed: Vec<(usize, f64)>,
 }
 
-#[derive(Default)]
+fn index(handle: RigidBodyHandle) -> usize {
+    handle.into_raw_parts().0 as usize
+}
+
 struct Pair {
+    bodies: [usize; 2],
     touch: Option<usize>,
     /// In newtons, when it was last awake.
     force: f64,
@@ -53,41 +63,57 @@ impl Touches {
     /// Takes in the part of a step that has just covered the times in `span`.
     pub fn note(&mut self, soft: &SoftBodies, world: &PhysicsWorld, span: &Range<f64>) {
         let (seconds, gauge) = (span.end - span.start, Gauge::of(world));
-        for (number, pair) in
-            world.contact_pairs().filter(|pair| pair.has_any_active_contact()).enumerate()
-        {
-            let ends = [pair.collider1, pair.collider2];
-            let at = self.place_of(ends, number);
-            let is_awake = |&end: &ColliderHandle| {
-                let body = world
-                    .colliders
-                    .get(end)
-                    .and_then(|collider| world.bodies.get(collider.parent()?));
-                body.is_some_and(|body| !body.is_fixed() && !body.is_sleeping())
-            };
-            if ends.iter().any(is_awake) {
+        self.is_awake.clear();
+        for (handle, body) in world.bodies.iter() {
+            self.is_awake.resize(index(handle), false);
+            self.is_awake.push(!body.is_fixed() && !body.is_sleeping());
+        }
+        self.pressed.clear();
+        for (number, pair) in world.contact_pairs().enumerate() {
+            if !pair.has_any_active_contact() {
+                continue;
+            }
+            let at = self.place_of([pair.collider1, pair.collider2], number, world);
+            if self.pairs[at].bodies.iter().any(|&body| self.is_awake.get(body) == Some(&true)) {
                 self.pairs[at].force =
                     f64::from(pair.total_impulse_magnitude()) / gauge.0 / seconds;
             }
-            let Pair { touch, force } = self.pairs[at];
+            let Pair { touch, force, .. } = self.pairs[at];
             if force > 0.0 {
                 let touch = touch
                     .filter(|&touch| self.goes_on(touch, span))
                     .or_else(|| self.find_or_begin(pair, soft, world, span));
                 self.pairs[at].touch = touch;
-                if let Some(touch) = touch.map(|touch| &mut self.list[touch]) {
-                    (touch.time[1], touch.impulse) = (span.end, touch.impulse + force * seconds);
+                if let Some(touch) = touch {
+                    self.list[touch].time[1] = span.end;
+                    self.pressed.push((touch, force));
                 }
             }
         }
+        self.hold(span);
     }
 
-    fn place_of(&mut self, ends: [ColliderHandle; 2], number: usize) -> usize {
+    /// Takes in a part of a step through which the last step's touches went on as they were.
+    pub fn hold(&mut self, span: &Range<f64>) {
+        for &(touch, force) in &self.pressed {
+            self.list[touch].time[1] = span.end;
+            self.list[touch].impulse += force * (span.end - span.start);
+        }
+    }
+
+    fn place_of(
+        &mut self,
+        ends: [ColliderHandle; 2],
+        number: usize,
+        world: &PhysicsWorld,
+    ) -> usize {
         self.order.resize(self.order.len().max(number + 1), 0);
         if self.pairs.get_index(self.order[number]).is_none_or(|(known, _)| *known != ends) {
             let entry = self.pairs.entry(ends);
             self.order[number] = entry.index();
-            entry.or_default();
+            let body =
+                |end| world.colliders.get(end).and_then(Collider::parent).map_or(usize::MAX, index);
+            entry.or_insert_with(|| Pair { bodies: ends.map(body), touch: None, force: 0.0 });
         }
         self.order[number]
     }

@@ -17,26 +17,27 @@ pub(super) fn new(model: &Model) -> PhysicsWorld {
     let detail = detail(model) as f32;
     // A finer step alone does not cut overlap; tighter tolerances and stiffer contacts do, cheaply.
     parameters.normalized_allowed_linear_error = 0.0005 * detail;
-    parameters.contact_softness.natural_frequency *= 2.0;
-    parameters.static_contact_softness.natural_frequency *= 2.0;
+    parameters.contact_softness.natural_frequency *= 2.5;
+    parameters.static_contact_softness.natural_frequency *= 2.5;
     parameters.normalized_contact_recycle_distance = 0.01 * detail;
-    // Otherwise a box that lands flat is rocked by its first corner, and ends a tenth of its width aside.
-    parameters.friction_in_bias_pass = true;
     // Contacts foreseen from as far as a hull is thick hold it off its neighbours, and it never rests.
     parameters.normalized_prediction_distance *=
         thinnest_hull(model).map_or(1.0, share_of_ordinary) as f32;
     parameters.normalized_max_corrective_velocity = model.max_depenetration_velocity as f32;
     parameters.normalized_max_linear_velocity = f32::MAX / parameters.length_unit;
-    // Substeps are what stiffens springs, and `max_stretch` does that for a sheet at less cost.
-    let is_limited =
-        |soft: &SoftBody| soft.properties.max_stretch > 0.0 && soft.layout.lattice.cells.is_empty();
-    if !model.soft_bodies.is_empty()
-        && model.soft_bodies.iter().all(is_limited)
-        && !model.bodies.iter().any(Body::is_dynamic)
-    {
+    if has_only_limited_sheets(model) {
         parameters.num_solver_iterations = 1;
     }
     world
+}
+
+/// Substeps and passes are what stiffens springs, and `max_stretch` does that for a sheet at less cost.
+pub(super) fn has_only_limited_sheets(model: &Model) -> bool {
+    let is_limited =
+        |soft: &SoftBody| soft.properties.max_stretch > 0.0 && soft.layout.lattice.cells.is_empty();
+    !model.soft_bodies.is_empty()
+        && model.soft_bodies.iter().all(is_limited)
+        && !model.bodies.iter().any(Body::is_dynamic)
 }
 
 /// Keeps a fast body from sinking through what it hits.

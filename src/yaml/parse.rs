@@ -20,6 +20,9 @@ pub struct Parsed {
 
 /// Reads one YAML document. Of two equal keys the last wins, as it does in PyYAML.
 pub fn parse(text: &str, file: FileId, findings: &mut Findings) -> Option<Parsed> {
+    if let Some(error) = plainly_too_large(text, file) {
+        return findings.fail(error);
+    }
     let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
     match reader.read() {
         Ok(root) => Some(Parsed { root, repeats: reader.repeats }),
@@ -32,6 +35,29 @@ pub fn parse(text: &str, file: FileId, findings: &mut Findings) -> Option<Parsed
         ),
         Err(error) => findings.fail(syntax_hint::explain(text, file, &error)),
     }
+}
+
+/// The parser holds a whole file's events before we see one, and takes the square of the depth of
+/// brackets in time. So these are counted first, roughly: no real file comes near by its text alone.
+fn plainly_too_large(text: &str, file: FileId) -> Option<Diagnostic> {
+    let (mut depth, mut separators) = (0_u32, 0);
+    for (at, pair) in text.as_bytes().windows(2).enumerate() {
+        match pair {
+            [b'[' | b'{', _] => depth += 1,
+            [b']' | b'}', _] => depth = depth.saturating_sub(1),
+            [b',', _] | [b'-' | b':' | b'?', b' ' | b'\n'] => separators += 1,
+            _ => continue,
+        }
+        let here = Span::Offset(file, at as u32);
+        if depth > 2000 {
+            return Some(syntax_hint::too_deep(here));
+        }
+        if separators > MOST_NODES {
+            let text = format!("the file holds more than {MOST_NODES} values, which is the limit");
+            return Some(Diagnostic::error(here, text).hint("use `count` to repeat an entry"));
+        }
+    }
+    None
 }
 
 /// Builds the tree, numbering keys and values as it meets them.

@@ -21,6 +21,14 @@ pub(super) fn explain(text: &str, file: FileId, error: &serde_yaml::Error) -> Di
     let offset = text.floor_char_boundary(error.location().map_or(0, |place| place.index()));
     // An error at the very end would point at an empty line.
     let offset = offset.min(text.trim_end().len());
+    if message.contains("recursion limit") {
+        return too_deep(at(offset));
+    }
+    if message.contains("repetition limit") {
+        let text = "aliases repeat this file's values more than 100 times over, which is the limit";
+        return Diagnostic::error(at(offset), text)
+            .hint("use `count` in place of chains of aliases");
+    }
     let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
     let line = text[line_start..].lines().next().unwrap_or("");
     let indent = &line[..line.len() - line.trim_start().len()];
@@ -45,8 +53,13 @@ pub(super) fn explain(text: &str, file: FileId, error: &serde_yaml::Error) -> Di
     diagnostic.hint(general_hint(&message))
 }
 
+pub(super) fn too_deep(at: Span) -> Diagnostic {
+    Diagnostic::error(at, "this nests more than 128 deep, which is the limit")
+        .hint("close the brackets that are open, or move a part to an entry of its own")
+}
+
 fn general_hint(message: &str) -> &'static str {
-    const HINTS: [(&str, &str); 8] = [
+    const HINTS: [(&str, &str); 7] = [
         ("flow sequence", "close each `[` with `]` and put commas between the items"),
         ("flow mapping", "close each `{` with `}` and put commas between the keys"),
         ("quoted scalar", "close the quotes; inside double quotes write `\\\\` for a backslash"),
@@ -54,7 +67,6 @@ fn general_hint(message: &str) -> &'static str {
             "unknown anchor",
             "define `&name` above its first use, or quote text that starts with `*`",
         ),
-        ("limit exceeded", "nest less deeply, and use `count` in place of chains of aliases"),
         ("the tag", "remove the tag, or quote text that starts with `!`"),
         ("control characters", "a scene is a plain text file; this may be some other kind"),
         ("mapping values", "line up keys that belong together, and quote text that holds `: `"),

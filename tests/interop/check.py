@@ -26,7 +26,7 @@ def run(*command):
     return done.stdout
 
 
-def play(player, file, expected, scratch):
+def play(player, file, expected, scratch, tolerance=TOLERANCE_METERS):
     scratch = Path(tempfile.mkdtemp(dir=scratch))
     request, out = scratch / "request.json", scratch / "played.json"
     request.write_text(json.dumps(expected.request()))
@@ -37,7 +37,7 @@ def play(player, file, expected, scratch):
     assert played.get("animations", 1) == 1, "there must be exactly one animation"
     expected, frames = expected.unblend(played["frames"])
     error = expected.worst_error(frames)
-    assert error < TOLERANCE_METERS, f"it plays {1000 * error:.3f} mm from the arrays"
+    assert error < tolerance, f"it plays {1000 * error:.3f} mm from the arrays"
     expected.check_colors(frames)
     return f"within {1000 * error:.4f} mm"
 

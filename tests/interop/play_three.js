@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 
 import validator from "gltf-validator";
 import { AnimationMixer, LoopOnce, Quaternion, Vector3 } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 const [file, requestFile, outFile] = process.argv.slice(2);
@@ -14,7 +15,7 @@ const { issues } = await validator.validateBytes(bytes);
 // Node has neither an image decoder nor the event that reports a data URI's progress.
 globalThis.ProgressEvent ??= class extends Event {};
 const loader = new GLTFLoader().register(() => ({ name: "no_images", loadTexture: async () => null }));
-const gltf = await loader.parseAsync(bytes.buffer, "");
+const gltf = await loader.setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes.buffer, "");
 
 const nodes = new Map();
 gltf.scene.traverse((node) => nodes.set(node.userData.name, node));

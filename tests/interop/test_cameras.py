@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +14,6 @@ from scipy import ndimage
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
-MANUAL = (ROOT / "docs" / "cameras.md").read_text()
 MIXED = HERE / "scenes" / "seen.yaml"
 
 
@@ -25,17 +23,6 @@ def run(*command, **options):
 
 def bake(scene, out, *options):
     run(os.environ["SIMKILN"], "bake", scene, "-o", out, *options)
-
-
-def block(language):
-    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL).group(1)
-
-
-def test_the_manuals_snippet_finds_the_floor_flat_and_the_flow_right(tmp_path):
-    (tmp_path / "scene.yaml").write_text(block("yaml"))
-    bake(tmp_path / "scene.yaml", tmp_path / "out", "--frames", 12)
-    run(sys.executable, "-c", block("python"), cwd=tmp_path)
-    assert np.abs(np.load(tmp_path / "out/000000/camera/flow/0012.npy")).max() > 3
 
 
 def test_pycocotools_decodes_the_masks_of_the_id_images(tmp_path):

@@ -4,7 +4,7 @@ use crate::harness::root;
 
 /// A module may import only from rows above its own.
 const ROWS: [&[&str]; 14] = [
-    &["diag", "math", "random"],
+    &["diag", "math", "memory", "random"],
     &["dialect", "format"],
     &["expr", "mesh", "yaml"],
     &["asset", "property", "template"],

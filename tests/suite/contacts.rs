@@ -82,3 +82,14 @@ fn soft_bodies_touch_the_floor_and_each_other() {
         );
     }
 }
+
+#[test]
+fn a_touch_goes_on_while_all_sleeps_and_a_late_force_wakes_it() {
+    let push = "push: {type: force, target: a, animation: {force: {interpolation: step, keyframes: [{time: 0, value: [0, 0, 0]}, {time: 3, value: [0, 0, 39.24]}]}}}";
+    let states = simulate(&format!(
+        "simulation_time: 4\n{FLOOR}\n{}{push}",
+        body("a", [0.0, 0.0, 0.5], "subtype: cube, mass: 2")
+    ));
+    assert_within(states.numbers("contacts/impulse")[0], 2.0 * 9.81 * 3.0, 0.005);
+    assert_within(states.position("a").z, 0.5 + 9.81 / 2.0, 0.005);
+}

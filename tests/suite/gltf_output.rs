@@ -325,3 +325,17 @@ fn a_removed_body_takes_its_arrows_with_it() {
         assert!(lengths[0] > 0.4 && lengths.last() == Some(&0.0), "{name}: {lengths:?}");
     }
 }
+
+#[test]
+fn a_body_that_has_come_to_rest_gets_no_more_keys() {
+    let folder = Folder::with_scene(&format!(
+        "simulation_time: 20\n{FLOOR}\n{}",
+        body("a", [0.0, 0.0, 1.0], "subtype: cube")
+    ));
+    folder.succeed("bake scene.yaml -o clip.glb");
+    let file = gltf::Gltf::from_slice(&folder.read("clip.glb")).unwrap();
+    let times: Vec<_> =
+        file.animations().flat_map(|own| own.samplers()).map(|own| own.input()).collect();
+    assert!(!times.is_empty());
+    assert!(times.iter().all(|own| own.count() < 60 && own.max().unwrap()[0] == 20.0));
+}

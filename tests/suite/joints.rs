@@ -188,3 +188,41 @@ fn a_chain_of_twenty_links_holds_a_hundred_times_a_link() {
         assert_within(longest, 4.1, 0.01);
     }
 }
+
+fn cube_on(joint: &str, more: &str) -> String {
+    format!(
+        "simulation_time: 3\n{}j: {{type: joint, body0: a, {joint}}}\n{more}",
+        body("a", [0.0; 3], "subtype: cube, size: 0.2, mass: 1")
+    )
+}
+
+#[test]
+fn a_joint_breaks_at_the_load_that_statics_gives_it() {
+    let twist = "gravity: 0\nt: {type: force, target: a, torque: [0, 0, 1]}";
+    for (joint, key, load, more) in [
+        ("subtype: fixed, anchor: [-1, 0, 0]", "break_torque", 9.81, ""),
+        ("subtype: fixed, anchor: [-1, 0, 0]", "break_force", 9.81, ""),
+        ("subtype: revolute, axis: [0, 0, 1], anchor: [-0.5, 0, 0]", "break_torque", 4.905, ""),
+        ("subtype: fixed", "break_torque", 1.0, twist),
+        ("subtype: spherical, anchor: [0, 0, 1], axis: [1, 2, 3]", "break_force", 9.81, ""),
+        ("subtype: distance, anchor: [0, 0, 1]", "break_force", 9.81, ""),
+    ] {
+        let breaks = |share: f64| {
+            let scene = cube_on(&format!("{joint}, {key}: {}", share * load), more);
+            !clip_of(&crate::harness::load(&scene), 0).events().is_empty()
+        };
+        assert_eq!([breaks(0.9), breaks(1.1)], [true, false], "{joint}, {key}");
+    }
+}
+
+#[test]
+fn a_motor_goes_to_an_angle_past_half_a_turn_the_long_way() {
+    for (degrees, limits) in [(200.0, "limits: [0, 270],"), (270.0, ""), (-720.0, "")] {
+        let motor = format!("motor: {{position: {degrees}, stiffness: 0.01, damping: 0.002}}");
+        let states = simulate(&cube_on(
+            &format!("subtype: revolute, axis: [0, 0, 1], {limits} {motor}"),
+            "",
+        ));
+        assert_within(states.turn("a").z.to_degrees().abs(), f64::abs(degrees), 0.005);
+    }
+}

@@ -193,3 +193,36 @@ fn a_missing_reference_is_named() {
         "gone.usda",
     );
 }
+
+#[test]
+fn a_gltf_is_in_the_pose_that_its_weights_and_joints_give() {
+    use base64::Engine;
+    let mass =
+        |file: &serde_json::Value| scene_of("a.gltf", file.to_string(), "").simulate().mass("part");
+    let mut file = brick().gltf();
+    let position = file["meshes"][0]["primitives"][0]["attributes"]["POSITION"].clone();
+    let count =
+        file["accessors"][position.as_u64().unwrap() as usize]["count"].as_u64().unwrap() as usize;
+    let plain = mass(&file);
+    let mut morphed = file.clone();
+    morphed["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": position }]);
+    morphed["meshes"][0]["weights"] = json!([1]);
+    assert_within(mass(&morphed), 8.0 * plain, 1e-6);
+
+    let mut push = |list: &str, value| {
+        file[list].as_array_mut().unwrap().push(value);
+        file[list].as_array().unwrap().len() - 1
+    };
+    let [joints, weights] = [[0, 0, 0, 0], [255, 0, 0, 0]].map(|row: [u8; 4]| {
+        let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(row.repeat(count)));
+        let buffer = push("buffers", json!({ "byteLength": 4 * count, "uri": uri }));
+        let view = push("bufferViews", json!({ "buffer": buffer, "byteLength": 4 * count }));
+        push("accessors", json!({ "bufferView": view, "componentType": 5121, "normalized": row[0] > 0, "count": count, "type": "VEC4" }))
+    });
+    let attributes = &mut file["meshes"][0]["primitives"][0]["attributes"];
+    (attributes["JOINTS_0"], attributes["WEIGHTS_0"]) = (json!(joints), json!(weights));
+    file["nodes"] =
+        json!([{ "mesh": 0, "skin": 0, "scale": [9, 9, 9] }, { "scale": [0.5, 0.5, 0.5] }]);
+    (file["scenes"], file["skins"]) = (json!([{ "nodes": [0, 1] }]), json!([{ "joints": [1] }]));
+    assert_within(mass(&file), 6.0 / 8.0, 1e-6);
+}

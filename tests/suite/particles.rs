@@ -243,3 +243,24 @@ fn births_are_spread_evenly_and_each_particle_lives_its_lifetime() {
         }
     }
 }
+
+#[test]
+fn regrouping_a_force_changes_only_its_last_digits() {
+    let forces = [
+        ["-x * cos(t)", "3 - y / 2", "-(z + 1) * 2 + sin(t)"],
+        ["-y", "x", "4"],
+        ["-9 * x / (1 + x*x + y*y)", "(y + 1) * (x - 2) / 9", "2 / (2 + z*z)"],
+        ["-x * x * x", "-abs(x) * y", "sin(x) * cos(y) - t"],
+    ];
+    for [x, y, z] in forces {
+        // A term in `vx` keeps a force from being regrouped.
+        let [fast, plain] = ["", " + 0 * vx"].map(|more| {
+            let states = simulate(&format!(
+                "simulation_time: 2\np: {{type: particles, number: 300, mass: 1 + i / n, position: [i / n, 1, -i / n],
+  forces: [vec: ['{x}{more}', '{y}', '{z}'], vec: [0.5, 0, '-z']]}}"
+            ));
+            ["position", "velocity"].map(|key| states.points(&format!("particles/p/{key}"), states.last)).concat()
+        });
+        assert!(fast.iter().zip(&plain).all(|(a, b)| (a - b).norm() < 1e-5), "{x}, {y}, {z}");
+    }
+}

@@ -403,3 +403,19 @@ fn a_box_that_lands_flat_stays_where_it_fell() {
     ));
     assert_near(states.position("a"), [0.0, 0.0, 0.1], 1e-3);
 }
+
+#[test]
+fn dropped_columns_stop_swaying_and_sleep() {
+    let boxes = (0..40).map(|at: u32| {
+        let jitter = |step: u32| f64::from(at * step % 11) * 0.002;
+        let place =
+            [f64::from(at / 10) * 0.25 + jitter(7), jitter(3), 0.125 + f64::from(at % 10) * 0.25];
+        body(&format!("b{at}"), place, "subtype: cube, size: 0.2")
+    });
+    let states = simulate(&format!("simulation_time: 4\n{FLOOR}\n{}", boxes.collect::<String>()));
+    assert_eq!(
+        states.points("rigid/position", states.last),
+        states.points("rigid/position", states.last - 15)
+    );
+    assert_within(states.position("b39").z, 1.9, 0.005);
+}

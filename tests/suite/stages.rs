@@ -153,3 +153,100 @@ fn a_schema_that_is_not_simulated_is_named() {
     .clip();
     assert!(clip.warnings().to_string().contains("`PhysxVehicleAPI` is not simulated"));
 }
+
+fn joint(kind: &str, schemas: &str, inside: &str) -> String {
+    format!(
+        "def Physics{kind}Joint \"J\" (apiSchemas = [{schemas}]) {{\nrel physics:body1 = </A>\n{inside}\n}}\n"
+    )
+}
+
+const WEIGHTLESS: &str = "def PhysicsScene \"S\" {\nfloat physics:gravityMagnitude = 0\n}\n";
+
+fn spun(spin: &str, joint: &str) -> Vec3 {
+    let body = cube("A", [0.0; 3], "", &format!("vector3f physics:angularVelocity = ({spin})"));
+    run(&format!("{WEIGHTLESS}{body}{joint}")).turn("A").map(f64::to_degrees)
+}
+
+#[test]
+fn limits_and_drives_mean_what_the_schema_says() {
+    let cone = joint(
+        "Spherical",
+        "",
+        "float physics:coneAngle0Limit = 10\nfloat physics:coneAngle1Limit = 60",
+    );
+    assert_within(spun("0, 0, 100", &cone).z, 10.0, 0.05);
+    assert_within(spun("0, 100, 0", &cone).y, 60.0, 0.05);
+    assert_within(
+        spun("300, 0, 0", &joint("Revolute", "", "float physics:lowerLimit = 0")).x,
+        300.0,
+        0.01,
+    );
+    assert_within(
+        spun("400, 0, 0", &joint("Revolute", "", "float physics:upperLimit = 200")).x,
+        200.0,
+        0.03,
+    );
+    let limits = ["rotY", "rotZ"].map(|axis| {
+        format!("float limit:{axis}:physics:low = -45\nfloat limit:{axis}:physics:high = 45\n")
+    });
+    let drive = "float drive:rotY:physics:targetPosition = 30\nfloat drive:rotY:physics:stiffness = 5000\nfloat drive:rotY:physics:damping = 300";
+    let schemas = r#""PhysicsLimitAPI:rotY", "PhysicsLimitAPI:rotZ", "PhysicsDriveAPI:rotY""#;
+    assert_within(spun("0, 0, 0", &joint("", schemas, &(limits.concat() + drive))).y, 30.0, 0.01);
+    let leash =
+        joint("", r#""PhysicsLimitAPI:distance""#, "float limit:distance:physics:high = 100");
+    assert_near(
+        run(&(cube("A", [0.0; 3], "", "") + &leash)).position("A"),
+        [0.0, -1.0, 0.0],
+        0.005,
+    );
+}
+
+#[test]
+fn nested_bodies_share_mass_as_the_schema_says() {
+    let inner = |inside: &str| cube("B", [50.0, 0.0, 0.0], "", inside);
+    let outer = |inside: &str| {
+        cube(
+            "A",
+            [0.0; 3],
+            r#", "PhysicsMassAPI""#,
+            &format!("float physics:density = 0.002\n{inside}"),
+        )
+    };
+    assert_within(run(&outer(&inner("bool physics:rigidBodyEnabled = 0"))).mass("A"), 32.0, 1e-6);
+    assert_within(run(&outer(&inner(""))).mass("B"), 8.0, 1e-6);
+    let collider = r#"def Cube "C" (apiSchemas = ["PhysicsCollisionAPI", "PhysicsMassAPI"]) {
+        point3f physics:centerOfMass = (40, 0, 0)
+    }"#;
+    let body = format!(
+        "def Xform \"A\" (apiSchemas = [\"PhysicsRigidBodyAPI\"]) {{\nvector3f physics:angularVelocity = (0, 180, 0)\n{collider}\n}}"
+    );
+    assert_near(run(&format!("{WEIGHTLESS}{body}")).position("A"), [0.8, 0.0, 0.0], 0.002);
+}
+
+#[test]
+fn a_strong_binding_wins_and_the_newer_cylinder_collides() {
+    let material = |name: &str, friction: f64| {
+        format!(
+            "def Material \"{name}\" (apiSchemas = [\"PhysicsMaterialAPI\"]) {{\nfloat physics:dynamicFriction = {friction}\n}}\n"
+        )
+    };
+    let floor = r#"def Cylinder_1 "F" (apiSchemas = ["PhysicsCollisionAPI"]) {
+        token axis = "Y"
+        double radiusTop = 300
+        double radiusBottom = 300
+    }"#;
+    let slider = cube(
+        "A",
+        [0.0, 11.0, 0.0],
+        "",
+        "vector3f physics:velocity = (100, 0, 0)\nrel material:binding:physics = </Rubber>",
+    );
+    let world = format!(
+        "def Xform \"W\" {{\nrel material:binding:physics = </Ice> (bindMaterialAs = \"strongerThanDescendants\")\n{floor}\n{slider}}}"
+    );
+    assert_near(
+        run(&(material("Ice", 0.0) + &material("Rubber", 1.0) + &world)).position("A"),
+        [1.0, 0.11, 0.0],
+        0.005,
+    );
+}

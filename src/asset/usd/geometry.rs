@@ -17,13 +17,18 @@ pub(super) fn basic_shape(prim: &Prim, meters_per_unit: f64) -> Option<(Primitiv
     let number = |name: &str, default: f64| prim.number(name).unwrap_or(default);
     let round =
         |primitive, radius: f64, height: f64| (primitive, Vec3::new(radius, height, radius));
+    // A `Cylinder_1` or `Capsule_1` has a radius for each end.
+    let radius = |usual: f64| match prim.kind().ends_with("_1") {
+        true => (number("radiusTop", usual) + number("radiusBottom", usual)) / 2.0,
+        false => number("radius", usual),
+    };
     let (primitive, size) = match prim.kind().as_str() {
         "Cube" => return Some((Primitive::Cube, Mat3::identity() * number("size", 2.0))),
         "Sphere" => return Some((Primitive::Sphere, Mat3::identity() * number("radius", 1.0))),
-        "Cylinder" => round(Primitive::Cylinder, number("radius", 1.0), number("height", 2.0)),
+        "Cylinder" | "Cylinder_1" => round(Primitive::Cylinder, radius(1.0), number("height", 2.0)),
         "Cone" => round(Primitive::Cone, number("radius", 1.0), number("height", 2.0)),
-        "Capsule" => {
-            let radius = number("radius", 0.5);
+        "Capsule" | "Capsule_1" => {
+            let radius = radius(0.5);
             round(
                 Primitive::Capsule { height: (number("height", 1.0) / radius).max(1e-6) },
                 radius,
@@ -149,12 +154,7 @@ pub(super) fn mesh_patches(prim: &Prim, draft: &mut Draft) -> Result<Vec<Patch>,
 }
 
 fn bound_material<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
-    let bound = |own: Prim<'a>| {
-        ["material:binding:preview", "material:binding"]
-            .iter()
-            .find_map(|name| own.other(own.targets(name).first()?))
-    };
-    prim.lineage().find_map(bound)
+    prim.bound(&["material:binding:preview", "material:binding"], |_| true)
 }
 
 /// Its UsdPreviewSurface, or else its display colour.
@@ -174,7 +174,11 @@ pub(super) fn finish(prim: &Prim, draft: &mut Draft) -> Option<Finish> {
     let (holder, name) = input(&shader, "inputs:diffuseColor");
     let images = [image(&holder, draft), image(&input(&shader, "inputs:normal").0, draft), None];
     let color = if images[0].is_some() {
-        Vec3::repeat(1.0)
+        holder
+            .numbers("inputs:scale")
+            .and_then(|own| own.first_chunk().copied())
+            .unwrap_or([1.0; 3])
+            .into()
     } else {
         holder.vector(&name).unwrap_or(Vec3::repeat(0.18))
     };

@@ -40,6 +40,14 @@ pub struct Drive {
     pub is_acceleration: bool,
 }
 
+/// A prim's pose with any mirroring taken out along the axis that was most likely mirrored.
+fn unmirrored(mut world: Mat4) -> Pose {
+    if world.determinant() < 0.0 {
+        world.column_mut(world.diagonal().xyz().imin()).neg_mut();
+    }
+    pose_of(&world)
+}
+
 impl Reader {
     pub(super) fn add_joint(&mut self, prim: &Prim) {
         let targets =
@@ -66,21 +74,36 @@ impl Reader {
                 prim.rotation(&format!("physics:localRot{end}")).unwrap_or_default();
             pose(
                 world.transform_point(&offset.into()).coords,
-                pose_of(&world).rotation * turn * to_axis,
+                unmirrored(world).rotation * turn * to_axis,
             )
         });
-        let bound =
-            |name: &str| prim.number(&format!("physics:{name}")).filter(|value| *value >= 0.0);
+        let length = |name: &str| prim.number(name).filter(|value| *value >= 0.0);
+        let bound = |name: &str| length(&format!("physics:{name}"));
+        let limits = match kind.as_str() {
+            "PhysicsDistanceJoint" => Some(["physics:minDistance", "physics:maxDistance"]),
+            _ => prim
+                .has("PhysicsLimitAPI:distance")
+                .then_some(["limit:distance:physics:low", "limit:distance:physics:high"]),
+        };
+        let freedoms = self.freedoms(prim, &kind);
+        let is_free = |own: &Freedom| {
+            own.drive.is_none() && own.range == Some([f64::NEG_INFINITY, f64::INFINITY])
+        };
+        if limits.is_some() && !freedoms[..3].iter().all(is_free) {
+            let path = prim.path();
+            self.draft.omit(format!("the distance limit of `{path}` {NOT_SIMULATED}, since its axes have limits or drives too"));
+        }
+        let distance = limits.filter(|_| freedoms[..3].iter().all(is_free));
+        let distance = distance
+            .map(|[low, high]| [length(low).unwrap_or(0.0), length(high).unwrap_or(f64::INFINITY)]);
         let joint = StageJoint {
             path: prim.path().to_owned(),
             things: ends.map(|end| self.thing_of(&end?)),
             frames,
-            freedoms: self.freedoms(prim, &kind),
-            distance: (kind == "PhysicsDistanceJoint").then(|| {
-                [bound("minDistance").unwrap_or(0.0), bound("maxDistance").unwrap_or(f64::INFINITY)]
-            }),
+            freedoms,
+            distance,
             strength: ["breakForce", "breakTorque"]
-                .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.kilograms_per_unit),
+                .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.stage.kilograms_per_unit),
             collides: prim.flag("physics:collisionEnabled").unwrap_or(false),
         };
         self.stage
@@ -113,8 +136,9 @@ impl Reader {
             ("PhysicsRevoluteJoint", 3) => own("angular"),
             ("PhysicsPrismaticJoint", 0) => own("linear"),
             ("PhysicsSphericalJoint", 3) | ("PhysicsDistanceJoint", _) => within(f64::INFINITY),
-            ("PhysicsSphericalJoint", 4) => cone("physics:coneAngle0Limit"),
-            ("PhysicsSphericalJoint", 5) => cone("physics:coneAngle1Limit"),
+            // The first limit is on the swing towards Y, which is a turn about Z.
+            ("PhysicsSphericalJoint", 5) => cone("physics:coneAngle0Limit"),
+            ("PhysicsSphericalJoint", 4) => cone("physics:coneAngle1Limit"),
             _ => Freedom::default(),
         })
     }
@@ -127,7 +151,7 @@ impl Reader {
         let is_acceleration = prim.text(&name("type")).as_deref() == Some("acceleration");
         let gain = |key: &str| {
             prim.number(&name(key)).unwrap_or(0.0).clamp(0.0, 1e15)
-                * if is_acceleration { 1.0 } else { self.kilograms_per_unit }
+                * if is_acceleration { 1.0 } else { self.stage.kilograms_per_unit }
         };
         prim.has(&format!("PhysicsDriveAPI:{axis}")).then(|| Drive {
             position: track("targetPosition"),
@@ -135,7 +159,7 @@ impl Reader {
             stiffness: gain("stiffness"),
             damping: gain("damping"),
             max_force: prim.number(&name("maxForce")).unwrap_or(f64::INFINITY).max(0.0)
-                * self.kilograms_per_unit,
+                * self.stage.kilograms_per_unit,
             is_acceleration,
         })
     }

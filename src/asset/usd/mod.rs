@@ -14,7 +14,7 @@ use openusd::usd::PrimPredicate;
 use sha2::Digest as _;
 
 pub use joints::{Freedom, StageJoint};
-pub use physics::{Collider, Filter, Motion, RigidBody, StageForce};
+pub use physics::{Collider, Filter, Motion, RigidBody, Spread, StageForce};
 
 use super::draft::{self, Draft};
 use super::{Asset, Digest, Figure, Finish, read, read_labelled};
@@ -28,6 +28,7 @@ pub struct Stage {
     pub default_prim: Option<String>,
     pub up: UpAxis,
     pub meters_per_unit: f64,
+    pub kilograms_per_unit: f64,
     pub clock: StageClock,
     /// `None` if it has no PhysicsScene.
     pub gravity: Option<Vec3>,
@@ -86,7 +87,6 @@ pub struct StageCamera {
 /// What reading one prim needs of the whole.
 struct Reader {
     stage: Stage,
-    kilograms_per_unit: f64,
     draft: Draft,
     /// Meshes by the hash of their content, so that each is kept once however often it is used.
     figures: HashMap<Digest, Figure>,
@@ -137,6 +137,7 @@ impl Stage {
                 UpAxis::Y
             },
             meters_per_unit: positive("metersPerUnit").unwrap_or(0.01),
+            kilograms_per_unit: positive("kilogramsPerUnit").unwrap_or(1.0),
             clock: StageClock {
                 start_code,
                 codes_per_second,
@@ -157,15 +158,8 @@ impl Stage {
             .into_iter()
             .map(|path| Prim::new(opened.prim(path), start_code, &failure))
             .collect();
-        let kilograms_per_unit = positive("kilogramsPerUnit").unwrap_or(1.0);
-        let stage = Reader {
-            stage,
-            kilograms_per_unit,
-            draft,
-            figures: HashMap::new(),
-            places: HashMap::new(),
-        }
-        .read(&prims);
+        let stage =
+            Reader { stage, draft, figures: HashMap::new(), places: HashMap::new() }.read(&prims);
         failure.take().map_or(Ok(stage), Err)
     }
 
@@ -204,7 +198,11 @@ impl Reader {
     fn read(mut self, prims: &[Prim]) -> Stage {
         for prim in prims {
             self.note_unknown_schemas(prim);
-            if prim.has("PhysicsRigidBodyAPI") {
+            self.note_what_is_lost(prim);
+            // The shapes of a body that is switched off belong to any body above it.
+            let is_merged =
+                prim.flag("physics:rigidBodyEnabled") == Some(false) && self.owner(prim).is_some();
+            if prim.has("PhysicsRigidBodyAPI") && !is_merged {
                 self.add_thing(prim);
             }
             match prim.kind().as_str() {
@@ -223,6 +221,27 @@ impl Reader {
             digest: self.draft.hash.finalize().into(),
             omissions: self.draft.omissions,
             ..self.stage
+        }
+    }
+
+    fn note_what_is_lost(&mut self, prim: &Prim) {
+        let (path, kind) = (prim.path(), prim.kind());
+        if kind.ends_with("_1") && prim.number("radiusTop") != prim.number("radiusBottom") {
+            self.draft.omit(format!("`{path}` has its mean radius at both ends"));
+        }
+        if prim.has("PhysicsRigidBodyAPI") && prim.flag("physics:startsAsleep") == Some(true) {
+            self.draft.omit(format!(
+                "`startsAsleep` {}, so `{path}` starts awake",
+                physics::NOT_SIMULATED
+            ));
+        }
+        let is_shifted = |name: &&str| prim.number(name).is_some_and(|offset| offset != 0.0);
+        if kind == "Camera"
+            && (["horizontalApertureOffset", "verticalApertureOffset"].iter().any(is_shifted)
+                || prim.sample_times("focalLength").len() > 1)
+        {
+            self.draft
+                .omit(format!("`{path}` keeps its first focal length, and has no aperture offset"));
         }
     }
 
@@ -268,12 +287,9 @@ impl Reader {
                 },
             };
         let is_hidden = |own: Prim| own.text("visibility").as_deref() == Some("invisible");
-        let purpose = prim
-            .lineage()
-            .filter_map(|own| own.text("purpose"))
-            .find(|purpose| purpose != "default");
-        let is_visible =
-            !prim.lineage().any(is_hidden) && purpose.is_none_or(|purpose| purpose == "render");
+        let purpose = prim.lineage().find_map(|own| own.text("purpose"));
+        let is_visible = !prim.lineage().any(is_hidden)
+            && purpose.is_none_or(|purpose| purpose == "render" || purpose == "default");
         let shape = StageShape {
             name: prim.name().to_owned(),
             primitive,

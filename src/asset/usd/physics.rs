@@ -43,7 +43,14 @@ pub struct RigidBody {
     /// In degrees a second.
     pub angular_velocity: Vec3,
     pub mass: Option<f64>,
-    /// In its own frame, before its scale.
+    pub spread: Spread,
+}
+
+/// What a prim says of how its mass lies.
+#[derive(Debug)]
+pub struct Spread {
+    /// The prim's transform, in whose frame the rest is.
+    pub world: Mat4,
     pub center_of_mass: Option<Vec3>,
     /// The principal moments, and their axes.
     pub inertia: Option<(Vec3, Rotation)>,
@@ -54,6 +61,7 @@ pub struct Collider {
     pub approximation: String,
     pub mass: Option<f64>,
     pub density: Option<f64>,
+    pub spread: Spread,
     /// Friction and restitution, if it has a physics material.
     pub material: Option<[f64; 2]>,
 }
@@ -145,11 +153,20 @@ impl Reader {
     fn in_kilograms(&self, prim: &Prim, name: &str) -> Option<f64> {
         prim.number(name)
             .filter(|value| *value > 0.0 && value.is_finite())
-            .map(|value| value * self.kilograms_per_unit)
+            .map(|value| value * self.stage.kilograms_per_unit)
+    }
+
+    fn spread(&self, prim: &Prim) -> Spread {
+        let moments = prim.vector("physics:diagonalInertia").filter(|moments| moments.min() > 0.0);
+        let axes = prim.rotation("physics:principalAxes").unwrap_or_default();
+        Spread {
+            world: prim.world(),
+            center_of_mass: prim.vector("physics:centerOfMass"),
+            inertia: moments.map(|moments| (moments * self.stage.kilograms_per_unit, axes)),
+        }
     }
 
     pub(super) fn rigid_body(&self, prim: &Prim) -> RigidBody {
-        let moments = prim.vector("physics:diagonalInertia").filter(|moments| moments.min() > 0.0);
         // Velocities are in the space that the prim's transform is in.
         let (outer, axes) = prim
             .parent()
@@ -163,13 +180,7 @@ impl Reader {
             velocity: outer * prim.vector("physics:velocity").unwrap_or_default(),
             angular_velocity: axes * prim.vector("physics:angularVelocity").unwrap_or_default(),
             mass: self.in_kilograms(prim, "physics:mass"),
-            center_of_mass: prim.vector("physics:centerOfMass"),
-            inertia: moments.map(|moments| {
-                (
-                    moments * self.kilograms_per_unit,
-                    prim.rotation("physics:principalAxes").unwrap_or_default(),
-                )
-            }),
+            spread: self.spread(prim),
         }
     }
 
@@ -180,20 +191,20 @@ impl Reader {
         if holder.flag("physics:collisionEnabled") == Some(false) {
             return None;
         }
-        let bound = |name: &str| {
-            prim.lineage()
-                .filter_map(|own| own.other(own.targets(name).first()?))
-                .find(|own| own.has("PhysicsMaterialAPI"))
-        };
+        let bound = |name: &str| prim.bound(&[name], |own| own.has("PhysicsMaterialAPI"));
         let material = bound("material:binding:physics").or_else(|| bound("material:binding"));
+        // A body's density does not reach into another body below it.
+        let body = self.owner(prim).map_or("", |at| &self.stage.things[at].path);
         let density = prim
             .lineage()
+            .take_while(|own| own.path().len() >= body.len())
             .chain(material.clone())
             .find_map(|own| self.in_kilograms(&own, "physics:density"));
         Some(Collider {
             approximation: holder.text("physics:approximation").unwrap_or("none".to_owned()),
             mass: self.in_kilograms(prim, "physics:mass"),
             density,
+            spread: self.spread(prim),
             material: material.map(|own| {
                 let friction =
                     own.number("physics:dynamicFriction").or(own.number("physics:staticFriction"));
@@ -248,10 +259,17 @@ impl Reader {
     }
 
     fn members(&self, group: &Prim) -> Vec<usize> {
-        let [included, excluded] = ["includes", "excludes"].map(|list| {
-            self.things_in(group, &group.targets(&format!("collection:colliders:{list}")))
-        });
-        included.into_iter().filter(|at| !excluded.contains(at)).collect()
+        // For each thing, the longest path that names it decides.
+        let mut verdicts = std::collections::BTreeMap::new();
+        for (list, is_out) in [("includes", false), ("excludes", true)] {
+            for path in group.targets(&format!("collection:colliders:{list}")) {
+                for at in self.things_at(group, &path) {
+                    let verdict = verdicts.entry(at).or_insert((0, true));
+                    *verdict = (path.len(), is_out).max(*verdict);
+                }
+            }
+        }
+        verdicts.into_iter().filter(|(_, (_, is_out))| !is_out).map(|(at, _)| at).collect()
     }
 
     fn add_group(&mut self, group: &Prim, all: &[Prim]) {
@@ -300,7 +318,7 @@ impl Reader {
         let within =
             |own: &Prim| body.at(own.time).world().try_inverse().unwrap_or_default() * own.world();
         let is_acceleration = prim.text("physxForce:mode").as_deref() != Some("force");
-        let mass = if is_acceleration { 1.0 } else { self.kilograms_per_unit };
+        let mass = if is_acceleration { 1.0 } else { self.stage.kilograms_per_unit };
         let [force, torque] = ["physxForce:force", "physxForce:torque"]
             .map(|name| vectors(name).into_iter().map(|(time, own)| (time, own * mass)).collect());
         self.stage.forces.push(StageForce {

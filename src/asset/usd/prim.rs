@@ -161,6 +161,27 @@ impl<'a> Prim<'a> {
             .collect()
     }
 
+    /// The material that binds it by one of these relationships: the outermost that is marked as
+    /// stronger than its descendants, or else the nearest.
+    pub fn bound(&self, names: &[&str], counts: impl Fn(&Prim) -> bool) -> Option<Prim<'a>> {
+        let binding = |own: Prim<'a>| {
+            names.iter().find_map(|name| {
+                let material = own.other(own.targets(name).first()?).filter(&counts)?;
+                // The library reads any property's metadata through an attribute.
+                let strength = own.inner.attribute(*name).get_metadata::<Value>("bindMaterialAs");
+                Some((
+                    material,
+                    own.or_note(strength).and_then(text).as_deref()
+                        == Some("strongerThanDescendants"),
+                ))
+            })
+        };
+        let bindings = self.lineage().filter_map(binding);
+        bindings
+            .reduce(|inner, outer| if outer.1 { outer } else { inner })
+            .map(|(material, _)| material)
+    }
+
     /// The prim and the attribute that an input is connected to.
     pub fn source(&self, name: &str) -> Option<(Prim<'a>, String)> {
         let connections = self.or_note(self.inner.attribute(name).connections());

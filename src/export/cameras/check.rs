@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use crate::asset::Image;
 use crate::diag::{Diagnostic, Findings, Span, listed, suggestion};
 use crate::format::Format;
 use crate::model::{Device, MOST_IDS, Model, Optics};
@@ -19,6 +20,11 @@ fn optics(model: &Model) -> impl Iterator<Item = &Optics> {
         Device::Camera(optics) => Some(optics),
         Device::Light(_) => None,
     })
+}
+
+fn sky(device: &Device) -> Option<&Image> {
+    let Device::Light(lamp) = device else { return None };
+    lamp.sky.as_ref()?.image.as_ref()
 }
 
 fn pixels(optics: &Optics) -> u64 {
@@ -49,7 +55,10 @@ pub fn memory(formats: &[Format], model: &Model) -> u64 {
     let tracks = model.clock.frames as u64 * model.imaging.render.track_points * TRACK_BYTES;
     let tracks = if formats.contains(&Format::Tracks) { 2 * tracks } else { 0 };
     let frame = optics(model).map(pixels).max().unwrap_or(0) * PIXEL_BYTES;
-    if formats.iter().any(|format| format.needs_camera()) { frame.max(tracks) } else { 0 }
+    let skies = model.rigs.iter().filter_map(|rig| sky(&rig.device));
+    let images = model.textures.iter().chain(skies).filter(|_| formats.contains(&Format::Rgb));
+    let images: u64 = images.map(Image::memory).sum();
+    if formats.iter().any(|format| format.needs_camera()) { frame.max(tracks) + images } else { 0 }
 }
 
 /// Before anything is simulated.
@@ -138,12 +147,8 @@ pub fn check_pictures(model: &Model, findings: &mut Findings) {
         let slots = material.textures.into_iter().enumerate();
         slots.filter_map(move |(slot, at)| Some((name, span, &model.textures[at?], slot == 0)))
     });
-    let skies = model.rigs.iter().filter_map(|rig| match &rig.device {
-        Device::Light(lamp) => {
-            Some((&rig.name, rig.span, lamp.sky.as_ref()?.image.as_ref()?, true))
-        }
-        Device::Camera(_) => None,
-    });
+    let skies =
+        model.rigs.iter().filter_map(|rig| Some((&rig.name, rig.span, sky(&rig.device)?, true)));
     for (name, span, image, holds_colors) in surfaces.chain(skies) {
         if let Err(why) = image.texture(holds_colors) {
             let warning =

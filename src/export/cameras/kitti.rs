@@ -51,7 +51,7 @@ fn upright(shot: &Shot, sighting: &Sighting) -> Upright {
     let heading = shot.pinhole.turn * (axes * Vec3::ith(long, 1.0));
     Upright {
         size: [tall, wide, long].map(|axis| sighting.size[axis]),
-        foot: shot.pinhole.to_camera(sighting.pose.translation.vector + down),
+        foot: shot.pinhole.in_own_axes(sighting.pose.translation.vector + down),
         yaw: libm::atan2(-heading.z, heading.x),
     }
 }

@@ -1,25 +1,40 @@
 //! The one animation that everything plays in.
 
+use std::collections::HashMap;
+
 use gltf::json::animation::{Channel, Interpolation, Property, Sampler, Target};
 use gltf::json::scene::UnitQuaternion;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Animation, Index, Node};
 
-use super::document::Document;
+use super::document::{Document, Packing};
+use super::thinning;
 use crate::math::Pose;
 use crate::model::Clock;
 
+/// A list of times of its own takes this many bytes of JSON.
+const TIMES_OVERHEAD: usize = 160;
+/// Quantized positions are multiples of this, in metres. It leaves their last bits zero.
+const GRID: f32 = 1.0 / 16384.0;
+
 pub(super) struct Timeline {
     clock: Clock,
-    /// The time of every frame, stored once something needs it.
-    every_frame: Option<Index<Accessor>>,
+    quantizes: bool,
+    /// Each list of frames that something is keyed on.
+    known_times: HashMap<Vec<usize>, Index<Accessor>>,
     channels: Vec<Channel>,
     samplers: Vec<Sampler>,
 }
 
 impl Timeline {
-    pub fn new(clock: Clock) -> Timeline {
-        Timeline { clock, every_frame: None, channels: Vec::new(), samplers: Vec::new() }
+    pub fn new(clock: Clock, quantizes: bool) -> Timeline {
+        Timeline {
+            clock,
+            quantizes,
+            known_times: HashMap::new(),
+            channels: Vec::new(),
+            samplers: Vec::new(),
+        }
     }
 
     /// Key times for frames, which may be fractional.
@@ -55,12 +70,60 @@ impl Timeline {
         path: Property,
         values: &[[f32; N]],
     ) {
-        if values.iter().any(|value| *value != values[0]) {
-            let frames = (0..self.clock.frames).map(|frame| frame as f64);
-            let times = self.every_frame.unwrap_or_else(|| self.times(document, frames));
-            self.every_frame = Some(times);
-            self.add(node, path, Interpolation::Linear, [times, document.floats(values, None)]);
+        self.key_within(document, node, path, values, 0.0);
+    }
+
+    /// The same, less the keys that playing between the others gives within `tolerance`.
+    fn key_within<const N: usize>(
+        &mut self,
+        document: &mut Document,
+        node: Index<Node>,
+        path: Property,
+        values: &[[f32; N]],
+        tolerance: f32,
+    ) {
+        if values.iter().all(|value| *value == values[0]) {
+            return;
         }
+        let error = |ends: [usize; 2], frame: usize| {
+            let (share, ends) = (thinning::share(ends, frame), ends.map(|end| &values[end]));
+            match ends.map(|end| end.first_chunk()) {
+                [Some(a), Some(b)] => {
+                    thinning::angle([a, b], share, values[frame].first_chunk().unwrap_or(a))
+                }
+                _ => thinning::distance(ends, share, &values[frame]),
+            }
+        };
+        let is_held = |&at: &usize| {
+            at > 0
+                && values
+                    .get(at - 1..at + 2)
+                    .is_some_and(|own| own[0] == own[1] && own[1] == own[2])
+        };
+        let mut frames: Vec<usize> = match tolerance > 0.0 {
+            true => thinning::kept(values.len(), tolerance, error),
+            false => (0..values.len()).filter(|at| !is_held(at)).collect(),
+        };
+        let saved = 4 * N * (values.len() - frames.len());
+        if !self.known_times.contains_key(&frames) && saved < 4 * frames.len() + TIMES_OVERHEAD {
+            frames = (0..values.len()).collect();
+        }
+        let keys: Vec<[f32; N]> = frames.iter().map(|&frame| values[frame]).collect();
+        let known = self.known_times.get(&frames).copied();
+        let times =
+            known.unwrap_or_else(|| self.times(document, frames.iter().map(|&frame| frame as f64)));
+        self.known_times.insert(frames, times);
+        let keys = match path {
+            Property::Rotation if self.quantizes => {
+                document.packed(&keys, Packing::UnitShort, None)
+            }
+            Property::Translation if self.quantizes => {
+                let rounded = keys.iter().map(|key| key.map(|part| (part / GRID).round() * GRID));
+                document.floats(&rounded.collect::<Vec<_>>(), None)
+            }
+            _ => document.floats(&keys, None),
+        };
+        self.add(node, path, Interpolation::Linear, [times, keys]);
     }
 
     pub fn translate(
@@ -68,9 +131,10 @@ impl Timeline {
         document: &mut Document,
         node: Index<Node>,
         positions: &[[f32; 3]],
+        tolerance: f64,
     ) {
         document.node(node).translation = Some(positions[0]).filter(|start| *start != [0.0; 3]);
-        self.key(document, node, Property::Translation, positions);
+        self.key_within(document, node, Property::Translation, positions, tolerance as f32);
     }
 
     /// Puts a node at the first of `poses`, and keys it through the rest.
@@ -79,6 +143,17 @@ impl Timeline {
         document: &mut Document,
         node: Index<Node>,
         poses: impl Iterator<Item = Pose>,
+    ) {
+        self.pose_within(document, node, poses, [0.0; 2]);
+    }
+
+    /// The same, with a tolerance in metres and one in radians.
+    pub fn pose_within(
+        &mut self,
+        document: &mut Document,
+        node: Index<Node>,
+        poses: impl Iterator<Item = Pose>,
+        [shift, turn]: [f64; 2],
     ) {
         let mut previous = nalgebra::Vector4::w();
         let (positions, rotations): (Vec<[f32; 3]>, Vec<[f32; 4]>) = poses
@@ -92,10 +167,10 @@ impl Timeline {
                 )
             })
             .unzip();
-        self.translate(document, node, &positions);
+        self.translate(document, node, &positions, shift);
         let is_turned = rotations[0][..3].iter().any(|part| part.abs() > 1e-12);
         document.node(node).rotation = is_turned.then_some(UnitQuaternion(rotations[0]));
-        self.key(document, node, Property::Rotation, &rotations);
+        self.key_within(document, node, Property::Rotation, &rotations, turn as f32);
     }
 
     /// A clip in which nothing moves still gets its length, by holding `any_node` where it is.

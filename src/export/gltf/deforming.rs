@@ -5,7 +5,8 @@ use gltf::json::buffer::Target;
 use gltf::json::{Index, Material, Node, mesh};
 
 use super::Exporter;
-use super::document::Shape;
+use super::document::{Packing, Shape};
+use super::thinning;
 use crate::math::{Vec3, perpendicular};
 
 /// WebGL guarantees only 256 texture layers for targets, and Filament stops there too.
@@ -30,9 +31,7 @@ impl Exporter<'_> {
     /// Draws `mesh` on `node`, or under it if one set of targets cannot hold the clip.
     pub(super) fn deforming(&mut self, node: Index<Node>, mesh: &Deforming) {
         let frames = self.clock.frames;
-        // Frames at rest share the shape of the frame that they came to rest in.
-        let shapes: Vec<usize> =
-            (0..frames).filter(|&frame| frame == 0 || (mesh.moves)(frame)).collect();
+        let shapes = self.shapes(mesh);
         let starts: Vec<usize> = (0..(shapes.len() - 1).max(1)).step_by(MOST_TARGETS).collect();
         for (number, &start) in starts.iter().enumerate() {
             let own = &shapes[start..shapes.len().min(start + MOST_TARGETS + 1)];
@@ -43,14 +42,51 @@ impl Exporter<'_> {
                 let end = if is_last { frames } else { own[own.len() - 1] };
                 self.show_while(drawn, |frame| (own[0]..end).contains(&frame));
             }
-            self.morph_mesh(drawn, mesh, own);
+            // The scale that undoes quantizing needs a node of its own.
+            let grid = self.model.gltf.quantize.then(|| grid(mesh, own)).flatten();
+            if let Some(grid) = grid {
+                drawn = self.child(drawn, "quantized");
+                self.document.node(drawn).scale = Some([grid; 3]);
+            }
+            self.morph_mesh(drawn, mesh, own, grid);
             self.key_weights(drawn, own, if is_last { frames - 1 } else { own[own.len() - 1] });
         }
     }
 
-    /// A mesh whose base is the first of `frames`, with a target for each of the others.
-    fn morph_mesh(&mut self, node: Index<Node>, mesh: &Deforming, frames: &[usize]) {
-        let base = (mesh.positions)(frames[0]);
+    /// The frames that get a shape of their own.
+    fn shapes(&self, mesh: &Deforming) -> Vec<usize> {
+        let (frames, tolerance) = (self.clock.frames, self.model.gltf.tolerance as f32);
+        if tolerance == 0.0 {
+            // Frames at rest share the shape of the frame that they came to rest in.
+            return (0..frames).filter(|&frame| frame == 0 || (mesh.moves)(frame)).collect();
+        }
+        let all: Vec<Vec<[f32; 3]>> = (0..frames).map(mesh.positions).collect();
+        thinning::kept(frames, tolerance, |ends @ [from, to], frame| {
+            let (share, vertices) = (thinning::share(ends, frame), all[from].iter().zip(&all[to]));
+            let misses = vertices
+                .zip(&all[frame])
+                .map(|((a, b), own)| thinning::distance([a, b], share, own));
+            misses.fold(0.0, f32::max)
+        })
+    }
+
+    /// A mesh whose base is the first of `frames`, with a target for each of the others. With a
+    /// `grid` its positions are in steps of that length.
+    fn morph_mesh(
+        &mut self,
+        node: Index<Node>,
+        mesh: &Deforming,
+        frames: &[usize],
+        grid: Option<f32>,
+    ) {
+        let in_steps = |frame: usize| {
+            let mut positions = (mesh.positions)(frame);
+            grid.iter().for_each(|grid| {
+                positions.as_flattened_mut().iter_mut().for_each(|part| *part /= grid)
+            });
+            positions
+        };
+        let base = in_steps(frames[0]);
         let base_normals: Option<Vec<[f32; 3]>> =
             mesh.normals.map(|of| of(frames[0]).into_iter().map(tilted).collect());
         let shape = Shape {
@@ -62,14 +98,22 @@ impl Exporter<'_> {
         let primitive = self.document.primitive(&shape);
         let vertices = Some(Target::ArrayBuffer);
         let target = |&frame: &usize| {
-            let positions = (mesh.positions)(frame);
-            let normals =
-                mesh.normals.zip(base_normals.as_ref()).map(|(of, base)| offsets(&of(frame), base));
-            mesh::MorphTarget {
-                positions: Some(self.document.bounded(&offsets(&positions, &base), vertices)),
-                normals: normals.map(|normals| self.document.floats(&normals, vertices)),
-                tangents: None,
-            }
+            let (document, positions) = (&mut self.document, offsets(&in_steps(frame), &base));
+            let positions = match grid {
+                Some(_) => document.packed(&positions, Packing::Short, vertices),
+                None => document.bounded(&positions, vertices),
+            };
+            let normals = mesh.normals.zip(base_normals.as_ref()).map(|(of, base)| {
+                let mut normals = offsets(&of(frame), base);
+                if grid.is_some() && normals.as_flattened().iter().all(|part| part.abs() <= 1.0) {
+                    return document.packed(&normals, Packing::UnitByte, vertices);
+                }
+                // A normal that has turned further does not fit a byte, but can be as coarse.
+                let parts = normals.as_flattened_mut().iter_mut().filter(|_| grid.is_some());
+                parts.for_each(|part| *part = (*part * 128.0).round() / 128.0);
+                document.floats(&normals, vertices)
+            });
+            mesh::MorphTarget { positions: Some(positions), normals, tangents: None }
         };
         let targets =
             Some(frames[1..].iter().map(target).collect::<Vec<_>>()).filter(|t| !t.is_empty());
@@ -81,12 +125,16 @@ impl Exporter<'_> {
         self.document.node(node).mesh = Some(made);
     }
 
-    /// Gives each shape its full weight from the frame it appears in until the next appears.
+    /// Gives each shape its full weight in its own frame. With no tolerance it keeps that until
+    /// the next appears, since the frames between are at rest.
     fn key_weights(&mut self, node: Index<Node>, shapes: &[usize], last_frame: usize) {
         let targets = shapes.len() - 1;
         let mut keys: Vec<(usize, usize)> = Vec::new();
         for (shape, &first) in shapes.iter().enumerate().filter(|_| targets > 0) {
-            let last = shapes.get(shape + 1).map_or(last_frame, |next| next - 1);
+            let holds = self.model.gltf.tolerance == 0.0;
+            let last = shapes
+                .get(shape + 1)
+                .map_or(last_frame, |next| if holds { next - 1 } else { first });
             keys.push((first, shape));
             keys.extend((last > first).then_some((last, shape)));
         }
@@ -99,7 +147,10 @@ impl Exporter<'_> {
         let weights: Vec<[f32; 1]> = keys.iter().flat_map(row).collect();
         let times =
             self.timeline.times(&mut self.document, keys.iter().map(|&(frame, _)| frame as f64));
-        let weights = self.document.floats(&weights, None);
+        let weights = match self.model.gltf.quantize {
+            true => self.document.packed(&weights, Packing::UnitByte, None),
+            false => self.document.floats(&weights, None),
+        };
         self.timeline.add(
             node,
             Property::MorphTargetWeights,
@@ -107,6 +158,21 @@ impl Exporter<'_> {
             [times, weights],
         );
     }
+}
+
+/// The step in which 16 bits reach the farthest vertex. `None` if none moves.
+fn grid(mesh: &Deforming, frames: &[usize]) -> Option<f32> {
+    let base = (mesh.positions)(frames[0]);
+    let farthest = |&frame: &usize| {
+        offsets(&(mesh.positions)(frame), &base)
+            .as_flattened()
+            .iter()
+            .fold(0.0, |most, part| part.abs().max(most))
+    };
+    // A finer one would be taken for a scale of nothing.
+    Some(frames.iter().map(farthest).fold(0.0, f32::max) / 32700.0)
+        .filter(|step| *step > 0.0)
+        .map(|step| step.max(1e-6))
 }
 
 fn offsets(values: &[[f32; 3]], base: &[[f32; 3]]) -> Vec<[f32; 3]> {

@@ -5,15 +5,32 @@ use std::io::{self, Write};
 
 use base64::Engine;
 use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
-use gltf::json::buffer::{Target, View};
+use gltf::json::buffer::{Stride, Target, View};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Buffer, Extras, Index, Mesh, Node, Root, Scene, mesh};
 use serde_json::json;
+
+const QUANTIZATION: &str = "KHR_mesh_quantization";
+const KINDS: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
 
 #[derive(Default)]
 pub(in crate::export) struct Document {
     pub(super) root: Root,
     buffer: Vec<u8>,
+    /// For each view the size of its items, or 0 if it holds an image or indices.
+    strides: Vec<usize>,
+    compresses: bool,
+}
+
+/// How a number is stored as a whole one.
+#[derive(Clone, Copy)]
+pub(super) enum Packing {
+    /// Rounded, in 16 bits.
+    Short,
+    /// From -1 to 1, in 16 bits.
+    UnitShort,
+    /// From -1 to 1, in 8 bits.
+    UnitByte,
 }
 
 pub(super) fn extras(value: serde_json::Value) -> Extras {
@@ -30,8 +47,13 @@ pub(super) struct Shape<'a> {
 }
 
 impl Document {
+    pub(super) fn new(compresses: bool) -> Document {
+        Document { compresses, ..Document::default() }
+    }
+
     pub(super) fn view(&mut self, bytes: &[u8], target: Option<Target>) -> Index<View> {
         let offset = self.buffer.len();
+        self.strides.push(0);
         self.buffer.extend_from_slice(bytes);
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         self.root.push(View {
@@ -77,8 +99,44 @@ impl Document {
         let bytes: Vec<[u8; 4]> =
             rows.as_flattened().iter().map(|value| value.to_le_bytes()).collect();
         let view = self.view(bytes.as_flattened(), target);
-        let kind = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4][N - 1];
-        self.accessor(view, rows.len(), ComponentType::F32, kind)
+        self.strides[view.value()] = 4 * N;
+        self.accessor(view, rows.len(), ComponentType::F32, KINDS[N - 1])
+    }
+
+    pub(super) fn packed<const N: usize>(
+        &mut self,
+        rows: &[[f32; N]],
+        packing: Packing,
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        let (component, width, scale) = match packing {
+            Packing::Short => (ComponentType::I16, 2, 1.0),
+            Packing::UnitShort => (ComponentType::I16, 2, 32767.0),
+            Packing::UnitByte => (ComponentType::I8, 1, 127.0),
+        };
+        // A vertex must start on a multiple of four bytes, and a key must not be padded.
+        let stride = if target.is_some() { (N * width).next_multiple_of(4) } else { N * width };
+        let rows: Vec<[f32; N]> =
+            rows.iter().map(|row| row.map(|part| (part * scale).round() + 0.0)).collect();
+        let mut bytes = Vec::with_capacity(stride * rows.len());
+        for row in &rows {
+            bytes.extend(
+                row.iter().flat_map(|&part| (part as i16).to_le_bytes().into_iter().take(width)),
+            );
+            bytes.resize(bytes.len().next_multiple_of(stride), 0);
+        }
+        let view = self.view(&bytes, target);
+        self.strides[view.value()] = stride;
+        if target.is_some() {
+            self.root.buffer_views[view.value()].byte_stride = Some(Stride(stride));
+            self.root.extensions_required = vec![QUANTIZATION.to_owned()];
+        }
+        let index = self.accessor(view, rows.len(), component, KINDS[N - 1]);
+        match packing {
+            Packing::Short => self.bound(index, &rows),
+            _ => self.root.accessors[index.value()].normalized = true,
+        }
+        index
     }
 
     /// With the least and greatest values, which positions and key times must state.
@@ -88,13 +146,17 @@ impl Document {
         target: Option<Target>,
     ) -> Index<Accessor> {
         let index = self.floats(rows, target);
+        self.bound(index, rows);
+        index
+    }
+
+    fn bound<const N: usize>(&mut self, index: Index<Accessor>, rows: &[[f32; N]]) {
         let extreme = |pick: fn(f32, f32) -> f32| {
             let along = |axis: usize| rows.iter().map(|row| row[axis]).reduce(pick);
             Some(json!((0..N).map(along).collect::<Vec<_>>()))
         };
         let accessor = &mut self.root.accessors[index.value()];
         (accessor.min, accessor.max) = (extreme(f32::min), extreme(f32::max));
-        index
     }
 
     /// A primitive with no material yet.
@@ -138,6 +200,7 @@ impl Document {
     }
 
     pub(super) fn finish(&mut self, nodes: Vec<Index<Node>>, fps: f64) {
+        self.root.extensions_used.extend(self.root.extensions_required.clone());
         self.root.asset.generator = Some("simkiln".to_owned());
         // glTF counts in seconds and has no frame rate of its own.
         let extras = extras(json!({ "fps": fps }));
@@ -155,8 +218,30 @@ impl Document {
         }
     }
 
-    pub fn write_binary(self, mut out: impl Write) -> io::Result<()> {
-        let json = serde_json::to_vec(&self.root)?;
+    /// The JSON, with the buffer as it is to be stored. With `embeds` the JSON holds that too.
+    fn json(&mut self, embeds: bool) -> io::Result<Vec<u8>> {
+        let uri = |buffer: &[u8]| {
+            let mut uri = "data:application/octet-stream;base64,".to_owned();
+            base64::prelude::BASE64_STANDARD.encode_string(buffer, &mut uri);
+            uri
+        };
+        if self.compresses && !self.buffer.is_empty() {
+            let mut root: serde_json::Value =
+                serde_json::from_slice(&serde_json::to_vec(&self.root)?)?;
+            self.buffer = super::meshopt::compress(&mut root, &self.buffer, &self.strides);
+            if embeds {
+                root["buffers"][0]["uri"] = uri(&self.buffer).into();
+            }
+            return Ok(serde_json::to_vec(&root)?);
+        }
+        if let Some(buffer) = self.root.buffers.first_mut().filter(|_| embeds) {
+            buffer.uri = Some(uri(&self.buffer));
+        }
+        Ok(serde_json::to_vec(&self.root)?)
+    }
+
+    pub fn write_binary(mut self, mut out: impl Write) -> io::Result<()> {
+        let json = self.json(false)?;
         if (json.len() + self.buffer.len()) as u64 > u64::from(u32::MAX) - 64 {
             return Err(io::Error::other("a GLB cannot pass 4 GiB"));
         }
@@ -174,12 +259,7 @@ impl Document {
     }
 
     pub fn write_text(mut self, mut out: impl Write) -> io::Result<()> {
-        if let Some(buffer) = self.root.buffers.first_mut() {
-            let mut uri = "data:application/octet-stream;base64,".to_owned();
-            base64::prelude::BASE64_STANDARD.encode_string(&self.buffer, &mut uri);
-            buffer.uri = Some(uri);
-        }
-        serde_json::to_writer(&mut out, &self.root)?;
+        out.write_all(&self.json(true)?)?;
         out.flush()
     }
 }

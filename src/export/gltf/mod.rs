@@ -5,11 +5,13 @@ mod appearance;
 mod deforming;
 mod document;
 mod material;
+mod meshopt;
 mod overlays;
 mod particles;
 mod rig;
 mod rigid;
 mod soft;
+mod thinning;
 
 use std::collections::HashMap;
 use std::io;
@@ -48,8 +50,8 @@ pub(super) fn build(model: &Model, recording: &Recording) -> io::Result<Document
     let clock = model.clock.cut_to(recording.frames);
     let mut exporter = Exporter {
         model,
-        document: Document::default(),
-        timeline: Timeline::new(clock),
+        document: Document::new(model.gltf.compress),
+        timeline: Timeline::new(clock, model.gltf.quantize),
         clock,
         changes: Changes::new(model, recording),
         materials: Materials::default(),

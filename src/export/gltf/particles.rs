@@ -98,7 +98,12 @@ impl Exporter<'_> {
 
     fn particle_node(&mut self, parent: Index<Node>, system: &ParticleSystem, particle: &Drawn) {
         let node = self.child(parent, particle.index);
-        self.timeline.translate(&mut self.document, node, &particle.path);
+        self.timeline.translate(
+            &mut self.document,
+            node,
+            &particle.path,
+            self.model.gltf.tolerance,
+        );
         self.each_look(node, &particle.looks, |exporter, holder, look| {
             let mesh =
                 exporter.shape_mesh(&Primitive::Sphere, None, &[look.paint(&system.material)]);

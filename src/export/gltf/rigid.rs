@@ -7,7 +7,7 @@ use gltf::json::{Index, Mesh, Node, mesh};
 
 use super::document::{Document, Shape};
 use super::{Exporter, named_node};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Pose, Vec3};
 use crate::mesh::{Primitive, Solid, Surface};
 use crate::model::{Body, Material};
 use crate::recording::{BodyState, Owner};
@@ -40,8 +40,13 @@ impl Exporter<'_> {
         let body = &self.model.bodies[at];
         let node = self.document.root.push(named_node(&body.name, &body.tags));
         let poses: Vec<_> = states.iter().map(|state| self.converted(&state.pose)).collect();
-        self.timeline.pose(&mut self.document, node, poses.into_iter());
         let rescaled = body.motion.as_ref().filter(|motion| motion.changes_scale());
+        // Half is for its shift, and half for how far a turn swings its farthest corner.
+        let half = if rescaled.is_some() { 0.0 } else { self.model.gltf.tolerance / 2.0 };
+        let arm =
+            || body.bounds(&Pose::identity()).corners().iter().map(Vec3::norm).fold(1e-9, f64::max);
+        let tolerances = if half > 0.0 { [half, half / arm()] } else { [0.0; 2] };
+        self.timeline.pose_within(&mut self.document, node, poses.into_iter(), tolerances);
         if let Some(motion) = rescaled {
             let clock = self.clock;
             let scale_at = |frame| {

@@ -1,6 +1,7 @@
 //! A looping GIF with one palette, in which each frame holds only what changed.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io::{self, Write};
 
 use color_quant::NeuQuant;
@@ -30,8 +31,8 @@ pub fn write_animation(
     frames.dedup_by(|later, kept| hundredths(*later) < hundredths(*kept) + LEAST_DELAY);
     let mut sampled = BTreeMap::new();
     for at in evenly(SAMPLED - 1, frames.len()).into_iter().chain([frames.len() - 1]) {
-        if !sampled.contains_key(&at) {
-            sampled.insert(at, picture(frames[at])?);
+        if let Entry::Vacant(slot) = sampled.entry(at) {
+            slot.insert(picture(frames[at])?);
         }
     }
     let (mut palette, Picture { width, height, .. }) =

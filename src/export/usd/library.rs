@@ -110,7 +110,19 @@ impl<'a> Library<'a> {
             let mut mesh = Prim::new("Mesh", name);
             mesh.reference = Some(format!("/{SHAPES}/shape{at}"));
             match self.shapes[at].attributes.iter().any(|own| own.name == "primvars:displayColor") {
-                true => self.bind(&mut mesh, material, 1.0, true),
+                true => {
+                    self.bind(&mut mesh, material, 1.0, true);
+                    mesh.set("bool", "doubleSided", Value::Bool(material.is_two_sided))
+                        .is_uniform = true;
+                    if material.color != Vec3::repeat(1.0) {
+                        let own = &primitive.surfaces()[at - first].colors;
+                        let tinted = Value::vectors(
+                            own.iter().map(|color| color.component_mul(&material.color)),
+                        );
+                        mesh.set("color3f[]", "primvars:displayColor", tinted).interpolation =
+                            Some("vertex");
+                    }
+                }
                 false => self.paint(&mut mesh, material, 1.0),
             }
             mesh.set("matrix4d", "xformOp:transform", Value::Matrix(map));

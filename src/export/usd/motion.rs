@@ -52,6 +52,7 @@ pub fn motion_layer<'a>(model: &Model, recording: &Recording) -> io::Result<Laye
     let mut metadata = vec![
         ("upAxis", Value::Token(format!("{:?}", stage.up))),
         ("metersPerUnit", Value::Double(stage.meters_per_unit)),
+        ("kilogramsPerUnit", Value::Double(stage.kilograms_per_unit)),
         ("startTimeCode", Value::Double(code(0))),
         ("endTimeCode", Value::Double(code(recording.frames - 1))),
         ("timeCodesPerSecond", Value::Double(stage.clock.codes_per_second)),

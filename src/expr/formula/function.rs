@@ -129,6 +129,7 @@ operations! { Binary, WithBinary,
 
 operations! { Ternary, WithTernary,
     Choose => |condition, a, b| if holds(condition) { a } else { b },
+    ProductPlus => |a, b, c| a * b + c,
     Clamp "clamp" => clamp,
     Mix "mix" => |from, to, share| from + (to - from) * share,
     Noise "noise" => noise,

@@ -53,7 +53,9 @@ impl Operation {
 
 /// Joins formulas into a [`Tape`].
 pub struct TapeBuilder {
-    operations: Vec<Operation>,
+    pub(super) operations: Vec<Operation>,
+    /// For each of those, whether it differs among particles.
+    varying: Vec<bool>,
     known: HashMap<Operation, Term>,
     /// Formulas see scene units, while a tape's inputs are in metres.
     units_per_meter: f64,
@@ -66,6 +68,7 @@ impl TapeBuilder {
     pub fn new(meters_per_unit: f64) -> TapeBuilder {
         TapeBuilder {
             operations: Vec::new(),
+            varying: Vec::new(),
             known: HashMap::new(),
             units_per_meter: 1.0 / meters_per_unit,
             stream: (0, 0),
@@ -94,10 +97,14 @@ impl TapeBuilder {
     }
 
     pub fn finish(self, outputs: &[Term]) -> Tape {
-        Tape::new(&self.operations, outputs)
+        Tape::new(&self.operations, outputs, &[]).0
     }
 
-    fn constant(&mut self, value: f64) -> Term {
+    pub(super) fn varies(&self, term: Term) -> bool {
+        self.varying[term.0]
+    }
+
+    pub(super) fn constant(&mut self, value: f64) -> Term {
         self.add(Operation::Constant(value.to_bits()))
     }
 
@@ -112,7 +119,13 @@ impl TapeBuilder {
         if let Some(value) = self.folded(operation) {
             return self.constant(value);
         }
+        let varies = match operation {
+            Operation::Input(input) => !matches!(input.variable, Variable::Time | Variable::Number),
+            Operation::Random(_) => true,
+            _ => operation.operands().iter().any(|&operand| self.varies(operand)),
+        };
         *self.known.entry(operation).or_insert_with(|| {
+            self.varying.push(varies);
             self.operations.push(operation);
             Term(self.operations.len() - 1)
         })
@@ -128,12 +141,28 @@ impl TapeBuilder {
         }
     }
 
-    fn binary(&mut self, binary: Binary, a: Term, b: Term) -> Term {
+    pub(super) fn binary(&mut self, binary: Binary, a: Term, b: Term) -> Term {
         match (binary, self.value_of(b)) {
             (Binary::Multiply | Binary::Divide | Binary::Pow, Some(1.0)) => a,
             (Binary::Pow, Some(power)) if is_cheap_power(power) => self.power(a, power),
+            (Binary::Add, _) => {
+                let fused = self.product_plus(a, b).or(self.product_plus(b, a));
+                self.add(fused.unwrap_or(Operation::Binary(binary, [a, b])))
+            }
             _ => self.add(Operation::Binary(binary, [a, b])),
         }
+    }
+
+    /// One pass over a block in place of two, if `product` is one.
+    fn product_plus(&self, product: Term, addend: Term) -> Option<Operation> {
+        let Operation::Binary(Binary::Multiply, [a, b]) = self.operations[product.0] else {
+            return None;
+        };
+        let terms = [a, b, addend];
+        terms
+            .iter()
+            .all(|&term| self.varies(term))
+            .then_some(Operation::Ternary(Ternary::ProductPlus, terms))
     }
 
     /// A whole or half power as products and a square root, many times faster than `pow`.

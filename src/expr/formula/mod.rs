@@ -4,6 +4,7 @@
 //! constants and sharing equal parts, and a [`Tape`] runs that graph an instruction at a time
 //! over a block of particles. Work that is the same for every particle is done once.
 
+mod factors;
 mod function;
 mod graph;
 mod interpreter;
@@ -13,6 +14,7 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
+pub use factors::{Factored, Factors};
 pub use function::holds;
 pub use graph::TapeBuilder;
 pub use interpreter::{BLOCK, Column, Inputs, Moment, Registers, Results, State};
@@ -21,6 +23,8 @@ pub use tape::{Shared, Tape};
 
 use super::{Expr, ExprError, Grammar, Kind, parser};
 use crate::diag::{listed, nearest};
+
+const LONGEST: usize = 50_000;
 
 /// What a formula can ask about the particle or body it acts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +63,13 @@ impl Formula {
 
     /// Parses a formula that stands where only some variables have a value.
     pub fn parse_with(text: &str, known: fn(Variable) -> bool) -> Result<Formula, ExprError> {
+        if text.len() > LONGEST {
+            return Err(ExprError {
+                text: format!("there are {} bytes, and the limit is {LONGEST},", text.len()),
+                hint: "split it into several `forces`".to_owned(),
+                bytes: 0..text.floor_char_boundary(1),
+            });
+        }
         let expr = parser::parse(text, Grammar::Formula)?;
         check(&expr, known)?;
         Ok(Formula(expr))

@@ -43,23 +43,33 @@ pub struct Shared {
 }
 
 impl Tape {
-    pub(super) fn new(operations: &[Operation], outputs: &[Term]) -> Tape {
-        let mut last_use = vec![0; operations.len()];
-        for (at, operation) in operations.iter().enumerate() {
-            operation.operands().iter().for_each(|operand| last_use[operand.0] = at);
+    /// It leaves out what neither `outputs` nor `kept` need, and says where each of `kept` is.
+    pub(super) fn new(
+        operations: &[Operation],
+        outputs: &[Term],
+        kept: &[Term],
+    ) -> (Tape, Vec<Slot>) {
+        let mut last_use = vec![None; operations.len()];
+        outputs.iter().chain(kept).for_each(|term| last_use[term.0] = Some(usize::MAX));
+        for (at, operation) in operations.iter().enumerate().rev() {
+            for operand in operation.operands() {
+                last_use[operand.0] = last_use[operand.0].or(last_use[at].and(Some(at)));
+            }
         }
-        outputs.iter().for_each(|output| last_use[output.0] = usize::MAX);
 
         let mut writer = TapeWriter::default();
         for (at, operation) in operations.iter().enumerate() {
-            let slot = writer.lower(*operation);
+            let slot = last_use[at].map_or(Slot::Shared(usize::MAX), |_| writer.lower(*operation));
             writer.slots.push(slot);
-            for operand in operation.operands().iter().filter(|operand| last_use[operand.0] == at) {
+            for operand in
+                operation.operands().iter().filter(|operand| last_use[operand.0] == Some(at))
+            {
                 writer.release(writer.slots[operand.0]);
             }
         }
         let outputs = outputs.iter().map(|&output| writer.in_register(output)).collect();
-        Tape { outputs, ..writer.tape }
+        let kept = kept.iter().map(|term| writer.slots[term.0]).collect();
+        (Tape { outputs, ..writer.tape }, kept)
     }
 
     /// Does the work that need not be done for each block.

@@ -203,7 +203,7 @@ fn check_extremes(named: &Named, body: &SoftBody, findings: &mut Findings) {
         SoftKind::Cloth | SoftKind::ClothTube => 2,
         _ => 0,
     };
-    let passes = (4 + keys.solver_iterations) * (1 + keys.pgs_iterations);
+    let passes = (4 + keys.solver_iterations) * (1 + *keys.pgs_iterations);
     let extremes = [
         (
             "cells",

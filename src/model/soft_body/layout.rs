@@ -12,7 +12,7 @@ use crate::model::{Built, Files, Motion};
 use crate::property::{Worded, same_word};
 use crate::scene::{self, Named, Scene, SoftKind};
 
-const MOST_PARTICLES: usize = 200_000;
+pub(in crate::model) const MOST_PARTICLES: usize = 200_000;
 const SIZE_KEYS: [&str; 8] = ["half_extents", "size", "radius", "axis", "b", "a", "fit", "mesh"];
 
 /// Each as a geometry of that subtype has it by default: a primitive, its radius and its height.

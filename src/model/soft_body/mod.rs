@@ -7,6 +7,7 @@ mod layout;
 use std::sync::Arc;
 
 pub use holds::{Tie, TieTarget};
+pub(super) use layout::MOST_PARTICLES;
 pub use layout::SoftLayout;
 
 use super::files::stem;

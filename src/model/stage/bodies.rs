@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{PlacedStage, prim_name};
-use crate::asset::usd::{self, StageShape, Thing};
+use crate::asset::usd::{self, Spread, StageShape, Thing};
 use crate::diag::Diagnostic;
 use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, split};
 use crate::mesh::{Approximation, Primitive};
@@ -240,26 +240,33 @@ fn inertia(
         .filter_map(|shape| shape.collider.as_ref())
         .map(Some)
         .chain(std::iter::repeat(None));
+    let center = |own: &Spread| {
+        Some((to_body * own.world).transform_point(&own.center_of_mass?.into()).coords)
+    };
+    let tensor = |own: &Spread| {
+        let (moments, axes) = own.inertia?;
+        let axes = (pose_of(&(to_body * own.world)).rotation * axes).to_rotation_matrix();
+        Some(axes * Mat3::from_diagonal(&(moments * placed.meters().powi(2))) * axes.transpose())
+    };
     let weighed = body.matter().zip(colliders).map(|(part, collider)| {
-        let of_mass =
-            collider.and_then(|own| own.mass).map(|mass| mass / part.solid.moments().volume);
-        let of_density = collider
+        let mut moments = part.solid.moments();
+        let density = collider
             .and_then(|own| own.density)
-            .map(|density| density / placed.stage.meters_per_unit.powi(3));
-        (part, of_mass.or(of_density).unwrap_or(USUAL_DENSITY))
+            .map(|own| own / placed.stage.meters_per_unit.powi(3));
+        let mass = collider
+            .and_then(|own| own.mass)
+            .unwrap_or(density.unwrap_or(USUAL_DENSITY) * moments.volume);
+        moments.center = collider.and_then(|own| center(&own.spread)).unwrap_or(moments.center);
+        if let Some(tensor) = collider.and_then(|own| tensor(&own.spread)) {
+            moments.spread = (Mat3::identity() * tensor.trace() / 2.0 - tensor) / mass;
+        }
+        (mass, moments)
     });
-    let mut inertia = Inertia::of(weighed, mass);
+    let mut inertia = Inertia::of_masses(&weighed.collect::<Vec<_>>(), mass);
     let Some(authored) = &thing.body else { return inertia };
-    let within = to_body * thing.world;
-    if let Some(center) = authored.center_of_mass {
-        inertia.center = within.transform_point(&center.into()).coords;
-    }
-    if let Some((moments, axes)) = authored.inertia {
-        let axes = (pose_of(&within).rotation * axes).to_rotation_matrix();
-        let share = authored.mass.map_or(1.0, |authored| inertia.mass / authored);
-        inertia.tensor = axes
-            * Mat3::from_diagonal(&(moments * placed.meters().powi(2) * share))
-            * axes.transpose();
+    inertia.center = center(&authored.spread).unwrap_or(inertia.center);
+    if let Some(tensor) = tensor(&authored.spread) {
+        inertia.tensor = tensor * authored.mass.map_or(1.0, |authored| inertia.mass / authored);
     }
     inertia
 }

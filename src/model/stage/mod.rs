@@ -154,6 +154,25 @@ impl<'a> Compiler<'a> {
             .iter()
             .zip(self.prim_names(placed, stage.joints.iter().map(|own| own.path.as_str())));
         let joints: Vec<_> = joints
+            .filter(|(joint, name)| {
+                let is_lost = |&thing: &usize| {
+                    let is_loose = stage.things[thing]
+                        .body
+                        .as_ref()
+                        .is_some_and(|own| own.is_enabled && !own.is_kinematic);
+                    is_loose && placed.bodies[thing].is_none()
+                };
+                let is_whole = !joint.things.iter().flatten().any(is_lost);
+                if !is_whole {
+                    let text = format!(
+                        "the joint `{name}` is left out, since one of its bodies has no shape"
+                    );
+                    self.findings.push(
+                        Diagnostic::warning(named.span, text).hint("give that body a collider"),
+                    );
+                }
+                is_whole
+            })
             .filter_map(|(joint, name)| links::joint(placed, joint, name, &model.bodies))
             .collect();
         model.joints.extend(joints);

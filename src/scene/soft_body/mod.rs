@@ -145,8 +145,9 @@ properties! {
         can_sleep: Flag = true;
         /// Substeps added for it and all that it touches. More is stiffer and slower.
         solver_iterations: Whole<0, 64> = 0;
-        /// Solver passes added inside each substep.
-        pgs_iterations: Whole<0, 64> = 3;
+        /// Solver passes added inside each substep. By default 1 if every soft body is a sheet or rope
+        /// with a `max_stretch`, which does their work, and no rigid body moves freely.
+        pgs_iterations: Located<Whole<0, 64>> = 3;
         /// Its starting velocity in units/s, in world axes. A component may be a formula of the
         /// starting `x`, `y` and `z` of its origin.
         initial_velocity: ThreeFormulas<Start> = [0, 0, 0];

@@ -6,9 +6,9 @@
 use multiversion::multiversion;
 
 use super::block::{Block, Columns};
-use super::loops;
 use super::motion::{Field, Tick, finite_sum};
-use crate::expr::formula::{BLOCK, Column, Registers};
+use super::{leapfrog, loops};
+use crate::expr::formula::{BLOCK, Column, Registers, Results};
 use crate::math::Bounds;
 use crate::model::{ForceField, Law};
 
@@ -79,32 +79,31 @@ impl Field<'_> {
             Bounds::EMPTY
         };
         let mut extremes: [Extremes; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
-        loops::drift(block);
+        match forces.factored {
+            Some(_) => leapfrog::begin(block, step),
+            None => loops::drift(block),
+        }
         if is_watched {
             bounds = bounds.union(Block::bounds_of(&block.position, block.length));
         }
         for (at, tick) in ticks.iter().enumerate() {
-            let results = forces.tape.run(&tick.law, &block.inputs(), registers);
-            for (axis, extremes) in extremes.iter_mut().enumerate() {
-                let sums;
-                let forces = match self.by_axis[axis][..] {
-                    [only] => results.column(only),
-                    _ => {
-                        sums = finite_sum(block, results, &self.by_axis[axis]);
-                        &sums
+            let is_last = at + 1 == ticks.len();
+            match forces.factored.as_ref().zip(tick.factored.as_ref()) {
+                Some((factored, shared)) => {
+                    let results = factored.tape.run(shared, &block.inputs(), registers);
+                    for axis in 0..3 {
+                        let factors = factored.axis(axis, shared, results);
+                        leapfrog::leap(block, axis, &factors, self.gravity[axis], step, is_last);
                     }
-                };
-                if at + 1 == ticks.len() {
-                    loops::kick(block, axis, &forces[..block.length], self.gravity[axis]);
-                } else {
-                    kick_and_drift(
-                        block,
-                        axis,
-                        forces,
-                        self.gravity[axis],
-                        is_watched.then_some(extremes),
-                    );
                 }
+                None => self.kick_all(
+                    block,
+                    forces.tape.run(&tick.law, &block.inputs(), registers),
+                    is_last,
+                ),
+            }
+            if is_watched && !is_last {
+                widen(&mut extremes, &block.position, block.length);
             }
         }
         for (axis, [least, greatest]) in extremes.into_iter().enumerate() {
@@ -112,6 +111,23 @@ impl Field<'_> {
             bounds.max[axis] = greatest.into_iter().fold(bounds.max[axis], f64::max);
         }
         bounds
+    }
+
+    fn kick_all(&self, block: &mut Block, results: Results, is_last: bool) {
+        for axis in 0..3 {
+            let sums;
+            let forces = match self.by_axis[axis][..] {
+                [only] => results.column(only),
+                _ => {
+                    sums = finite_sum(block, results, &self.by_axis[axis]);
+                    &sums
+                }
+            };
+            match is_last {
+                true => loops::kick(block, axis, &forces[..block.length], self.gravity[axis]),
+                false => kick_and_drift(block, axis, forces, self.gravity[axis]),
+            }
+        }
     }
 }
 
@@ -127,13 +143,7 @@ impl Block {
 
 /// The second half of one step and the first half of the next, in one pass.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn kick_and_drift(
-    block: &mut Block,
-    axis: usize,
-    forces: &Column,
-    gravity: f64,
-    extremes: Option<&mut Extremes>,
-) {
+fn kick_and_drift(block: &mut Block, axis: usize, forces: &Column, gravity: f64) {
     let (length, step) = (block.length.min(BLOCK), block.seconds[0]);
     let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
     let acceleration = &mut block.acceleration[axis];
@@ -143,7 +153,11 @@ fn kick_and_drift(
         position[at] += (now + 0.5 * gain) * step;
         (velocity[at], acceleration[at]) = (now + gain, new);
     }
-    if let Some(extremes) = extremes {
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn widen(extremes: &mut [Extremes; 3], positions: &Columns, length: usize) {
+    for (extremes, position) in extremes.iter_mut().zip(positions) {
         let [mut least, mut greatest] = *extremes;
         // The unused end of a short block holds where its last particle was born, which only widens them.
         for lanes in position.as_chunks::<LANES>().0.iter().take(length.div_ceil(LANES)) {

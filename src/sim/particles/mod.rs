@@ -6,6 +6,7 @@
 mod block;
 mod coast;
 mod ground;
+mod leapfrog;
 mod loops;
 mod motion;
 mod obstacles;

@@ -32,6 +32,7 @@ pub(super) struct Tick {
     pub start: f64,
     pub time: f64,
     pub law: Shared,
+    pub factored: Option<Shared>,
     /// The law an instant later.
     next: Option<Shared>,
     events: Shared,
@@ -72,6 +73,10 @@ impl<'a> Field<'a> {
             start: moment.time_before,
             time: moment.time,
             law: tape.at(&moment),
+            factored: match &self.system.law {
+                Law::Forces(forces) => forces.factored.as_ref().map(|own| own.tape.at(&moment)),
+                _ => None,
+            },
             next: is_path.then(|| tape.at(&Moment { time: moment.time + INSTANT, ..moment })),
             events: self.system.events.tape.at(&moment),
         }

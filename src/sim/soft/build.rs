@@ -42,6 +42,13 @@ pub(super) fn builder(soft: &SoftBody, model: &Model, gauge: Gauge) -> SoftBodyB
     let keys = &soft.properties;
     // Without weight, sleep would stop a body that drifts slowly.
     let has_weight = model.gravity.norm() * keys.gravity_scale != 0.0;
+    // A preset's bending is tuned to the usual number.
+    let needs_few = world::has_only_limited_sheets(model) && keys.preset.is_none();
+    let passes = if needs_few && keys.pgs_iterations.origin.is_default() {
+        1
+    } else {
+        *keys.pgs_iterations as usize
+    };
     let mut builder = elements(soft, gauge)
         .cell_model(match keys.cell_model {
             CellModel::Volume => SoftBodyCellModel::Volume,
@@ -61,7 +68,7 @@ pub(super) fn builder(soft: &SoftBody, model: &Model, gauge: Gauge) -> SoftBodyB
         .gravity_scale(keys.gravity_scale as f32)
         .can_sleep(keys.can_sleep && has_weight)
         .additional_solver_iterations(keys.solver_iterations as usize)
-        .additional_pgs_iterations(keys.pgs_iterations as usize)
+        .additional_pgs_iterations(passes)
         // Only the surface's coefficients are taken from this; its shape is not.
         .surface_collider(world::collider(SharedShape::ball(1.0), &soft.contact, model));
     // To the engine an oriented surface is a solid, and only one that is not can hold things in.

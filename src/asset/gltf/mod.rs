@@ -1,5 +1,7 @@
 //! glTF and GLB, with Draco, meshopt and quantized data.
 
+mod pose;
+
 use std::cell::Cell;
 
 use draco_gltf::{
@@ -101,7 +103,8 @@ impl Reader<'_> {
             };
         let mut waiting: Vec<(usize, Mat4)> =
             roots.into_iter().rev().map(|root| (root, Mat4::identity())).collect();
-        let (mut visits, mut triangles) = (0, 0);
+        let (mut visits, mut worlds, mut drawn) =
+            (0, vec![Mat4::identity(); nodes.len()], Vec::new());
         while let Some((at, outer)) = waiting.pop() {
             visits += 1;
             let node = nodes
@@ -109,37 +112,96 @@ impl Reader<'_> {
                 .filter(|_| visits <= nodes.len())
                 .ok_or("its nodes do not form a tree")?;
             let world = outer * local_transform(node);
-            if let Some(mesh) = index(&node["mesh"]) {
-                // A skinned mesh is where its joints put it, whatever its node says.
-                triangles += self.read_mesh(
-                    mesh,
-                    &if node["skin"].is_null() { world } else { Mat4::identity() },
-                )?;
-            }
+            worlds[at] = world;
+            drawn.extend(index(&node["mesh"]).map(|mesh| (mesh, at)));
+            waiting.extend(children(node).into_iter().rev().map(|child| (child, world)));
+        }
+        let mut triangles = 0;
+        for (mesh, at) in drawn {
+            let joints =
+                index(&nodes[at]["skin"]).map(|skin| self.joints(skin, &worlds)).transpose()?;
+            // A skinned mesh is where its joints put it, whatever its node says.
+            let world = if joints.is_some() { Mat4::identity() } else { worlds[at] };
+            triangles += self.read_mesh(mesh, &nodes[at], &world, joints.as_deref())?;
             if triangles > MOST_TRIANGLES {
                 return Err(format!("it has more than {MOST_TRIANGLES} triangles"));
             }
-            waiting.extend(children(node).into_iter().rev().map(|child| (child, world)));
+            if !nodes[at]["extensions"]["EXT_mesh_gpu_instancing"].is_null() {
+                self.draft.omit("its GPU instances are left out, but for one of each".to_owned());
+            }
         }
         Ok(())
     }
 
+    /// Empty if `accessor` names none.
+    fn numbers(&self, accessor: &Value) -> Result<Vec<f64>, String> {
+        let Some(at) = index(accessor) else { return Ok(Vec::new()) };
+        let data =
+            self.import.accessor_source().read_accessor(at).map_err(|error| error.to_string())?;
+        let kind = match self.json["accessors"][at]["componentType"].as_u64() {
+            Some(5120) => ComponentType::I8,
+            Some(5122) => ComponentType::I16,
+            _ => ComponentType::F32,
+        };
+        Ok(decoded(&data.bytes, kind, data.normalized))
+    }
+
+    /// For each joint of a skin, the map from the mesh to the world.
+    fn joints(&self, skin: usize, worlds: &[Mat4]) -> Result<Vec<Mat4>, String> {
+        let skin = &self.json["skins"][skin];
+        let binds = self.numbers(&skin["inverseBindMatrices"])?;
+        let binds = binds
+            .chunks_exact(16)
+            .map(Mat4::from_column_slice)
+            .chain(std::iter::repeat(Mat4::identity()));
+        let world = |joint: &Value| {
+            index(joint).and_then(|at| worlds.get(at).copied()).unwrap_or(Mat4::identity())
+        };
+        Ok(items(&skin["joints"])
+            .iter()
+            .zip(binds)
+            .map(|(joint, bind)| world(joint) * bind)
+            .collect())
+    }
+
     /// Says how many triangles it added.
-    fn read_mesh(&mut self, mesh: usize, world: &Mat4) -> Result<usize, String> {
+    fn read_mesh(
+        &mut self,
+        mesh: usize,
+        node: &Value,
+        world: &Mat4,
+        joints: Option<&[Mat4]>,
+    ) -> Result<usize, String> {
         let (mut count, (linear, offset)) = (0, split(world));
-        for (at, primitive) in
-            items(&self.json["meshes"][mesh]["primitives"]).to_vec().iter().enumerate()
-        {
+        let own = self.json["meshes"][mesh].clone();
+        let weights = items(node.get("weights").unwrap_or(&own["weights"]));
+        for (at, primitive) in items(&own["primitives"]).iter().enumerate() {
             let geometry = self
                 .import
                 .read_primitive(PrimitiveIndex { mesh: MeshIndex(mesh), primitive: at })
                 .map_err(|error| error.to_string())?;
             let material =
                 index(&primitive["material"]).map(|at| self.json["materials"][at].clone());
-            let sampled = material
-                .as_ref()
-                .map_or(&Value::Null, |own| &own["pbrMetallicRoughness"]["baseColorTexture"]);
-            let surface = surface(&geometry, sampled);
+            let sampled = material.iter().flat_map(slots).find(|slot| !slot.is_null());
+            let mut surface = surface(&geometry, sampled.unwrap_or(&Value::Null));
+            for (target, weight) in items(&primitive["targets"]).iter().zip(weights) {
+                if let Some(weight) = weight.as_f64().filter(|weight| *weight != 0.0) {
+                    pose::morph(
+                        &mut surface.positions,
+                        &self.numbers(&target["POSITION"])?,
+                        weight,
+                    );
+                    pose::morph(&mut surface.normals, &self.numbers(&target["NORMAL"])?, weight);
+                }
+            }
+            if let Some(joints) = joints {
+                pose::skin(
+                    &mut surface,
+                    joints,
+                    &rows(&geometry, "JOINTS_0"),
+                    &rows(&geometry, "WEIGHTS_0"),
+                );
+            }
             count += surface.triangles.len();
             let finish = material.as_ref().map(|material| self.finish(material));
             self.draft.patches.push((surface.stretched(&linear).moved(offset), finish));
@@ -154,12 +216,7 @@ impl Reader<'_> {
             metallic: share("metallicFactor"),
             roughness: share("roughnessFactor"),
             is_two_sided: material["doubleSided"] == true,
-            images: [
-                &pbr["baseColorTexture"],
-                &material["normalTexture"],
-                &pbr["metallicRoughnessTexture"],
-            ]
-            .map(|slot| self.image(slot)),
+            images: slots(material).map(|slot| self.image(slot)),
             ..Finish::of_color(numbers(&pbr["baseColorFactor"]).unwrap_or([1.0; 3]).into())
         }
     }
@@ -182,6 +239,12 @@ impl Reader<'_> {
             }
         })
     }
+}
+
+/// A material's uses of images: for its colour, its normals, and its roughness and metalness.
+fn slots(material: &Value) -> [&Value; 3] {
+    let pbr = &material["pbrMetallicRoughness"];
+    [&pbr["baseColorTexture"], &material["normalTexture"], &pbr["metallicRoughnessTexture"]]
 }
 
 fn local_transform(node: &Value) -> Mat4 {
@@ -215,22 +278,23 @@ fn decoded(bytes: &[u8], kind: ComponentType, is_normalized: bool) -> Vec<f64> {
     }
 }
 
-/// `sampled` is the material's use of its colour image, which picks and moves the image coordinates.
+fn rows<const N: usize>(geometry: &PackedGeometry, name: &str) -> Vec<[f64; N]> {
+    let found = geometry
+        .attributes()
+        .iter()
+        .find(|own| own.semantic() == name && usize::from(own.components()) >= N);
+    let rows = found.map(|own| {
+        let values = decoded(own.bytes(), own.component_type(), own.normalized());
+        values
+            .chunks_exact(own.components().into())
+            .map(|row| std::array::from_fn(|at| row[at]))
+            .collect()
+    });
+    rows.unwrap_or_default()
+}
+
+/// `sampled` is the material's use of its first image, which picks and moves the image coordinates.
 fn surface(geometry: &PackedGeometry, sampled: &Value) -> Surface {
-    fn rows<const N: usize>(geometry: &PackedGeometry, name: &str) -> Vec<[f64; N]> {
-        let found = geometry
-            .attributes()
-            .iter()
-            .find(|own| own.semantic() == name && usize::from(own.components()) >= N);
-        let rows = found.map(|own| {
-            let values = decoded(own.bytes(), own.component_type(), own.normalized());
-            values
-                .chunks_exact(own.components().into())
-                .map(|row| std::array::from_fn(|at| row[at]))
-                .collect()
-        });
-        rows.unwrap_or_default()
-    }
     let vectors = |name: &str| rows::<3>(geometry, name).into_iter().map(Vec3::from).collect();
     let moved = &sampled["extensions"]["KHR_texture_transform"];
     let (offset, scale) = (
@@ -238,9 +302,14 @@ fn surface(geometry: &PackedGeometry, sampled: &Value) -> Surface {
         numbers(&moved["scale"]).unwrap_or([1.0; 2]),
     );
     let (sin, cos) = libm::sincos(moved["rotation"].as_f64().unwrap_or(0.0));
-    let uvs =
-        rows::<2>(geometry, &format!("TEXCOORD_{}", index(&sampled["texCoord"]).unwrap_or(0)))
-            .into_iter();
+    let uvs = rows::<2>(
+        geometry,
+        &format!(
+            "TEXCOORD_{}",
+            index(&moved["texCoord"]).or(index(&sampled["texCoord"])).unwrap_or(0)
+        ),
+    )
+    .into_iter();
     let indices: Vec<u32> = match geometry.indices() {
         Some(indices) => decoded(indices.bytes(), indices.component_type(), false)
             .into_iter()

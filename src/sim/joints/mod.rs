@@ -1,10 +1,13 @@
 //! Joints in the engine: their motors, and their breaking.
 
+mod load;
+
+use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use rapier3d::prelude::{
-    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, PhysicsWorld,
-    RigidBodyBuilder, RigidBodyHandle,
+    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel,
+    PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
 
 use super::gauge::Gauge;
@@ -25,11 +28,15 @@ const SUBSTEPS_FOR_LOAD: f64 = 1.0;
 const MOST_SUBSTEPS: f64 = 256.0;
 /// The stiffness and damping, for each kg, with which a distance is kept from shrinking.
 const STRUT: [f32; 2] = [1e8, 2e4];
+/// The engine takes the short way to an angle, so it is shown none further off than this.
+const SIGHT: f64 = 2.5;
 
 pub(super) struct Joints<'a> {
     list: &'a [Joint],
     /// `None` once it has broken.
     handles: Vec<Option<ImpulseJointHandle>>,
+    /// For each joint its turn about each axis, with whole turns counted.
+    angles: Vec<[f64; 3]>,
     /// The substeps that joined bodies take beyond the world's.
     extra_substeps: usize,
 }
@@ -61,29 +68,40 @@ impl<'a> Joints<'a> {
         Joints {
             list: &model.joints,
             handles: model.joints.iter().map(insert).collect(),
+            angles: vec![[0.0; 3]; model.joints.len()],
             extra_substeps,
         }
     }
 
     /// Sets the motors for the part of a step that covers the times in `span`. Idle ones only hold.
-    pub fn drive(&self, world: &mut PhysicsWorld, span: &Range<f64>, is_idle: bool) {
+    pub fn drive(&mut self, world: &mut PhysicsWorld, span: &Range<f64>, is_idle: bool) {
         let gauge = Gauge::of(world);
-        for (joint, handle) in self
-            .list
-            .iter()
-            .zip(&self.handles)
-            .filter_map(|(joint, handle)| Some((joint, (*handle)?)))
-        {
-            let Some(engine) = world.impulse_joints.get(handle) else { continue };
-            let mut data = engine.data;
-            let motors = joint
-                .freedoms
-                .iter()
-                .zip(AXES)
-                .filter_map(|(freedom, axis)| Some((freedom.motor.as_ref()?, axis)));
-            let is_moving = motors.fold(false, |any, (motor, axis)| {
-                aim(motor, axis, span, is_idle, gauge, &mut data) || any
-            });
+        for ((joint, handle), angles) in self.list.iter().zip(&self.handles).zip(&mut self.angles) {
+            let Some((handle, engine)) =
+                handle.and_then(|own| Some((own, world.impulse_joints.get(own)?)))
+            else {
+                continue;
+            };
+            let (mut data, mut is_moving) = (engine.data, false);
+            follow(angles, engine, world);
+            for (at, (freedom, axis)) in joint.freedoms.iter().zip(AXES).enumerate() {
+                let angle = at.checked_sub(3).map(|turn| angles[turn]);
+                if let Some(motor) = &freedom.motor {
+                    is_moving |= aim(motor, (axis, angle), span, is_idle, gauge, &mut data);
+                }
+                // The engine drops limits that are a whole turn apart, so it gets those in sight.
+                if let Some(([low, high], angle)) = freedom.range.zip(angle)
+                    && high - low >= TAU
+                    && (low.is_finite() || high.is_finite())
+                    && !data.coupled_axes.contains(axis.into())
+                {
+                    let middle = ((2.0 * angle).round() / 2.0).clamp(low, high);
+                    data.set_limits(
+                        axis,
+                        [low.max(middle - SIGHT), high.min(middle + SIGHT)].map(|end| end as f32),
+                    );
+                }
+            }
             // The engine limits a distance only from above.
             if let Some(Link::Distance([least, most])) = joint.link {
                 let [a, b] = [
@@ -123,17 +141,11 @@ impl<'a> Joints<'a> {
             else {
                 continue;
             };
-            let along = |axis: usize| {
-                f64::from(
-                    engine.impulses[axis]
-                        + engine.data.limits[axis].impulse
-                        + engine.data.motors[axis].impulse,
-                )
+            let is_overloaded = joint.can_break() && {
+                let [force, torque] =
+                    load::impulses(engine, world).map(|own| f64::from(own) * rate / gauge);
+                force > joint.strength[0] || torque / gauge > joint.strength[1]
             };
-            let load = |first: usize| {
-                libm::sqrt((first..first + 3).map(|axis| along(axis).powi(2)).sum()) * rate / gauge
-            };
-            let is_overloaded = load(0) > joint.strength[0] || load(3) / gauge > joint.strength[1];
             if is_overloaded
                 || joint.bodies.iter().flatten().any(|&body| rigid.handles[body].is_none())
             {
@@ -149,7 +161,7 @@ impl<'a> Joints<'a> {
 fn constraints(joint: &Joint, gauge: Gauge) -> GenericJoint {
     let mut engine = GenericJoint { contacts_enabled: joint.collides, ..GenericJoint::default() };
     for (at, (freedom, axis)) in joint.freedoms.iter().zip(AXES).enumerate() {
-        let (unit, widest) = if at < 3 { (gauge.0, 1e15) } else { (1.0, std::f64::consts::PI) };
+        let (unit, widest) = if at < 3 { (gauge.0, 1e15) } else { (1.0, PI) };
         match freedom.range {
             None => _ = engine.lock_axes(axis.into()),
             Some([low, high]) if low.is_finite() || high.is_finite() => {
@@ -161,7 +173,13 @@ fn constraints(joint: &Joint, gauge: Gauge) -> GenericJoint {
     }
     // Equal limits on both swings are a round cone.
     let [.., twist, y, z] = joint.freedoms.each_ref().map(|freedom| freedom.range);
-    if twist.is_some() && y == z && y.is_some_and(|[low, high]| high.is_finite() && low == -high) {
+    // The engine has no motor for coupled axes.
+    let is_driven = joint.freedoms[4..].iter().any(|freedom| freedom.motor.is_some());
+    if twist.is_some()
+        && !is_driven
+        && y == z
+        && y.is_some_and(|[low, high]| high.is_finite() && low == -high)
+    {
         engine.coupled_axes |= JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
     }
     match joint.link {
@@ -183,17 +201,28 @@ fn constraints(joint: &Joint, gauge: Gauge) -> GenericJoint {
     engine
 }
 
-/// Says whether it is meant to be moving.
+/// Brings a joint's angles up to date. None has changed by half a turn since the last time.
+fn follow(angles: &mut [f64; 3], joint: &ImpulseJoint, world: &PhysicsWorld) {
+    let ends = [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)];
+    let [first, second] = ends.map(|(end, frame)| *world.bodies[end].rotation() * frame.rotation);
+    let between = first.inverse() * second;
+    for (angle, part) in angles.iter_mut().zip(between.xyz().to_array()) {
+        let now = 2.0 * libm::atan2(part.into(), between.w.into());
+        *angle += libm::remainder(now - *angle, TAU);
+    }
+}
+
+/// Says whether it is meant to be moving. An axis that turns comes with its present angle.
 fn aim(
     motor: &Motor,
-    axis: JointAxis,
+    (axis, angle): (JointAxis, Option<f64>),
     span: &Range<f64>,
     is_idle: bool,
     gauge: Gauge,
     data: &mut GenericJoint,
 ) -> bool {
-    let turns = JointAxesMask::ANG_AXES.contains(axis.into());
-    let (unit, effort) = if turns { (1.0, gauge.0 * gauge.0) } else { (gauge.0, gauge.0) };
+    let (unit, effort) =
+        if angle.is_some() { (1.0, gauge.0 * gauge.0) } else { (gauge.0, gauge.0) };
     let [start, end] = [span.start, span.end].map(|time| motor.position.at(time));
     let middle = (span.start + span.end) / 2.0;
     let velocity = motor
@@ -201,12 +230,10 @@ fn aim(
         .as_ref()
         .map_or((end - start) / (span.end - span.start), |track| track.at(middle));
     let velocity = if is_idle { 0.0 } else { velocity };
+    let target = (start + end) / 2.0;
     // The engine measures an angle within half a turn of zero.
-    let position = if turns {
-        libm::remainder((start + end) / 2.0, std::f64::consts::TAU)
-    } else {
-        (start + end) / 2.0
-    };
+    let position =
+        angle.map_or(target, |now| libm::remainder(target.clamp(now - SIGHT, now + SIGHT), TAU));
     let gain = if motor.is_acceleration { 1.0 } else { effort / unit };
     let [position, velocity, stiffness, damping] =
         [position * unit, velocity * unit, motor.stiffness * gain, motor.damping * gain]
@@ -257,5 +284,8 @@ fn extra_substeps(model: &Model) -> usize {
     let needed = groups
         .iter()
         .map(|(joints, mass, lightest)| SUBSTEPS_FOR_LOAD * libm::sqrt(joints * mass / lightest));
-    (needed.fold(0.0, f64::max).min(MOST_SUBSTEPS) as usize).saturating_sub(4)
+    let needed = (needed.fold(0.0, f64::max).min(MOST_SUBSTEPS) as usize).saturating_sub(4);
+    // What a soft body touches takes its substeps too.
+    let soft = model.soft_bodies.iter().map(|soft| soft.properties.solver_iterations as usize);
+    soft.filter(|_| model.joints.iter().any(Joint::can_break)).fold(needed, usize::max)
 }

@@ -1,0 +1,51 @@
+"""Bakes ten times the bodies, frames, cloth particles, particles and variants, and compares the cost.
+
+    pip install numpy && cargo build --release && python benches/scaling.py
+"""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import scenes
+from measure import Cost, bake
+
+
+def bodies(count: int, **settings: object) -> scenes.Scene:
+    """One to the square metre, whatever their number."""
+    reach = 0.5 * count**0.5
+    shape = {"distribution_type": "set", "values": ["cube", "cylinder", "sphere"]}
+    body = {"count": count, "type": "geometry", "subtype": shape, "physics": "rigidbody"}
+    body |= {"placement": {"region": [[-reach, -reach, 0], [reach, reach, 2]]}}
+    body |= {"transform_operators": [{"scale": 0.25}]}
+    return {"simulation_time": 2, "floor": {**scenes.FLOOR, "size": 4000}, "body": body, **settings}
+
+
+CASES: dict[str, tuple[int, Callable[[int], scenes.Scene]]] = {
+    "bodies": (1000, bodies),
+    "frames": (600, lambda frames: bodies(100, simulation_time=frames / 30)),
+    "cloth particles": (1024, lambda number: scenes.cloth(round(number**0.5))),
+    "particles": (100_000, lambda number: scenes.particles("attractor", number)),
+    "variants": (100, lambda variants: bodies(20, variants=variants)),
+}
+
+
+def cost(scene: scenes.Scene, jobs: int) -> Cost:
+    with tempfile.TemporaryDirectory() as scratch:
+        return bake(scene, Path(scratch), "--format", "glb,npz", "--jobs", jobs)
+
+
+def main() -> None:
+    for name, (count, scene) in CASES.items():
+        small, large, shared = cost(scene(count), 1), cost(scene(10 * count), 1), cost(scene(10 * count), 2)
+        print(
+            f"{count:7} {name:16}{small.cpu_seconds:6.2f} s {small.megabytes:5.0f} MB; ten times:"
+            f"{large.cpu_seconds / small.cpu_seconds:5.1f} x the time,"
+            f"{large.megabytes / small.megabytes:5.1f} x the memory,"
+            f"{large.seconds / shared.seconds:5.2f} x as fast on two threads",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

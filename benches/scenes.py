@@ -1,0 +1,46 @@
+"""The workloads as simkiln scenes, at its default settings."""
+
+from typing import Any
+
+import workloads
+from workloads import EVERY, FORMULAS, GOLDEN_ANGLE, NUMBER, STEP, STEPS, Rigid
+
+Scene = dict[str, Any]
+
+FLOOR = {"type": "geometry", "subtype": "plane", "physics": "collision", "size": 40}
+
+
+def rigid(work: Rigid) -> Scene:
+    def own(key: str) -> str:
+        return f"$[/start~$[index]/{key}]"
+
+    starts = [[vars(body) for body in bodies] for bodies in work.variants]
+    operators = [{"translate": own("position")}, {"orient": own("orientation")}, {"scale": own("size")}]
+    body = {"count": len(starts[0]), "type": "geometry", "subtype": own("shape"), "physics": "rigidbody"}
+    return {
+        "variants": len(starts),
+        "simulation_time": work.seconds,
+        "fps": work.fps,
+        "start": {"distribution_type": "set", "index": "$[variant]", "values": starts},
+        "floor": FLOOR,
+        "body": {**body, "transform_operators": operators},
+    }
+
+
+def cloth(side: int = workloads.CLOTH_SIDE) -> Scene:
+    sheet = {"type": "softbody", "kind": "cloth", "size": [1, 1, 0], "cells": side - 1}
+    sheet |= {"mass": workloads.CLOTH_MASS, "pinned": [0, side - 1], "max_stretch": 0.07}
+    return {"simulation_time": workloads.CLOTH_SECONDS, "fps": workloads.CLOTH_FPS, "sheet": sheet}
+
+
+def particles(name: str, number: int = NUMBER) -> Scene:
+    radius, angle = "(5 + 5 * (i + 0.5) / n)", f"({GOLDEN_ANGLE} * i)"
+    swarm = {
+        "type": "particles",
+        "number": number,
+        "position": [f"{radius} * cos{angle}", f"{radius} * sin{angle}", "2 * (i + 0.5) / n - 1"],
+        "velocity": [f"-sqrt(100 / {radius}) * sin{angle}", f"sqrt(100 / {radius}) * cos{angle}", 0],
+        "forces": [{"vec": FORMULAS[name]}],
+    }
+    clock = {"simulation_time": STEPS * STEP, "fps": 1 / STEP / EVERY, "steps_per_second": 1 / STEP}
+    return {"gravity": 0, **clock, "swarm": swarm}

@@ -1,0 +1,59 @@
+//! Contact with the face of a much larger box, such as a floor, a wall or a table.
+//!
+//! To a shape that lies wholly over such a face, the box is a half space. That contact is exact,
+//! and takes no search.
+
+use rapier3d::parry::math::{Pose, Vector};
+use rapier3d::parry::query::{ContactManifold, TrackedContact};
+use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature, Shape};
+
+/// Makes the pair's one manifold. `None` if neither shape is such a box to the other.
+pub(super) fn contact<M: Default, C: Default + Copy>(
+    second_in_first: &Pose,
+    [first, second]: [&dyn Shape; 2],
+    prediction: f32,
+    manifolds: &mut Vec<ContactManifold<M, C>>,
+) -> Option<()> {
+    let sides =
+        |shape: &dyn Shape| shape.as_cuboid().map_or(0.0, |own| own.half_extents.max_element());
+    let is_flipped = sides(second) > sides(first);
+    let (slab, guest) = if is_flipped { (second, first) } else { (first, second) };
+    let half = slab.as_cuboid()?.half_extents;
+    let (map, border) = guest.as_polygonal_feature_map()?;
+    let pose = if is_flipped { second_in_first.inverse() } else { *second_in_first };
+    let ball = guest.compute_local_bounding_sphere();
+    let center = pose * ball.center;
+    let beyond = center.abs() - half;
+    let axis = beyond.max_position();
+    let is_within = |across: usize| beyond[(axis + across) % 3] + ball.radius + prediction < 0.0;
+    if beyond[axis] <= 0.0 || !is_within(1) || !is_within(2) {
+        return None;
+    }
+    let mut normal = Vector::ZERO;
+    normal[axis] = center[axis].signum();
+    let opposite = pose.rotation.inverse() * -normal;
+    let mut feature = PolygonalFeature::default();
+    map.local_support_feature(opposite, &mut feature);
+    if manifolds.is_empty() {
+        manifolds.push(ContactManifold::new());
+    }
+    let manifold = &mut manifolds[0];
+    let old = std::mem::take(&mut manifold.points);
+    for (&vertex, &id) in feature.vertices.iter().zip(&feature.vids).take(feature.num_vertices) {
+        let (own, theirs) = (vertex + opposite * border, pose * vertex - normal * border);
+        let gap = theirs.dot(normal) - half[axis];
+        let face = PackedFeatureId::face(axis as u32);
+        manifold.points.push(TrackedContact::flipped(
+            theirs - normal * gap,
+            own,
+            face,
+            id,
+            gap,
+            is_flipped,
+        ));
+    }
+    (manifold.local_n1, manifold.local_n2) =
+        if is_flipped { (opposite, normal) } else { (normal, opposite) };
+    manifold.match_contacts(&old);
+    Some(())
+}

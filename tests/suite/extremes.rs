@@ -1,0 +1,249 @@
+//! Scenes made from the schema, with values at the ends of their ranges. Each bakes to finite, valid
+//! files or gives a diagnostic.
+
+use std::io::Cursor;
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use serde_json::{Map, Value, json};
+use simkiln::{Clip, Format, SceneFile};
+
+/// Their size sets how long a bake takes, so only their least values are tried.
+const COSTLY: [&str; 16] = [
+    "simulation_time",
+    "fps",
+    "steps_per_second",
+    "settle",
+    "warmup",
+    "count",
+    "number",
+    "cells",
+    "subdivisions",
+    "particles",
+    "pyramid_size",
+    "solver_iterations",
+    "pgs_iterations",
+    "tries",
+    "screen_width",
+    "screen_height",
+];
+
+struct Maker {
+    schema: Value,
+    chance: ChaCha8Rng,
+}
+
+impl Maker {
+    fn pick<T: Clone>(&mut self, among: &[T]) -> T {
+        among.choose(&mut self.chance).unwrap().clone()
+    }
+
+    /// Every key that an object may have, whatever its kind, with the schemas that it has.
+    fn keys(&self, schema: &Value, kind: &Value, found: &mut Vec<(String, Value)>) {
+        if let Some(name) = schema["$ref"].as_str() {
+            return self.keys(self.schema.pointer(&name[1..]).unwrap(), kind, found);
+        }
+        found.extend(
+            schema["properties"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(key, own)| (key.clone(), own.clone())),
+        );
+        for part in schema["allOf"].as_array().into_iter().flatten() {
+            let tests = part["if"]["properties"].as_object().into_iter().flatten();
+            let holds = |(key, test): (&String, &Value)| {
+                kind[key].as_str().is_some_and(|word| words(test).iter().any(|own| own == word))
+            };
+            if part["if"].is_null() {
+                self.keys(part, kind, found);
+            } else if part["if"]["properties"].is_object() && tests.clone().all(holds) {
+                self.keys(&part["then"], kind, found);
+            }
+        }
+    }
+
+    fn value(&mut self, key: &str, schema: &Value, depth: u32) -> Value {
+        let is_plain = |own: &&Value| {
+            !["Macro", "Numeral", "None", "Distribution"]
+                .iter()
+                .any(|name| own["$ref"].as_str().is_some_and(|path| path.ends_with(name)))
+        };
+        if let Some(name) = schema["$ref"].as_str() {
+            return self.value(key, &self.schema.pointer(&name[1..]).unwrap().clone(), depth);
+        }
+        if let Some(forms) = schema["anyOf"].as_array() {
+            let form = self.pick(&forms.iter().filter(is_plain).collect::<Vec<_>>());
+            return self.value(key, form, depth);
+        }
+        match schema["type"].as_str() {
+            Some("number" | "integer") => {
+                let least = schema["minimum"]
+                    .as_f64()
+                    .or(schema["exclusiveMinimum"].as_f64().map(|own| own + 1e-30))
+                    .unwrap_or(-1e15);
+                let most = if COSTLY.contains(&key) {
+                    2.0
+                } else {
+                    schema["maximum"].as_f64().unwrap_or(1e15)
+                };
+                json!(
+                    self.pick(&[least, most, 0.0, 1e-9, 1e-3, 0.5, 1.0, 3.0, -1.0, 1e3, 1e7])
+                        .min(most)
+                        .max(least)
+                )
+            }
+            Some("boolean") => json!(self.pick(&[true, false])),
+            Some("string") if schema["pattern"].is_string() => json!(self.pick(&words(schema))),
+            Some("string") => {
+                json!(self.pick(&["a", "b", "", "1 / 0", "1e30 * x", "-x / 1e-30", "z < 0"]))
+            }
+            Some("array") => {
+                let length =
+                    schema["minItems"].as_u64().unwrap_or_else(|| self.pick(&[0, 1, 2, 3]));
+                (0..length).map(|_| self.value(key, &schema["items"], depth + 1)).collect()
+            }
+            _ if depth < 4 => self.object(schema, json!({}), 2, depth + 1),
+            _ => json!({}),
+        }
+    }
+
+    /// `start` with up to `extra` more keys, and those that the schema requires.
+    fn object(&mut self, schema: &Value, mut start: Value, extra: usize, depth: u32) -> Value {
+        let mut keys = Vec::new();
+        self.keys(schema, &start, &mut keys);
+        keys.retain(|(key, _)| {
+            !["type", "subtype", "kind", "use", "parent_config", "resolved", "outputs"]
+                .contains(&key.as_str())
+        });
+        let is_required =
+            |key: &str| schema["required"].as_array().is_some_and(|all| all.contains(&json!(key)));
+        let mut chosen: Vec<_> = keys.iter().filter(|own| is_required(&own.0)).cloned().collect();
+        chosen.extend(keys.sample(&mut self.chance, extra).cloned());
+        for (key, own) in chosen {
+            start[&key] = self.value(&key, &own, depth);
+        }
+        start
+    }
+
+    fn scene(&mut self) -> Value {
+        let shape = self.pick(&[
+            "cube", "sphere", "cylinder", "cone", "capsule", "torus", "bottle", "plane", "disk",
+        ]);
+        let (soft, joint) = (
+            self.pick(&["cloth", "cuboid", "rope", "sphere", "cloth_tube"]),
+            self.pick(&["fixed", "revolute", "prismatic", "spherical", "distance", "spring"]),
+        );
+        let others = [
+            json!({ "type": "geometry", "subtype": shape, "physics": self.pick(&["rigidbody", "collision", "kinematic"]) }),
+            json!({ "type": "softbody", "kind": soft }),
+            json!({ "type": "particles" }),
+            json!({ "type": "force", "target": "a", "force": [1, 0, 0] }),
+            json!({ "type": "joint", "subtype": joint, "body0": "a", "anchor": [0, 0, 1] }),
+            json!({ "type": "wind" }),
+            json!({ "type": "camera" }),
+            json!({ "type": "light", "subtype": self.pick(&["dome", "distant", "sphere"]) }),
+        ];
+        let (mutable, entries) = (
+            json!({ "$ref": "#/definitions/Mutable" }),
+            json!({ "$ref": "#/definitions/Entries" }),
+        );
+        let extra = self.chance.random_range(0..2);
+        let mut scene: Map<_, _> =
+            self.object(&entries, json!({}), extra, 0).as_object().unwrap().clone();
+        scene.extend([
+            ("simulation_time".to_owned(), json!(0.1)),
+            ("variants".to_owned(), json!(1)),
+        ]);
+        let first = json!({ "type": "geometry", "subtype": shape, "physics": "rigidbody" });
+        for (name, start, most) in [("a", first, 2), ("b", self.pick(&others), 4)] {
+            let extra = self.chance.random_range(0..most);
+            scene.insert(name.to_owned(), self.object(&mutable, start, extra, 0));
+        }
+        scene.into()
+    }
+}
+
+/// The words that a pattern such as `^([aA]|[bB])$` takes.
+fn words(schema: &Value) -> Vec<String> {
+    let pattern = schema["pattern"].as_str().unwrap_or("").trim_matches(['^', '(', ')', '$']);
+    pattern
+        .split('|')
+        .map(|word| word.split('[').filter_map(|class| class.chars().next()).collect())
+        .collect()
+}
+
+fn assert_sound(clip: &Clip, scene: &str) {
+    for array in clip.arrays() {
+        let may_be_dead = array.name().starts_with("particles/");
+        assert!(
+            array
+                .numbers()
+                .unwrap()
+                .iter()
+                .all(|own| own.is_finite() || may_be_dead && own.is_nan()),
+            "{}: {scene}",
+            array.name()
+        );
+    }
+    let [glb, usda] = [Format::Glb, Format::Usda].map(|format| {
+        let mut bytes = Cursor::new(Vec::new());
+        clip.write(format, &mut bytes).unwrap();
+        bytes.into_inner()
+    });
+    let file = gltf::Gltf::from_slice(&glb).unwrap_or_else(|error| panic!("{error}: {scene}"));
+    for view in file
+        .accessors()
+        .filter(|own| own.data_type() == gltf::accessor::DataType::F32)
+        .filter_map(|own| own.view())
+    {
+        let bytes = &file.blob.as_ref().unwrap()[view.offset()..][..view.length()];
+        assert!(
+            bytes.as_chunks().0.iter().all(|own| f32::from_le_bytes(*own).is_finite()),
+            "{scene}"
+        );
+    }
+    let text = String::from_utf8(usda).unwrap();
+    assert!(
+        !text.split(|c: char| !c.is_alphabetic()).any(|word| ["NaN", "nan", "inf"].contains(&word)),
+        "{scene}"
+    );
+}
+
+#[test]
+fn every_scene_from_the_schema_bakes_soundly_or_is_explained() {
+    let cases = std::env::var("SIMKILN_EXTREME_SCENES").map_or(1500, |own| own.parse().unwrap());
+    let mut maker = Maker {
+        schema: serde_json::from_str(&simkiln::json_schema()).unwrap(),
+        chance: ChaCha8Rng::seed_from_u64(1),
+    };
+    let (mut baked, mut faulty) = (0, Vec::new());
+    for _ in 0..cases {
+        let text = maker.scene().to_string();
+        println!("{text}");
+        let outcome = std::panic::catch_unwind(|| {
+            match SceneFile::from_text("scene.yaml", &text, &[]).and_then(|file| file.simulate(0)) {
+                Ok(clip) => {
+                    assert_sound(&clip, &text);
+                    1
+                }
+                Err(said) => {
+                    assert!(said.messages().first().is_some_and(|own| own.severity
+                        == simkiln::Severity::Error
+                        && !own.hints.is_empty()));
+                    0
+                }
+            }
+        });
+        baked += outcome.unwrap_or_else(|_| {
+            faulty.push(text);
+            0
+        });
+    }
+    assert!(faulty.is_empty(), "{}", faulty.join("\n"));
+    assert!(
+        (cases / 4..cases * 9 / 10).contains(&baked),
+        "{baked} baked, so the scenes are not a fair mix"
+    );
+}
