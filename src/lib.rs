@@ -1,4 +1,4 @@
-//! Bakes randomized physics scenes to animated glTF and arrays, offline and repeatably.
+//! Bakes randomized physics scenes to animated glTF, USD, arrays and labelled images, offline and repeatably.
 //!
 //! A [`SceneFile`] is loaded once. Each of its [`Variant`]s is simulated to a [`Clip`], which can
 //! be read as arrays or written in a [`Format`]. [`bake`] does that for many variants at once,
@@ -60,6 +60,8 @@ mod pipeline;
 
 mod batch;
 
+mod view;
+
 // The Python package also holds the command, which names this crate as the binary does.
 #[cfg(feature = "python")]
 extern crate self as simkiln;
@@ -79,3 +81,4 @@ pub use format::Format;
 pub use pipeline::{Clip, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant};
 pub use recording::Quality;
 pub use schema::{explain, json_schema, reference};
+pub use view::{ViewEvent, ViewOptions, view};

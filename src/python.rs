@@ -52,7 +52,7 @@ fn detached<T: Send>(
                         Python::attach(|py| py.check_signals()).inspect_err(|_| interrupt())?
                     }
                     Err(_) => {
-                        return Err(SceneError::new_err("simkiln stopped on an error of its own"));
+                        return Err(SceneError::new_err(crate::diag::PANICKED));
                     }
                 }
             }

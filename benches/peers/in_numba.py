@@ -34,7 +34,9 @@ def kernel(is_central: bool) -> Any:
             for i in range(B):
                 for k in range(3):
                     s[k * B + i], s[(3 + k) * B + i] = positions[k, first + i], velocities[k, first + i]
-                s[6 * B + i], s[7 * B + i], s[8 * B + i] = force(s[i], s[B + i], s[2 * B + i], pulls[0], lifts[0])
+                s[6 * B + i], s[7 * B + i], s[8 * B + i] = force(
+                    s[i], s[B + i], s[2 * B + i], pulls[0], lifts[0]
+                )
             for step in range(1, STEPS + 1):
                 pull, lift = pulls[step], lifts[step]
                 for i in range(B):

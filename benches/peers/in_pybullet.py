@@ -18,7 +18,9 @@ def build(bodies: list[Body]) -> list[int]:
     bullet.setGravity(0, 0, -9.81)
     bullet.setPhysicsEngineParameter(fixedTimeStep=1 / STEPS_PER_SECOND, deterministicOverlappingPairs=1)
     plane = bullet.createCollisionShape(bullet.GEOM_PLANE)
-    bullet.changeDynamics(bullet.createMultiBody(0, plane, useMaximalCoordinates=True), -1, lateralFriction=FRICTION)
+    bullet.changeDynamics(
+        bullet.createMultiBody(0, plane, useMaximalCoordinates=True), -1, lateralFriction=FRICTION
+    )
     shapes = {
         (shape, size): bullet.createCollisionShape(SHAPES[shape], size / 2, [size / 2] * 3, size)
         for shape, size in sorted({(body.shape, body.size) for body in bodies})

@@ -77,7 +77,13 @@ class Scene:
     `--max-memory` in bytes. A mistake raises `SceneError`.
     """
 
-    def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None, seed: int | None = None, max_memory: int | None = None):
+    def __init__(
+        self,
+        path: Path,
+        overrides: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        max_memory: int | None = None,
+    ):
         self.path, self.max_memory = os.fspath(path), max_memory
         self.overrides = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
         words = [f"{key}={json.dumps(value, default=_as_json)}" for key, value in self.overrides.items()]

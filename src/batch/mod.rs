@@ -25,15 +25,13 @@ pub use options::{Options, Shard, Variants};
 pub use preview::{PreviewOptions, Previewed, preview};
 pub use summary::{Summary, Worst};
 
-use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Span};
+use crate::diag::{Diagnostic, Diagnostics, Findings, PANICKED, Severity, Span};
 use crate::export;
 use crate::format::Format;
 use crate::pipeline::{Prepared, SceneFile, draw_until_sound};
 use crate::recording::Recording;
 use crate::render;
 use options::Indices;
-
-const PANICKED: &str = "simkiln stopped on an error of its own";
 
 /// What a bake tells of as it runs. It may come from any thread.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, value_parser};
 use simkiln::{Diagnostics, Format, Options, SceneFile, Shard, Variants};
 
-/// Bakes randomized physics scenes to animated glTF and arrays.
+/// Bakes randomized physics scenes to animated glTF, USD, arrays and labelled images.
 #[derive(Parser)]
 #[command(
     version,
@@ -31,6 +31,8 @@ pub enum Command {
     Check(Batch),
     /// Draw a scene as an animated GIF, or as a sheet of frames or of variants
     Preview(Preview),
+    /// Play a scene, a baked folder or a GLB in the browser, and bake again on each save
+    View(super::view::View),
     /// Print one variant with every macro and draw replaced
     Resolve(Resolve),
     /// Rebuild an output folder's manifest.jsonl from its variants

@@ -10,7 +10,7 @@ use simkiln::{Diagnostics, Progress, Severity};
 use super::{Exit, Stop};
 
 pub struct Console {
-    is_quiet: bool,
+    pub is_quiet: bool,
     pub is_json: bool,
     /// Draws only on a terminal, and only once it has a length.
     bar: ProgressBar,
@@ -61,7 +61,7 @@ impl Console {
     }
 
     /// A line on standard error. If that is closed there is no one left to tell.
-    fn remark(&self, line: &str) {
+    pub(super) fn remark(&self, line: &str) {
         self.bar.suspend(|| _ = writeln!(anstream::stderr(), "{line}"));
     }
 

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod init;
 mod preview;
+mod view;
 
 use std::ffi::OsString;
 use std::sync::atomic::Ordering;
@@ -72,6 +73,7 @@ fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
         Command::Bake(arguments) => bake::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
         Command::Preview(arguments) => preview::run(arguments, console),
+        Command::View(arguments) => view::run(arguments, console),
         Command::Resolve(arguments) => resolve(arguments, console),
         Command::Index { folder } => {
             let count = simkiln::index(folder)?;

@@ -13,3 +13,6 @@ pub use diagnostic::{Diagnostic, Findings, Severity};
 pub use published::{Diagnostics, Location, Message};
 pub use source::{FileId, Made, Origin, Source, Sources, Span, Spanned};
 pub use suggest::{listed, nearest, suggestion};
+
+/// What is said in place of a panic.
+pub const PANICKED: &str = "simkiln stopped on an error of its own";

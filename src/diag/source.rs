@@ -1,7 +1,9 @@
 //! The texts a scene came from, and places in them.
 
+use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u16);
@@ -105,23 +107,27 @@ pub struct Source {
 }
 
 #[derive(Debug, Default)]
-pub struct Sources(Vec<Source>);
+pub struct Sources {
+    list: Vec<Source>,
+    /// What `path_from` has answered, so that the viewer knows which files to watch.
+    named: Mutex<BTreeSet<PathBuf>>,
+}
 
 impl Sources {
     /// Keeps file ids within their 16 bits, with room for the parents of any real scene.
     pub const LIMIT: usize = 60_000;
 
     pub fn add(&mut self, source: Source) -> FileId {
-        self.0.push(source);
-        FileId(u16::try_from(self.0.len() - 1).expect("callers stay under Sources::LIMIT"))
+        self.list.push(source);
+        FileId(u16::try_from(self.list.len() - 1).expect("callers stay under Sources::LIMIT"))
     }
 
     pub fn get(&self, file: FileId) -> &Source {
-        &self.0[usize::from(file.0)]
+        &self.list[usize::from(file.0)]
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|source| source.text.as_str())
+        self.list.iter().map(|source| source.text.as_str())
     }
 
     pub fn is_built_in(&self, span: Span) -> bool {
@@ -131,7 +137,14 @@ impl Sources {
     /// `path` as seen from the file that wrote it.
     pub fn path_from(&self, span: Span, path: &str) -> PathBuf {
         let folder = span.file().and_then(|file| self.get(file).folder.as_deref());
-        folder.unwrap_or(Path::new("")).join(path)
+        let path = folder.unwrap_or(Path::new("")).join(path);
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        path
+    }
+
+    /// Every path that has been looked for, whether or not a file is there.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     pub(super) fn bytes(&self, span: Span) -> Option<(&Source, Range<usize>)> {

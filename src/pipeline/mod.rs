@@ -206,6 +206,11 @@ impl SceneFile {
         self.assets.paths()
     }
 
+    /// Every path that the scene has named so far, whether or not a file is there.
+    pub(crate) fn named_paths(&self) -> Vec<PathBuf> {
+        self.sources.named_paths()
+    }
+
     pub(crate) fn publish(&self, findings: &Findings, variant: u64) -> Diagnostics {
         Diagnostics::new(findings, &self.sources, Some(variant))
     }

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Clip, Prepared, SceneFile};
-use crate::diag::Diagnostics;
+use crate::diag::{Diagnostics, Findings};
+use crate::model::Model;
 use crate::recording::Recording;
 use crate::sim;
 
@@ -22,6 +23,16 @@ impl SceneFile {
             }
             None => Err(warnings),
         }
+    }
+
+    /// Like a bake, with `simulate` standing in for the simulate stage of each try.
+    pub(crate) fn simulate_by(
+        &self,
+        index: u64,
+        simulate: impl FnMut(&mut Model, &mut Findings) -> Option<Recording>,
+        stop: &AtomicBool,
+    ) -> (Prepared, Option<Recording>) {
+        first_sound_try(|redraws| self.prepare_again(index, redraws), simulate, stop)
     }
 }
 
@@ -43,13 +54,21 @@ pub(crate) fn draw_until_sound(
     prepare: impl Fn(u64) -> Prepared,
     stop: &AtomicBool,
 ) -> (Prepared, Option<Recording>) {
+    first_sound_try(prepare, |model, findings| sim::simulate(model, stop, findings), stop)
+}
+
+fn first_sound_try(
+    prepare: impl Fn(u64) -> Prepared,
+    mut simulate: impl FnMut(&mut Model, &mut Findings) -> Option<Recording>,
+    stop: &AtomicBool,
+) -> (Prepared, Option<Recording>) {
     let mut redraws = 0;
     let mut tries = None;
     loop {
         let mut prepared = prepare(redraws);
         let tries = *tries.get_or_insert(prepared.most_tries());
         let Prepared { model, findings, scene, .. } = &mut prepared;
-        let recording = model.as_ref().and_then(|model| sim::simulate(model, stop, findings));
+        let recording = model.as_mut().and_then(|model| simulate(model, findings));
         let require = scene.settings.require.as_ref();
         let misses = recording
             .iter()

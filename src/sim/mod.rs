@@ -14,6 +14,7 @@ mod force;
 mod gauge;
 mod joints;
 mod live;
+mod loads;
 mod pace;
 mod particles;
 mod passes;
@@ -32,7 +33,8 @@ use std::ops::Range;
 
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
-pub use recorder::simulate;
+pub use loads::{SoftLoad, formula_forces};
+pub use recorder::{Observer, simulate, simulate_observed};
 
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::model::{Body, Model, Role};

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::loads::SoftLoad;
 use super::rest::REST_SECONDS;
 use super::soft::Film;
 use super::{Simulation, Stopped, aim, arrows, force};
@@ -13,9 +14,37 @@ use crate::recording::{Points, Recording};
 /// `None` if the variant failed; `findings` then names the body and the time. It gives up at the
 /// next frame once `stop` is set.
 pub fn simulate(model: &Model, stop: &AtomicBool, findings: &mut Findings) -> Option<Recording> {
+    simulate_with(model, stop, None, findings)
+}
+
+/// One who follows a simulation, and keeps what a recording leaves out.
+pub struct Observer<'a> {
+    /// Told after each frame what share of them is done.
+    pub progress: &'a dyn Fn(f64),
+    /// For each frame of the clip, what acts on each soft body.
+    pub soft_loads: Vec<Vec<SoftLoad>>,
+}
+
+/// Gives the same recording as [`simulate`].
+pub fn simulate_observed(
+    model: &Model,
+    stop: &AtomicBool,
+    observer: &mut Observer,
+    findings: &mut Findings,
+) -> Option<Recording> {
+    observer.soft_loads.clear();
+    simulate_with(model, stop, Some(observer), findings)
+}
+
+fn simulate_with(
+    model: &Model,
+    stop: &AtomicBool,
+    observer: Option<&mut Observer>,
+    findings: &mut Findings,
+) -> Option<Recording> {
     let recorder =
         Simulation::new(model).and_then(|simulation| Recorder::new(simulation).map_err(no_room));
-    let run = recorder.and_then(|recorder| recorder.run(stop, findings));
+    let run = recorder.and_then(|recorder| recorder.run(stop, observer, findings));
     run.map_err(|stopped| findings.push(stopped.by_chance())).ok()
 }
 
@@ -42,7 +71,12 @@ impl<'a> Recorder<'a> {
         Ok(Recorder { simulation, films, recording })
     }
 
-    fn run(mut self, stop: &AtomicBool, findings: &mut Findings) -> Result<Recording, Stopped> {
+    fn run(
+        mut self,
+        stop: &AtomicBool,
+        mut observer: Option<&mut Observer>,
+        findings: &mut Findings,
+    ) -> Result<Recording, Stopped> {
         let Model { clock, ends_at_rest, .. } = *self.simulation.model;
         for frame in 0..clock.warmup + clock.frames {
             if stop.load(Ordering::Relaxed) {
@@ -56,6 +90,11 @@ impl<'a> Recorder<'a> {
             }
             if frame >= clock.warmup {
                 self.simulation.measure();
+            }
+            if let Some(observer) = &mut observer {
+                (observer.progress)((frame + 1) as f64 / (clock.warmup + clock.frames) as f64);
+                let loads = (frame >= clock.warmup).then(|| self.simulation.soft_loads());
+                observer.soft_loads.extend(loads);
             }
             let may_end = ends_at_rest
                 .is_some_and(|earliest| self.simulation.time() >= earliest + REST_SECONDS);

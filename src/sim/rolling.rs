@@ -17,6 +17,9 @@ use rapier3d::parry::shape::{PolygonalFeature, Shape, ShapeType};
 /// The turn, in radians, that a contact may be kept through.
 const MOST_TURN: f32 = 2e-4;
 
+/// In the engine's units.
+const LONGEST_SWEEP: f32 = 1e5;
+
 pub(super) struct RollingDispatcher;
 
 /// A ball's contact is never cached.
@@ -158,9 +161,33 @@ impl QueryDispatcher for RollingDispatcher {
         cast_shapes(
             pose: &Pose, velocity: Vector, a: &dyn Shape, b: &dyn Shape, options: ShapeCastOptions
         ) -> Option<ShapeCastHit>;
-        cast_shapes_nonlinear(
-            a_motion: &NonlinearRigidMotion, a: &dyn Shape, b_motion: &NonlinearRigidMotion,
-            b: &dyn Shape, start: f32, end: f32, stop_at_overlap: bool
-        ) -> Option<ShapeCastHit>;
+    }
+
+    /// Parry's search never ends on a sweep so long that `f32` cannot step along it.
+    fn cast_shapes_nonlinear(
+        &self,
+        a_motion: &NonlinearRigidMotion,
+        a: &dyn Shape,
+        b_motion: &NonlinearRigidMotion,
+        b: &dyn Shape,
+        start: f32,
+        end: f32,
+        stop_at_overlap: bool,
+    ) -> Result<Option<ShapeCastHit>, Unsupported> {
+        let is_sane = |own: &&NonlinearRigidMotion| {
+            own.linvel.length() * (end - start) < LONGEST_SWEEP && own.angvel.is_finite()
+        };
+        if ![a_motion, b_motion].iter().all(is_sane) {
+            return Ok(None);
+        }
+        DefaultQueryDispatcher.cast_shapes_nonlinear(
+            a_motion,
+            a,
+            b_motion,
+            b,
+            start,
+            end,
+            stop_at_overlap,
+        )
     }
 }

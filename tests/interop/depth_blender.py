@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+
 from blender_frames import load
 
 folder = Path(sys.argv[1])

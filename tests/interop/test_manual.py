@@ -17,7 +17,10 @@ from PIL import Image
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 # The benchmarks take too long for a test.
-PAGES = [ROOT / "README.md", *sorted(page for page in (ROOT / "docs").glob("*.md") if page.stem != "performance")]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(page for page in (ROOT / "docs").glob("*.md") if page.stem != "performance"),
+]
 
 # Building and installing are what `installs` tests.
 PRELUDE = r"""
@@ -42,7 +45,9 @@ def show(folder):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        flags = "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --disable-background-networking"
+        flags = (
+            "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --disable-background-networking"
+        )
         flags += " --disable-component-update --no-first-run --window-size=700,500 --virtual-time-budget=1500"
         flags += " --no-sandbox" * (os.geteuid() == 0)
         browser = [os.environ.get("CHROMIUM") or shutil.which("chromium"), *flags.split()]

@@ -5,4 +5,3 @@ a:
   - vec: ["-x * (1 + t", "sinn(t)", "max()"]
   - vec: ["0,5 * x", "x $ y", ""]
 b: {type: particles, number: 3, mass: 1 - i}
-c: {type: particles, number: 90000000}

@@ -3,7 +3,7 @@
 use crate::harness::root;
 
 /// A module may import only from rows above its own.
-const ROWS: [&[&str]; 14] = [
+const ROWS: [&[&str]; 15] = [
     &["diag", "math", "memory", "random"],
     &["dialect", "format"],
     &["expr", "mesh", "yaml"],
@@ -16,6 +16,7 @@ const ROWS: [&[&str]; 14] = [
     &["export"],
     &["pipeline"],
     &["batch"],
+    &["view"],
     &["cli"],
     &["lib", "main", "python"],
 ];

@@ -77,7 +77,20 @@ impl Maker {
             let form = self.pick(&forms.iter().filter(is_plain).collect::<Vec<_>>());
             return self.value(key, form, depth);
         }
-        match schema["type"].as_str() {
+        if let Some(values) = schema["enum"].as_array() {
+            return self.pick(values);
+        }
+        if key == "value" {
+            return self.pick(&[
+                json!([1e15, 0, -1e-9]),
+                json!([0, 0, 0]),
+                json!([1, 2, 3]),
+                json!(1e15),
+                json!(0),
+                json!(true),
+            ]);
+        }
+        match schema["type"].as_str().or(schema["type"][0].as_str()) {
             Some("number" | "integer") => {
                 let least = schema["minimum"]
                     .as_f64()
@@ -114,7 +127,7 @@ impl Maker {
         let mut keys = Vec::new();
         self.keys(schema, &start, &mut keys);
         keys.retain(|(key, _)| {
-            !["type", "subtype", "kind", "use", "parent_config", "resolved", "outputs"]
+            !["type", "subtype", "kind", "use", "parent_config", "resolved", "outputs", "gltf"]
                 .contains(&key.as_str())
         });
         let is_required =

@@ -43,3 +43,4 @@ mod stepping;
 mod timing;
 mod transforms;
 mod usd_output;
+mod viewer;

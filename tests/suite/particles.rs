@@ -264,3 +264,11 @@ fn regrouping_a_force_changes_only_its_last_digits() {
         assert!(fast.iter().zip(&plain).all(|(a, b)| (a - b).norm() < 1e-5), "{x}, {y}, {z}");
     }
 }
+
+#[test]
+fn a_particle_at_the_very_centre_of_a_ball_harms_nothing() {
+    let ball = body("ball", [0.0; 3], "subtype: sphere");
+    let states =
+        simulate(&format!("gravity: 0\nsimulation_time: 0.1\n{ball}p: {{type: particles}}"));
+    assert_near(states.position("ball"), [0.0; 3], 1e-9);
+}

@@ -419,3 +419,12 @@ fn dropped_columns_stop_swaying_and_sleep() {
     );
     assert_within(states.position("b39").z, 1.9, 0.005);
 }
+
+#[test]
+fn an_absurd_speed_through_a_static_body_fails_and_does_not_hang() {
+    let scene = format!(
+        "gravity: 1e15\n{}b: {{type: geometry, subtype: cylinder, physics: collision}}",
+        body("a", [0.0; 3], "subtype: cylinder")
+    );
+    assert!(load(&scene).simulate(0).err().unwrap().to_string().contains("blew up"));
+}

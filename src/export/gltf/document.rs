@@ -199,7 +199,11 @@ impl Document {
         &mut self.root.nodes[index.value()]
     }
 
-    pub(super) fn finish(&mut self, nodes: Vec<Index<Node>>, fps: f64) {
+    pub(super) fn finish(&mut self, mut nodes: Vec<Index<Node>>, fps: f64) {
+        // Some readers refuse a scene with no node.
+        if nodes.is_empty() {
+            nodes.push(self.root.push(Node::default()));
+        }
         self.root.extensions_used.extend(self.root.extensions_required.clone());
         self.root.asset.generator = Some("simkiln".to_owned());
         // glTF counts in seconds and has no frame rate of its own.

@@ -214,6 +214,10 @@ impl Obstacle<'_> {
                         (shape.project_point(offset, local, false), true)
                     }
                 };
+                // The very centre of a ball has no nearest point.
+                if !nearest.point.is_finite() {
+                    return None;
+                }
                 (
                     place(&rigid.pose, from_engine(nearest.point)),
                     if nearest.is_inside && is_solid { -1.0 } else { 1.0 },

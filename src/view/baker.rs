@@ -1,0 +1,208 @@
+//! Carries out orders: bakes a scene or reads a baked one, and learns which files to watch.
+
+use std::cell::{Cell, RefCell};
+use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::description::Description;
+use super::folder::{Folder, REPORT_FILE, Report};
+use super::hub::{Hub, Order};
+use super::input::Input;
+use super::take::{Physics, Take, read_gltf};
+use super::watch::{Watch, neighbours};
+use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Sources, Span};
+use crate::drawing::Changes;
+use crate::export;
+use crate::format::Format;
+use crate::model::Model;
+use crate::pipeline::SceneFile;
+use crate::scene::{Arrows, Overlays};
+use crate::sim::{self, Observer};
+use crate::template;
+
+/// How often progress is told. A bake that is quicker than this shows none.
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+
+/// The warnings of a result that is shown, or the errors that left the last one standing.
+type Outcome = Result<Diagnostics, Diagnostics>;
+
+pub(super) struct Baker<'a> {
+    pub input: &'a Input,
+    pub hub: &'a Hub,
+    pub watch: &'a Watch,
+    pub max_memory: Option<u64>,
+}
+
+impl Baker<'_> {
+    fn load(&self, path: &Path, overrides: &[String]) -> Result<SceneFile, Diagnostics> {
+        Ok(self
+            .max_memory
+            .into_iter()
+            .fold(SceneFile::load(path, overrides)?, SceneFile::with_max_memory))
+    }
+
+    pub fn run(self) {
+        while let Some(order) = self.hub.next_order() {
+            let (started, read_at) = (Instant::now(), SystemTime::now());
+            let job = Job { baker: &self, order: &order, read_at, used: RefCell::default() };
+            let outcome = guarded(|| match self.input {
+                Input::Scene { path, overrides } => job.scene(path, overrides),
+                Input::Folder(folder) => job.folder(folder),
+                Input::Glb(path) => job.glb(path),
+            });
+            // A bake that failed may not have come to the file whose change will mend it.
+            if outcome.is_ok() {
+                self.watch.keep_only(&job.used.borrow());
+            }
+            let (Ok(messages) | Err(messages)) = outcome;
+            self.hub.finish(&order, messages, started.elapsed().as_secs_f64());
+        }
+    }
+}
+
+/// A panic fails only its own bake.
+fn guarded(work: impl FnOnce() -> Outcome) -> Outcome {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Diagnostics::error(crate::diag::PANICKED, "please report this, with the scene"))
+    })
+}
+
+struct Job<'a> {
+    baker: &'a Baker<'a>,
+    order: &'a Order,
+    read_at: SystemTime,
+    /// The files that have gone into it.
+    used: RefCell<Vec<PathBuf>>,
+}
+
+impl Job<'_> {
+    fn watch(&self, paths: Vec<PathBuf>) {
+        self.baker.watch.add(&paths, self.read_at);
+        self.used.borrow_mut().extend(paths);
+    }
+
+    fn show(&self, take: Take) {
+        self.baker.hub.show(self.order, take);
+    }
+
+    fn glb(&self, path: &Path) -> Outcome {
+        self.watch(vec![path.to_owned()]);
+        let (gltf, description) = (read_gltf(path)?, Description::default());
+        self.show(Take { gltf, description, physics: None });
+        Ok(Diagnostics::default())
+    }
+
+    fn scene(&self, path: &Path, overrides: &[String]) -> Outcome {
+        self.watch(vec![path.to_owned()]);
+        let file = self.baker.load(path, overrides).inspect_err(|_| {
+            // The mistake may be in a parent, and a load that fails does not say which it sought.
+            let (mut sources, mut findings) = (Sources::default(), Findings::default());
+            if !crate::asset::is_usd(path) {
+                template::load(template::Input::File(path), overrides, &mut sources, &mut findings);
+            }
+            self.watch(sources.named_paths());
+        })?;
+        let (take, warnings) = self.bake(&file, false)?;
+        self.show(take);
+        Ok(warnings)
+    }
+
+    /// Shows the stored glTF at once, and adds the physics once it has been baked again.
+    fn folder(&self, folder: &Folder) -> Outcome {
+        let variants = folder.variants();
+        let own = folder.pick(&variants, self.order.variant)?;
+        self.watch(vec![own.join(REPORT_FILE), folder.path.join("manifest.jsonl")]);
+        let (report, index) = (Report::read(own)?, self.order.variant);
+        if !report.errors.is_empty() {
+            let text = format!("variant {index} failed: {}", report.errors.join("; "));
+            return Err(Diagnostics::error(text, "pick another, or view the scene itself"));
+        }
+        let indices: Vec<u64> = variants.keys().copied().collect();
+        let path = own.join("scene.glb");
+        let stored = path.is_file().then(|| read_gltf(&path)).transpose()?;
+        if let Some(gltf) = stored.clone() {
+            let description = Description::default().in_folder(index, &indices, &report);
+            self.show(Take { gltf, description, physics: None });
+        }
+        let file = self.baker.load(&own.join("resolved.yaml"), &[]);
+        let baked = file.and_then(|file| self.bake(&file, stored.is_some()));
+        let (mut take, warnings) = match (baked, stored) {
+            (Ok((take, warnings)), Some(gltf)) if take.gltf == gltf => {
+                (Take { gltf, ..take }, warnings)
+            }
+            (_, Some(_)) => return Ok(no_longer_bakes(own)),
+            (baked, None) => baked?,
+        };
+        take.description = take.description.in_folder(index, &indices, &report);
+        self.show(take);
+        Ok(warnings)
+    }
+
+    /// The page draws its own overlays, so those of the scene are baked only `as_written`.
+    fn bake(&self, file: &SceneFile, as_written: bool) -> Result<(Take, Diagnostics), Diagnostics> {
+        let Order { variant, stop } = self.order;
+        let told = Cell::new(Instant::now());
+        let progress = &|share| {
+            if told.get().elapsed() >= PROGRESS_EVERY {
+                told.set(Instant::now());
+                self.baker.hub.advance(self.order, share);
+            }
+        };
+        let mut observer = Observer { progress, soft_loads: Vec::new() };
+        let watch_inputs = || self.watch([file.named_paths(), neighbours(&file.inputs())].concat());
+        let simulate = |model: &mut Model, findings: &mut Findings| {
+            watch_inputs();
+            if !as_written {
+                model.overlays = Overlays { forces: Arrows::Off, trails: false, axes: false };
+            }
+            export::check(&[Format::Glb], model, findings);
+            let is_sound = !findings.has_errors();
+            is_sound.then(|| sim::simulate_observed(model, stop, &mut observer, findings))?
+        };
+        let (prepared, recording) = file.simulate_by(*variant, simulate, stop);
+        let messages = file.publish(&prepared.findings, *variant);
+        let made = prepared.model.zip(recording).filter(|_| messages.count(Severity::Error) == 0);
+        let Some((model, recording)) = made else {
+            watch_inputs();
+            return Err(messages);
+        };
+        let mut glb = Cursor::new(Vec::new());
+        export::write(Format::Glb, &model, &recording, &mut glb).map_err(|error| {
+            let text = format!("cannot make the glTF: {error}");
+            Diagnostics::error(text, "lower `fps` or `simulation_time`")
+        })?;
+        let draws = prepared.resolved.draws_as_json();
+        let overlays = &prepared.scene.settings.overlays;
+        let description = Description::new(&model, &recording, draws, overlays);
+        let changes = Changes::new(&model, &recording);
+        let physics = Some(Physics { model, recording, changes, soft_loads: observer.soft_loads });
+        Ok((Take { gltf: Arc::new(glb.into_inner()), description, physics }, messages))
+    }
+}
+
+fn no_longer_bakes(folder: &Path) -> Diagnostics {
+    let text = format!(
+        "`{}` no longer bakes the clip beside it, so forces and contacts are not shown",
+        folder.join("resolved.yaml").display()
+    );
+    let hint = "a file that it names, or simkiln itself, has changed: bake it again";
+    Diagnostics::new(
+        &Diagnostic::warning(Span::Nowhere, text).hint(hint).into(),
+        &Sources::default(),
+        None,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_message() {
+        let messages = guarded(|| panic!("in the engine")).unwrap_err();
+        assert!(messages.to_string().contains("an error of its own"));
+    }
+}

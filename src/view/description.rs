@@ -1,0 +1,97 @@
+//! What the page is told of a result, besides its glTF.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::folder::Report;
+use crate::drawing::overlays::trail_shape;
+use crate::export::{Fired, fired};
+use crate::model::{Model, Role};
+use crate::recording::{Owner, Recording, Touch};
+use crate::scene::Overlays;
+
+/// Past this many, only the hardest contacts are marked.
+const MOST_CONTACTS: usize = 5000;
+
+/// The default is that of a bare glTF, of which the page finds out what it can.
+#[derive(Default, Serialize)]
+pub(super) struct Description {
+    variant: Option<u64>,
+    /// Those that can be picked. `None` if any can.
+    variants: Option<Vec<u64>>,
+    draws: Map<String, Value>,
+    events: Vec<Fired>,
+    contacts: Vec<Value>,
+    /// What only a simulation knows.
+    scene: Option<Value>,
+}
+
+impl Description {
+    pub fn new(
+        model: &Model,
+        recording: &Recording,
+        draws: Map<String, Value>,
+        overlays: &Overlays,
+    ) -> Description {
+        let [trail_stride, _] = trail_shape(model);
+        let scene = json!({
+            "up": model.up.index(),
+            "meters_per_unit": model.meters_per_unit,
+            "frames": recording.frames,
+            "trail_stride": trail_stride,
+            "overlays": {
+                "forces": format!("{:?}", overlays.forces).to_lowercase(),
+                "trails": overlays.trails,
+                "axes": overlays.axes,
+            },
+            "bodies": owners(model).map(|owner| body(model, owner)).collect::<Vec<_>>(),
+        });
+        Description {
+            variant: Some(model.variant),
+            variants: None,
+            draws,
+            events: fired(model, recording),
+            contacts: contacts(model, recording),
+            scene: Some(scene),
+        }
+    }
+
+    /// A resolved scene has no draws left, so they come from its report.
+    pub fn in_folder(self, variant: u64, variants: &[u64], report: &Report) -> Description {
+        Description {
+            variant: Some(variant),
+            variants: Some(variants.to_vec()),
+            draws: report.draws.clone(),
+            events: report.events.clone(),
+            ..self
+        }
+    }
+}
+
+/// All that can be picked. The page knows each by its place in this list.
+pub(super) fn owners(model: &Model) -> impl Iterator<Item = Owner> + use<> {
+    Owner::bodies(model).chain((0..model.particles.len()).map(Owner::Particles))
+}
+
+fn body(model: &Model, owner: Owner) -> Value {
+    let (kind, number) = match owner {
+        Owner::Body(at) => match model.bodies[at].role {
+            Role::Dynamic(_) => ("rigid", 1),
+            Role::Static => ("static", 1),
+            Role::Kinematic => ("kinematic", 1),
+            Role::Drawn if model.bodies[at].motion.is_some() => ("animated", 1),
+            Role::Drawn => ("drawn", 1),
+        },
+        Owner::SoftBody(_) => ("soft", 1),
+        Owner::Particles(at) => ("particles", model.particles[at].number()),
+    };
+    json!({ "name": owner.name(model), "kind": kind, "number": number })
+}
+
+fn contacts(model: &Model, recording: &Recording) -> Vec<Value> {
+    let mut touches: Vec<&Touch> = recording.touches.iter().collect();
+    touches.sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
+    touches.truncate(MOST_CONTACTS);
+    let row = |touch: &Touch| json!({ "time": touch.time[0], "between": touch.owners.map(|owner| owner.name(model)) });
+    touches.into_iter().map(row).collect()
+}

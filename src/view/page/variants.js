@@ -1,0 +1,91 @@
+// Choosing a variant, and the values that were drawn for it.
+
+import { element, make, swatch } from "./dom.js";
+import { orderVariant } from "./server.js";
+
+const MOST_DRAWS = 500;
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+function written(value) {
+  if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
+  if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+  if (value && typeof value === "object")
+    return Object.entries(value)
+      .map(([key, own]) => `${key}: ${written(own)}`)
+      .join(", ");
+  // The full path of a file is in the tooltip.
+  return typeof value === "string" ? value.replace(/^(\/|\w:\\).*[/\\]/, "…/") : String(value);
+}
+
+/** @param {[string, unknown]} draw */
+function row([path, value]) {
+  const isColor = path.endsWith("color") && Array.isArray(value) && value.length === 3;
+  const shown = isColor
+    ? [swatch(`color(srgb-linear ${value.join(" ")})`), value.map((part) => Number(part).toFixed(2)).join(" ")]
+    : [written(value)];
+  const name = make("dt", { title: path }, path.replace(/\/transform_operators~\d+\//, "/…/"));
+  return make("div", {}, name, make("dd", { title: JSON.stringify(value) }, ...shown));
+}
+
+export class Variants {
+  field = element("variant", HTMLInputElement);
+  asked = 0;
+  /** @type {number[] | null} Those of a folder. A scene has any. */
+  available = null;
+
+  constructor() {
+    element("variant-before").addEventListener("click", () => this.step(-1));
+    element("variant-after").addEventListener("click", () => this.step(1));
+    this.field.addEventListener("change", () => {
+      const index = this.field.valueAsNumber;
+      if (Number.isSafeInteger(index) && index >= 0) this.order(index);
+      else this.field.valueAsNumber = this.asked;
+    });
+  }
+
+  /** @param {import("./server.js").Description} description */
+  show({ variant, variants, draws }) {
+    this.available = variants;
+    element("variant-section").hidden = variant === null;
+    const rows = Object.entries(draws);
+    const more = rows.splice(MOST_DRAWS).length;
+    if (more) rows.push([`and ${more} more`, ""]);
+    element("draws").replaceChildren(...rows.map(row));
+  }
+
+  /** @param {number} index */
+  showAsked(index) {
+    // News of another kind must not wipe out what is being typed.
+    if (index !== this.asked || !this.field.value) this.field.valueAsNumber = index;
+    this.asked = index;
+    element("variant-before", HTMLButtonElement).disabled = this.neighbour(-1) === undefined;
+    element("variant-after", HTMLButtonElement).disabled = this.neighbour(1) === undefined;
+  }
+
+  /** @param {1 | -1} direction */
+  step(direction) {
+    const index = this.neighbour(direction);
+    if (index !== undefined && !element("variant-section").hidden) this.order(index);
+  }
+
+  /**
+   * @private
+   * @param {1 | -1} direction
+   */
+  neighbour(direction) {
+    const all = this.available ?? [this.asked + direction];
+    return all.filter((index) => index >= 0 && direction * (index - this.asked) > 0).at(direction > 0 ? 0 : -1);
+  }
+
+  /**
+   * @private
+   * @param {number} index
+   */
+  async order(index) {
+    this.showAsked(index);
+    await orderVariant(index);
+  }
+}

@@ -1,0 +1,228 @@
+//! One body or particle through time: its motion and each force on it, in SI units.
+
+use std::io;
+
+use super::balance::{Force, Kind, contact_and_friction, mean_acceleration, remainder, sum};
+use super::take::Physics;
+use crate::drawing::Look;
+use crate::math::{Vec3, place};
+use crate::model::{Law, Role, TieTarget};
+use crate::recording::{BodyState, Frames, Owner, Recording, Touch};
+use crate::sim::formula_forces;
+
+/// Its vectors are NaN in the frames in which it is absent.
+#[derive(Default)]
+pub(super) struct Track {
+    pub particle: Option<usize>,
+    /// `None` if forces do not move it.
+    pub mass: Option<f64>,
+    /// Where its centre of mass is drawn, which at the end of a `loop` is not where it was.
+    pub drawn: Vec<Vec3>,
+    /// As in the arrays.
+    pub position: Vec<Vec3>,
+    pub velocity: Vec<Vec3>,
+    pub acceleration: Vec<Vec3>,
+    pub angular_velocity: Option<Vec<Vec3>>,
+    pub forces: Vec<Force>,
+}
+
+impl Physics {
+    /// One track for a body, or one for each of these particles of a system.
+    pub fn tracks(&self, owner: Owner, particles: &[usize]) -> io::Result<Vec<Track>> {
+        match owner {
+            Owner::Body(at) => Ok(vec![self.rigid(at)]),
+            Owner::SoftBody(at) => Ok(vec![self.soft(at)]),
+            Owner::Particles(at) => self.particles(at, particles),
+        }
+    }
+
+    fn rigid(&self, at: usize) -> Track {
+        let Physics { model, recording, .. } = self;
+        let (body, states, owner) = (&model.bodies[at], &recording.bodies[at], Owner::Body(at));
+        let own_center = if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() };
+        let center = |state: &BodyState| place(&state.pose, own_center);
+        let column =
+            |part: fn(&BodyState) -> Vec3| self.while_there(owner, states.iter().map(part));
+        let mut track = Track {
+            drawn: self.while_there(owner, recording.played().bodies[at].iter().map(center)),
+            position: column(|state| state.pose.translation.vector),
+            velocity: column(|state| state.velocity),
+            angular_velocity: Some(column(|state| state.angular_velocity)),
+            ..Track::default()
+        };
+        let Role::Dynamic(dynamics) = body.role else { return self.steered(track) };
+        let mass = body.inertia.mass;
+        track.forces =
+            self.weight_and_damping(&track, mass, dynamics.gravity_scale, dynamics.linear_damping);
+        for (force, targets) in model.forces.iter().zip(&recording.forces) {
+            for (_, frames) in force.targets.iter().zip(targets).filter(|(own, _)| **own == at) {
+                let vectors = frames.iter().map(|applied| applied.force).collect();
+                let levers =
+                    frames.iter().zip(states).map(|(own, state)| own.point - center(state));
+                let points = Some(levers.zip(&track.drawn).map(|(lever, at)| at + lever).collect());
+                track
+                    .forces
+                    .push(Force { points, ..Force::new(&*force.name, Kind::Applied, vectors) });
+            }
+        }
+        let path = states.iter().map(|state| [center(state), state.velocity]);
+        track.forces.extend(numbered(formula_forces(
+            &body.forces,
+            &model.clock,
+            [0, 1],
+            mass,
+            path,
+        )));
+        let mut ties = model.soft_bodies.iter().flat_map(|soft| &soft.ties);
+        let is_held = model.joints.iter().any(|joint| joint.bodies.contains(&Some(at)))
+            || ties.any(|tie| tie.target == TieTarget::Body(at));
+        self.balanced_body(track, owner, mass, is_held.then_some("contact, joints"))
+    }
+
+    fn soft(&self, at: usize) -> Track {
+        let (body, owner) = (&self.model.soft_bodies[at], Owner::SoftBody(at));
+        let loads = || self.soft_loads.iter().map(|frame| &frame[at]);
+        let center =
+            |own: &Recording| self.while_there(owner, own.soft_bodies[at].center.iter().copied());
+        let mut track = Track {
+            drawn: center(self.recording.played()),
+            position: center(&self.recording),
+            velocity: self.while_there(owner, loads().map(|load| load.velocity)),
+            ..Track::default()
+        };
+        let (mass, keys) = (self.soft_loads[0][at].mass, &body.properties);
+        track.forces =
+            self.weight_and_damping(&track, mass, keys.gravity_scale, keys.linear_damping);
+        let formula = |force: usize| loads().map(|load| load.formulas[force]).collect();
+        track.forces.extend(numbered((0..body.forces.forces()).map(formula).collect()));
+        track.forces.push(Force::new("air", Kind::Drag, loads().map(|load| load.air).collect()));
+        let is_held =
+            !body.ties.is_empty() || self.recording.soft_bodies[at].pinned.contains(&true);
+        self.balanced_body(track, owner, mass, is_held.then_some("contact, pins"))
+    }
+
+    fn particles(&self, at: usize, chosen: &[usize]) -> io::Result<Vec<Track>> {
+        let Physics { model, recording, .. } = self;
+        let (system, points) = (&model.particles[at], &recording.particles[at]);
+        let paths = |frames: &Frames| {
+            let widen =
+                |path: Vec<[f32; 3]>| path.iter().map(|own| own.map(f64::from).into()).collect();
+            io::Result::<Vec<Vec<Vec3>>>::Ok(
+                frames.paths(chosen, recording.frames)?.into_iter().map(widen).collect(),
+            )
+        };
+        let drawn = paths(&recording.played().particles[at].positions)?;
+        let motions = paths(&points.positions)?.into_iter().zip(paths(&points.velocities)?);
+        let track = |((&index, drawn), (position, velocity))| {
+            let mut track =
+                Track { particle: Some(index), drawn, position, velocity, ..Track::default() };
+            let Law::Forces(field) = &system.law else { return self.steered(track) };
+            let mass = system.mass[index];
+            track.forces = self.weight_and_damping(&track, mass, system.gravity_scale, 0.0);
+            let path = track.position.iter().zip(&track.velocity).map(|(p, v)| [*p, *v]);
+            track.forces.extend(numbered(formula_forces(
+                field,
+                &model.clock,
+                [index, system.number()],
+                mass,
+                path,
+            )));
+            let has_obstacles = system.contact.is_some() && Owner::bodies(model).next().is_some();
+            if has_obstacles || system.ground.is_some() {
+                let left = remainder(&track.forces, mass, &track.velocity, model.clock.fps);
+                let is_grounded = |frame: usize| {
+                    system.ground.is_some() && track.position[frame][model.up.index()] <= 0.0
+                };
+                track.forces.extend(contact_and_friction(
+                    "contact",
+                    left,
+                    model.up.vector(),
+                    is_grounded,
+                ));
+            }
+            track.moved_by_its_forces(mass)
+        };
+        Ok(chosen.iter().zip(drawn).zip(motions).map(track).collect())
+    }
+
+    fn while_there(&self, owner: Owner, values: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
+        let own = |(frame, value)| match self.changes.look(owner, 0, frame) {
+            Look::Absent => Vec3::repeat(f64::NAN),
+            _ => value,
+        };
+        values.enumerate().map(own).collect()
+    }
+
+    fn weight_and_damping(
+        &self,
+        track: &Track,
+        mass: f64,
+        gravity_scale: f64,
+        damping: f64,
+    ) -> Vec<Force> {
+        let weight = vec![self.model.gravity * (mass * gravity_scale); track.velocity.len()];
+        let drag = track.velocity.iter().map(|velocity| velocity * (-damping * mass)).collect();
+        vec![Force::new("gravity", Kind::Gravity, weight), Force::new("damping", Kind::Drag, drag)]
+    }
+
+    /// For what follows keyframes or a formula, whatever acts on it.
+    fn steered(&self, track: Track) -> Track {
+        Track { acceleration: mean_acceleration(&track.velocity, self.model.clock.fps), ..track }
+    }
+
+    /// `held` names the remainder of a body that more than contacts act on.
+    fn balanced_body(
+        &self,
+        mut track: Track,
+        owner: Owner,
+        mass: f64,
+        held: Option<&str>,
+    ) -> Track {
+        let (clock, up) = (&self.model.clock, self.model.up.vector());
+        let touches = self.recording.touches.iter().filter(|touch| touch.owners.contains(&owner));
+        let touches: Vec<_> =
+            touches.map(|touch| (touch.time, self.is_level(touch, owner))).collect();
+        let is_on_level_ground = |frame: usize| {
+            let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|own| clock.frame_time(own));
+            let mut now =
+                touches.iter().filter(|([start, end], _)| *start <= to && *end >= from).peekable();
+            held.is_none() && now.peek().is_some() && now.all(|(_, is_level)| *is_level)
+        };
+        let left = remainder(&track.forces, mass, &track.velocity, clock.fps);
+        track.forces.extend(contact_and_friction(
+            held.unwrap_or("contact"),
+            left,
+            up,
+            is_on_level_ground,
+        ));
+        track.moved_by_its_forces(mass)
+    }
+
+    /// Whether `owner` met the level top of a static body, so that the normal stays as it began.
+    fn is_level(&self, touch: &Touch, owner: Owner) -> bool {
+        let up = self.model.up.index();
+        let Owner::Body(other) = touch.owners[usize::from(touch.owners[0] == owner)] else {
+            return false;
+        };
+        let other = &self.model.bodies[other];
+        let below_top = other.bounds(&other.pose).max[up] - touch.point[up];
+        matches!(other.role, Role::Static)
+            && touch.normal[up].abs() > 1.0 - 1e-6
+            && below_top <= 0.01 * other.reach()
+    }
+}
+
+impl Track {
+    /// Drops the forces that never act, and takes its acceleration from the rest.
+    fn moved_by_its_forces(mut self, mass: f64) -> Track {
+        self.forces.retain(|force| force.vectors.iter().any(|vector| vector.norm() > 0.0));
+        let acceleration = (0..self.velocity.len()).map(|frame| sum(&self.forces, frame) / mass);
+        Track { mass: Some(mass), acceleration: acceleration.collect(), ..self }
+    }
+}
+
+/// Formula forces have no names, so they go by their places in the list.
+fn numbered(forces: Vec<Vec<Vec3>>) -> impl Iterator<Item = Force> {
+    let named = |(at, vectors)| Force::new(format!("formula {}", at + 1), Kind::Applied, vectors);
+    forces.into_iter().enumerate().map(named)
+}
