@@ -66,7 +66,11 @@ mod view;
 #[cfg(feature = "python")]
 extern crate self as simkiln;
 #[cfg(feature = "python")]
-#[allow(unreachable_patterns, reason = "the binary sees the library's enums as open")]
+#[allow(
+    unreachable_patterns,
+    clippy::field_reassign_with_default,
+    reason = "the binary sees the library's enums and structs as open"
+)]
 mod cli;
 #[cfg(feature = "python")]
 mod python;
@@ -81,4 +85,6 @@ pub use format::Format;
 pub use pipeline::{Clip, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant};
 pub use recording::Quality;
 pub use schema::{explain, json_schema, reference};
+// For the command alone. These may change in any release.
+#[doc(hidden)]
 pub use view::{ViewEvent, ViewOptions, view};

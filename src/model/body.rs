@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::files::stem;
 use super::names::Item;
 use super::shape::{Piece, SIZES, Sizer, approximation, bounds_of};
-use super::{Compiler, Contact, Events, Filter, ForceField, Material, Motion, Tags};
+use super::{Compiler, Contact, Events, Filter, ForceField, Inertia, Material, Motion, Tags};
 use crate::asset::Finish;
 use crate::diag::{Diagnostic, Origin, Severity, Span};
-use crate::math::{Bounds, Mat3, Pose, Rotation, Vec3, pose};
-use crate::mesh::{Collision, Moments, Primitive, SHEET_THICKNESS, Solid, Soundness};
+use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
+use crate::mesh::{Collision, Primitive, SHEET_THICKNESS, Solid, Soundness};
 use crate::property::Worded;
 use crate::scene::{Geometry, Named, Physics, Shape, Trs};
 
@@ -63,42 +63,6 @@ pub struct Part {
     pub materials: Vec<Material>,
     /// It gives the body mass, and collides if the body does.
     pub is_matter: bool,
-}
-
-/// Mass and how it is spread, in the body's frame.
-#[derive(Clone, Copy, Debug)]
-pub struct Inertia {
-    pub mass: f64,
-    pub center: Vec3,
-    /// About the centre of mass.
-    pub tensor: Mat3,
-}
-
-impl Inertia {
-    /// Of parts, each with its density. With a `mass`, those only say how it is shared.
-    pub(super) fn of<'a>(
-        parts: impl Iterator<Item = (&'a Part, f64)>,
-        mass: Option<f64>,
-    ) -> Inertia {
-        let weighed = |(part, density): (&Part, f64)| {
-            let moments = part.solid.moments();
-            (moments.volume * density, moments)
-        };
-        Inertia::of_masses(&parts.map(weighed).collect::<Vec<_>>(), mass)
-    }
-
-    /// The same, from each part's mass and how that lies.
-    pub(super) fn of_masses(parts: &[(f64, Moments)], mass: Option<f64>) -> Inertia {
-        let total: f64 = parts.iter().map(|(own, _)| own).sum();
-        let center: Vec3 = parts.iter().map(|(own, moments)| moments.center * (own / total)).sum();
-        let about_center = |(own, moments): &(f64, Moments)| {
-            (moments.spread + (moments.center - center) * (moments.center - center).transpose())
-                * (own / total)
-        };
-        let (spread, mass): (Mat3, f64) =
-            (parts.iter().map(about_center).sum(), mass.unwrap_or(total));
-        Inertia { mass, center, tensor: (Mat3::identity() * spread.trace() - spread) * mass }
-    }
 }
 
 impl Role {

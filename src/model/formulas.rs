@@ -19,7 +19,7 @@ pub struct ForceField {
     /// only once each is known to be finite, so that one bad component spoils no other.
     pub components: Vec<[usize; 2]>,
     /// Their sum in the form that is fastest to step with, unless it depends on velocity.
-    pub factored: Option<Factored>,
+    pub factored: Option<Box<Factored>>,
 }
 
 impl ForceField {
@@ -63,7 +63,7 @@ impl Compiler<'_> {
             let own = terms.iter().zip(&components).filter(|(_, component)| component[1] == axis);
             own.map(|(term, _)| *term).collect::<Vec<_>>()
         });
-        let factored = builder.factored(by_axis.each_ref().map(Vec::as_slice));
+        let factored = builder.factored(by_axis.each_ref().map(Vec::as_slice)).map(Box::new);
         ForceField { tape: builder.finish(&terms), components, factored }
     }
 

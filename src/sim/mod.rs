@@ -6,6 +6,7 @@
 mod aero;
 mod aim;
 mod arrows;
+mod dispatcher;
 mod easing;
 mod events;
 mod facing;
@@ -22,7 +23,6 @@ mod quality;
 mod recorder;
 mod rest;
 mod rigid;
-mod rolling;
 mod rounding;
 mod soft;
 mod spawn;

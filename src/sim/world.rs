@@ -2,14 +2,14 @@
 
 use rapier3d::prelude::*;
 
+use super::dispatcher::Dispatcher;
 use super::gauge::{Gauge, thinnest_hull};
-use super::rolling::RollingDispatcher;
 use crate::model::{Body, Contact, Model, SoftBody};
 use crate::scene::Combine;
 
 pub(super) fn new(model: &Model) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
-    world.narrow_phase = NarrowPhase::with_query_dispatcher(RollingDispatcher);
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(Dispatcher);
     let gauge = Gauge::for_model(model);
     world.gravity = gauge.inward(model.gravity);
     let parameters = &mut world.integration_parameters;

@@ -1,6 +1,8 @@
 //! A USD stage, composed and read into plain data: in its own axes and lengths, with masses in kg
 //! and times in seconds from its start.
 
+mod filters;
+mod forces;
 mod geometry;
 mod joints;
 mod physics;
@@ -13,8 +15,10 @@ use std::path::{Path, PathBuf};
 use openusd::usd::PrimPredicate;
 use sha2::Digest as _;
 
+pub use filters::Filter;
+pub use forces::StageForce;
 pub use joints::{Freedom, StageJoint};
-pub use physics::{Collider, Filter, Motion, RigidBody, Spread, StageForce};
+pub use physics::{Collider, Motion, RigidBody, Spread};
 
 use super::draft::{self, Draft};
 use super::{Asset, Digest, Figure, Finish, read, read_labelled};

@@ -1,4 +1,4 @@
-//! UsdPhysics: the scene, rigid bodies, colliders, filtering, and PhysX's force prims.
+//! UsdPhysics: the scene, rigid bodies and colliders.
 
 use super::Reader;
 use super::prim::Prim;
@@ -64,27 +64,6 @@ pub struct Collider {
     pub spread: Spread,
     /// Friction and restitution, if it has a physics material.
     pub material: Option<[f64; 2]>,
-}
-
-/// Two things pass through each other if one is in a group that the other avoids.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    /// Groups are named by a prim's path.
-    pub groups: Vec<String>,
-    pub avoids: Vec<String>,
-}
-
-#[derive(Debug)]
-pub struct StageForce {
-    pub path: String,
-    pub target: usize,
-    pub force: Vec<(f64, Vec3)>,
-    pub torque: Vec<(f64, Vec3)>,
-    pub is_enabled: Vec<(f64, bool)>,
-    /// Its frame within its target's prim. Never empty.
-    pub frame: Motion,
-    pub is_acceleration: bool,
-    pub is_in_world_axes: bool,
 }
 
 impl Reader {
@@ -216,17 +195,6 @@ impl Reader {
         })
     }
 
-    /// The things at or under a path, or the body that it is part of.
-    fn things_at(&self, from: &Prim, path: &str) -> Vec<usize> {
-        let is_under = |own: &str| {
-            own.strip_prefix(path)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || path == "/")
-        };
-        let under =
-            (0..self.stage.things.len()).filter(|&at| is_under(&self.stage.things[at].path));
-        from.other(path).and_then(|prim| self.owner(&prim)).into_iter().chain(under).collect()
-    }
-
     /// The thing that a prim is or is part of.
     pub(super) fn thing_of(&self, prim: &Prim) -> Option<usize> {
         self.owner(prim).or(self.places.get(prim.path()).copied())
@@ -240,100 +208,10 @@ impl Reader {
             self.add_joint(prim);
         }
         if prim.has("PhysicsFilteredPairsAPI") {
-            let [own, others] =
-                [vec![prim.path().to_owned()], prim.targets("physics:filteredPairs")]
-                    .map(|paths| self.things_in(prim, &paths));
-            own.into_iter()
-                .for_each(|at| self.stage.things[at].filter.avoids.push(prim.path().to_owned()));
-            others
-                .into_iter()
-                .for_each(|at| self.stage.things[at].filter.groups.push(prim.path().to_owned()));
+            self.add_filtered_pairs(prim);
         }
         if prim.has("PhysxForceAPI") {
             self.add_force(prim);
         }
-    }
-
-    fn things_in(&self, from: &Prim, paths: &[String]) -> Vec<usize> {
-        paths.iter().flat_map(|path| self.things_at(from, path)).collect()
-    }
-
-    fn members(&self, group: &Prim) -> Vec<usize> {
-        // For each thing, the longest path that names it decides.
-        let mut verdicts = std::collections::BTreeMap::new();
-        for (list, is_out) in [("includes", false), ("excludes", true)] {
-            for path in group.targets(&format!("collection:colliders:{list}")) {
-                for at in self.things_at(group, &path) {
-                    let verdict = verdicts.entry(at).or_insert((0, true));
-                    *verdict = (path.len(), is_out).max(*verdict);
-                }
-            }
-        }
-        verdicts.into_iter().filter(|(_, (_, is_out))| !is_out).map(|(at, _)| at).collect()
-    }
-
-    fn add_group(&mut self, group: &Prim, all: &[Prim]) {
-        // Groups with one merge name are one group.
-        let name = |group: &Prim| {
-            group
-                .text("physics:mergeGroup")
-                .filter(|name| !name.is_empty())
-                .unwrap_or(group.path().to_owned())
-        };
-        let twins = all
-            .iter()
-            .filter(|other| other.kind() == "PhysicsCollisionGroup" && name(other) == name(group));
-        let listed: Vec<Prim> = twins
-            .flat_map(|twin| twin.targets("physics:filteredGroups"))
-            .filter_map(|path| group.other(&path))
-            .collect();
-        let mut avoids: Vec<String> = listed.iter().map(name).collect();
-        if group.flag("physics:invertFilteredGroups") == Some(true) {
-            let (met, rest) = (
-                listed.iter().flat_map(|other| self.members(other)).collect::<Vec<_>>(),
-                format!("{} avoids", group.path()),
-            );
-            let others =
-                self.stage.things.iter_mut().enumerate().filter(|(at, _)| !met.contains(at));
-            others.for_each(|(_, thing)| thing.filter.groups.push(rest.clone()));
-            avoids = vec![rest];
-        }
-        for at in self.members(group) {
-            self.stage.things[at].filter.groups.push(name(group));
-            self.stage.things[at].filter.avoids.extend(avoids.iter().cloned());
-        }
-    }
-
-    fn add_force(&mut self, prim: &Prim) {
-        let Some((target, body)) =
-            self.owner(prim).and_then(|at| Some((at, prim.other(&self.stage.things[at].path)?)))
-        else {
-            return self.draft.omit(format!(
-                "the force `{}` {NOT_SIMULATED}: it lies under no rigid body",
-                prim.path()
-            ));
-        };
-        let vectors =
-            |name: &str| self.sampled(prim, name, |own| own.vector(name).unwrap_or_default());
-        let within =
-            |own: &Prim| body.at(own.time).world().try_inverse().unwrap_or_default() * own.world();
-        let is_acceleration = prim.text("physxForce:mode").as_deref() != Some("force");
-        let mass = if is_acceleration { 1.0 } else { self.stage.kilograms_per_unit };
-        let [force, torque] = ["physxForce:force", "physxForce:torque"]
-            .map(|name| vectors(name).into_iter().map(|(time, own)| (time, own * mass)).collect());
-        self.stage.forces.push(StageForce {
-            path: prim.path().to_owned(),
-            target,
-            force,
-            torque,
-            is_enabled: self.sampled(prim, "physxForce:forceEnabled", |own| {
-                own.flag("physxForce:forceEnabled").unwrap_or(true)
-            }),
-            frame: Some(self.motion(prim, within))
-                .filter(|frames| !frames.is_empty())
-                .unwrap_or(vec![(0.0, within(prim))]),
-            is_acceleration,
-            is_in_world_axes: prim.flag("physxForce:worldFrameEnabled").unwrap_or(false),
-        });
     }
 }

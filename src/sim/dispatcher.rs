@@ -1,4 +1,4 @@
-//! Fresh contacts for shapes that roll.
+//! Contacts between two shapes: Parry's, with exact ones on large faces and fresh ones for what rolls.
 //!
 //! Parry keeps a pair's contact points until it has turned by a degree. On a rolling cylinder
 //! those points fall behind its axis, and the floor then pushes it on: by a third of its speed in
@@ -20,7 +20,7 @@ const MOST_TURN: f32 = 2e-4;
 /// In the engine's units.
 const LONGEST_SWEEP: f32 = 1e5;
 
-pub(super) struct RollingDispatcher;
+pub(super) struct Dispatcher;
 
 /// A ball's contact is never cached.
 fn rolls(shape: &dyn Shape) -> bool {
@@ -76,7 +76,7 @@ fn square_to_face<M, C: Default + Copy>(
 }
 
 impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
-    PersistentQueryDispatcher<M, C> for RollingDispatcher
+    PersistentQueryDispatcher<M, C> for Dispatcher
 {
     fn contact_manifolds(
         &self,
@@ -152,7 +152,7 @@ macro_rules! as_by_default {
     )+};
 }
 
-impl QueryDispatcher for RollingDispatcher {
+impl QueryDispatcher for Dispatcher {
     as_by_default! {
         intersection_test(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeIntersection;
         distance(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeDistance;
