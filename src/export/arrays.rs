@@ -147,28 +147,31 @@ impl<'a> Arrays<'a> {
     }
 
     fn rigid(&mut self, model: &Model, bodies: &[Vec<BodyState>]) {
-        let (frames, count) = (self.frames, bodies.len());
-        let states =
-            || (0..frames).flat_map(|frame| bodies.iter().map(move |states| &states[frame]));
+        let count = bodies.len();
         let names = model.bodies.iter().map(|body| body.name.clone()).collect();
         self.add("rigid/names", &[count], Data::Texts(names));
         self.doubles("rigid/mass", &[count], model.bodies.iter().map(|body| body.inertia.mass));
-        self.vectors(
-            "rigid/position",
-            &[frames, count],
-            states().map(|s| s.pose.translation.vector),
-        );
-        self.doubles(
-            "rigid/orientation",
-            &[frames, count, 4],
-            states().flat_map(|s| wxyz(&s.pose.rotation)),
-        );
-        self.vectors("rigid/velocity", &[frames, count], states().map(|s| s.velocity));
-        self.vectors(
-            "rigid/angular_velocity",
-            &[frames, count],
-            states().map(|s| s.angular_velocity),
-        );
+        self.states("rigid/position", bodies, |state| state.pose.translation.vector.into());
+        self.states("rigid/orientation", bodies, |state| wxyz(&state.pose.rotation));
+        self.states("rigid/velocity", bodies, |state| state.velocity.into());
+        self.states("rigid/angular_velocity", bodies, |state| state.angular_velocity.into());
+    }
+
+    /// One part of every body's state in every frame.
+    fn states<const N: usize>(
+        &mut self,
+        name: &str,
+        bodies: &[Vec<BodyState>],
+        part: impl Fn(&BodyState) -> [f64; N],
+    ) {
+        let mut rows = vec![[0.0; N]; self.frames * bodies.len()];
+        // Body by body, in the order that they lie in memory.
+        for (at, states) in bodies.iter().enumerate() {
+            for (row, state) in rows.iter_mut().skip(at).step_by(bodies.len()).zip(states) {
+                *row = part(state);
+            }
+        }
+        self.add(name, &[self.frames, bodies.len(), N], Data::Doubles(rows.into_flattened()));
     }
 
     fn points(&mut self, prefix: &str, points: &'a Points) {

@@ -76,7 +76,7 @@ fn write_items<T: Copy, const N: usize>(
     bytes: impl Fn(T) -> [u8; N],
     out: &mut impl Write,
 ) -> io::Result<()> {
-    for chunk in items.chunks(1 << 16) {
+    for chunk in items.chunks(1 << 13) {
         let chunk: Vec<[u8; N]> = chunk.iter().map(|&item| bytes(item)).collect();
         out.write_all(chunk.as_flattened())?;
     }

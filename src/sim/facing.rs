@@ -38,7 +38,8 @@ pub(super) fn contact<M: Default, C: Default + Copy>(
         manifolds.push(ContactManifold::new());
     }
     let manifold = &mut manifolds[0];
-    let old = std::mem::take(&mut manifold.points);
+    // The new points follow the old ones in their list, which spares an allocation in each step.
+    let old = manifold.points.len();
     for (&vertex, &id) in feature.vertices.iter().zip(&feature.vids).take(feature.num_vertices) {
         let (own, theirs) = (vertex + opposite * border, pose * vertex - normal * border);
         let gap = theirs.dot(normal) - half[axis];
@@ -54,6 +55,11 @@ pub(super) fn contact<M: Default, C: Default + Copy>(
     }
     (manifold.local_n1, manifold.local_n2) =
         if is_flipped { (opposite, normal) } else { (normal, opposite) };
-    manifold.match_contacts(&old);
+    let (before, now) = manifold.points.split_at_mut(old);
+    for point in now {
+        let same = before.iter().rfind(|own| (own.fid1, own.fid2) == (point.fid1, point.fid2));
+        point.data = same.map_or(point.data, |own| own.data);
+    }
+    manifold.points.drain(..old);
     Some(())
 }

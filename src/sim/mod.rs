@@ -24,6 +24,7 @@ mod recorder;
 mod rest;
 mod rigid;
 mod rounding;
+mod skin;
 mod soft;
 mod spawn;
 mod touches;
@@ -212,7 +213,7 @@ impl<'a> Simulation<'a> {
             self.easing.before_step(&self.world);
             self.rigid.note_positions(&self.world);
             let tears = Tears::default();
-            self.world.step_with_events(&Filters(&self.model.bodies), &tears);
+            self.rigid.skin.step(&mut self.world, &Filters(&self.model.bodies), &tears);
             if start >= 0.0 {
                 self.touches.note(&self.soft, &self.world, &span);
             }

@@ -7,6 +7,7 @@ use rapier3d::prelude::{
 
 use super::gauge::Gauge;
 use super::rounding::Rounding;
+use super::skin::Skin;
 use super::{Stopped, blew_up, world};
 use crate::math::{Mat3, Pose, Vec3, place, pose, rotation_of};
 use crate::mesh::{from_engine, to_engine};
@@ -23,6 +24,7 @@ pub(super) struct RigidBodies<'a> {
     /// `None` for what is only drawn, has yet to appear, or has been removed.
     pub handles: Vec<Option<RigidBodyHandle>>,
     pub rounding: Vec<Rounding>,
+    pub skin: Skin,
     /// The handles of those that have yet to appear.
     pub waiting: Vec<Option<RigidBodyHandle>>,
     /// Where each removed body was last.
@@ -32,6 +34,7 @@ pub(super) struct RigidBodies<'a> {
 impl<'a> RigidBodies<'a> {
     pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> RigidBodies<'a> {
         let (detail, gauge) = (world::detail(model), Gauge::of(world));
+        let skin = Skin::for_model(model);
         let insert = |(at, body): (usize, &Body)| {
             let builder = match body.role {
                 Role::Drawn => return None,
@@ -59,7 +62,8 @@ impl<'a> RigidBodies<'a> {
             inserted.recompute_mass_properties_from_colliders(&world.colliders);
             if let Role::Dynamic(dynamics) = body.role {
                 let weight = model.gravity.norm() * dynamics.gravity_scale.abs();
-                set_sleep_speed(inserted, (SLEEP_SPEED * detail).min(0.01 * weight));
+                let speed = (SLEEP_SPEED * detail).min(0.01 * weight);
+                set_sleep_speed(inserted, speed / f64::from(skin.share));
             }
             Some(handle)
         };
@@ -67,6 +71,7 @@ impl<'a> RigidBodies<'a> {
             rounding: vec![Rounding::default(); model.bodies.len()],
             last_poses: vec![None; model.bodies.len()],
             waiting: vec![None; model.bodies.len()],
+            skin,
             bodies: &model.bodies,
             handles: model.bodies.iter().enumerate().map(insert).collect(),
         }

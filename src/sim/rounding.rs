@@ -35,7 +35,7 @@ impl RigidBodies<'_> {
 
     pub fn restore_rounded_motion(&mut self, world: &mut PhysicsWorld) {
         let step = f64::from(world.integration_parameters.dt);
-        let unit = world.integration_parameters.length_unit;
+        let unit = world.integration_parameters.length_unit * self.skin.share;
         for (rounding, handle) in self.rounding.iter_mut().zip(&self.handles) {
             let Some(handle) = *handle else { continue };
             let (body, [start, old]) = (&world.bodies[handle], rounding.before);

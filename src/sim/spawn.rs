@@ -81,7 +81,7 @@ impl Simulation<'_> {
     fn spawn_soft(&mut self, at: usize) {
         let (body, gauge, time) =
             (&self.model.soft_bodies[at], Gauge::of(&self.world), self.time());
-        let bounds = body.bounds().grown(body.layout.particle_radius);
+        let bounds = body.bounds();
         let (shape, pose) = (
             Cuboid::new(gauge.inward(bounds.size() / 2.0)),
             EnginePose::from_translation(gauge.inward(bounds.center())),

@@ -7,9 +7,16 @@ use super::gauge::{Gauge, thinnest_hull};
 use crate::model::{Body, Contact, Model, SoftBody};
 use crate::scene::Combine;
 
+/// For so few, keeping their tree of boxes tight and tidy costs more than searching a loose one.
+pub(super) const FEW_BODIES: usize = 32;
+
 pub(super) fn new(model: &Model) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     world.narrow_phase = NarrowPhase::with_query_dispatcher(Dispatcher);
+    if model.bodies.len() <= FEW_BODIES && model.soft_bodies.is_empty() {
+        world.broad_phase =
+            BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None);
+    }
     let gauge = Gauge::for_model(model);
     world.gravity = gauge.inward(model.gravity);
     let parameters = &mut world.integration_parameters;

@@ -13,10 +13,10 @@ TOLERANCE_METERS = 1e-4
 MOST_NODES = 1000
 
 
-def corners(positions, quaternions):
-    """The origin of each pose and the points 1 m along its axes, so that turns count in metres."""
+def corners(positions, quaternions, reach=1.0):
+    """The origin of each pose and the points `reach` along its axes, so that turns count in metres."""
     w, axis = quaternions[..., None, :1], quaternions[..., None, 1:]
-    points = np.vstack([np.zeros(3), np.eye(3)])
+    points = np.multiply.outer(reach, np.vstack([np.zeros(3), np.eye(3)]))
     return positions[..., None, :] + points + 2 * np.cross(axis, np.cross(axis, points) + w * points)
 
 
@@ -25,8 +25,10 @@ def alive(points):
 
 
 class Expected:
-    def __init__(self, folder):
+    def __init__(self, folder, reaches=None):
+        """Turns are measured 1 m from a body's origin, or as far as `reaches` gives for its name."""
         self.states = dict(np.load(folder / "states.npz", allow_pickle=False))
+        self.reaches = [(reaches or {}).get(name, 1.0) for name in self.states["rigid/names"]]
         ((root, entries),) = yaml.safe_load((folder / "resolved.yaml").read_text()).items()
         self.is_z_up = entries.get("up_axis", "Z" if root == "simkiln" else "Y").upper() == "Z"
         self.fps = float(entries.get("fps", 30))
@@ -62,8 +64,8 @@ class Expected:
         count = len(self.states["rigid/names"])
         turns = self.states["rigid/orientation"]
         turns = np.concatenate([turns[..., :1], self.y_up(turns[..., 1:])], axis=-1)
-        expected = corners(self.y_up(self.states["rigid/position"]), turns)
-        errors = [corners(poses[:, :count, :3], poses[:, :count, 3:]) - expected]
+        expected = corners(self.y_up(self.states["rigid/position"]), turns, self.reaches)
+        errors = [corners(poses[:, :count, :3], poses[:, :count, 3:], self.reaches) - expected]
         if self.few:
             points = np.concatenate([self.points("particles", name) for name in self.few], axis=1)
             errors.append((poses[:, count:, :3] - points)[alive(points)])

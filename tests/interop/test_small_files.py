@@ -11,6 +11,8 @@ from expected import Expected
 
 HERE = Path(__file__).parent
 THREE, BLENDER = ["node", HERE / "play_three.js"], [sys.executable, HERE / "play_blender.py"]
+# The bound holds on a body, so it is measured at the farthest point of the cube, torus and ball.
+REACHES = {"solid_0": 0.3 * 3**0.5, "solid_1": 0.3, "solid_2": 0.3}
 
 
 @pytest.mark.parametrize(
@@ -29,4 +31,4 @@ def test_a_smaller_file_plays_within_its_bound(tmp_path, settings, players, mete
     plain, small = (tmp_path / name / "000000" / "scene.glb" for name in ("plain", "small"))
     assert small.stat().st_size < share * plain.stat().st_size
     for player, file in [(THREE, small.with_suffix(".gltf"))] + [(player, small) for player in players]:
-        play(player, file, Expected(small.parent), tmp_path, meters)
+        play(player, file, Expected(small.parent, REACHES), tmp_path, meters)

@@ -1,7 +1,7 @@
 //! A formula as `first * second * scale + offset`, where only the first two differ among particles.
 //!
 //! A loop that uses the result can then do those last operations itself, while the numbers are in
-//! its registers. They are regrouped, so the last bit may differ from the formula's own.
+//! its registers. They are regrouped, so the last bits may differ from the formula's own.
 
 use super::function::{Binary, Unary};
 use super::graph::{Input, Operation, Term};
@@ -110,7 +110,7 @@ impl TapeBuilder {
             }
             (Binary::Multiply | Binary::Divide, true, true) => {
                 // The axes of a central force then share one division.
-                let b = if binary == Binary::Divide { self.binary(binary, one, b) } else { b };
+                let b = if binary == Binary::Divide { self.reciprocal(b) } else { b };
                 let [(a, by), (b, and_by)] = [a, b].map(|side| match self.factor(side) {
                     Terms { varying: [Some(only), None], scale, offset } if offset == zero => {
                         (only, scale)
@@ -124,6 +124,29 @@ impl TapeBuilder {
                 }
             }
             _ => whole,
+        }
+    }
+
+    /// Dividing by a length or its cube is what most fields do, and it needs no division.
+    fn reciprocal(&mut self, term: Term) -> Term {
+        let under_root = |term: Term| match self.operations[term.0] {
+            Operation::Unary(Unary::Sqrt, inner) => Some(inner),
+            _ => None,
+        };
+        let cubed = |root: Term, square: Term| {
+            let as_product = Operation::Binary(Binary::Multiply, [root; 2]);
+            under_root(root).filter(|&own| own == square || self.operations[square.0] == as_product)
+        };
+        let inverse = match self.operations[term.0] {
+            Operation::Binary(Binary::Multiply, [a, b]) => {
+                cubed(a, b).or(cubed(b, a)).map(|inner| (Unary::InverseRootCubed, inner))
+            }
+            _ => under_root(term).map(|inner| (Unary::InverseRoot, inner)),
+        };
+        let one = self.constant(1.0);
+        match inverse {
+            Some((unary, inner)) => self.add(Operation::Unary(unary, inner)),
+            None => self.binary(Binary::Divide, one, term),
         }
     }
 

@@ -75,6 +75,11 @@ impl WithTernary for [f64; 3] {
 operations! { Unary, WithUnary,
     Negate => |a| -a,
     Not => |a| flag(!holds(a)),
+    InverseRoot => kernels::inverse_root,
+    InverseRootCubed => |a| {
+        let root = kernels::inverse_root(a);
+        root * root * root
+    },
     Abs "abs" => f64::abs,
     Acos "acos" => libm::acos,
     Acosh "acosh" => libm::acosh,
@@ -130,6 +135,7 @@ operations! { Binary, WithBinary,
 operations! { Ternary, WithTernary,
     Choose => |condition, a, b| if holds(condition) { a } else { b },
     ProductPlus => |a, b, c| a * b + c,
+    SumOfSquares => |a, b, c| a * a + b * b + c * c,
     Clamp "clamp" => clamp,
     Mix "mix" => |from, to, share| from + (to - from) * share,
     Noise "noise" => noise,
@@ -145,6 +151,8 @@ impl Unary {
         match self {
             Unary::Sin => Some(libm::sin),
             Unary::Cos => Some(libm::cos),
+            Unary::InverseRoot => Some(|a| 1.0 / a.sqrt()),
+            Unary::InverseRootCubed => Some(|a| 1.0 / (a * a.sqrt())),
             Unary::Exp => Some(libm::exp),
             Unary::Ln | Unary::Log => Some(libm::log),
             _ => None,

@@ -115,7 +115,7 @@ impl TapeBuilder {
         }
     }
 
-    fn add(&mut self, operation: Operation) -> Term {
+    pub(super) fn add(&mut self, operation: Operation) -> Term {
         if let Some(value) = self.folded(operation) {
             return self.constant(value);
         }
@@ -146,7 +146,8 @@ impl TapeBuilder {
             (Binary::Multiply | Binary::Divide | Binary::Pow, Some(1.0)) => a,
             (Binary::Pow, Some(power)) if is_cheap_power(power) => self.power(a, power),
             (Binary::Add, _) => {
-                let fused = self.product_plus(a, b).or(self.product_plus(b, a));
+                let fused = self.sum_of_squares(a, b);
+                let fused = fused.or(self.product_plus(a, b)).or(self.product_plus(b, a));
                 self.add(fused.unwrap_or(Operation::Binary(binary, [a, b])))
             }
             _ => self.add(Operation::Binary(binary, [a, b])),
@@ -163,6 +164,20 @@ impl TapeBuilder {
             .iter()
             .all(|&term| self.varies(term))
             .then_some(Operation::Ternary(Ternary::ProductPlus, terms))
+    }
+
+    /// One pass for the square of a length, if `two` is the sum of two squares and `third` is one.
+    fn sum_of_squares(&self, two: Term, third: Term) -> Option<Operation> {
+        let root = |square: Term| match self.operations[square.0] {
+            Operation::Binary(Binary::Multiply, [a, b]) if a == b && self.varies(a) => Some(a),
+            _ => None,
+        };
+        match self.operations[two.0] {
+            Operation::Ternary(Ternary::ProductPlus, [a, b, second]) if a == b => {
+                Some(Operation::Ternary(Ternary::SumOfSquares, [a, root(second)?, root(third)?]))
+            }
+            _ => None,
+        }
     }
 
     /// A whole or half power as products and a square root, many times faster than `pow`.

@@ -1,5 +1,5 @@
-//! Sine, cosine, exponential, logarithm, power and tanh with no branch or table, so that a loop
-//! over them is vectorised.
+//! Sine, cosine, exponential, logarithm, power, inverse root and tanh with no branch or table, so
+//! that a loop over them is vectorised.
 //!
 //! They use no fused multiply-add, so every instruction set gives the same bits. Each gives NaN
 //! outside the range that it is made for, and its caller then asks `libm`.
@@ -110,6 +110,18 @@ pub fn ln(x: f64) -> f64 {
 pub fn pow(base: f64, power: f64) -> f64 {
     let exponent = power * ln(base);
     only_if((exponent.abs() < 40.0) & (power + ROUNDER - ROUNDER != power), exp(exponent))
+}
+
+/// 1 / √x by Newton's method, several times as fast as a root and a division.
+#[inline(always)]
+pub fn inverse_root(x: f64) -> f64 {
+    // Halving and negating the exponent is right within 3.5 %, and each round squares the error.
+    let mut root = f64::from_bits(0x5FE6_EB50_C7B5_37A9_u64.wrapping_sub(x.to_bits() >> 1));
+    let half = 0.5 * x;
+    for _ in 0..4 {
+        root *= 1.5 - (half * root) * root;
+    }
+    only_if((x > 1e-300) & (x < 1e300), root)
 }
 
 #[inline(always)]

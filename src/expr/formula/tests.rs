@@ -33,6 +33,7 @@ fn the_kernels_agree_with_libm_over_their_whole_range() {
         (Unary::Exp, libm::exp),
         (Unary::Ln, libm::log),
         (Unary::Tanh, libm::tanh),
+        (Unary::InverseRoot, |x| 1.0 / x.sqrt()),
     ];
     let agree = |a: f64, b: f64, share: f64| {
         a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= share * b.abs()
@@ -56,6 +57,8 @@ fn the_kernels_agree_with_libm_over_their_whole_range() {
         for (ours, theirs) in pairs {
             assert!(agree(ours.of(x), theirs(x), 1e-15), "{ours:?} of {x}");
         }
+        let cubed = Unary::InverseRootCubed.of(x);
+        assert!(agree(cubed, 1.0 / (x * x.sqrt()), 2e-15), "the inverse root of {x}, cubed");
         let power = [8.0 * uniform(3, at), 3.0, 0.0][at as usize % 3];
         assert!(
             agree(Binary::Pow.of([x, power]), libm::pow(x, power), 2e-14),
@@ -110,6 +113,33 @@ fn formulas_mean_what_they_do_in_javascript() {
 }
 
 #[test]
+fn a_factored_force_is_the_formula_to_rounding() {
+    let [x, y, z] = [3.0, 4.0, -5.0].map(column);
+    let now = State { position: [&x, &y, &z], ..State::default() };
+    let inputs = Inputs { length: PARTICLES, now, ..Inputs::default() };
+    for text in [
+        "-100 * x / pow(x*x + y*y + z*z, 1.5)",
+        "x / sqrt(x^2 + y^2)^3",
+        "2 - t * y / sqrt(x^2 + z^2)",
+        "y / (x * sqrt(y))",
+        "y / sqrt(abs(z))",
+    ] {
+        let mut builder = TapeBuilder::new(1.0);
+        let term = builder.formula(&Formula::parse(text).unwrap(), 7);
+        let factored = builder.factored([&[term], &[], &[]]).unwrap();
+        let shared = factored.tape.at(&Moment { time: TIME, ..Moment::default() });
+        let mut registers = Registers::default();
+        let results = factored.tape.run(&shared, &inputs, &mut registers);
+        let Factors { has_position, others, scale, offset } = factored.axis(0, &shared, results);
+        for (at, &plain) in run(&[text])[0].iter().enumerate() {
+            let product: f64 = others.iter().flatten().map(|column| column[at]).product();
+            let found = product * if has_position { x[at] } else { 1.0 } * scale + offset;
+            assert!(found == plain || (found / plain - 1.0).abs() < 4e-15, "{text} at {at}");
+        }
+    }
+}
+
+#[test]
 fn each_written_random_is_its_own() {
     let differences = &run(&["random() - random()"])[0];
     assert!(differences.iter().all(|difference| *difference != 0.0 && difference.abs() < 1.0));
@@ -158,11 +188,12 @@ fn generated() -> impl Strategy<Value = (String, Vec<f64>)> {
         Just(("i".to_owned(), (0..PARTICLES).map(|i| i as f64).collect())),
     ];
     type Plain = fn(f64, f64, f64) -> f64;
-    const FORMS: [(&str, Plain); 16] = [
+    const FORMS: [(&str, Plain); 17] = [
         ("(A + B)", |a, b, _| a + b),
         ("(A - B)", |a, b, _| a - b),
         ("(A * B)", |a, b, _| a * b),
         ("(A / (1 + abs(B)))", |a, b, _| a / (1.0 + b.abs())),
+        ("(A^2 + B^2 + C^2)", |a, b, c| a * a + b * b + c * c),
         ("(-A)", |a, _, _| -a),
         ("(A^2)", |a, _, _| a * a),
         // The same kernels, one number at a time and compiled for the plainest instruction set.

@@ -19,6 +19,7 @@ pub(super) struct Block {
     pub acceleration: Columns,
     pub mass: Column,
     pub inverse_mass: Column,
+    pub has_one_mass: bool,
     /// How long each particle moves in the present step: all of it, less if it is born during it,
     /// and not at all if it is not alive.
     pub seconds: Column,
@@ -59,6 +60,7 @@ impl Block {
             acceleration: zeros,
             mass: copy(&system.mass),
             inverse_mass: column(&|particle| 1.0 / system.mass[particle]),
+            has_one_mass: system.mass[first..][..length].iter().all(|&m| m == system.mass[first]),
             seconds: zeros[0],
             first,
             length,

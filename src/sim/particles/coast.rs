@@ -71,7 +71,9 @@ impl Field<'_> {
         registers: &mut Registers,
     ) -> Bounds {
         let step = ticks[0].time - ticks[0].start;
-        block.seconds.fill(step);
+        if forces.factored.is_none() {
+            block.seconds.fill(step);
+        }
         let is_watched = block.before.is_some();
         let mut bounds = if is_watched {
             Block::bounds_of(&block.position, block.length)

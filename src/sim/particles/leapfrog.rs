@@ -64,6 +64,13 @@ impl Pass<'_> {
                 acceleration[at] = force * block.inverse_mass[at] + gravity;
                 velocity[at] += acceleration[at] * (0.5 * step);
             }
+        } else if block.has_one_mass {
+            let gain = step * block.inverse_mass[0];
+            let [scale, offset] = [scale * gain, offset * gain + gravity * step];
+            for at in 0..length {
+                velocity[at] += product(position[at], at) * scale + offset;
+                position[at] += velocity[at] * step;
+            }
         } else {
             let [scale, offset, gravity] = [scale * step, offset * step, gravity * step];
             for at in 0..length {
