@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -45,13 +45,20 @@ def our_cloth() -> Run:
     return Run(seconds, [arrays["soft/sheet/position"][:, arrays["soft/sheet/triangles"].astype(int)]])
 
 
+@cache
+def stage_timer() -> str:
+    """Builds both programs in one go, so that they share their dependencies."""
+    build = "cargo build --quiet --release --bins --bench stages --message-format json"
+    made = map(json.loads, subprocess.check_output(build.split(), cwd=ROOT).splitlines())
+    return str(next(own["executable"] for own in made if own.get("target", {}).get("name") == "stages"))
+
+
 def stages(scene: scenes.Scene, writes: bool) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "scene.json")
         file.write_text(json.dumps(scene))
         words = [str(file), str(scene.get("variants", 1)), *[scratch] * writes]
-        command = ["cargo", "bench", "--quiet", "--bench", "stages", "--", *words]
-        seconds: dict[str, float] = json.loads(subprocess.check_output(command, cwd=ROOT))
+        seconds: dict[str, float] = json.loads(subprocess.check_output([stage_timer(), *words]))
     return seconds
 
 
@@ -109,13 +116,20 @@ def file_sizes(scene: scenes.Scene) -> str:
     return ", ".join(sizes)
 
 
+def warm_memory() -> None:
+    """A virtual machine hands idle pages back to its host, and whoever touches them next pays."""
+    np.ones(1 << 27)
+
+
 def main() -> None:
+    stage_timer()
     for name in sys.argv[1:] or ["drop20", "pile1000", "heap1000", "cloth32", *workloads.FORMULAS]:
         scene, engines, judge = contest(name)
         runs: dict[str, list[Run]] = {title: [] for title in engines}
         for _ in range(ROUNDS):
             for title, engine in engines.items():
                 if not runs[title] or runs[title][0].cpu_seconds < PATIENCE:
+                    warm_memory()
                     runs[title].append(engine())
         seconds = {title: statistics.median(run.cpu_seconds for run in own) for title, own in runs.items()}
         print(name)

@@ -41,7 +41,7 @@ def main() -> None:
         print(
             f"{count:7} {name:16}{small.cpu_seconds:6.2f} s {small.megabytes:5.0f} MB; ten times:"
             f"{large.cpu_seconds / small.cpu_seconds:5.1f} x the time,"
-            f"{large.megabytes / small.megabytes:5.1f} x the memory,"
+            f"{large.megabytes:5.0f} MB,"
             f"{large.seconds / shared.seconds:5.2f} x as fast on two threads",
             flush=True,
         )

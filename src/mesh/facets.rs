@@ -74,8 +74,14 @@ impl Facets {
     /// The triangle that a ray meets, how far along, and the weights of its later corners.
     #[inline]
     pub fn cast(&self, ray: &Ray, search: Search) -> Option<(u32, f32, [f32; 2])> {
-        ray.cast(&self.tree, search, |triangle, best| {
-            ray.meet_triangle(self.corners(&self.positions, triangle), best)
-        })
+        let meet =
+            |triangle, best| ray.meet_triangle(self.corners(&self.positions, triangle), best);
+        // Most rays end on a floor, whose two triangles are not worth a tree.
+        if self.triangles.len() == 2 {
+            let hit = |at, best| meet(at, best).map(|(distance, weights)| (at, distance, weights));
+            let first = hit(0, ray.far);
+            return hit(1, first.map_or(ray.far, |(_, distance, _)| distance)).or(first);
+        }
+        ray.cast(&self.tree, search, meet)
     }
 }

@@ -21,8 +21,17 @@ pub enum Search {
 }
 
 impl Ray {
+    /// A flat box is entered and left at once, give or take this factor of rounding.
+    pub const LEEWAY: f32 = 1.000_001;
+
     pub fn unbounded(origin: Vector, direction: Vector) -> Ray {
         Ray { origin, direction, near: 0.0, far: f32::MAX }
+    }
+
+    #[inline]
+    pub fn inverse_direction(&self) -> Vector {
+        // A zero would make NaN of a box that the ray starts on.
+        self.direction.map(|part| 1.0 / if part == 0.0 { 1e-30 } else { part })
     }
 
     /// The leaf that it meets, how far along, and what `meet` said of it. `meet` gets a leaf and
@@ -34,16 +43,14 @@ impl Ray {
         search: Search,
         meet: impl Fn(u32, f32) -> Option<(f32, T)>,
     ) -> Option<(u32, f32, T)> {
-        // A zero would make NaN of a box that the ray starts on.
-        let inverse = self.direction.map(|part| 1.0 / if part == 0.0 { 1e-30 } else { part });
+        let inverse = self.inverse_direction();
         let entry = |node: &BvhNode, best: f32| {
             let a = (node.mins() - self.origin) * inverse;
             let b = (node.maxs() - self.origin) * inverse;
             let enters = most(most(least(a.x, b.x), least(a.y, b.y)), least(a.z, b.z));
             let leaves = least(least(most(a.x, b.x), most(a.y, b.y)), most(a.z, b.z));
             let enters = most(enters, self.near);
-            // A flat box is entered and left at once, give or take the rounding.
-            if enters <= leaves * 1.000_001 && enters < best { enters } else { f32::MAX }
+            if enters <= leaves * Ray::LEEWAY && enters < best { enters } else { f32::MAX }
         };
         let cost = |(distance, found): (f32, T)| {
             (if search == Search::Any { -1.0 } else { distance }, (distance, found))

@@ -5,6 +5,7 @@
 //! from those hits, and a picture starts from them.
 
 mod boxes;
+mod extents;
 mod framing;
 mod layers;
 mod lights;

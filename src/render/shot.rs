@@ -11,6 +11,7 @@ use rapier3d::parry::math::{Matrix, Vector};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Pinhole;
+use super::extents::Extents;
 use super::set::{Anchor, Form, Posture, Set};
 use crate::drawing::Look;
 use crate::math::{Bounds, Mat4, Vec3, split};
@@ -23,7 +24,7 @@ pub struct Shot<'a> {
     pub(super) postures: Vec<Posture<'a>>,
     /// Runs parallel to the set's props.
     pub(super) placed: Vec<Option<Placed<'a>>>,
-    tree: Bvh,
+    extents: Extents,
 }
 
 pub(super) struct Placed<'a> {
@@ -67,8 +68,8 @@ impl<'a> Shot<'a> {
             let Bounds { min, max } = Bounds::around(corners).grown(f64::from(placed.slack) / 2.0);
             Some((at, Aabb::new(to_engine(min), to_engine(max))))
         });
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
-        Ok(Shot { set, frame, pinhole, postures, placed, tree })
+        let extents = Extents::new(leaves.collect());
+        Ok(Shot { set, frame, pinhole, postures, placed, extents })
     }
 
     #[inline]
@@ -76,7 +77,7 @@ impl<'a> Shot<'a> {
         let meet = |prop: u32, far: f32| {
             self.cast_at(prop, &Ray { far, ..*ray }, Search::Nearest).map(|hit| (hit.distance, hit))
         };
-        ray.cast(&self.tree, Search::Nearest, meet).map(|(.., hit)| hit)
+        self.extents.cast(ray, Search::Nearest, meet)
     }
 
     /// Whether a ray is in shadow. Overlays cast none.
@@ -86,7 +87,7 @@ impl<'a> Shot<'a> {
             self.set.props[prop as usize].thing?;
             self.cast_at(prop, ray, Search::Any).map(|hit| (hit.distance, ()))
         };
-        ray.cast(&self.tree, Search::Any, meet).is_some()
+        self.extents.cast(ray, Search::Any, meet).is_some()
     }
 
     /// Casts at one prop, as if there were no others.

@@ -102,6 +102,7 @@ impl Shot<'_> {
 }
 
 impl Placed<'_> {
+    #[inline(always)]
     fn normals(&self, hit: &Hit, ray: &Ray) -> Normals {
         let outward = |own: Vector| self.inward.0.transpose() * own;
         let (flat, smooth) = match &self.shape {

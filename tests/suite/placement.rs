@@ -139,3 +139,22 @@ fn a_body_may_just_touch_the_floor_in_a_region_of_its_own_height() {
         1e-9,
     );
 }
+
+#[test]
+fn a_crowd_keeps_its_gap_also_far_from_the_origin() {
+    for (x, rests) in [(0, ""), (300_000, ""), (0, ", rest_on: floor")] {
+        let states = simulate(&format!(
+            "
+            simulation_time: 0
+            floor: {{type: geometry, subtype: plane, size: 20, physics: collision}}
+            ball: {{count: 300, type: geometry, subtype: sphere, radius: 0.1,
+                   placement: {{region: [[{x}, 0, 0], [{}, 8, 0.5]], gap: 0.05{rests}}}}}",
+            x + 8
+        ));
+        let centers = &states.points("rigid/position", 0)[1..];
+        for (at, own) in centers.iter().enumerate() {
+            assert!(centers[..at].iter().all(|other| (own - other).norm() >= 0.25));
+            assert!(rests.is_empty() || (own.z - 0.1).abs() < 1e-3);
+        }
+    }
+}

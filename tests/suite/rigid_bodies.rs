@@ -428,3 +428,22 @@ fn an_absurd_speed_through_a_static_body_fails_and_does_not_hang() {
     );
     assert!(load(&scene).simulate(0).err().unwrap().to_string().contains("blew up"));
 }
+
+#[test]
+fn a_body_lands_slides_and_sleeps_alike_alone_and_among_many() {
+    let [alone, among] = [1, 40].map(|others| {
+        simulate(&format!(
+            "
+            simulation_time: 3
+            floor: {{type: geometry, subtype: plane, size: 20, physics: collision}}
+            box: {{type: geometry, subtype: cube, size: 0.05, physics: rigidbody,
+                  initial_velocity: [1, 0, 0], transform_operators: [translate: [0, 0, 0.04]]}}
+            post: {{count: {others}, type: geometry, subtype: cube, physics: collision,
+                   transform_operators: [translate: [\"2 * $[index]\", 5, 1]]}}"
+        ))
+    });
+    assert_eq!(among.velocity("box").norm(), 0.0);
+    for frame in 0..=90 {
+        assert_near(among.position_at("box", frame), alone.position_at("box", frame).into(), 1e-6);
+    }
+}

@@ -4,8 +4,9 @@
 //! operators. So a resolved scene holds them, and bakes the same again.
 
 mod occupant;
+mod room;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -17,6 +18,7 @@ use crate::math::{Bounds, Pose, Rotation, UpAxis, Vec3, pose, quaternion, turn};
 use crate::random::{Generator, VariantKey, orientation};
 use crate::scene::{Mutable, Named, Physics, Placement, Placing, Scene, Turning};
 use occupant::Occupant;
+use room::Room;
 
 /// Tries for one body before the region counts as full.
 const MOST_TRIES: usize = 2000;
@@ -48,11 +50,11 @@ pub fn place(
     findings: &mut Findings,
 ) -> Option<HashMap<Arc<str>, Pose>> {
     let up = scene.units.up_axis;
-    let (mut occupants, mut waiting, mut is_sound) = (Vec::new(), Vec::new(), true);
+    let (mut room, mut waiting, mut is_sound) = (Room::default(), Vec::new(), true);
     for named in &scene.mutables {
         if let Mutable::Stage(stage) = &named.mutable {
             let bodies = super::stage::bodies_alone(named, stage, scene, key, files);
-            occupants.extend(bodies.iter().map(|body| Occupant::of_body(named, body)));
+            bodies.iter().for_each(|body| room.add(Occupant::of_body(named, body)));
         }
         // A shape that cannot be built is reported when it is compiled.
         match (Occupant::of(named, scene, files), placement_of(named)) {
@@ -60,7 +62,8 @@ pub fn place(
                 is_sound &= check(named, placement, placing, scene, findings).is_some();
                 waiting.push(Request { named, placement, body });
             }
-            (body, _) => occupants.extend(body),
+            (Some(body), None) => room.add(body),
+            (None, _) => {}
         }
     }
     is_sound.then_some(())?;
@@ -68,27 +71,41 @@ pub fn place(
     waiting
         .sort_by(|a, b| b.body.size.total_cmp(&a.body.size).then(a.named.name.cmp(&b.named.name)));
 
-    let total = waiting.len();
-    let mut poses = HashMap::new();
+    let (total, mut waiting) = (waiting.len(), VecDeque::from(waiting));
+    let (mut poses, mut unplaced) = (HashMap::new(), HashMap::new());
+    for name in waiting.iter().flat_map(|request| names_of(request.named)) {
+        *unplaced.entry(name).or_insert(0) += 1;
+    }
     while !waiting.is_empty() {
-        let next = next_ready(&waiting, findings)?;
-        let Request { named, placement, body } = waiting.remove(next);
+        let next = next_ready(&waiting, &unplaced, findings)?;
+        let Request { named, placement, body } = waiting.remove(next)?;
         let generator = &mut key.generator(&[&named.name, "/placement"]);
-        let mut tries =
-            (0..MOST_TRIES).map(|_| attempt(&body, placement, &occupants, up, generator));
+        let mut tries = (0..MOST_TRIES).map(|_| attempt(&body, placement, &room, up, generator));
         let Some(found) = tries.find_map(|found| found) else {
             return findings.fail(no_room(named, placement, poses.len(), total));
         };
-        occupants.push(body.moved(&found));
+        room.add(body.moved(&found));
+        for name in names_of(named) {
+            unplaced.entry(name).and_modify(|count| *count -= 1);
+        }
         poses.insert(named.name.clone(), found);
     }
     Some(poses)
 }
 
-/// The first request whose support, if it has one, already has its place.
-fn next_ready(waiting: &[Request], findings: &mut Findings) -> Option<usize> {
+fn names_of(named: &Named) -> impl Iterator<Item = &str> {
+    [&*named.name].into_iter().chain(named.group.as_deref())
+}
+
+/// The first request whose support, if it has one, already has its place. `unplaced` says how many
+/// that answer to each name are still waiting.
+fn next_ready(
+    waiting: &VecDeque<Request>,
+    unplaced: &HashMap<&str, usize>,
+    findings: &mut Findings,
+) -> Option<usize> {
     let is_ready = |request: &Request| match &request.placement.rest_on {
-        Some(support) => !waiting.iter().any(|other| other.named.is_called(support)),
+        Some(support) => unplaced.get(&*support.value).is_none_or(|&count| count == 0),
         None => true,
     };
     waiting.iter().position(is_ready).or_else(|| {
@@ -167,7 +184,7 @@ fn falls(mutable: &Mutable) -> bool {
 fn attempt(
     body: &Occupant,
     placement: &Placement,
-    occupants: &[Occupant],
+    room: &Room,
     up: UpAxis,
     generator: &mut Generator,
 ) -> Option<Pose> {
@@ -193,12 +210,14 @@ fn attempt(
         position[axis] = free.max[axis] + lift;
         let held = body.moved(&pose(position, rotation));
         let most = free.size()[axis] + 2.0 * lift;
+        let mut shaft = held.bounds.grown(lift);
+        shaft.min[axis] -= most;
         position[axis] -=
-            held.drop_onto(occupants.iter().filter(is_support), -up.vector(), most)?;
+            held.drop_onto(room.near(shaft).filter(is_support), -up.vector(), most)?;
         position[axis] = position[axis].max(free.min[axis]).min(free.max[axis]);
     }
     let placed = body.moved(&pose(position, rotation));
-    let mut others = occupants.iter().filter(|other| !is_support(other));
+    let mut others = room.near(placed.bounds.grown(*gap)).filter(|other| !is_support(other));
     others.all(|other| placed.is_clear_of(other, *gap)).then_some(pose(position, rotation))
 }
 

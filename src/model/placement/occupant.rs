@@ -19,7 +19,7 @@ pub(super) struct Occupant<'a> {
     pub size: f64,
     shape: Rc<(Vec<Solid>, Collision)>,
     pose: Pose,
-    bounds: Bounds,
+    pub bounds: Bounds,
 }
 
 impl<'a> Occupant<'a> {
