@@ -1,6 +1,6 @@
 """Times images and labels on one thread, beside Cycles on the same GLB.
 
-pip install bpy numpy && cargo build --release && python benches/cameras.py
+It needs bpy, and the release that `run` builds.
 """
 
 import json

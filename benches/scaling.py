@@ -1,6 +1,6 @@
 """Bakes ten times the bodies, frames, cloth particles, particles and variants, and compares the cost.
 
-pip install numpy && cargo build --release && python benches/scaling.py
+It needs NumPy, and the release that `run` builds.
 """
 
 import tempfile
