@@ -250,3 +250,26 @@ fn a_strong_binding_wins_and_the_newer_cylinder_collides() {
         0.005,
     );
 }
+
+#[test]
+fn a_damaged_name_or_path_is_refused_and_does_not_hang() {
+    let in_metadata = ["inherits", "specializes", "references", "payload"]
+        .map(|arc| format!("def Cube \"b\" ({arc} = </a}}>\n) {{}}"));
+    let others = [
+        r#"def Cube "a}" {}"#,
+        r#"def Cube "." {}"#,
+        "def Cube \"b\" {\nuniform token[] xformOpOrder = [\"xformOp:scale}\"]\n}",
+        "def PhysicsJoint \"b\" {\nrel physics:body0 = </a}b>\n}",
+        "def Xform \"b\" (references = @other.usda@</c>\n) {}",
+    ];
+    for prims in in_metadata.iter().map(String::as_str).chain(others) {
+        let folder = stage(prims, "set: {type: stage, path: a.usda}");
+        folder.write("other.usda", "#usda 1.0\ndef Xform \"c\" {\ndef Cube \"d}\" {}\n}\n");
+        let checked = folder.run("check scene.yaml");
+        assert!(
+            checked.code == 2 && checked.err.contains("that USD allows"),
+            "{prims}: {}",
+            checked.err
+        );
+    }
+}

@@ -5,6 +5,7 @@ mod filters;
 mod forces;
 mod geometry;
 mod joints;
+mod paths;
 mod physics;
 mod prim;
 
@@ -103,6 +104,7 @@ impl Stage {
         let mut draft = Draft::new(path, &read_labelled(path)?);
         let opened = openusd::usd::Stage::open(&path.to_string_lossy())
             .map_err(|error| error.root_cause().to_string())?;
+        paths::check_stage(&opened)?;
         let mut paths = Vec::new();
         opened
             .traverse(PrimPredicate::DEFAULT_PROXIES, |path| paths.push(path.clone()))

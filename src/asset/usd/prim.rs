@@ -195,7 +195,10 @@ impl<'a> Prim<'a> {
 
     fn operators(&self) -> Vec<String> {
         match self.value("xformOpOrder") {
-            Some(Value::TokenVec(names)) => names.iter().map(ToString::to_string).collect(),
+            Some(Value::TokenVec(names)) => {
+                let checked = |name: String| super::paths::check(&name).map(|()| name);
+                self.or_note(names.iter().map(ToString::to_string).map(checked).collect())
+            }
             _ => Vec::new(),
         }
     }
