@@ -24,7 +24,8 @@ pub fn check(file: &SceneFile, options: &Options) -> Checked {
     let formats = options.formats.as_deref();
     let first = file.prepare(options.first_index());
     let most = if options.variants == Variants::OfScene { MOST_BY_DEFAULT } else { usize::MAX };
-    let others = options.indices(first.variant_count()).iter().take(most).skip(1);
+    let wanted = options.indices(first.variant_count());
+    let others = wanted.iter().take(most).skip(1);
 
     let mut checked = Checked { diagnostics: Diagnostics::default(), overview: None, variants: 0 };
     let mut told = Findings::default();
@@ -34,6 +35,7 @@ pub fn check(file: &SceneFile, options: &Options) -> Checked {
         checked.overview = checked.overview.or_else(|| prepared.overview(formats));
         checked.variants += 1;
     }
+    checked.overview.iter_mut().for_each(|overview| overview.variants = wanted.count);
     checked.diagnostics.extend(file.check_draw_bounds(&told));
     if options.strict {
         checked.diagnostics = checked.diagnostics.strictly();

@@ -16,7 +16,7 @@ const EDGE_TURNS: usize = 12;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Overview {
-    /// How many variants the scene asks for.
+    /// How many variants a bake with the same options would make.
     pub variants: u64,
     /// Frames in a variant, the first included.
     pub frames: usize,

@@ -92,6 +92,9 @@ fn check_lists_the_bodies_and_its_estimate_is_near_the_truth() {
     let folder = Folder::new();
     folder.succeed("init cloth -o scene.yaml");
     assert!(folder.succeed("check scene.yaml").out.contains("cloth, 625 particles"));
+    assert!(
+        folder.succeed("check scene.yaml --variants 6 --shard 0/2").out.contains("for 3 variants")
+    );
     for format in ["glb", "npz"] {
         let checked: Value = serde_json::from_str(
             &folder.succeed(&format!("check scene.yaml --json --format {format}")).out,
