@@ -93,7 +93,12 @@ impl Named {
 
     /// Whether `name` is its own or its group's.
     pub fn is_called(&self, name: &str) -> bool {
-        &*self.name == name || self.group.as_deref() == Some(name)
+        self.names().any(|own| own == name)
+    }
+
+    /// All that it answers to.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&*self.name].into_iter().chain(self.group.as_deref())
     }
 }
 

@@ -44,3 +44,5 @@ mod timing;
 mod transforms;
 mod usd_output;
 mod viewer;
+mod viewer_client;
+mod viewer_forces;

@@ -109,7 +109,7 @@ impl TapeBuilder {
                 Terms { scale, offset: self.binary(binary, a, own.offset), ..own }
             }
             (Binary::Multiply | Binary::Divide, true, true) => {
-                // The axes of a central force then share one division.
+                // The axes of a central force then share one reciprocal.
                 let b = if binary == Binary::Divide { self.reciprocal(b) } else { b };
                 let [(a, by), (b, and_by)] = [a, b].map(|side| match self.factor(side) {
                     Terms { varying: [Some(only), None], scale, offset } if offset == zero => {

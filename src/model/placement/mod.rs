@@ -73,7 +73,7 @@ pub fn place(
 
     let (total, mut waiting) = (waiting.len(), VecDeque::from(waiting));
     let (mut poses, mut unplaced) = (HashMap::new(), HashMap::new());
-    for name in waiting.iter().flat_map(|request| names_of(request.named)) {
+    for name in waiting.iter().flat_map(|request| request.named.names()) {
         *unplaced.entry(name).or_insert(0) += 1;
     }
     while !waiting.is_empty() {
@@ -85,16 +85,12 @@ pub fn place(
             return findings.fail(no_room(named, placement, poses.len(), total));
         };
         room.add(body.moved(&found));
-        for name in names_of(named) {
+        for name in named.names() {
             unplaced.entry(name).and_modify(|count| *count -= 1);
         }
         poses.insert(named.name.clone(), found);
     }
     Some(poses)
-}
-
-fn names_of(named: &Named) -> impl Iterator<Item = &str> {
-    [&*named.name].into_iter().chain(named.group.as_deref())
 }
 
 /// The first request whose support, if it has one, already has its place. `unplaced` says how many
