@@ -8,6 +8,11 @@ use std::sync::{Mutex, PoisonError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u16);
 
+#[cfg(test)]
+impl FileId {
+    pub const FIRST: FileId = FileId(0);
+}
+
 /// A place in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Span {

@@ -24,6 +24,10 @@ pub fn parse(text: &str, file: FileId, findings: &mut Findings) -> Option<Parsed
         return findings.fail(error);
     }
     let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
+    if let Some(root) = reader.read_json() {
+        return Some(Parsed { root, repeats: reader.repeats });
+    }
+    let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
     match reader.read() {
         Ok(root) => Some(Parsed { root, repeats: reader.repeats }),
         Err(error) if reader.next > MOST_NODES => findings.fail(
@@ -60,6 +64,25 @@ fn plainly_too_large(text: &str, file: FileId) -> Option<Diagnostic> {
     None
 }
 
+/// The two parsers differ on tabs, on characters outside ASCII, however they are written, and on
+/// `-0` and whole numbers beyond 64 bits, which only YAML keeps whole.
+fn reads_alike_as_json(text: &str) -> bool {
+    let (mut digits, mut is_fraction, mut before) = (0, false, [b' '; 2]);
+    text.bytes().all(|byte| {
+        if byte.is_ascii_digit() {
+            digits += 1;
+        } else {
+            (digits, is_fraction) = (0, byte == b'.');
+        }
+        let is_minus_zero = &before == b"-0" && !matches!(byte, b'.' | b'0'..=b'9');
+        before = [before[1], byte];
+        matches!(byte, b' '..=b'~' | b'\n' | b'\r')
+            && &before != b"\\u"
+            && !is_minus_zero
+            && (is_fraction || digits < 19)
+    })
+}
+
 /// Builds the tree, numbering keys and values as it meets them.
 ///
 /// It fails on reaching number `stop`. That is both the size limit and the way to find a node
@@ -82,6 +105,15 @@ impl<'a> TreeReader<'a> {
         // A `---` with nothing after it would start a second document.
         let text = self.text.trim_end().strip_suffix("\n---").unwrap_or(self.text);
         self.deserialize(serde_yaml::Deserializer::from_str(text))
+    }
+
+    /// Programs write large scenes as JSON, which its own parser reads several times as fast.
+    /// `None` leaves the text to the YAML parser, which also explains any mistake.
+    fn read_json(&mut self) -> Option<Node> {
+        let is_json = self.text.starts_with('{') && reads_alike_as_json(self.text);
+        let mut parser = is_json.then(|| serde_json::Deserializer::from_str(self.text))?;
+        let root = self.deserialize(&mut parser).ok()?;
+        parser.end().ok().map(|()| root)
     }
 
     fn span<E: de::Error>(&mut self) -> Result<Span, E> {
@@ -218,4 +250,46 @@ fn key_text(key: &Node) -> Option<Arc<str>> {
 pub fn parse_at(text: &str, origin: crate::diag::Origin) -> Result<Node, String> {
     let json = serde_yaml::from_str(text).map_err(|error| error.to_string())?;
     Ok(Node::from_json_at(&json, origin))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Both parsers' trees with their spans and repeats, or `None` where the JSON one stands back.
+    fn both(text: &str) -> Option<[String; 2]> {
+        let [mut json, mut yaml] = [0; 2].map(|_| TreeReader::new(text, Some(FileId::FIRST), 100));
+        let trees = [(json.read_json()?, json.repeats), (yaml.read().unwrap(), yaml.repeats)];
+        Some(trees.map(|tree| format!("{tree:?}")))
+    }
+
+    #[test]
+    fn json_reads_as_it_does_in_yaml() {
+        let values = [
+            r#"[1, -2, 0.5, -0.0, 1e-07, 1E5, 2.5e+300, 0.00012345678901234567891, 999999999999999999]"#,
+            r#"[true, null, "yes", "1", "", "~", "a\"b\\c\n\/", "x: #y", "$[a]"]"#,
+            r#"{"1": {}, "b": [], "b": 2, "<<": {"c": 3, "b": 4}}"#,
+            "\r\n  {\"b\":1,\"c\":[\n2]}\n",
+        ];
+        for value in values {
+            let [json, yaml] = both(&format!("{{\"a\": {value}}}\n")).expect(value);
+            assert_eq!(json, yaml);
+        }
+    }
+
+    #[test]
+    fn what_the_two_read_differently_is_left_to_yaml() {
+        let values = [
+            "-0",
+            "[-0, 1]",
+            "123456789012345678901",
+            r#""\ud83d\ude00""#,
+            "\"\u{85}\"",
+            "yes",
+            "1} #",
+        ];
+        for value in values {
+            assert_eq!(both(&format!("{{\"a\": {value}}}")), None, "{value}");
+        }
+    }
 }
