@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use crate::drawing::Drape;
-use crate::drawing::{Changes, Look};
-use crate::math::{Vec3, place, wxyz};
+use super::states::{Part, States};
+use crate::drawing::{Changes, Drape, Look};
+use crate::math::{Vec3, place};
 use crate::model::{Force, Model, SoftBody};
 use crate::recording::{
     Applied, BodyState, Frames, Owner, Point, Points, Recording, SoftRecording, Touch,
@@ -23,6 +23,7 @@ pub struct Array<'a> {
 #[derive(Clone, Debug)]
 pub(super) enum Data<'a> {
     Doubles(Vec<f64>),
+    States(States<'a>),
     /// What is large is not copied, and may be on disk.
     Points(&'a Frames),
     /// The vertices that are drawn for a soft body.
@@ -67,6 +68,7 @@ impl<'a> Array<'a> {
     pub fn numbers(&self) -> io::Result<Vec<f64>> {
         Ok(match &self.data {
             Data::Doubles(values) => values.clone(),
+            Data::States(states) => states.tiles().flatten().collect(),
             Data::Points(_) | Data::Drawn(_) => {
                 let mut numbers = Vec::with_capacity(self.shape.iter().product());
                 for frame in 0..self.shape[0] {
@@ -146,32 +148,20 @@ impl<'a> Arrays<'a> {
         self.add(name, &[rows.len(), N], Data::Indices(rows.as_flattened().to_vec()));
     }
 
-    fn rigid(&mut self, model: &Model, bodies: &[Vec<BodyState>]) {
+    fn rigid(&mut self, model: &Model, bodies: &'a [Vec<BodyState>]) {
         let count = bodies.len();
         let names = model.bodies.iter().map(|body| body.name.clone()).collect();
         self.add("rigid/names", &[count], Data::Texts(names));
         self.doubles("rigid/mass", &[count], model.bodies.iter().map(|body| body.inertia.mass));
-        self.states("rigid/position", bodies, |state| state.pose.translation.vector.into());
-        self.states("rigid/orientation", bodies, |state| wxyz(&state.pose.rotation));
-        self.states("rigid/velocity", bodies, |state| state.velocity.into());
-        self.states("rigid/angular_velocity", bodies, |state| state.angular_velocity.into());
-    }
-
-    /// One part of every body's state in every frame.
-    fn states<const N: usize>(
-        &mut self,
-        name: &str,
-        bodies: &[Vec<BodyState>],
-        part: impl Fn(&BodyState) -> [f64; N],
-    ) {
-        let mut rows = vec![[0.0; N]; self.frames * bodies.len()];
-        // Body by body, in the order that they lie in memory.
-        for (at, states) in bodies.iter().enumerate() {
-            for (row, state) in rows.iter_mut().skip(at).step_by(bodies.len()).zip(states) {
-                *row = part(state);
-            }
+        for (name, part) in [
+            ("rigid/position", Part::Position),
+            ("rigid/orientation", Part::Orientation),
+            ("rigid/velocity", Part::Velocity),
+            ("rigid/angular_velocity", Part::AngularVelocity),
+        ] {
+            let shape = [self.frames, count, part.width()];
+            self.add(name, &shape, Data::States(States { bodies, frames: self.frames, part }));
         }
-        self.add(name, &[self.frames, bodies.len(), N], Data::Doubles(rows.into_flattened()));
     }
 
     fn points(&mut self, prefix: &str, points: &'a Points) {

@@ -7,6 +7,7 @@ mod gltf;
 mod npz;
 mod parquet;
 mod preview;
+mod states;
 mod tables;
 mod usd;
 

@@ -2,17 +2,32 @@
 
 use std::io::{self, Seek, Write};
 
+use bytemuck::NoUninit;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::arrays::{Array, Data};
 
-pub(super) fn write(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> {
+/// An archive up to this size is put together in memory. Going back to each array's header would
+/// otherwise take more calls to the system than its numbers do.
+const SMALL_BYTES: usize = 1 << 20;
+
+pub(super) fn write(arrays: &[Array], mut out: impl Write + Seek) -> io::Result<()> {
+    let bytes: usize = arrays.iter().map(most_bytes).sum();
+    if bytes > SMALL_BYTES {
+        return write_archive(arrays, out);
+    }
+    let mut whole = io::Cursor::new(Vec::with_capacity(bytes + 512 * arrays.len()));
+    write_archive(arrays, &mut whole)?;
+    out.write_all(whole.get_ref())?;
+    out.flush()
+}
+
+fn write_archive(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> {
     let mut archive = ZipWriter::new(out);
     for array in arrays {
         // ZIP64 only where an array may need it, since some readers lack it.
-        let is_large = array.shape().iter().product::<usize>() * (4 * text_width(array)).max(8)
-            > 4_000_000_000;
+        let is_large = most_bytes(array) > 4_000_000_000;
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::DEFAULT)
@@ -21,6 +36,10 @@ pub(super) fn write(arrays: &[Array], out: impl Write + Seek) -> io::Result<()> 
         write_npy(array, &mut archive)?;
     }
     archive.finish()?.flush()
+}
+
+fn most_bytes(array: &Array) -> usize {
+    array.shape().iter().product::<usize>() * (4 * text_width(array)).max(8)
 }
 
 fn text_width(array: &Array) -> usize {
@@ -37,7 +56,7 @@ pub(super) fn write_floats(values: &[f32], shape: &[usize], mut out: impl Write)
 fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     let width = text_width(array);
     let dtype = match &array.data {
-        Data::Doubles(_) => "<f8",
+        Data::Doubles(_) | Data::States(_) => "<f8",
         Data::Points(_) | Data::Drawn(_) => "<f4",
         Data::Indices(_) => "<i4",
         Data::Flags(_) => "|b1",
@@ -46,6 +65,9 @@ fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     out.write_all(&header(dtype, array.shape()))?;
     match &array.data {
         Data::Doubles(values) => write_items(values, f64::to_le_bytes, out),
+        Data::States(states) => {
+            states.tiles().try_for_each(|tile| write_items(&tile, f64::to_le_bytes, out))
+        }
         Data::Points(_) | Data::Drawn(_) => (0..array.shape()[0]).try_for_each(|frame| {
             write_items(array.data.frame(frame)?.as_flattened(), f32::to_le_bytes, out)
         }),
@@ -71,11 +93,14 @@ fn header(dtype: &str, shape: &[usize]) -> Vec<u8> {
     [MAGIC, &(text.len() as u16).to_le_bytes(), text.as_bytes()].concat()
 }
 
-fn write_items<T: Copy, const N: usize>(
+fn write_items<T: NoUninit, const N: usize>(
     items: &[T],
     bytes: impl Fn(T) -> [u8; N],
     out: &mut impl Write,
 ) -> io::Result<()> {
+    if cfg!(target_endian = "little") {
+        return out.write_all(bytemuck::cast_slice(items));
+    }
     for chunk in items.chunks(1 << 13) {
         let chunk: Vec<[u8; N]> = chunk.iter().map(|&item| bytes(item)).collect();
         out.write_all(chunk.as_flattened())?;

@@ -1,6 +1,7 @@
 //! The one animation that everything plays in.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use gltf::json::animation::{Channel, Interpolation, Property, Sampler, Target};
 use gltf::json::scene::UnitQuaternion;
@@ -20,8 +21,8 @@ const GRID: f32 = 1.0 / 16384.0;
 pub(super) struct Timeline {
     clock: Clock,
     quantizes: bool,
-    /// Each list of frames that something is keyed on.
-    known_times: HashMap<Vec<usize>, Index<Accessor>>,
+    /// Each list of frames that something is keyed on, as its [`runs`].
+    known_times: HashMap<Vec<Range<usize>>, Index<Accessor>>,
     channels: Vec<Channel>,
     samplers: Vec<Sampler>,
 }
@@ -105,14 +106,17 @@ impl Timeline {
             false => (0..values.len()).filter(|at| !is_held(at)).collect(),
         };
         let saved = 4 * N * (values.len() - frames.len());
-        if !self.known_times.contains_key(&frames) && saved < 4 * frames.len() + TIMES_OVERHEAD {
+        if saved < 4 * frames.len() + TIMES_OVERHEAD
+            && !self.known_times.contains_key(&runs(&frames))
+        {
             frames = (0..values.len()).collect();
         }
         let keys: Vec<[f32; N]> = frames.iter().map(|&frame| values[frame]).collect();
-        let known = self.known_times.get(&frames).copied();
+        let runs = runs(&frames);
+        let known = self.known_times.get(&runs).copied();
         let times =
             known.unwrap_or_else(|| self.times(document, frames.iter().map(|&frame| frame as f64)));
-        self.known_times.insert(frames, times);
+        self.known_times.insert(runs, times);
         let keys = match path {
             Property::Rotation if self.quantizes => {
                 document.packed(&keys, Packing::UnitShort, None)
@@ -197,4 +201,9 @@ impl Timeline {
             });
         }
     }
+}
+
+/// Its stretches of consecutive frames, which are far quicker to hash.
+fn runs(frames: &[usize]) -> Vec<Range<usize>> {
+    frames.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()
 }

@@ -172,12 +172,13 @@ impl Document {
             attributes.insert(Valid(mesh::Semantic::TexCoords(0)), self.floats(uvs, vertices));
         }
         let corners = shape.triangles.as_flattened();
-        let (component, width) = match shape.positions.len() {
-            ..0xffff => (ComponentType::U16, 2),
-            _ => (ComponentType::U32, 4),
+        let (component, bytes): (_, Vec<u8>) = match shape.positions.len() {
+            ..0xffff => (
+                ComponentType::U16,
+                corners.iter().flat_map(|&at| (at as u16).to_le_bytes()).collect(),
+            ),
+            _ => (ComponentType::U32, corners.iter().flat_map(|at| at.to_le_bytes()).collect()),
         };
-        let bytes: Vec<u8> =
-            corners.iter().flat_map(|at| at.to_le_bytes().into_iter().take(width)).collect();
         let view = self.view(&bytes, Some(Target::ElementArrayBuffer));
         mesh::Primitive {
             attributes,

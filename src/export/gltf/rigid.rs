@@ -132,11 +132,12 @@ fn store(
 ) -> mesh::Primitive {
     let singles =
         |vectors: &[Vec3]| vectors.iter().map(|v| v.cast().into()).collect::<Vec<[f32; 3]>>();
-    let uvs: Vec<_> = surface.uvs_or_planar().iter().map(|uv| uv.map(|part| part as f32)).collect();
+    let uvs: Option<Vec<_>> = wants_uvs
+        .then(|| surface.uvs_or_planar().iter().map(|uv| uv.map(|part| part as f32)).collect());
     let mut stored = document.primitive(&Shape {
         positions: &singles(&surface.positions),
         normals: Some(&singles(&surface.normals)[..]).filter(|normals| !normals.is_empty()),
-        uvs: wants_uvs.then_some(&uvs),
+        uvs: uvs.as_deref(),
         triangles: &surface.triangles,
     });
     let vertices = Some(Target::ArrayBuffer);
