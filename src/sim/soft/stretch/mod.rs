@@ -7,6 +7,7 @@
 //! the way take the reaction. All of it is in the engine's units.
 
 mod carriers;
+mod strains;
 mod tethers;
 
 use rapier3d::prelude::{PhysicsWorld, SoftBodyHandle, Vector};
@@ -15,14 +16,18 @@ use super::Soft;
 use super::ties::Ties;
 use crate::sim::gauge::Gauge;
 use carriers::{Carriers, State};
+use strains::Strains;
 
 /// Shares of `max_stretch`. Aiming below the limit is what lets the sweeps end.
-const TETHER_AIM: f32 = 0.4;
+const TETHER_AIM: f32 = 0.2;
 const EDGE_AIM: f32 = 0.6;
 const ACCEPTED: f32 = 0.97;
 const OVER_RELAXATION: f32 = 1.6;
 /// Tethers and edges undo some of each other's work, so more often is slower.
 const SWEEPS_BETWEEN_TETHERS: usize = 16;
+/// A net that needs more may be one whose limit cannot be kept. Plain sweeps spread its stretch
+/// more evenly, and at less cost.
+const SWEEPS_WITH_RELIEF: usize = 16;
 /// After this many sweeps rigid bodies count as ever lighter. Light cloth takes too many to stop a
 /// heavy ball, which it must in the end whatever the ball weighs.
 const PATIENCE: usize = 60;
@@ -37,6 +42,8 @@ pub(super) struct Net {
     tethers: [Vec<Bond>; 2],
     edges: [Vec<Bond>; 2],
     carriers: Carriers,
+    /// Among the first list of edges.
+    strains: Strains,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +53,30 @@ struct Bond {
     aim: f32,
     /// The length up to which it is good enough.
     accepted: f32,
+}
+
+impl Bond {
+    fn is_overlong(&self, positions: &[Vector]) -> bool {
+        let [a, b] = self.ends.map(|end| positions[end as usize]);
+        a.distance_squared(b) > self.accepted * self.accepted
+    }
+
+    /// If it is longer than `limit` and can move, draws its ends together and gives the length it had.
+    #[inline(always)]
+    fn shorten_beyond(&self, limit: f32, relaxation: f32, state: &mut State) -> Option<f32> {
+        let State { positions, weights, .. } = state;
+        let [a, b] = self.ends.map(|end| end as usize);
+        let apart = positions[b] - positions[a];
+        let squared = apart.length_squared();
+        (squared > limit * limit && weights[a] + weights[b] > 0.0).then(|| {
+            let length = squared.sqrt();
+            let pull =
+                apart * (relaxation * (length - self.aim) / (length * (weights[a] + weights[b])));
+            positions[a] += pull * weights[a];
+            positions[b] -= pull * weights[b];
+            length
+        })
+    }
 }
 
 /// An edge or a link as the tethers are measured along it.
@@ -95,7 +126,7 @@ impl Net {
         let mut edges: Vec<Bond> = strands.iter().map(bond).collect();
         for link in links() {
             let ends = link.ends.map(|(at, particle)| firsts[at] + particle);
-            let slack = gauge.length(0.1 * bodies[link.ends[0].0].body.layout.spacing);
+            let slack = gauge.length(0.05 * bodies[link.ends[0].0].body.layout.spacing);
             edges.push(Bond { ends, aim: link.length, accepted: link.length + slack });
             strands.push(Strand { ends, length: link.length, stretch: 0.0 });
         }
@@ -113,6 +144,7 @@ impl Net {
                 bonds.into_iter().partition(|bond| net.carriers.carries(bond.ends));
             [plain, carried]
         });
+        net.strains = Strains::new(&net.edges[0], net.places.len());
         net
     }
 
@@ -144,7 +176,8 @@ impl Net {
             if sweep < PATIENCE && sweep % SWEEPS_BETWEEN_TETHERS == 0 {
                 self.sweep(&self.tethers, 1.0, &mut state);
             }
-            let is_done = self.sweep(&self.edges, OVER_RELAXATION, &mut state);
+            let is_done = self.sweep(&self.edges, OVER_RELAXATION, &mut state)
+                || sweep < SWEEPS_WITH_RELIEF && self.strains.relieve(&self.edges[0], &mut state);
             // In the end the limit wins over what is in the way.
             if sweep < MOST_SWEEPS * 3 / 4 {
                 self.carriers.keep_out(&mut state);
@@ -171,18 +204,9 @@ impl Net {
     fn sweep(&self, [plain, carried]: &[Vec<Bond>; 2], relaxation: f32, state: &mut State) -> bool {
         let mut is_done = true;
         carried.iter().for_each(|bond| self.carriers.shorten(bond.ends, bond.aim, state));
-        let State { positions, weights, .. } = state;
         for bond in plain {
-            let [a, b] = bond.ends.map(|end| end as usize);
-            let apart = positions[b] - positions[a];
-            let squared = apart.length_squared();
-            if squared > bond.aim * bond.aim && weights[a] + weights[b] > 0.0 {
-                let length = squared.sqrt();
+            if let Some(length) = bond.shorten_beyond(bond.aim, relaxation, state) {
                 is_done &= length <= bond.accepted;
-                let pull = apart
-                    * (relaxation * (length - bond.aim) / (length * (weights[a] + weights[b])));
-                positions[a] += pull * weights[a];
-                positions[b] -= pull * weights[b];
             }
         }
         is_done

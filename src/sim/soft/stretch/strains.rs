@@ -1,0 +1,73 @@
+//! The few edges that a sweep leaves overlong, worked on without going over all the others.
+//!
+//! Strain gathers beside what holds a sheet, and takes many rounds to spread from there. A finer
+//! sheet takes more, so whole sweeps would cost far more than its number of edges.
+
+use super::{Bond, State};
+
+/// Higher than in a whole sweep, since only edges that are too long are touched.
+const OVER_RELAXATION: f32 = 1.9;
+/// Tethers and rigid bodies get their turn after as much work as this many whole sweeps.
+const SWEEPS_WORTH: usize = 10;
+
+#[derive(Default)]
+pub(super) struct Strains {
+    /// The edges at each particle are `touching[starts[particle]..starts[particle + 1]]`.
+    starts: Vec<usize>,
+    touching: Vec<u32>,
+    /// A bit for each edge that may be too long. Bits keep the order of a sweep, as a queue would not.
+    suspects: Vec<u64>,
+}
+
+impl Strains {
+    pub fn new(edges: &[Bond], particles: usize) -> Strains {
+        let mut lists = vec![Vec::new(); particles];
+        for (at, bond) in edges.iter().enumerate() {
+            bond.ends.iter().for_each(|&end| lists[end as usize].push(at as u32));
+        }
+        let mut starts = vec![0];
+        lists.iter().for_each(|list| starts.push(starts[starts.len() - 1] + list.len()));
+        Strains { starts, touching: lists.concat(), suspects: vec![0; edges.len().div_ceil(64)] }
+    }
+
+    /// Shortens overlong edges, and then those that this draws out. `true` if none is left.
+    pub fn relieve(&mut self, edges: &[Bond], state: &mut State) -> bool {
+        for (word, bonds) in self.suspects.iter_mut().zip(edges.chunks(64)) {
+            let bits = bonds.iter().map(|bond| u64::from(bond.is_overlong(&state.positions)));
+            *word = bits.enumerate().fold(0, |word, (place, bit)| word | bit << place);
+        }
+        let mut work = 0;
+        while work <= SWEEPS_WORTH * edges.len() {
+            match self.round(edges, state) {
+                0 => return true,
+                visited => work += visited,
+            }
+        }
+        false
+    }
+
+    /// Goes once through the suspects, with any that it adds further on. Gives their number.
+    fn round(&mut self, edges: &[Bond], state: &mut State) -> usize {
+        let mut visited = 0;
+        for word in 0..self.suspects.len() {
+            let mut ahead = u64::MAX;
+            while self.suspects[word] & ahead != 0 {
+                let place = (self.suspects[word] & ahead).trailing_zeros();
+                ahead = u64::MAX << place << 1;
+                visited += 1;
+                let bond = &edges[word * 64 + place as usize];
+                if bond.shorten_beyond(bond.accepted, OVER_RELAXATION, state).is_some() {
+                    bond.ends.iter().for_each(|&end| self.suspect_edges_at(end as usize));
+                }
+                self.suspects[word] &= !(1 << place);
+            }
+        }
+        visited
+    }
+
+    fn suspect_edges_at(&mut self, particle: usize) {
+        for &edge in &self.touching[self.starts[particle]..self.starts[particle + 1]] {
+            self.suspects[edge as usize / 64] |= 1 << (edge % 64);
+        }
+    }
+}
