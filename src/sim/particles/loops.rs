@@ -57,12 +57,9 @@ pub fn add_finite(sums: &mut [f64], values: &[f64], seconds: &[f64]) -> u64 {
 /// Whether every value is below `LARGEST`, which NaN is not.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn all_bounded(values: &[f64]) -> bool {
-    let mut largest = 0;
-    for value in values {
-        // Without their sign, floats sort as their bits do, with NaN last.
-        largest = largest.max(value.abs().to_bits());
-    }
-    largest < LARGEST.to_bits()
+    // A count and not an early return, so that it is vectorised.
+    let bounded: u64 = values.iter().map(|value| u64::from(value.abs() < LARGEST)).sum();
+    bounded == values.len() as u64
 }
 
 /// The least and the greatest value.
