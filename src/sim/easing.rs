@@ -47,6 +47,11 @@ impl Easing {
         Easing { limit: gauge.length(model.max_depenetration_velocity), bodies: bodies.collect() }
     }
 
+    /// Whether a body may still be in its first overlap.
+    pub fn is_active(&self) -> bool {
+        !self.bodies.is_empty()
+    }
+
     pub fn before_step(&mut self, world: &PhysicsWorld) {
         let step = world.integration_parameters.dt;
         for eased in self.bodies.values_mut() {
@@ -61,7 +66,7 @@ impl Easing {
     }
 
     pub fn after_step(&mut self, world: &mut PhysicsWorld) {
-        if self.bodies.is_empty() {
+        if !self.is_active() {
             return;
         }
         let (mut overlapping, mut held) = (BTreeSet::new(), BTreeSet::new());

@@ -6,6 +6,7 @@
 mod aero;
 mod aim;
 mod arrows;
+mod cylinder;
 mod dispatcher;
 mod easing;
 mod events;
@@ -192,6 +193,8 @@ impl<'a> Simulation<'a> {
         let parts = self.pace.parts(&self.rigid, &self.world, start, self.fields.air_rate)?;
         self.world.integration_parameters.dt = (1.0 / rate / f64::from(parts)) as f32;
         world::firm_up(&mut self.world, self.pace.briskest());
+        let needs_sweeps = self.easing.is_active() || self.pace.needs_sweeps();
+        self.world.integration_parameters.max_ccd_substeps = needs_sweeps.into();
         for part in 0..parts {
             let time = |part: u32| start + f64::from(part) / f64::from(parts) / rate;
             let span = time(part)..time(part + 1);

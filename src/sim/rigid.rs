@@ -8,7 +8,7 @@ use rapier3d::prelude::{
 use super::gauge::Gauge;
 use super::rounding::Rounding;
 use super::skin::Skin;
-use super::{Stopped, blew_up, world};
+use super::{Stopped, blew_up, cylinder, world};
 use crate::math::{Mat3, Pose, Vec3, place, pose, rotation_of};
 use crate::mesh::{from_engine, to_engine};
 use crate::model::{Body, Dynamics, Inertia, Model, Role};
@@ -18,6 +18,8 @@ use crate::recording::BodyState;
 const FARTHEST: f64 = 1e10;
 /// A body that stays slower than this, in m/s, for half a second is put to sleep.
 const SLEEP_SPEED: f64 = 0.005;
+/// With more bodies than this, the order in which they enter the engine shows in its speed.
+const THRONG: usize = 2000;
 
 pub(super) struct RigidBodies<'a> {
     pub bodies: &'a [Body],
@@ -35,7 +37,8 @@ impl<'a> RigidBodies<'a> {
     pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> RigidBodies<'a> {
         let (detail, gauge) = (world::detail(model), Gauge::of(world));
         let skin = Skin::for_model(model);
-        let insert = |(at, body): (usize, &Body)| {
+        let mut insert = |at: usize| {
+            let body = &model.bodies[at];
             let builder = match body.role {
                 Role::Drawn => return None,
                 Role::Static => RigidBodyBuilder::fixed(),
@@ -52,7 +55,7 @@ impl<'a> RigidBodies<'a> {
                 } else {
                     ActiveHooks::FILTER_CONTACT_PAIRS
                 };
-                let collider = world::collider(shape, &body.contact, model)
+                let collider = world::collider(cylinder::quickened(shape), &body.contact, model)
                     .position(offset)
                     .active_hooks(hooks);
                 world.insert_collider(collider.user_data(at as u128 + 1), Some(handle));
@@ -67,13 +70,15 @@ impl<'a> RigidBodies<'a> {
             }
             Some(handle)
         };
+        let mut handles = vec![None; model.bodies.len()];
+        insertion_order(model).into_iter().for_each(|at| handles[at] = insert(at));
         RigidBodies {
             rounding: vec![Rounding::default(); model.bodies.len()],
             last_poses: vec![None; model.bodies.len()],
             waiting: vec![None; model.bodies.len()],
             skin,
             bodies: &model.bodies,
-            handles: model.bodies.iter().enumerate().map(insert).collect(),
+            handles,
         }
     }
 
@@ -148,6 +153,17 @@ impl<'a> RigidBodies<'a> {
             },
         }
     }
+}
+
+/// For each new pair, the engine looks through all the pairs of whichever came first. In a throng
+/// that must not be the floor. Elsewhere the order is kept, since contacts are worked out in the
+/// frame of the first, and a floor's rounds least.
+fn insertion_order(model: &Model) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..model.bodies.len()).collect();
+    if order.len() > THRONG {
+        order.sort_by_key(|&at| !model.bodies[at].is_dynamic());
+    }
+    order
 }
 
 /// The index of the rigid body that a collider is part of. It holds that plus one, and others hold 0.

@@ -238,6 +238,28 @@ fn a_bullet_passes_through_nothing_static_kinematic_or_moving() {
 }
 
 #[test]
+fn a_resting_bead_is_not_knocked_through_a_thin_wall() {
+    let walls = [
+        "subtype: cube, size: [2, 2, 0.002]",
+        "subtype: disk",
+        "subtype: cube, size: [2, 2, 0.03]",
+    ];
+    for (wall, speed) in walls.into_iter().flat_map(|wall| [0.3, 1.0, 3.0, 10.0].map(|s| (wall, s)))
+    {
+        let hammer = format!("subtype: sphere, restitution: 1, initial_velocity: [0, 0, -{speed}]");
+        let states = simulate_warned(&format!(
+            "gravity: 0\nsimulation_time: {}\nfps: 120\nwall: {{type: geometry, physics: collision, {wall}}}\n{}{}",
+            (0.15 / speed * 120.0_f64).ceil() / 120.0,
+            body("bead", [0.0, 0.0, 0.2], "subtype: sphere, radius: 0.01, restitution: 1"),
+            body("hammer", [0.0, 0.0, 0.73], &hammer),
+        ));
+        let heights = (0..=states.last).map(|frame| states.position_at("bead", frame).z);
+        let lowest = heights.fold(1.0, f64::min);
+        assert!((0.0..0.12).contains(&lowest), "{wall}, {speed}: {lowest}");
+    }
+}
+
+#[test]
 fn four_hundred_overlapping_cubes_ease_apart_above_the_floor() {
     let states = simulate(&iro("
         gravity: 981

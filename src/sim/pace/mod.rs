@@ -4,14 +4,19 @@
 //! short. And it sweeps fast bodies only against static ones, so two that move can pass through
 //! each other. Shorter steps mend both, and are taken only while they are needed.
 
+mod movers;
+mod sweeps;
+
 use rapier3d::prelude::PhysicsWorld;
 
 use super::Stopped;
 use super::gauge::Gauge;
 use super::rigid::RigidBodies;
 use crate::diag::Diagnostic;
-use crate::math::{Pose, Vec3};
+use crate::math::Pose;
 use crate::model::{Body, Model, Role};
+use movers::Mover;
+use sweeps::Sweeps;
 
 /// Radians in a step of four substeps. The angle then comes out 0.1 % short.
 const MOST_TURN: f64 = 0.44;
@@ -27,16 +32,7 @@ pub(super) struct Pace {
     movers: Vec<Mover>,
     /// The length of a whole step, in seconds.
     step: f64,
-}
-
-struct Mover {
-    center: Vec3,
-    /// How far it goes in a whole step.
-    travel: Vec3,
-    /// How far its ends swing in that time, on top of that.
-    swing: f64,
-    thickness: f64,
-    reach: f64,
+    sweeps: Sweeps,
 }
 
 impl Pace {
@@ -47,12 +43,18 @@ impl Pace {
             [body.thickness(), body.reach(), (longest - body.thickness()) / 2.0 + off_center]
         };
         let sizes = model.bodies.iter().map(measure).collect();
-        Pace { sizes, parts: 1, movers: Vec::new(), step: 1.0 / model.clock.steps_per_second() }
+        let step = 1.0 / model.clock.steps_per_second();
+        Pace { sizes, parts: 1, movers: Vec::new(), step, sweeps: Sweeps::new(model, step) }
+    }
+
+    /// Whether the engine must look for bodies to sweep against static ones, as of the last [`Self::parts`].
+    pub fn needs_sweeps(&self) -> bool {
+        self.sweeps.are_needed(&self.movers)
     }
 
     /// The most thicknesses that any body covers in a second, as of the last [`Self::parts`].
     pub fn briskest(&self) -> f64 {
-        let shares = self.movers.iter().map(|mover| mover.travel.norm() / mover.thickness);
+        let shares = self.movers.iter().map(|mover| mover.distance / mover.thickness);
         shares.fold(0.0, f64::max) / self.step
     }
 
@@ -100,41 +102,15 @@ impl Pace {
             self.movers.push(Mover {
                 center: gauge.outward(engine.center_of_mass()),
                 travel,
+                distance: travel.norm(),
                 swing: turn * arm,
+                turn,
                 thickness,
                 reach,
             });
         }
-        // Of two bodies that close too fast, at least one passes this test.
-        for fast in self
-            .movers
-            .iter()
-            .filter(|mover| mover.travel.norm() + mover.swing > mover.allowed_travel())
-        {
-            needed =
-                self.movers.iter().map(|other| fast.parts_to_meet(other)).fold(needed, f64::max);
-        }
+        needed = needed.max(movers::parts_to_keep_apart(&self.movers));
         self.parts = self.parts.max(needed.min(MOST_PARTS).ceil() as u32);
         Ok(self.parts)
-    }
-}
-
-impl Mover {
-    /// Its share of the distance that a pair may close by in one step, and still be pushed back
-    /// the way they came.
-    fn allowed_travel(&self) -> f64 {
-        0.3 * self.thickness
-    }
-
-    /// The parts that keep the two from passing through each other, if they come near at all.
-    fn parts_to_meet(&self, other: &Mover) -> f64 {
-        let (apart, closing) = (other.center - self.center, self.travel - other.travel);
-        let needed = (closing.norm() + self.swing + other.swing)
-            / (self.allowed_travel() + other.allowed_travel());
-        if needed <= 1.0 || std::ptr::eq(self, other) {
-            return 1.0;
-        }
-        let share = (apart.dot(&closing) / closing.norm_squared().max(1e-30)).clamp(0.0, 1.0);
-        if (apart - closing * share).norm() > self.reach + other.reach { 1.0 } else { needed }
     }
 }
