@@ -33,6 +33,7 @@ mod random;
 
 mod dialect;
 mod format;
+mod threads;
 
 mod expr;
 mod mesh;

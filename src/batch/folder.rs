@@ -60,7 +60,8 @@ pub(super) fn bake(
         ..Summary::default()
     });
     let classes = Mutex::new(Classes::default());
-    let finished = workers.run(indices.iter().filter(|index| !done.contains(index)), |index| {
+    let left = indices.iter().filter(|index| !done.contains(index));
+    let finished = workers.run(left, indices.count - done.len() as u64, |index| {
         let Some(report) = folder.bake_variant(index)? else { return Ok(()) };
         classes.lock().unwrap_or_else(PoisonError::into_inner).add(&report)?;
         let mut summary = summary.lock().unwrap_or_else(PoisonError::into_inner);
@@ -82,15 +83,14 @@ impl Folder<'_> {
         workers: &Workers,
     ) -> Result<BTreeSet<u64>, BakeError> {
         let done = Mutex::new(BTreeSet::new());
-        workers.run(
-            variants_in(self.output).into_iter().filter(|&index| indices.contains(index)),
-            |index| {
-                if self.batch.guarded(index, || self.is_done(index)).unwrap_or(Ok(false))? {
-                    done.lock().unwrap_or_else(PoisonError::into_inner).insert(index);
-                }
-                Ok(())
-            },
-        )?;
+        let there: Vec<u64> =
+            variants_in(self.output).into_iter().filter(|&index| indices.contains(index)).collect();
+        workers.run(there.iter().copied(), there.len() as u64, |index| {
+            if self.batch.guarded(index, || self.is_done(index)).unwrap_or(Ok(false))? {
+                done.lock().unwrap_or_else(PoisonError::into_inner).insert(index);
+            }
+            Ok(())
+        })?;
         Ok(done.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 

@@ -112,7 +112,7 @@ pub fn bake(
     let output = options.output.clone().unwrap_or_else(|| file.default_output(&sample.scene));
     let formats = sample.formats(batch.formats.as_deref());
     let memory = sample.model.as_ref().map_or(0, |model| export::memory(&formats, model));
-    let workers = schedule::Workers::new(options, memory)?;
+    let workers = schedule::Workers::new(options, memory);
     match file::format_of(&output, options.formats.as_deref()) {
         Some(format) => workers.run_one(|| file::bake(&batch, sample, &output, format)),
         None => folder::bake(&batch, &workers, sample, indices, &output),

@@ -105,7 +105,7 @@ pub fn preview(
         );
         return Err(BakeError::input(text, "frames count from 0; `last` is the last"));
     }
-    let workers = Workers::new(options, Estimate::of(model).memory)?;
+    let workers = Workers::new(options, Estimate::of(model).memory);
     match indices.count {
         1 => workers.run_one(|| previewer.of_one(options.first_index(), is_gif)),
         _ if is_gif => Err(BakeError::input(
@@ -227,7 +227,7 @@ impl Previewer<'_> {
         let state = Mutex::new((self.sheet(tiles)?, Vec::new()));
         let list: Vec<u64> = indices.iter().collect();
         (self.batch.progress)(Progress::Started(indices.count));
-        workers.run(indices.iter(), |index| {
+        workers.run(indices.iter(), indices.count, |index| {
             let choose = |frames: usize| {
                 self.frames.iter().filter_map(|choice| choice.among(frames).pop()).collect()
             };

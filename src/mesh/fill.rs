@@ -4,6 +4,7 @@ use rapier3d::parry::transformation::{VolumeMeshParameters, volume_mesh};
 
 use super::{Lattice, Welded, from_engine, to_engine};
 use crate::math::{UpAxis, Vec3, turn};
+use crate::threads;
 
 /// Rounds that draw the cells' staircase in towards the surface.
 const SMOOTHING: u32 = 10;
@@ -24,7 +25,8 @@ impl Lattice {
         let points: Vec<_> = surface.positions.iter().map(to_grid).collect();
         let parameters =
             VolumeMeshParameters { cover_smoothing: SMOOTHING, ..VolumeMeshParameters::new(1.0) };
-        let filled = volume_mesh(&points, &surface.triangles().collect::<Vec<_>>(), &parameters)?;
+        let triangles: Vec<_> = surface.triangles().collect();
+        let filled = threads::in_a_team(|| volume_mesh(&points, &triangles, &parameters))?;
         let from_grid = |point| tilt.inverse() * from_engine(point) * cell_size + center;
         let positions = filled.vertices.into_iter().map(from_grid).collect();
         (!filled.cells.is_empty()).then(|| Lattice::solid(positions, filled.cells, up))

@@ -57,6 +57,7 @@ impl Simulation<'_> {
     /// Builds it anew. `None` if its cells are too small for the units that the engine runs in.
     pub fn replace_soft_body(&mut self, at: usize, body: SoftBody) -> Option<()> {
         let time = self.time();
+        self.teams.admit(&body);
         (Gauge::for_cells_of([&body]) <= Gauge::of(&self.world))
             .then(|| self.soft.replace(at, body, &mut self.world, time))
     }
@@ -64,6 +65,7 @@ impl Simulation<'_> {
     /// Gives it the material, limit, pins and forces of `body`, and leaves its state alone.
     pub fn retune_soft_body(&mut self, at: usize, body: SoftBody) {
         let (time, soft) = (self.time(), self.soft.edit(at));
+        self.teams.admit(&body);
         soft.body = body;
         soft.apply_material(self.model, &mut self.world, time);
         soft.key_pins(&mut self.world, time);

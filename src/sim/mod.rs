@@ -28,6 +28,7 @@ mod rounding;
 mod skin;
 mod soft;
 mod spawn;
+mod teams;
 mod touches;
 mod world;
 
@@ -53,6 +54,7 @@ use passes::Passes;
 use rest::Rest;
 use rigid::{Filters, RigidBodies};
 use soft::{SoftBodies, Tears};
+use teams::Teams;
 use touches::Touches;
 
 /// Why a variant stopped.
@@ -60,6 +62,7 @@ pub type Stopped = Box<Diagnostic>;
 
 pub struct Simulation<'a> {
     model: &'a Model,
+    teams: Teams,
     world: PhysicsWorld,
     rigid: RigidBodies<'a>,
     soft: SoftBodies<'a>,
@@ -90,6 +93,11 @@ pub struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     /// It stands at the start of any warm-up, having settled.
     pub fn new(model: &'a Model) -> Result<Simulation<'a>, Stopped> {
+        let teams = Teams::for_model(model)?;
+        teams.all.clone().run(|| Simulation::start(model, teams))
+    }
+
+    fn start(model: &'a Model, teams: Teams) -> Result<Simulation<'a>, Stopped> {
         let mut world = world::new(model);
         let rigid = RigidBodies::new(model, &mut world);
         let soft = SoftBodies::new(model, &mut world);
@@ -113,6 +121,7 @@ impl<'a> Simulation<'a> {
             has_stirred: false,
             is_paused: false,
             model,
+            teams,
             world,
             rigid,
             soft,
@@ -136,10 +145,12 @@ impl<'a> Simulation<'a> {
     /// Takes some steps, which must not pass the end of a frame.
     pub fn advance(&mut self, count: u64) -> Result<(), Stopped> {
         let end = self.steps + count;
-        while self.steps < end {
-            self.take(self.steps..end.min(self.steps + STEPS_AT_ONCE))?;
-        }
-        Ok(())
+        self.teams.all.clone().run(|| {
+            while self.steps < end {
+                self.take(self.steps..end.min(self.steps + STEPS_AT_ONCE))?;
+            }
+            Ok(())
+        })
     }
 
     fn take(&mut self, steps: Range<u64>) -> Result<(), Stopped> {
@@ -216,7 +227,8 @@ impl<'a> Simulation<'a> {
             self.easing.before_step(&self.world);
             self.rigid.note_positions(&self.world);
             let tears = Tears::default();
-            self.rigid.skin.step(&mut self.world, &Filters(&self.model.bodies), &tears);
+            let (skin, filters) = (self.rigid.skin, Filters(&self.model.bodies));
+            self.teams.engine.run(|| skin.step(&mut self.world, &filters, &tears));
             if start >= 0.0 {
                 self.touches.note(&self.soft, &self.world, &span);
             }

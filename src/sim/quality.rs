@@ -35,7 +35,7 @@ impl Simulation<'_> {
 
     /// For a clip of one frame. The engine cannot be stepped after this.
     pub(super) fn measure_without_stepping(&mut self) {
-        self.world.detect_collisions(&Filters(&self.model.bodies), &());
+        self.teams.engine.run(|| self.world.detect_collisions(&Filters(&self.model.bodies), &()));
         self.measure_overlap(true);
     }
 

@@ -20,7 +20,7 @@ pub fn simulate(model: &Model, stop: &AtomicBool, findings: &mut Findings) -> Op
 /// One who follows a simulation, and keeps what a recording leaves out.
 pub struct Observer<'a> {
     /// Told after each frame what share of them is done.
-    pub progress: &'a dyn Fn(f64),
+    pub progress: &'a (dyn Fn(f64) + Sync),
     /// For each frame of the clip, what acts on each soft body.
     pub soft_loads: Vec<Vec<SoftLoad>>,
 }
@@ -42,9 +42,10 @@ fn simulate_with(
     observer: Option<&mut Observer>,
     findings: &mut Findings,
 ) -> Option<Recording> {
-    let recorder =
-        Simulation::new(model).and_then(|simulation| Recorder::new(simulation).map_err(no_room));
-    let run = recorder.and_then(|recorder| recorder.run(stop, observer, findings));
+    let run = Simulation::new(model).and_then(|simulation| {
+        let team = simulation.teams.all.clone();
+        team.run(|| Recorder::new(simulation).map_err(no_room)?.run(stop, observer, findings))
+    });
     run.map_err(|stopped| findings.push(stopped.by_chance())).ok()
 }
 

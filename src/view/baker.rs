@@ -1,10 +1,10 @@
 //! Carries out orders: bakes a scene or reads a baked one, and learns which files to watch.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::description::Description;
@@ -144,11 +144,12 @@ impl Job<'_> {
     /// The page draws its own overlays, so those of the scene are baked only `as_written`.
     fn bake(&self, file: &SceneFile, as_written: bool) -> Result<(Take, Diagnostics), Diagnostics> {
         let Order { variant, stop } = self.order;
-        let told = Cell::new(Instant::now());
+        let (told, hub, order) = (Mutex::new(Instant::now()), &self.baker.hub, self.order);
         let progress = &|share| {
-            if told.get().elapsed() >= PROGRESS_EVERY {
-                told.set(Instant::now());
-                self.baker.hub.advance(self.order, share);
+            let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
+            if told.elapsed() >= PROGRESS_EVERY {
+                *told = Instant::now();
+                hub.advance(order, share);
             }
         };
         let mut observer = Observer { progress, soft_loads: Vec::new() };

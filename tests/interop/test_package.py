@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import multiprocessing
 import os
 import pickle
 import random
@@ -162,6 +163,21 @@ def test_messages_have_the_commands_text(scene):
     assert "did you mean `mass`?" in said and str(raised.value).strip() == said.strip()
     with pytest.warns(simkiln.SceneWarning, match="nothing reads `spare`"):
         simkiln.Scene(scene, {"spare": 1}).simulate()
+
+
+def test_a_forked_worker_simulates_after_its_parent_has(scene):
+    """As a data loader's workers do. They have none of their parent's threads."""
+    dust = {"type": "particles", "number": 50_000, "position": ["random()", 0, 9], "collide": False}
+    dusty = simkiln.Scene(scene, {"dust": dust, "require": None})
+    expected = dusty.simulate()["particles/dust/position"]
+
+    def again():
+        assert np.array_equal(dusty.simulate()["particles/dust/position"], expected)
+
+    worker = multiprocessing.get_context("fork").Process(target=again, daemon=True)
+    worker.start()
+    worker.join(120)
+    assert worker.exitcode == 0
 
 
 def test_other_threads_run_while_it_simulates(scene):

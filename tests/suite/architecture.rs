@@ -5,7 +5,7 @@ use crate::harness::root;
 /// A module may import only from rows above its own.
 const ROWS: [&[&str]; 15] = [
     &["diag", "math", "memory", "random"],
-    &["dialect", "format"],
+    &["dialect", "format", "threads"],
     &["expr", "mesh", "yaml"],
     &["asset", "property", "template"],
     &["resolve", "scene"],

@@ -40,6 +40,7 @@ mod soft_properties;
 mod soft_tears;
 mod stages;
 mod stepping;
+mod threads;
 mod timing;
 mod transforms;
 mod usd_output;

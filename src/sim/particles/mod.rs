@@ -32,6 +32,7 @@ use sweep::Sweeper;
 
 /// Fewer blocks than this are not worth handing to another thread.
 const BLOCKS_PER_TASK: usize = 8;
+pub(super) const PARTICLES_PER_TASK: usize = BLOCKS_PER_TASK * BLOCK;
 /// The most steps that a block takes before the next block's turn.
 pub(super) const STEPS_AT_ONCE: u64 = 64;
 
