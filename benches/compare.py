@@ -68,6 +68,7 @@ def our_particles(scene: scenes.Scene) -> Run:
 
 
 def share_outside_the_step(scene: scenes.Scene) -> float:
+    warm_memory()
     made = stages(scene, writes=True)
     return 1 - made["simulate"] / (made["prepare"] + made["simulate"] + made["write"])
 
@@ -137,7 +138,7 @@ def main() -> None:
             ratio = seconds[title] / seconds["simkiln"]
             print(f"  {title:20}{seconds[title]:8.3f} s{ratio:7.2f} x   {judge(own[0])}", flush=True)
         if scene:
-            share = statistics.median(share_outside_the_step(scene) for _ in range(3))
+            share = statistics.median(share_outside_the_step(scene) for _ in range(ROUNDS))
             print(f"  resolving, building and writing glb and npz: {100 * share:.1f} % of a variant")
             print(f"  files: {file_sizes(scene)}")
 
