@@ -76,10 +76,7 @@ operations! { Unary, WithUnary,
     Negate => |a| -a,
     Not => |a| flag(!holds(a)),
     InverseRoot => kernels::inverse_root,
-    InverseRootCubed => |a| {
-        let root = kernels::inverse_root(a);
-        root * root * root
-    },
+    InverseRootCubed => kernels::inverse_root_cubed,
     Abs "abs" => f64::abs,
     Acos "acos" => libm::acos,
     Acosh "acosh" => libm::acosh,

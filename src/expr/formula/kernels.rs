@@ -112,16 +112,26 @@ pub fn pow(base: f64, power: f64) -> f64 {
     only_if((exponent.abs() < 40.0) & (power + ROUNDER - ROUNDER != power), exp(exponent))
 }
 
-/// 1 / √x by Newton's method, several times as fast as a root and a division.
+/// 1 / √x to the 24 bits of an `f32`, whose root and division are far quicker than an `f64`'s, and
+/// the `miss` for which the true value is that times 1 / √(1 - miss).
+#[inline(always)]
+fn rough_inverse_root(x: f64) -> (f64, f64) {
+    let root = only_if((x > 1e-36) & (x < 1e36), f64::from(1.0 / (x as f32).sqrt()));
+    (root, 1.0 - x * (root * root))
+}
+
+/// Two terms of the series in `miss` leave an error below the last bit.
 #[inline(always)]
 pub fn inverse_root(x: f64) -> f64 {
-    // Halving and negating the exponent is right within 3.5 %, and each round squares the error.
-    let mut root = f64::from_bits(0x5FE6_EB50_C7B5_37A9_u64.wrapping_sub(x.to_bits() >> 1));
-    let half = 0.5 * x;
-    for _ in 0..4 {
-        root *= 1.5 - (half * root) * root;
-    }
-    only_if((x > 1e-300) & (x < 1e300), root)
+    let (root, miss) = rough_inverse_root(x);
+    root + (root * miss) * (0.5 + 0.375 * miss)
+}
+
+#[inline(always)]
+pub fn inverse_root_cubed(x: f64) -> f64 {
+    let (root, miss) = rough_inverse_root(x);
+    let cubed = (root * root) * root;
+    cubed + (cubed * miss) * (1.5 + 1.875 * miss)
 }
 
 #[inline(always)]

@@ -47,6 +47,10 @@ fn the_kernels_agree_with_libm_over_their_whole_range() {
         710.0,
         745.0,
         1e6,
+        1e-44,
+        2e-36,
+        5e35,
+        1e39,
         1e300,
         5e-324,
         f64::INFINITY,
@@ -58,7 +62,7 @@ fn the_kernels_agree_with_libm_over_their_whole_range() {
             assert!(agree(ours.of(x), theirs(x), 1e-15), "{ours:?} of {x}");
         }
         let cubed = Unary::InverseRootCubed.of(x);
-        assert!(agree(cubed, 1.0 / (x * x.sqrt()), 2e-15), "the inverse root of {x}, cubed");
+        assert!(agree(cubed, 1.0 / (x * x.sqrt()), 1e-15), "the inverse root of {x}, cubed");
         let power = [8.0 * uniform(3, at), 3.0, 0.0][at as usize % 3];
         assert!(
             agree(Binary::Pow.of([x, power]), libm::pow(x, power), 2e-14),
