@@ -12,7 +12,7 @@ use rapier3d::parry::query::{
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit,
     ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
 };
-use rapier3d::parry::shape::{PolygonalFeature, Shape, ShapeType};
+use rapier3d::parry::shape::{PolygonalFeature, Shape, TypedShape};
 
 /// The turn, in radians, that a contact may be kept through.
 const MOST_TURN: f32 = 2e-4;
@@ -24,11 +24,10 @@ pub(super) struct Dispatcher;
 
 /// A ball's contact is never cached.
 fn rolls(shape: &dyn Shape) -> bool {
-    match shape.as_compound() {
-        Some(compound) => compound.shapes().iter().any(|(_, part)| rolls(&*part.0)),
-        None => {
-            matches!(shape.shape_type(), ShapeType::Cylinder | ShapeType::Cone | ShapeType::Capsule)
-        }
+    match shape.as_typed_shape() {
+        TypedShape::Compound(compound) => compound.shapes().iter().any(|(_, part)| rolls(&*part.0)),
+        TypedShape::Cylinder(_) | TypedShape::Cone(_) | TypedShape::Capsule(_) => true,
+        _ => false,
     }
 }
 

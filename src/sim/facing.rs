@@ -5,7 +5,7 @@
 
 use rapier3d::parry::math::{Pose, Vector};
 use rapier3d::parry::query::{ContactManifold, TrackedContact};
-use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature, Shape};
+use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature, Shape, TypedShape};
 
 /// Makes the pair's one manifold. `None` if neither shape is such a box to the other.
 pub(super) fn contact<M: Default, C: Default + Copy>(
@@ -14,11 +14,13 @@ pub(super) fn contact<M: Default, C: Default + Copy>(
     prediction: f32,
     manifolds: &mut Vec<ContactManifold<M, C>>,
 ) -> Option<()> {
-    let sides =
-        |shape: &dyn Shape| shape.as_cuboid().map_or(0.0, |own| own.half_extents.max_element());
-    let is_flipped = sides(second) > sides(first);
-    let (slab, guest) = if is_flipped { (second, first) } else { (first, second) };
-    let half = slab.as_cuboid()?.half_extents;
+    // One dynamic call for each, where `as_cuboid` makes three.
+    let halves = [first, second].map(|shape| match shape.as_typed_shape() {
+        TypedShape::Cuboid(own) => Some(own.half_extents),
+        _ => None,
+    });
+    let is_flipped = halves[1].map(Vector::max_element) > halves[0].map(Vector::max_element);
+    let (half, guest) = if is_flipped { (halves[1]?, first) } else { (halves[0]?, second) };
     let (map, border) = guest.as_polygonal_feature_map()?;
     let pose = if is_flipped { second_in_first.inverse() } else { *second_in_first };
     let ball = guest.compute_local_bounding_sphere();
