@@ -3,16 +3,18 @@
 //! The engine hands work to every thread of the pool that it is called in, and waits for them all.
 //! So each simulation has a team of its own, no larger than it can keep busy.
 
-use super::Stopped;
 use super::particles::PARTICLES_PER_TASK;
+use super::{Stopped, world};
 use crate::diag::{Diagnostic, Span};
 use crate::model::{Model, SoftBody};
 use crate::scene::Solver;
 use crate::threads::{self, Team};
 
 /// With less for each, the threads wait on one another for as long as they save.
-const BODIES_PER_THREAD: usize = 150;
+const BODIES_PER_THREAD: usize = 200;
 const SOFT_PARTICLES_PER_THREAD: usize = 1000;
+/// The engine gives them one substep for its usual four.
+const LIMITED_PARTICLES_PER_THREAD: usize = 4 * SOFT_PARTICLES_PER_THREAD;
 /// Part of a step is serial, so more would mostly spin.
 const MOST_FOR_THE_ENGINE: usize = 8;
 
@@ -50,8 +52,11 @@ fn engine_threads(model: &Model) -> usize {
     let bodies = model.bodies.iter().filter(|body| body.is_dynamic()).count();
     let lattices = model.soft_bodies.iter().map(|soft| &soft.layout.lattice);
     let particles: usize = lattices.map(|lattice| lattice.surface.positions.len()).sum();
-    (bodies / BODIES_PER_THREAD + particles / SOFT_PARTICLES_PER_THREAD)
-        .clamp(1, MOST_FOR_THE_ENGINE)
+    let particles_per_thread = match world::has_only_limited_sheets(model) {
+        true => LIMITED_PARTICLES_PER_THREAD,
+        false => SOFT_PARTICLES_PER_THREAD,
+    };
+    (bodies / BODIES_PER_THREAD + particles / particles_per_thread).clamp(1, MOST_FOR_THE_ENGINE)
 }
 
 /// On several threads, a `fem` body that meets another soft body gives other bits in each run.
