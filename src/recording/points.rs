@@ -88,6 +88,19 @@ impl Frames {
         Ok(())
     }
 
+    /// Adds some frames for the caller to set, unless they go to disk.
+    pub fn extend(&mut self, frames: usize) -> Option<impl Iterator<Item = &mut [Point]>> {
+        let Store::Memory(all) = &mut self.store else { return None };
+        let room = &mut bytemuck::cast_slice_mut(all)[self.filled * self.count..];
+        self.filled += frames;
+        Some(room.chunks_mut(self.count.max(1)).take(frames))
+    }
+
+    /// How many frames have been added.
+    pub fn filled(&self) -> usize {
+        self.filled
+    }
+
     pub fn drop_first(&mut self, frames: usize) {
         self.dropped += frames;
     }

@@ -184,7 +184,7 @@ impl<'a> Simulation<'a> {
         if self.steps.is_multiple_of(self.model.clock.steps_per_frame as u64) {
             self.pace.relax();
         }
-        self.swarms.iter().try_for_each(|swarm| swarm.check(self.time()))
+        self.swarms.iter().try_for_each(|swarm| swarm.check(self.steps, self.time()))
     }
 
     fn advance_free_swarms(&mut self, steps: Range<u64>, is_coupled: impl Fn(&Swarm) -> bool) {

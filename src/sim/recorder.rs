@@ -4,6 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::loads::SoftLoad;
+use super::particles::may_run_ahead;
 use super::rest::REST_SECONDS;
 use super::soft::Film;
 use super::{Simulation, Stopped, aim, arrows, force};
@@ -53,6 +54,7 @@ struct Recorder<'a> {
     simulation: Simulation<'a>,
     films: Vec<Film>,
     recording: Recording,
+    may_run_ahead: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -69,7 +71,7 @@ impl<'a> Recorder<'a> {
             ..Recording::default()
         };
         let films = model.soft_bodies.iter().map(|_| Film::default()).collect();
-        Ok(Recorder { simulation, films, recording })
+        Ok(Recorder { simulation, films, recording, may_run_ahead: may_run_ahead(model) })
     }
 
     fn run(
@@ -133,7 +135,7 @@ impl<'a> Recorder<'a> {
     /// Adds to the quality what is known only at the end.
     fn judge(&mut self) -> io::Result<()> {
         let at_rest = self.simulation.is_at_rest() && self.particles_rest()?;
-        let Recorder { simulation, films, recording: Recording { quality, .. } } = self;
+        let Recorder { simulation, films, recording: Recording { quality, .. }, .. } = self;
         if simulation.time() == 0.0 {
             simulation.measure_without_stepping();
         }
@@ -161,8 +163,14 @@ impl<'a> Recorder<'a> {
             .iter_mut()
             .zip(&soft.list)
             .for_each(|(film, soft)| film.shoot(soft, world, time));
-        for (swarm, points) in swarms.iter().zip(&mut recording.particles) {
-            swarm.record(time, points)?;
+        let frames_left = model.clock.lead_in() + model.clock.frames - recording.frames - 1;
+        for (swarm, points) in swarms.iter_mut().zip(&mut recording.particles) {
+            if points.positions.filled() == recording.frames {
+                swarm.record(time, points)?;
+            }
+            if self.may_run_ahead && points.positions.filled() == recording.frames + 1 {
+                swarm.run_ahead(*steps, frames_left, &model.clock, points);
+            }
         }
         arrows::record(model, rigid, swarms, fields, *steps, recording);
         recording.frames += 1;
@@ -170,7 +178,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn finish(self, findings: &mut Findings) -> io::Result<Recording> {
-        let Recorder { simulation, films, mut recording } = self;
+        let Recorder { simulation, films, mut recording, .. } = self;
         let Simulation { model, soft, swarms, fields, firings, breaks, touches, .. } = simulation;
         swarms.iter().for_each(|swarm| swarm.report(findings));
         fields.report(findings);

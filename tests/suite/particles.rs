@@ -272,3 +272,37 @@ fn a_particle_at_the_very_centre_of_a_ball_harms_nothing() {
         simulate(&format!("gravity: 0\nsimulation_time: 0.1\n{ball}p: {{type: particles}}"));
     assert_near(states.position("ball"), [0.0; 3], 1e-9);
 }
+
+/// Arrows need the particles of each frame, so with them a swarm keeps in step with the clock.
+const IN_STEP: &str = "overlays: {forces: individual}";
+
+#[test]
+fn a_swarm_that_runs_ahead_gives_what_one_in_step_does() {
+    let start = "number: 700, position: [i / n, 1, 0.5 + random()], velocity: [0, random(), 1]";
+    for law in [
+        "forces: [{vec: ['-x / hypot(x, y)', -y * cos(t), 9]}]",
+        "forces: [{vec: [-vx, random(), 0]}], ground: true, emit: {start: 0.1, end: 0.6}, lifetime: 0.5",
+        "trajectory: [cos(t), 0, 0]",
+        "flow: [-y, x, 0]",
+    ] {
+        for clock in ["simulation_time: 0.9", "simulation_time: 0.5\nwarmup: 0.4\nloop: 0.2"] {
+            let [ahead, in_step] = ["", IN_STEP]
+                .map(|more| particles(&format!("{clock}\n{more}"), &format!("{start}, {law}")));
+            for key in ["particles/p/position", "particles/p/velocity"] {
+                let [ahead, in_step] = [&ahead, &in_step].map(|own| own.numbers(key).iter());
+                assert!(ahead.map(|x| x.to_bits()).eq(in_step.map(|x| x.to_bits())), "{law}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_swarm_that_runs_ahead_blows_up_when_one_in_step_does() {
+    // 1e30 m/s is passed at 0.5 s, between two frames.
+    let swarm = "fps: 9\np: {type: particles, forces: [{vec: [2e30 * mass, 0, 0]}]}";
+    for more in ["", IN_STEP] {
+        let scene = load(&format!("simulation_time: 2\n{more}\n{swarm}"));
+        let error = scene.variant(0).unwrap().simulate().err().unwrap().to_string();
+        assert!(error.contains("`p` blew up at 0.556 s"), "{error}");
+    }
+}

@@ -36,8 +36,8 @@ pub(super) struct Block {
     pub pushing: Vec<usize>,
     /// How many results of formulas have been replaced by 0.
     pub not_finite: u64,
-    /// No particle had run away by the end of the last frame.
-    pub is_bounded: bool,
+    /// After how many steps a frame first ended with a particle that had run away.
+    pub ran_away: Option<u64>,
     pub ahead: Option<Ahead>,
     /// It needed care in the last frame, so coasting through this one would likely be wasted.
     pub is_wary: bool,
@@ -70,7 +70,7 @@ impl Block {
             firings: Vec::new(),
             pushing: Vec::new(),
             not_finite: 0,
-            is_bounded: true,
+            ran_away: None,
             ahead: None,
             is_wary: false,
         }

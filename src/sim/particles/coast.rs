@@ -35,6 +35,7 @@ impl Field<'_> {
         registers: &mut Registers,
         spare: &mut Option<Box<[Columns; 3]>>,
     ) {
+        block.ahead = None;
         let (Law::Forces(forces), [first, .., last] | [first @ last]) = (&self.system.law, ticks)
         else {
             return;

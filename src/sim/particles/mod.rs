@@ -3,6 +3,7 @@
 //! Blocks are of a fixed size and never affect each other but through the bodies that they push,
 //! which happens in index order. So the result does not depend on the number of threads.
 
+mod alone;
 mod block;
 mod coast;
 mod ground;
@@ -17,6 +18,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+pub(super) use alone::may_run_ahead;
 pub(super) use obstacles::Obstacles;
 
 use super::arrows::Loaded;
@@ -44,6 +46,8 @@ pub(super) struct Swarm<'a> {
     /// The steps that are under way, and the number of the first.
     ticks: Vec<Tick>,
     first_step: u64,
+    /// The steps before this one have been taken already, ahead of the clock.
+    steps_ahead: u64,
 }
 
 impl<'a> Swarm<'a> {
@@ -67,7 +71,8 @@ impl<'a> Swarm<'a> {
             field.watch(&mut block, &start, registers);
             block
         });
-        Swarm { blocks: blocks.collect(), field, sweeper, ticks: Vec::new(), first_step: 0 }
+        let blocks = blocks.collect();
+        Swarm { blocks, field, sweeper, ticks: Vec::new(), first_step: 0, steps_ahead: 0 }
     }
 
     pub fn collides(&self) -> bool {
@@ -80,21 +85,26 @@ impl<'a> Swarm<'a> {
 
     /// Gets ready for up to [`STEPS_AT_ONCE`] steps, which `advance` must then be called for.
     pub fn begin(&mut self, steps: Range<u64>) {
+        if steps.end <= self.steps_ahead {
+            return;
+        }
         let field = &self.field;
         (self.first_step, self.ticks) =
             (steps.start, steps.map(|step| field.tick(step + 1)).collect());
         let scratch = || (Registers::default(), None);
-        self.blocks.par_iter_mut().with_min_len(BLOCKS_PER_TASK).for_each_init(
-            scratch,
-            |(registers, spare), block| {
-                block.ahead = None;
-                field.coast(block, &self.ticks, registers, spare);
-            },
-        );
+        self.blocks
+            .par_iter_mut()
+            .with_min_len(BLOCKS_PER_TASK)
+            .for_each_init(scratch, |(registers, spare), block| {
+                field.coast(block, &self.ticks, registers, spare)
+            });
     }
 
     /// Takes some of those steps. If any of the obstacles yields, it must be only one.
     pub fn advance(&mut self, steps: Range<u64>, obstacles: Option<&mut Obstacles>) {
+        if steps.end <= self.steps_ahead {
+            return;
+        }
         let (field, sweeping) = (&self.field, self.sweeper.as_ref().zip(obstacles.as_deref()));
         let (past, ticks) = self.ticks[..(steps.end - self.first_step) as usize]
             .split_at((steps.start - self.first_step) as usize);
@@ -137,8 +147,9 @@ impl<'a> Swarm<'a> {
         }
     }
 
-    pub fn check(&self, time: f64) -> Result<(), Stopped> {
-        if self.blocks.iter().all(|block| block.is_bounded) {
+    /// Fails if a particle has run away within `steps` steps, which end at `time`.
+    pub fn check(&self, steps: u64, time: f64) -> Result<(), Stopped> {
+        if self.blocks.iter().filter_map(|block| block.ran_away).all(|found| found > steps) {
             return Ok(());
         }
         let hint = "a force may grow without bound, or be too stiff for the step: raise `steps_per_second`";

@@ -99,8 +99,9 @@ impl<'a> Field<'a> {
         if tick.steps == 0 {
             block.remember();
         }
-        if tick.steps.is_multiple_of(self.clock.steps_per_frame as u64) {
-            block.is_bounded &= block.measure_bounded();
+        if tick.steps.is_multiple_of(self.clock.steps_per_frame as u64) && !block.measure_bounded()
+        {
+            block.ran_away.get_or_insert(tick.steps);
         }
         true
     }
