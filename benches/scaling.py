@@ -35,9 +35,15 @@ def cost(scene: scenes.Scene, jobs: int) -> Cost:
         return bake(scene, Path(scratch), "--format", "glb,npz", "--jobs", jobs)
 
 
+def quickest(bakes: list[tuple[scenes.Scene, int]]) -> list[Cost]:
+    """Of three rounds, since a busy machine or disk only ever adds time."""
+    rounds = [[cost(scene, jobs) for scene, jobs in bakes] for _ in range(3)]
+    return [min(own, key=lambda run: run.seconds) for own in zip(*rounds, strict=True)]
+
+
 def main() -> None:
     for name, (count, scene) in CASES.items():
-        small, large, shared = cost(scene(count), 1), cost(scene(10 * count), 1), cost(scene(10 * count), 2)
+        small, large, shared = quickest([(scene(count), 1), (scene(10 * count), 1), (scene(10 * count), 2)])
         print(
             f"{count:7} {name:16}{small.cpu_seconds:6.2f} s {small.megabytes:5.0f} MB; ten times:"
             f"{large.cpu_seconds / small.cpu_seconds:5.1f} x the time,"
