@@ -83,8 +83,10 @@ pub use batch::{
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use export::{Array, Fired};
 pub use format::Format;
+pub use model::{PHYSICS_VERSION, Solver};
 pub use pipeline::{Clip, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant};
 pub use recording::Quality;
+pub use scene::Accuracy;
 pub use schema::{explain, json_schema, reference};
 // For the command alone. These may change in any release.
 #[doc(hidden)]

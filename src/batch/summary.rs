@@ -33,6 +33,8 @@ pub struct Summary {
     pub max_speed: Option<Worst>,
     /// The most stretch, as a share.
     pub max_stretch: Option<Worst>,
+    /// The most energy gained that nothing accounts for, in joules.
+    pub energy_gain: Option<Worst>,
 }
 
 /// The greatest value of a figure.
@@ -59,6 +61,7 @@ impl Summary {
             (&mut self.max_overlap, quality.max_overlap),
             (&mut self.max_speed, quality.max_speed),
             (&mut self.max_stretch, quality.max_stretch),
+            (&mut self.energy_gain, quality.energy_gain),
         ] {
             if value > 0.0 && worst.is_none_or(|old| (value, old.variant) > (old.value, variant)) {
                 *worst = Some(Worst { value, variant });

@@ -57,10 +57,17 @@ fn describe(summary: &Summary, seconds: f64) -> String {
 }
 
 fn quality(summary: &Summary) -> String {
+    // Joules span many orders of magnitude, from a coin's to a wrecking ball's.
+    let (per_joule, energy_unit) = match summary.energy_gain.map_or(0.0, |worst| worst.value) {
+        1.0.. => (1.0, "J"),
+        1e-3.. => (1e3, "mJ"),
+        _ => (1e6, "µJ"),
+    };
     let figures = [
         ("deepest overlap", summary.max_overlap, 1000.0, "mm"),
         ("top speed", summary.max_speed, 1.0, "m/s"),
         ("most stretch", summary.max_stretch, 100.0, "%"),
+        ("most energy gained", summary.energy_gain, per_joule, energy_unit),
     ];
     let worst = figures.into_iter().filter_map(|(name, worst, factor, unit)| {
         let Worst { value, variant, .. } = worst?;

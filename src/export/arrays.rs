@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::states::{Part, States};
 use crate::drawing::{Changes, Drape, Look};
 use crate::math::{Vec3, place};
-use crate::model::{Force, Model, SoftBody};
+use crate::model::{Force, Joint, Model, SoftBody};
 use crate::recording::{
-    Applied, BodyState, Frames, Owner, Point, Points, Recording, SoftRecording, Touch,
+    Applied, BodyState, Frames, JointState, Owner, Point, Points, Recording, SoftRecording, Touch,
 };
 
 /// One array of `states.npz`.
@@ -127,6 +127,9 @@ pub fn arrays<'a>(model: &Model, recording: &'a Recording) -> Vec<Array<'a>> {
     for (force, applied) in model.forces.iter().zip(&recording.forces) {
         arrays.force(force, model, applied);
     }
+    if !model.joints.is_empty() {
+        arrays.joints(&model.joints, &recording.joints);
+    }
     arrays.contacts(model, &recording.touches);
     arrays.list
 }
@@ -189,6 +192,29 @@ impl<'a> Arrays<'a> {
             });
             self.add(name, shape, Data::Flags(flags.collect()));
         }
+    }
+
+    fn joints(&mut self, joints: &[Joint], recorded: &[Vec<JointState>]) {
+        let (frames, count) = (self.frames, joints.len());
+        let state = |frame: usize, joint: usize| -> JointState {
+            recorded.get(joint).and_then(|states| states.get(frame)).copied().unwrap_or_default()
+        };
+        let cells = || (0..frames).flat_map(|frame| (0..count).map(move |joint| (frame, joint)));
+        let states = || cells().map(|(frame, joint)| state(frame, joint));
+        let names = joints.iter().map(|joint| joint.name.clone()).collect();
+        self.add("joints/names", &[count], Data::Texts(names));
+        let (shape, wide) = ([frames, count], [frames, count, 6]);
+        for (part, name) in ["joints/position", "joints/velocity"].into_iter().enumerate() {
+            let scalar =
+                |(frame, joint): (usize, usize)| state(frame, joint).scalar(&joints[joint])[part];
+            self.doubles(name, &shape, cells().map(scalar));
+        }
+        self.doubles("joints/coordinates", &wide, states().flat_map(|state| state.position));
+        self.doubles("joints/rates", &wide, states().flat_map(|state| state.velocity));
+        self.vectors("joints/force", &shape, states().map(|state| state.force));
+        self.vectors("joints/torque", &shape, states().map(|state| state.torque));
+        let intact = states().map(|state| state.is_intact).collect();
+        self.add("joints/intact", &shape, Data::Flags(intact));
     }
 
     fn contacts(&mut self, model: &Model, touches: &[Touch]) {

@@ -219,6 +219,10 @@ impl<'a> Compiler<'a> {
             collision,
             contact: Contact {
                 friction: geometry.friction.map_or(settings.friction, |own| *own),
+                rolling_friction: (geometry.rolling_friction)
+                    .map_or(settings.rolling_friction, |own| *own),
+                spinning_friction: (geometry.spinning_friction)
+                    .map_or(settings.spinning_friction, |own| *own),
                 restitution: geometry.restitution.map_or(settings.restitution, |own| *own),
                 layers: geometry.layers.bits(),
             },
@@ -335,6 +339,8 @@ impl<'a> Compiler<'a> {
             ("mass", written(geometry.mass)),
             ("density", written(Some(geometry.density))),
             ("friction", written(geometry.friction)),
+            ("rolling_friction", written(geometry.rolling_friction)),
+            ("spinning_friction", written(geometry.spinning_friction)),
             ("restitution", written(geometry.restitution)),
         ];
         let idle = (of_motion.iter().filter(|_| physics != Some(Physics::Rigidbody)))

@@ -1,7 +1,8 @@
 //! Frames and steps.
 
-use crate::diag::{Diagnostic, Findings, Span, Spanned};
-use crate::scene::{Blend, Mutable, Scene, Track};
+use super::solver::requested_rate;
+use crate::diag::{Diagnostic, Findings, Spanned};
+use crate::scene::{Blend, Scene, Track};
 
 const MOST_FRAMES: f64 = 1e6;
 const MOST_STEPS: f64 = 1e8;
@@ -26,25 +27,19 @@ impl Clock {
     pub(super) fn new(scene: &Scene, findings: &mut Findings) -> Clock {
         let settings = &scene.settings;
         let (fps, simulation_time) = (*settings.fps, *settings.simulation_time);
-        // The engine's Euler step lags a closed form by half a substep, which shows under a force.
-        let has_force = scene.mutables.iter().any(|named| match &named.mutable {
-            Mutable::Geometry(geometry) => !geometry.forces.is_empty(),
-            other => matches!(other, Mutable::Force(_) | Mutable::Joint(_) | Mutable::Stage(_)),
-        });
-        let rate = settings.steps_per_second.map_or(if has_force { 240.0 } else { 120.0 }, |r| *r);
+        let rate = requested_rate(settings, findings);
         // 2.3 s at 10 fps is 23 frames, though the product is a hair under.
         let mut intervals = (simulation_time * fps + 1e-6).floor();
-        let steps_per_frame = (rate / fps - 1e-6).ceil().max(1.0);
+        let steps_per_frame = (*rate / fps - 1e-6).ceil().max(1.0);
         let mut warmup = (*settings.warmup * fps - 1e-6).ceil().max(0.0);
         let settling = (*settings.settle * fps - 1e-6).ceil().max(0.0);
-        let rate_at = settings.steps_per_second.map_or(Span::Nowhere, |rate| rate.origin.span);
         let limits = [
             (intervals, MOST_FRAMES, "frames", settings.fps.origin.span, "fps"),
             (
                 (settling + warmup + intervals) * steps_per_frame,
                 MOST_STEPS,
                 "steps",
-                rate_at,
+                rate.origin.span,
                 "steps_per_second",
             ),
         ];

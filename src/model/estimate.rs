@@ -13,6 +13,9 @@ pub const MOST_DISK_BYTES: u64 = 256 << 30;
 const POINT_BYTES: u64 = 24;
 /// A pose and two velocities in `f64`.
 const BODY_BYTES: u64 = 104;
+/// Six coordinates, their rates, a force and a torque in `f64`, a flag, and the two scalars that
+/// the arrays add.
+const JOINT_BYTES: u64 = 168;
 const BODY_STATE_BYTES: u64 = 8000;
 /// Starting and running state in `f64`.
 const PARTICLE_STATE_BYTES: u64 = 280;
@@ -33,6 +36,7 @@ pub struct Estimate {
 struct Census {
     /// Bodies, cameras, lights, and each force on each of its targets.
     posed: u64,
+    joints: u64,
     soft_particles: u64,
     particles: u64,
 }
@@ -42,16 +46,19 @@ impl Estimate {
         let pushed: usize = model.forces.iter().map(|force| force.targets.len()).sum();
         let census = Census {
             posed: (model.bodies.len() + model.rigs.len() + pushed) as u64,
+            joints: model.joints.len() as u64,
             soft_particles: model.soft_bodies.iter().map(|own| own.layout.particles() as u64).sum(),
             particles: model.particles.iter().map(|system| system.number() as u64).sum(),
         };
         Estimate::new(census, &model.clock)
     }
 
-    fn new(Census { posed, soft_particles, particles }: Census, clock: &Clock) -> Estimate {
+    fn new(Census { posed, joints, soft_particles, particles }: Census, clock: &Clock) -> Estimate {
         // A loop is a second, blended recording.
         let frames = (clock.lead_in() + clock.frames * if clock.looped > 0 { 2 } else { 1 }) as u64;
-        let held = frames.saturating_mul(posed * BODY_BYTES + soft_particles * POINT_BYTES);
+        let held = frames.saturating_mul(
+            posed * BODY_BYTES + joints * JOINT_BYTES + soft_particles * POINT_BYTES,
+        );
         let of_particles = frames.saturating_mul(particles * POINT_BYTES);
         let spilled = if of_particles > MOST_HELD_BYTES { of_particles } else { 0 };
         let state = posed * BODY_STATE_BYTES
@@ -129,6 +136,7 @@ impl Census {
                 }
                 _ => self.posed += 1,
             },
+            Mutable::Joint(_) => self.joints += 1,
             Mutable::Particles(particles) => {
                 self.particles += *particles.number;
                 return "number";

@@ -27,6 +27,8 @@ impl Material {
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     pub friction: f64,
+    pub rolling_friction: f64,
+    pub spinning_friction: f64,
     pub restitution: f64,
     /// The layers that it is on, and those that it meets.
     pub layers: [u32; 2],

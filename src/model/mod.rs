@@ -23,6 +23,7 @@ mod rig;
 mod schedule;
 mod shape;
 mod soft_body;
+mod solver;
 mod stage;
 mod wind;
 
@@ -43,6 +44,7 @@ pub use placement::{has_placement, place};
 pub use rig::{Device, Lamp, Optics, Rig, SPHERE_LIGHT_GAIN, Subject};
 pub use shape::local_bounds;
 pub use soft_body::{SoftBody, SoftLayout, Tie, TieTarget};
+pub use solver::{PHYSICS_VERSION, Solver};
 pub use stage::PlacedStage;
 pub use wind::Wind;
 
@@ -63,6 +65,7 @@ pub struct Model {
     pub variant: u64,
     pub up: UpAxis,
     pub clock: Clock,
+    pub solver: Solver,
     /// If the clip ends once all is at rest, the earliest time at which it may.
     pub ends_at_rest: Option<f64>,
     pub gravity: Vec3,
@@ -111,12 +114,14 @@ pub fn compile(
 ) -> Option<Model> {
     check_not_empty(scene, findings);
     let clock = Clock::new(scene, findings);
+    let solver = Solver::new(&scene.settings, &clock, findings);
     let mut compiler = Compiler::new(scene, key, clock, files, findings);
     let settings = &scene.settings;
     let mut model = Model {
         variant: key.index,
         up: scene.units.up_axis,
         clock,
+        solver,
         ends_at_rest: None,
         gravity: compiler.gravity(),
         friction_combine: settings.friction_combine,

@@ -104,6 +104,8 @@ impl Compiler<'_> {
                 .then_some(Ground { friction, stops_dead: particles.stops_dead }),
             contact: collides.then(|| Contact {
                 friction,
+                rolling_friction: 0.0,
+                spinning_friction: 0.0,
                 restitution,
                 layers: particles.layers.bits(),
             }),

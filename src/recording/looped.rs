@@ -6,7 +6,7 @@ use std::io;
 
 use nalgebra::{Quaternion, Vector4};
 
-use super::{Arrow, BodyState, Frames, Lineage, Points, Recording, SoftRecording};
+use super::{Arrow, BodyState, Frames, JointState, Lineage, Points, Recording, SoftRecording};
 use crate::math::{Pose, Rotation, Vec3, pose};
 use crate::model::{Clock, Model};
 
@@ -113,6 +113,7 @@ impl Recording {
         Ok(Recording {
             frames,
             bodies: self.bodies.iter().map(|states| fade.body(states)).collect(),
+            joints: self.joints.iter().map(|states| fade.of(states, JointState::lerp)).collect(),
             soft_bodies: self
                 .soft_bodies
                 .iter()
@@ -136,6 +137,7 @@ impl Recording {
     pub fn drop_first(&mut self, frames: usize) {
         self.frames -= frames;
         self.bodies.iter_mut().for_each(|states| drop(states.drain(..frames)));
+        self.joints.iter_mut().for_each(|states| drop(states.drain(..frames)));
         self.forces.iter_mut().flatten().for_each(|applied| drop(applied.drain(..frames)));
         self.arrows.iter_mut().for_each(|arrow| drop(arrow.frames.drain(..frames)));
         for soft in &mut self.soft_bodies {

@@ -3,11 +3,13 @@
 //! Each list runs parallel to the model's list of the same name. With the model, this is all that
 //! an exporter needs.
 
+mod joint;
 mod looped;
 mod points;
 mod quality;
 mod soft;
 
+pub use joint::JointState;
 pub use points::{Frames, Point, Points};
 pub use quality::Quality;
 pub use soft::{Lineage, SoftRecording};
@@ -24,6 +26,8 @@ pub struct Recording {
     pub bodies: Vec<Vec<BodyState>>,
     /// For each force and each of its targets, what was applied in each frame.
     pub forces: Vec<Vec<Vec<Applied>>>,
+    /// For each joint, its state in each frame.
+    pub joints: Vec<Vec<JointState>>,
     pub soft_bodies: Vec<SoftRecording>,
     pub particles: Vec<Points>,
     pub rigs: Vec<Vec<Pose>>,

@@ -21,6 +21,13 @@ pub struct Quality {
     pub max_stretch: f64,
     /// Which body.
     pub most_stretched: Option<String>,
+    /// The greatest rise in the mechanical energy of any group of rigid bodies that have touched or
+    /// are joined, that no force, motor, kinematic body, soft body or particle accounts for, in joules.
+    #[serde(default)]
+    pub energy_gain: f64,
+    /// Which body.
+    #[serde(default)]
+    pub gaining: Option<String>,
     /// The bodies that end below all that could stop them, and still falling.
     pub fallen: Vec<String>,
     /// Whether all is at rest at the end.
@@ -32,15 +39,17 @@ pub struct Quality {
 impl Quality {
     /// An error for each limit that it misses.
     pub(crate) fn misses(&self, require: &Require) -> Vec<Diagnostic> {
-        let Require { max_overlap, max_speed, max_stretch, at_rest, none_fallen, .. } = require;
+        let Require {
+            max_overlap, max_speed, max_stretch, energy_gain, at_rest, none_fallen, ..
+        } = require;
         let past = |limit: &Option<Spanned<f64>>, value: f64| {
             limit.filter(|limit| value > **limit).map(|limit| limit.origin)
         };
         let asked = |flag: &Spanned<bool>, is_met: bool| (**flag && !is_met).then_some(flag.origin);
         let [a, b] = self.overlapping.clone().unwrap_or_default();
-        let [fastest, stretched] =
-            [&self.fastest, &self.most_stretched].map(|name| name.as_deref().unwrap_or(""));
-        let all: [(Option<Origin>, String); 5] = [
+        let [fastest, stretched, gaining] = [&self.fastest, &self.most_stretched, &self.gaining]
+            .map(|name| name.as_deref().unwrap_or(""));
+        let all: [(Option<Origin>, String); 6] = [
             (
                 past(max_overlap, self.max_overlap),
                 format!("`{a}` and `{b}` overlap by {:.2} mm", 1000.0 * self.max_overlap),
@@ -52,6 +61,10 @@ impl Quality {
             (
                 past(max_stretch, self.max_stretch),
                 format!("`{stretched}` stretches by {:.1} %", 100.0 * self.max_stretch),
+            ),
+            (
+                past(energy_gain, self.energy_gain),
+                format!("`{gaining}` gains {:.2e} J that nothing accounts for", self.energy_gain),
             ),
             (asked(at_rest, self.at_rest), "something still moves at the end".to_owned()),
             (

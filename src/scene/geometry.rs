@@ -44,6 +44,12 @@ properties! {
         density: Located<Mass> = 1000;
         /// Its friction coefficient. By default the scene's.
         friction: Option<Located<NonNegative>>;
+        /// Resists rolling, with a torque of this times the normal force times the lever from the
+        /// centre of mass. The larger of two touching bodies' is used. By default the scene's.
+        rolling_friction: Option<Located<NonNegative>>;
+        /// Resists spinning about a contact's normal, as `rolling_friction` resists rolling. By
+        /// default the scene's.
+        spinning_friction: Option<Located<NonNegative>>;
         /// Its bounciness, from none at 0 to a full bounce at 1. By default the scene's.
         restitution: Option<Located<Fraction>>;
         /// The share of its speed lost in a second. By default the scene's.

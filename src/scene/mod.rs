@@ -19,6 +19,7 @@ mod render;
 mod settings;
 mod shape;
 mod soft_body;
+mod solver;
 mod stage;
 mod track;
 mod unread;
@@ -46,6 +47,7 @@ pub use soft_body::{
     Attachment, CellModel, Pins, PlasticFlow, Region, SOFT_LENGTH_KEYS, SoftBody, SoftKind,
     SoftMaterial, Solver, with_preset,
 };
+pub use solver::{Accuracy, SolverSettings};
 pub use stage::{Stage, read_geometry};
 pub use track::{Blend, Track};
 pub use wind::{Aero, AeroModel, Wind};

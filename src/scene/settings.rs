@@ -1,6 +1,7 @@
 //! Settings: the top-level keys that are not mutables or variables.
 
-use super::{Gltf, Labelling, Overlays, Render};
+use super::solver::Rate;
+use super::{Accuracy, Gltf, Labelling, Overlays, Render, SolverSettings};
 use crate::format::Format;
 use crate::property::{
     Flag, Form, Fraction, Kind, Length, Located, NonNegative, OneOrMany, Positive, Range, Reader,
@@ -10,7 +11,6 @@ use crate::yaml::Node;
 
 numbers! {
     FrameRate: Range::new(0.001, 100_000.0);
-    StepRate: Range::new(0.001, 10_000_000.0);
 }
 
 keywords! {
@@ -40,6 +40,8 @@ properties! {
         max_speed: Option<Located<Length<NonNegative>>>;
         /// The most that an edge of a soft body may grow, as a share of its length.
         max_stretch: Option<Located<NonNegative>>;
+        /// The most energy that rigid bodies may gain with nothing to account for it, in kg unit²/s².
+        energy_gain | max_energy_gain: Option<Located<Length<Length<NonNegative>>>>;
         /// All must be at rest when the clip ends.
         at_rest: Located<Flag> = false;
         /// Nothing may have fallen off the world.
@@ -84,10 +86,13 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     r#loop: Located<NonNegative> = 0;
     /// Frames recorded in a second. It may be fractional.
     fps: Located<FrameRate> = 30;
-    /// Solver steps in a second, raised to a multiple of `fps`. More is more exact and
-    /// slower. By default 120, or 240 with joints, a stage or forces on a rigid body. Steps are also split on their own
-    /// for fast spins and impacts.
-    steps_per_second: Option<Located<StepRate>>;
+    /// How finely the motion is worked out. `draft` is the quickest, and `exact` is for tall stacks
+    /// and large ratios of mass. Each is a preset for the keys of `solver`.
+    accuracy: Accuracy = "standard";
+    /// The solver's settings one by one, in place of those that `accuracy` gives.
+    solver: SolverSettings = {};
+    /// The same as `steps_per_second` under `solver`.
+    steps_per_second: Option<Located<Rate>>;
     /// The strength of gravity in units/s², along `gravity_direction`. If neither is written, a
     /// stage with a PhysicsScene gives both.
     gravity: Located<Length<NonNegative>> = 9.81, iro 0;
@@ -95,6 +100,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     gravity_direction: Option<Located<Vector<Real>>>;
     /// The friction coefficient of geometry and particles that give none.
     friction: NonNegative = 0.5, iro 1;
+    /// The rolling friction coefficient of geometry that gives none.
+    rolling_friction: NonNegative = 0;
+    /// The spinning friction coefficient of geometry that gives none.
+    spinning_friction: NonNegative = 0;
     /// The bounciness of geometry and particles that give none.
     restitution: Fraction = 0;
     /// The share of speed lost in a second, for rigid bodies that give none.

@@ -8,7 +8,8 @@ use crate::diag::{Diagnostic, Findings, Source, Sources, Span, suggestion};
 use crate::yaml::{self, Entry, Node, Value};
 
 /// Settings that hold keys of their own, which may be set though the scene does not write them.
-const MAPPING_SETTINGS: [&str; 5] = ["render", "gltf", "overlays", "require", "output_switches"];
+const MAPPING_SETTINGS: [&str; 6] =
+    ["render", "gltf", "overlays", "require", "solver", "output_switches"];
 
 pub(super) struct Override {
     steps: Vec<Step>,

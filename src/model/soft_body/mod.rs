@@ -77,6 +77,8 @@ impl Compiler<'_> {
             ties: Vec::new(),
             contact: Contact {
                 friction: soft.friction,
+                rolling_friction: 0.0,
+                spinning_friction: 0.0,
                 restitution: 0.0,
                 layers: soft.layers.bits(),
             },

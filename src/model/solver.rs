@@ -1,0 +1,114 @@
+//! The solver's settings: the preset that `accuracy` names, under the keys of `solver`.
+//!
+//! They depend on the settings alone, never on what the scene holds.
+
+use serde::{Deserialize, Serialize};
+
+use super::Clock;
+use crate::diag::{Diagnostic, Findings, Origin, Spanned};
+use crate::scene::{Accuracy, Settings};
+
+/// Raised whenever the same scene and settings come to move differently.
+pub const PHYSICS_VERSION: u32 = 2;
+
+/// The default contact is as stiff as the substep allows, with room to spare, so that sinking
+/// falls as the rate of substeps rises.
+const SUBSTEPS_PER_CONTACT_PERIOD: f64 = 6.4;
+/// With fewer, stacks become unstable.
+const FEWEST_SUBSTEPS_PER_CONTACT_PERIOD: f64 = 5.0;
+/// In m/s. The default margin is the way that this covers in a step, so that it shrinks with the step.
+const MARGIN_SPEED: f64 = 0.06;
+
+struct Preset {
+    steps_per_second: f64,
+    substeps: usize,
+    impact_iterations: usize,
+}
+
+impl Preset {
+    fn of(accuracy: Accuracy) -> Preset {
+        let (steps_per_second, substeps, impact_iterations) = match accuracy {
+            Accuracy::Draft => (120.0, 3, 50),
+            Accuracy::Standard => (240.0, 8, 1000),
+            Accuracy::Exact => (480.0, 16, 10_000),
+        };
+        Preset { steps_per_second, substeps, impact_iterations }
+    }
+}
+
+/// How finely a variant is simulated, with every default filled in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Solver {
+    /// The preset that gave what the scene left out.
+    pub accuracy: Accuracy,
+    /// Steps in a second, after raising to a multiple of `fps`.
+    pub steps_per_second: f64,
+    /// Substeps in a step, for rigid bodies.
+    pub substeps: usize,
+    /// The natural frequency of a resting contact, in Hz.
+    pub contact_frequency: f64,
+    /// The gap within which two rigid bodies count as touching, in metres.
+    pub contact_margin: f64,
+    /// The most sweeps over the contacts in one impact.
+    pub impact_iterations: usize,
+}
+
+impl Solver {
+    pub(super) fn new(settings: &Settings, clock: &Clock, findings: &mut Findings) -> Solver {
+        let (keys, preset) = (&settings.solver, Preset::of(settings.accuracy));
+        let steps_per_second = clock.steps_per_second();
+        let substeps = keys.substeps.map_or(preset.substeps, |count| count as usize);
+        let substep_rate = steps_per_second * substeps as f64;
+        if let Some(frequency) = keys.contact_frequency {
+            check_frequency(frequency, substep_rate, findings);
+        }
+        Solver {
+            accuracy: settings.accuracy,
+            steps_per_second,
+            substeps,
+            contact_frequency: (keys.contact_frequency)
+                .map_or(substep_rate / SUBSTEPS_PER_CONTACT_PERIOD, |frequency| *frequency),
+            contact_margin: keys.contact_margin.unwrap_or(MARGIN_SPEED / steps_per_second),
+            impact_iterations: (keys.impact_iterations)
+                .map_or(preset.impact_iterations, |count| count as usize),
+        }
+    }
+}
+
+/// The steps in a second that the scene asks for, before the clock raises them.
+pub(super) fn requested_rate(settings: &Settings, findings: &mut Findings) -> Spanned<f64> {
+    let written = match (settings.solver.steps_per_second, settings.steps_per_second) {
+        (Some(inner), Some(outer)) if *inner != *outer => {
+            // Sources are numbered from the command line to the farthest parent: the nearer one wins.
+            let is_outer_nearer = outer.origin.span.file() < inner.origin.span.file();
+            let (used, unused) = if is_outer_nearer { (outer, inner) } else { (inner, outer) };
+            let text = format!(
+                "`steps_per_second` is written both at the top level and under `solver`, so this \
+                 {} has no effect",
+                *unused
+            );
+            let warning = Diagnostic::warning(unused.origin, text).hint("keep one of the two");
+            findings.push(warning.related(used.origin.span, "this one is used"));
+            Some(used)
+        }
+        (inner, outer) => inner.or(outer),
+    };
+    let value = Preset::of(settings.accuracy).steps_per_second;
+    written.unwrap_or(Spanned { value, origin: Origin::DEFAULT })
+}
+
+fn check_frequency(frequency: Spanned<f64>, substep_rate: f64, findings: &mut Findings) {
+    let most = substep_rate / FEWEST_SUBSTEPS_PER_CONTACT_PERIOD;
+    if *frequency > most {
+        let text = format!(
+            "a `contact_frequency` of {} Hz is too stiff for {} substeps a second, so stacks may be unstable",
+            *frequency as f32, substep_rate as f32
+        );
+        let hint = format!(
+            "lower it to {} or less, or raise `substeps` or `steps_per_second`",
+            most as f32
+        );
+        findings.push(Diagnostic::warning(frequency.origin, text).hint(hint));
+    }
+}

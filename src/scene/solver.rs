@@ -1,0 +1,74 @@
+//! `accuracy` and `solver`: how finely the motion is worked out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::property::{
+    Form, Kind, Length, Located, Range, Reader, Whole, Worded, numbers, properties,
+};
+use crate::yaml::Node;
+
+numbers! {
+    Rate: Range::new(0.001, 10_000_000.0);
+    Margin: Range::new(0.0, 1e6);
+}
+
+/// A preset for the solver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Accuracy {
+    /// The quickest, for a first look.
+    Draft,
+    /// The default.
+    Standard,
+    /// For tall stacks and large ratios of mass.
+    Exact,
+}
+
+const ACCURACIES: [Accuracy; 3] = [Accuracy::Draft, Accuracy::Standard, Accuracy::Exact];
+const WORDS: [&[&str]; 3] = [&["draft"], &["standard"], &["exact"]];
+
+impl Worded for Accuracy {
+    fn word(&self) -> &'static str {
+        WORDS[*self as usize][0]
+    }
+}
+
+impl std::fmt::Display for Accuracy {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.word())
+    }
+}
+
+impl Kind for Accuracy {
+    type Value = Accuracy;
+
+    fn read(node: &Node, reader: &mut Reader) -> Option<Accuracy> {
+        let word = reader.keyword(node, &WORDS)?;
+        ACCURACIES.into_iter().find(|accuracy| accuracy.word() == word)
+    }
+
+    fn form() -> Form {
+        Form::Keyword(WORDS.to_vec())
+    }
+}
+
+properties! {
+    /// The solver's settings, one by one. Each that is left out follows `accuracy`.
+    pub struct SolverSettings {
+        /// Solver steps in a second, raised to a multiple of `fps`. More is more exact and slower.
+        steps_per_second: Option<Located<Rate>>;
+        /// Solver substeps in a step, for rigid bodies. More allow stiffer contacts, and are slower.
+        substeps: Option<Whole<1, 256>>;
+        /// The natural frequency of a resting contact, in Hz. Bodies sink into each other as one
+        /// over its square. By default `steps_per_second` times `substeps`, over 6.4. Above a
+        /// fifth of that product, stacks become unstable.
+        contact_frequency: Option<Located<Rate>>;
+        /// The gap within which two rigid bodies count as touching. By default the distance that
+        /// 0.06 m/s covers in one step.
+        contact_margin: Option<Length<Margin>>;
+        /// The most sweeps over the contacts in one impact. An impact among many touching bodies
+        /// needs more.
+        impact_iterations: Option<Whole<1, 1_000_000>>;
+    }
+}
