@@ -5,11 +5,14 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
-SIMKILN = ROOT / "target" / "release" / "simkiln"
+# The variable names a binary to measure in place of a fresh build.
+PREBUILT = os.environ.get("SIMKILN")
+SIMKILN = Path(PREBUILT).absolute() if PREBUILT else ROOT / "target" / "release" / "simkiln"
 
 
 @dataclass
@@ -19,17 +22,31 @@ class Cost:
     megabytes: float
 
 
+@cache
+def build() -> str | None:
+    """Builds simkiln and the stage timer in one go, so that they share their dependencies.
+
+    Returns the timer's path, or None if `SIMKILN` is set and nothing is built.
+    """
+    if PREBUILT:
+        return None
+    command = "cargo build --quiet --release --bins --bench stages --message-format json"
+    made = map(json.loads, subprocess.check_output(command.split(), cwd=ROOT).splitlines())
+    return str(next(own["executable"] for own in made if own.get("target", {}).get("name") == "stages"))
+
+
 def megabytes(folder: Path, pattern: str) -> float:
     return sum(file.stat().st_size for file in folder.glob(pattern)) / 1e6
 
 
-def bake(scene: Path | dict[str, Any], out: Path, *options: object) -> Cost:
+def bake(scene: Path | dict[str, Any], out: Path, *options: object, binary: Path = SIMKILN) -> Cost:
     """A scene that is given as its entries is saved in the folder `out`."""
     if isinstance(scene, dict):
         entries, scene = scene, out / "scene.json"
         scene.write_text(json.dumps(entries))
-    command = [str(part) for part in (SIMKILN, "bake", scene, "-o", out, "--quiet", *options)]
+    command = [str(part) for part in (binary.absolute(), "bake", scene, "-o", out, "--quiet", *options)]
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    assert status == 0, command
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
