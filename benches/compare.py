@@ -2,55 +2,57 @@
 
 simkiln's time is the CPU time of its whole process on one thread, writing npz; particles are
 recorded to memory, as their peers' are. A peer's is its set-up and loop. The engines take turns,
-and each time is the median of its rounds.
+and each time is the median of its rounds. Ratios are to simkiln at `standard`, and to any baseline.
 """
 
+import argparse
 import json
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import scenes
 import workloads
-from measure import ROOT, bake, megabytes
+from measure import SIMKILN, bake, build, megabytes
 from peers import in_mujoco, in_numba, in_numpy, in_pybullet
-from workloads import Run
+from states import bake_to_arrays
+from workloads import Failed, Run
 
 Engines = dict[str, Callable[[], Run]]
-ROUNDS = 7
-# A peer that takes longer than this in a round is timed only once.
+WORKLOADS = ["drop20", "pile1000", "heap1000", "cloth32", *workloads.FORMULAS]
+# An engine that takes longer than this in a round is timed only once.
 PATIENCE = 10
 
 
-def bake_to_arrays(scene: scenes.Scene) -> tuple[float, list[dict[str, workloads.Floats]]]:
-    with tempfile.TemporaryDirectory() as scratch:
-        seconds = bake(scene, Path(scratch), "--format", "npz", "--jobs", 1).cpu_seconds
-        return seconds, [dict(np.load(file)) for file in sorted(Path(scratch).glob("*/states.npz"))]
-
-
-def our_rigid(scene: scenes.Scene) -> Run:
-    seconds, variants = bake_to_arrays(scene)
+def our_rigid(scene: scenes.Scene, binary: Path) -> Run:
+    seconds, variants = bake_to_arrays(scene, binary)
     parts = ["rigid/position", "rigid/orientation"]
     return Run(seconds, [np.hstack([arrays[part][-1, 1:] for part in parts]) for arrays in variants])
 
 
-def our_cloth() -> Run:
-    seconds, [arrays] = bake_to_arrays(scenes.cloth())
+def our_cloth(scene: scenes.Scene, binary: Path) -> Run:
+    seconds, [arrays] = bake_to_arrays(scene, binary)
     return Run(seconds, [arrays["soft/sheet/position"][:, arrays["soft/sheet/triangles"].astype(int)]])
 
 
-@cache
-def stage_timer() -> str:
-    """Builds both programs in one go, so that they share their dependencies."""
-    build = "cargo build --quiet --release --bins --bench stages --message-format json"
-    made = map(json.loads, subprocess.check_output(build.split(), cwd=ROOT).splitlines())
-    return str(next(own["executable"] for own in made if own.get("target", {}).get("name") == "stages"))
+def ours(
+    run: Callable[[scenes.Scene, Path], Run],
+    scene: scenes.Scene,
+    accuracies: list[str],
+    baseline: Path | None,
+) -> Engines:
+    engines: Engines = {
+        f"simkiln, {accuracy}": partial(run, scenes.at_accuracy(scene, accuracy), SIMKILN)
+        for accuracy in accuracies
+    }
+    if baseline:
+        engines["baseline"] = partial(run, scene, baseline)
+    return engines
 
 
 def stages(scene: scenes.Scene, writes: bool) -> dict[str, float]:
@@ -58,7 +60,7 @@ def stages(scene: scenes.Scene, writes: bool) -> dict[str, float]:
         file = Path(scratch, "scene.json")
         file.write_text(json.dumps(scene))
         words = [str(file), str(scene.get("variants", 1)), *[scratch] * writes]
-        seconds: dict[str, float] = json.loads(subprocess.check_output([stage_timer(), *words]))
+        seconds: dict[str, float] = json.loads(subprocess.check_output([str(build()), *words]))
     return seconds
 
 
@@ -84,24 +86,27 @@ def stretch(run: Run) -> str:
     return f"peak stretch {100 * ((lengths / lengths[0]).max() - 1):.1f} %"
 
 
-def contest(name: str) -> tuple[scenes.Scene | None, Engines, Callable[[Run], str]]:
-    """The scene if its files are to be weighed, the engines with ours first, and the judge."""
-    engines: Engines
+def contest(
+    name: str, baseline: Path | None
+) -> tuple[scenes.Scene | None, Engines, Engines, Callable[[Run], str]]:
+    """The scene if its files are to be weighed, our engines, the peers, and the judge."""
+    peers: Engines
     if name in workloads.FORMULAS:
-        engines = {"simkiln": partial(our_particles, scenes.particles(name))}
-        engines |= {"NumPy": partial(in_numpy.particles, name), "numba": partial(in_numba.particles, name)}
-        return None, engines, lambda run: f"mean radius {run.results[0].mean():.6g}"
+        engines: Engines = {"simkiln": partial(our_particles, scenes.particles(name))}
+        peers = {"NumPy": partial(in_numpy.particles, name), "numba": partial(in_numba.particles, name)}
+        return None, engines, peers, lambda run: f"mean radius {run.results[0].mean():.6g}"
     if name == "cloth32":
-        return scenes.cloth(), {"simkiln": our_cloth, "MuJoCo": in_mujoco.cloth}, stretch
-    work = workloads.rigid(name)
-    engines = {"simkiln": partial(our_rigid, scenes.rigid(work))}
+        engines = ours(our_cloth, scenes.cloth(), ["draft", "standard"], baseline)
+        return scenes.cloth(), engines, {"MuJoCo": in_mujoco.cloth}, stretch
+    work, peers = workloads.rigid(name), {}
     if name == "drop20":
-        engines["MuJoCo"] = partial(in_mujoco.rigid, work, sleeps=False)
+        peers["MuJoCo"] = partial(in_mujoco.rigid, work, sleeps=False)
     if name == "heap1000":
-        engines["PyBullet, sleeping"] = partial(in_pybullet.rigid, work)
+        peers["PyBullet, sleeping"] = partial(in_pybullet.rigid, work)
     else:
-        engines["MuJoCo, sleeping"] = partial(in_mujoco.rigid, work, sleeps=True)
-    return scenes.rigid(work), engines, partial(overlap, work)
+        peers["MuJoCo, sleeping"] = partial(in_mujoco.rigid, work, sleeps=True)
+    scene = scenes.rigid(work)
+    return scene, ours(our_rigid, scene, scenes.ACCURACIES, baseline), peers, partial(overlap, work)
 
 
 def file_sizes(scene: scenes.Scene) -> str:
@@ -122,24 +127,59 @@ def warm_memory() -> None:
     np.ones(1 << 27)
 
 
+def take_turns(engines: Engines, rounds: int) -> dict[str, list[Run]]:
+    """An engine that fails says so, and is left out."""
+    runs: dict[str, list[Run]] = {title: [] for title in engines}
+    for _ in range(rounds):
+        for title, own in list(runs.items()):
+            if not own or own[0].cpu_seconds < PATIENCE:
+                warm_memory()
+                try:
+                    own.append(engines[title]())
+                except Failed as failure:
+                    print(f"  {title:20}failed: {failure}", flush=True)
+                    del runs[title]
+    return runs
+
+
+def print_times(runs: dict[str, list[Run]], judge: Callable[[Run], str]) -> None:
+    seconds = {title: statistics.median(run.cpu_seconds for run in own) for title, own in runs.items()}
+    units = {"simkiln": "x", "simkiln, standard": "x", "baseline": "x baseline"}
+    for title, own in runs.items():
+        ratios = [
+            f"{seconds[title] / seconds[of]:7.2f} {unit}" for of, unit in units.items() if of in seconds
+        ]
+        print(f"  {title:20}{seconds[title]:8.3f} s{''.join(ratios)}   {judge(own[0])}", flush=True)
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=f"by default all: {', '.join(WORKLOADS)}")
+    parser.add_argument("--baseline", type=Path, metavar="BINARY", help="another simkiln, at its defaults")
+    parser.add_argument("--rounds", type=int, default=7, help="the timings of which the median is taken")
+    parser.add_argument("--no-peers", action="store_true", help="times only simkiln and any baseline")
+    parser.add_argument("--no-files", action="store_true", help="leaves out the cost and sizes of files")
+    options = parser.parse_args()
+    if unknown := [name for name in options.workloads if name not in WORKLOADS]:
+        parser.error(f"{', '.join(unknown)}: expected some of {', '.join(WORKLOADS)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return options
+
+
 def main() -> None:
-    stage_timer()
-    for name in sys.argv[1:] or ["drop20", "pile1000", "heap1000", "cloth32", *workloads.FORMULAS]:
-        scene, engines, judge = contest(name)
-        runs: dict[str, list[Run]] = {title: [] for title in engines}
-        for _ in range(ROUNDS):
-            for title, engine in engines.items():
-                if not runs[title] or runs[title][0].cpu_seconds < PATIENCE:
-                    warm_memory()
-                    runs[title].append(engine())
-        seconds = {title: statistics.median(run.cpu_seconds for run in own) for title, own in runs.items()}
-        print(name)
-        for title, own in runs.items():
-            ratio = seconds[title] / seconds["simkiln"]
-            print(f"  {title:20}{seconds[title]:8.3f} s{ratio:7.2f} x   {judge(own[0])}", flush=True)
-        if scene:
-            share = statistics.median(share_outside_the_step(scene) for _ in range(ROUNDS))
-            print(f"  resolving, building and writing glb and npz: {100 * share:.1f} % of a variant")
+    options, stage_timer = arguments(), build()
+    for name in options.workloads or WORKLOADS:
+        print(name, flush=True)
+        if name in workloads.FORMULAS and not stage_timer:
+            print("  skipped: it needs the stage timer, which is not built when SIMKILN is set")
+            continue
+        scene, engines, peers, judge = contest(name, options.baseline)
+        print_times(take_turns(engines if options.no_peers else engines | peers, options.rounds), judge)
+        if scene and not options.no_files:
+            if stage_timer:
+                share = statistics.median(share_outside_the_step(scene) for _ in range(options.rounds))
+                print(f"  resolving, building and writing glb and npz: {100 * share:.1f} % of a variant")
             print(f"  files: {file_sizes(scene)}")
 
 

@@ -1,4 +1,4 @@
-"""The workloads as simkiln scenes, at its default settings."""
+"""The workloads as simkiln scenes, at its default settings unless given an accuracy."""
 
 from typing import Any
 
@@ -8,6 +8,11 @@ from workloads import EVERY, FORMULAS, GOLDEN_ANGLE, NUMBER, STEP, STEPS, Rigid
 Scene = dict[str, Any]
 
 FLOOR = {"type": "geometry", "subtype": "plane", "physics": "collision", "size": 40}
+ACCURACIES = ["draft", "standard", "exact"]
+
+
+def at_accuracy(scene: Scene, accuracy: str | None) -> Scene:
+    return {**scene, "accuracy": accuracy} if accuracy else scene
 
 
 def rigid(work: Rigid) -> Scene:

@@ -56,6 +56,10 @@ class Run:
     results: list[Floats]
 
 
+class Failed(Exception):
+    """The engine refused the scene, or blew up."""
+
+
 def scattered(variant: int) -> list[Body]:
     generator = np.random.default_rng(variant)
     bodies: list[Body] = []
