@@ -4,6 +4,7 @@ mod footage;
 mod harness;
 mod shapes;
 
+mod accuracy;
 mod architecture;
 mod cameras;
 mod command_line;
