@@ -112,10 +112,10 @@ impl Solid {
                 (0..SEGMENTS).map(|step| swept(&section, step..step + 2)).collect()
             }
             Primitive::Bottle(bottle) => {
-                bottle.convex_pieces().iter().flat_map(|piece| flat_ended(piece)).collect()
+                bottle.convex_pieces().iter().map(|piece| revolved(piece)).collect()
             }
-            Primitive::Cylinder => flat_ended(&[[1.0, -0.5], [1.0, 0.5]]).into(),
-            Primitive::Cone => flat_ended(&[[1.0, -0.5], [0.0, 0.5]]).into(),
+            Primitive::Cylinder => vec![revolved(&[[1.0, -0.5], [1.0, 0.5]])],
+            Primitive::Cone => vec![revolved(&[[1.0, -0.5], [0.0, 0.5]])],
             Primitive::Mesh(ref mesh, approximation) => {
                 return mesh.shapes(&self.stretch, approximation);
             }
@@ -151,10 +151,6 @@ fn swept(outline: &[[f64; 2]], steps: impl Iterator<Item = usize>) -> Vec<Vec3> 
     steps.flat_map(|step| outline.iter().map(move |&point| spin(point, step))).collect()
 }
 
-/// A revolved outline, and the square one inside it.
-///
-/// Parry takes contacts from only four neighbouring corners of a face, so a hull that stands on a
-/// many-sided end rocks until it falls. The square gives it four corners all round.
-fn flat_ended(outline: &[[f64; 2]]) -> [Vec<Vec3>; 2] {
-    [1, SEGMENTS / 4].map(|stride| swept(outline, (0..SEGMENTS).step_by(stride)))
+fn revolved(outline: &[[f64; 2]]) -> Vec<Vec3> {
+    swept(outline, 0..SEGMENTS)
 }

@@ -7,9 +7,6 @@ use rapier3d::parry::transformation::vhacd::{VHACD, VHACDParameters};
 use super::{Face, SHEET_THICKNESS, Welded, from_engine, to_engine};
 use crate::math::{Bounds, Mat3, Vec3};
 
-/// A face of at least this share of a hull's area is one that it may stand on.
-const LARGE_FACE: f32 = 0.02;
-
 /// The corners of a convex shape.
 pub type Cloud = Vec<Vec3>;
 
@@ -56,47 +53,15 @@ pub(super) fn hull_of(points: &[Vec3]) -> Option<Welded> {
     Some(Welded { positions, faces: triangles.into_iter().map(Face::plain).collect() })
 }
 
-/// A hull, as thick as a sheet if it would be flat, and a prop under each large face of many sides.
-///
-/// Parry takes contacts from only four neighbouring corners of a face, so a hull that stands on
-/// such a face rocks until it falls. The prop gives it four corners all round.
-pub(super) fn shapes(mut cloud: Cloud) -> Option<Vec<SharedShape>> {
+/// A hull, as thick as a sheet if it would be flat.
+pub(super) fn shape(mut cloud: Cloud) -> Option<SharedShape> {
     let (normal, thickness) = thinnest(&cloud);
     let size = Bounds::around(cloud.iter().copied()).size().max();
     if thickness < 1e-4 * size {
         let half = normal * SHEET_THICKNESS.min(0.1 * size) / 2.0;
         cloud = cloud.iter().flat_map(|point| [point - half, point + half]).collect();
     }
-    let hull = SharedShape::convex_hull(&cloud.into_iter().map(to_engine).collect::<Vec<_>>())?;
-    let solid = hull.as_convex_polyhedron()?;
-    let middle =
-        solid.points().iter().sum::<rapier3d::parry::math::Vector>() / solid.points().len() as f32;
-    let outlines = solid.faces().iter().map(|face| {
-        let corners = &solid.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
-            [..face.num_vertices_or_edges as usize];
-        let corners: Vec<_> =
-            corners.iter().map(|&corner| solid.points()[corner as usize]).collect();
-        let spokes = corners.windows(2).map(|pair| (pair[0] - corners[0], pair[1] - corners[0]));
-        (spokes.map(|(from, to)| from.cross(to).length()).sum::<f32>(), corners)
-    });
-    let faces: Vec<_> = outlines.collect();
-    let whole: f32 = faces.iter().map(|(area, _)| area).sum();
-    let props = faces
-        .iter()
-        .filter(|(area, corners)| corners.len() > 4 && *area >= LARGE_FACE * whole)
-        .filter_map(|(_, corners)| {
-            let farthest = |reach: &dyn Fn(_) -> f32| {
-                corners.iter().copied().max_by(|a, b| reach(*a).total_cmp(&reach(*b)))
-            };
-            let first = farthest(&|corner: rapier3d::parry::math::Vector| corner.distance(middle))?;
-            let opposite = farthest(&|corner| corner.distance(first))?;
-            let aside = (opposite - first).cross(middle - first);
-            let sides =
-                [farthest(&|corner| corner.dot(aside))?, farthest(&|corner| -corner.dot(aside))?];
-            SharedShape::convex_hull(&[first, sides[0], opposite, sides[1], middle])
-        });
-    let props: Vec<SharedShape> = props.collect();
-    Some([hull.clone()].into_iter().chain(props).collect())
+    SharedShape::convex_hull(&cloud.into_iter().map(to_engine).collect::<Vec<_>>())
 }
 
 /// Convex pieces that together have nearly the mesh's shape. The same mesh gives the same bits.

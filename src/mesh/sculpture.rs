@@ -114,16 +114,15 @@ impl Sculpture {
         {
             return Some(shapes.clone());
         }
-        let hull =
-            |cloud: &Cloud| hull::shapes(cloud.iter().map(|point| stretch * point).collect());
+        let hull = |cloud: &Cloud| hull::shape(cloud.iter().map(|point| stretch * point).collect());
         let pieces = self.pieces.get().filter(|_| approximation == Approximation::Pieces);
         let shapes = match (
             approximation,
-            pieces.into_iter().flatten().filter_map(hull).flatten().collect::<Vec<_>>(),
+            pieces.into_iter().flatten().filter_map(hull).collect::<Vec<_>>(),
         ) {
             (Approximation::Exact, _) => vec![self.triangles(stretch)?],
             (_, pieces) if !pieces.is_empty() => pieces,
-            _ => hull(&self.hull)?,
+            _ => vec![hull(&self.hull)?],
         };
         let mut kept = kept();
         kept.truncate(SIZES_KEPT - 1);

@@ -55,6 +55,26 @@ impl Joint {
     pub fn can_break(&self) -> bool {
         self.strength.iter().any(|strength| strength.is_finite())
     }
+
+    /// Whether its X axis can tilt any way.
+    pub fn swings(&self) -> bool {
+        self.link.is_none() && self.freedoms[4..].iter().all(|freedom| freedom.range.is_some())
+    }
+
+    /// The half angle of the round cone that equal limits on both swings make.
+    pub fn cone(&self) -> Option<f64> {
+        let [.., twist, y, z] = self.freedoms.each_ref().map(|freedom| freedom.range);
+        let is_driven = self.freedoms[4..].iter().any(|freedom| freedom.motor.is_some());
+        let [low, high] = y.filter(|_| twist.is_some() && !is_driven && y == z)?;
+        (high.is_finite() && low == -high).then_some(high)
+    }
+}
+
+impl Motor {
+    /// Whether it brings back any load within a step of `seconds`.
+    pub fn is_rigid(&self, seconds: f64) -> bool {
+        self.is_acceleration && (self.stiffness * seconds + self.damping) * seconds > 10.0
+    }
 }
 
 impl Compiler<'_> {
@@ -97,6 +117,9 @@ impl Compiler<'_> {
                 (freedoms[0], axis) = (self.freedom(&slide.travel, false), slide.travel.axis)
             }
             JointKind::Spherical(socket) => {
+                let twist =
+                    socket.twist_limits.map(|limits| self.ordered(limits).map(f64::to_radians));
+                let twist = Freedom { range: Some(twist.unwrap_or(FREE)), motor: None };
                 let cone = Freedom {
                     range: Some(
                         socket.limits.map_or(FREE, |most| [-most, most].map(f64::to_radians)),
@@ -104,7 +127,7 @@ impl Compiler<'_> {
                     motor: None,
                 };
                 (freedoms[3], freedoms[4], freedoms[5], axis) =
-                    (open(), cone.clone(), cone, socket.axis);
+                    (twist, cone.clone(), cone, socket.axis);
             }
             JointKind::Distance(tether) => {
                 let length = far_end(&tether.ends);
@@ -190,14 +213,6 @@ impl Compiler<'_> {
         // One of what a position is written in, and one of what a force or torque is.
         let (step, effort) =
             if turns { (1f64.to_radians(), meters * meters) } else { (meters, meters) };
-        if let Some(limits) = travel.limits.filter(|limits| turns && limits[1] - limits[0] >= 360.0)
-        {
-            let error = Diagnostic::error(
-                limits.origin,
-                "a hinge's limits must be less than a full turn apart",
-            );
-            self.findings.push(error.hint("remove `limits` to let it turn freely"));
-        }
         let range = Some(
             travel.limits.map_or(FREE, |limits| self.ordered(limits).map(|limit| limit * step)),
         );

@@ -10,7 +10,6 @@ mod event;
 mod files;
 mod force;
 mod formulas;
-mod ground;
 mod imaging;
 mod inertia;
 mod joint;
@@ -164,7 +163,6 @@ pub fn compile(
         files.max_memory,
         findings,
     )?;
-    ground::deepen(&mut model);
     Some(model)
 }
 

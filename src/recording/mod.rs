@@ -3,6 +3,7 @@
 //! Each list runs parallel to the model's list of the same name. With the model, this is all that
 //! an exporter needs.
 
+mod aim;
 mod joint;
 mod looped;
 mod points;

@@ -37,6 +37,12 @@ pub struct Quality {
 }
 
 impl Quality {
+    pub(crate) fn note_speed(&mut self, speed: f64, body: &str) {
+        if speed > self.max_speed {
+            (self.max_speed, self.fastest) = (speed, Some(body.to_owned()));
+        }
+    }
+
     /// An error for each limit that it misses.
     pub(crate) fn misses(&self, require: &Require) -> Vec<Diagnostic> {
         let Require {

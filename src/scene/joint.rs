@@ -85,6 +85,8 @@ properties! {
         axis: Option<Located<Vector<Real>>>;
         /// How many degrees it may swing away from `axis`. By default any way.
         limits: Option<ConeAngle>;
+        /// The least and the greatest turn about `axis`, in degrees from the start. By default any.
+        twist_limits: Option<Located<Array<Real, 2>>>;
     }
 }
 

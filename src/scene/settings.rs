@@ -23,6 +23,17 @@ keywords! {
     }
 }
 
+impl Combine {
+    pub fn of(self, a: f64, b: f64) -> f64 {
+        match self {
+            Combine::Average => (a + b) / 2.0,
+            Combine::Multiply => a * b,
+            Combine::Min => a.min(b),
+            Combine::Max => a.max(b),
+        }
+    }
+}
+
 keywords! {
     /// What a formula that does not parse amounts to.
     pub enum OnFormulaError {

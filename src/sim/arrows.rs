@@ -1,8 +1,8 @@
 //! Records the forces that the overlay draws as arrows.
 
-use super::fields::{Fields, Sample};
-use super::particles::Swarm;
-use super::rigid::RigidBodies;
+use super::engine::Engine;
+use super::formulas::{Evaluator, Sample};
+use super::particles::Particles;
 use crate::expr::formula::Moment;
 use crate::math::{Vec3, place};
 use crate::model::{ForceField, Model, Role};
@@ -30,14 +30,8 @@ struct Writer<'a> {
 }
 
 /// Adds the frame that is being recorded. Its bodies and forces must be there already.
-pub(super) fn record(
-    model: &Model,
-    rigid: &RigidBodies,
-    swarms: &[Swarm],
-    fields: &mut Fields,
-    step: u64,
-    recording: &mut Recording,
-) {
+pub(super) fn record(engine: &Engine, particles: &Particles, step: u64, recording: &mut Recording) {
+    let (model, mut evaluator) = (engine.model, Evaluator::default());
     if model.overlays.forces == Arrows::Off {
         return;
     }
@@ -50,25 +44,25 @@ pub(super) fn record(
             pushes[target].push([applied[frame].point, applied[frame].force]);
         }
     }
-    let bodies = model.bodies.iter().zip(&recording.bodies).zip(pushes).zip(&rigid.handles);
+    let bodies = model.bodies.iter().zip(&recording.bodies).zip(pushes).zip(engine.bodies());
     let pushed =
         bodies.filter(|(((body, _), pushes), _)| !pushes.is_empty() || !body.forces.is_empty());
-    for (((body, states), mut pushes), handle) in pushed.take(MOST_WITH_ARROWS) {
+    for (((body, states), mut pushes), own) in pushed.take(MOST_WITH_ARROWS) {
         let Role::Dynamic(dynamics) = body.role else { continue };
         let (state, mass) = (states[frame], body.inertia.mass);
         let weight = model.gravity * (mass * dynamics.gravity_scale);
         let center = place(&state.pose, body.inertia.center);
         let mut loaded = Loaded { center, velocity: state.velocity, mass, weight, on_ground: None };
-        pushes.extend(each_force(&body.forces, &loaded, fields, moment));
-        if handle.is_none() {
+        pushes.extend(each_force(&body.forces, &loaded, &mut evaluator, moment));
+        if !own.is_present {
             loaded.weight = Vec3::zeros();
             pushes.iter_mut().for_each(|[_, force]| *force = Vec3::zeros());
         }
         writer.add(|| body.name.to_string(), &loaded, pushes, false);
     }
-    for (swarm, system) in swarms.iter().zip(&model.particles) {
+    for (state, system) in particles.systems.iter().zip(&model.particles) {
         let chosen = evenly(MOST_WITH_ARROWS, system.number());
-        for (particle, (loaded, forces)) in chosen.iter().zip(swarm.loads(&chosen, moment.step)) {
+        for (particle, (loaded, forces)) in chosen.iter().zip(state.loads(&chosen, moment.step)) {
             let pushes = forces.into_iter().map(|force| [loaded.center, force]).collect();
             let name = || format!("{}#{particle}", system.name);
             writer.add(name, &loaded, pushes, system.ground.is_some());
@@ -79,7 +73,7 @@ pub(super) fn record(
 fn each_force(
     field: &ForceField,
     loaded: &Loaded,
-    fields: &mut Fields,
+    evaluator: &mut Evaluator,
     moment: Moment,
 ) -> Vec<[Vec3; 2]> {
     let sample = Sample {
@@ -87,7 +81,7 @@ fn each_force(
         velocities: &[loaded.velocity],
         masses: &[loaded.mass],
     };
-    let force = |at| [loaded.center, fields.evaluator.forces(field, Some(at), moment, sample)[0]];
+    let force = |at| [loaded.center, evaluator.forces(field, Some(at), moment, sample)[0]];
     (0..field.forces()).map(force).collect()
 }
 

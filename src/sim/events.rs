@@ -1,22 +1,23 @@
 //! Watching rigid and soft bodies, at their centres of mass, for the conditions of their events.
 
-use rapier3d::prelude::PhysicsWorld;
-
-use super::fields::{columns, state};
-use super::rigid::RigidBodies;
-use super::soft::SoftBodies;
+use super::engine::Engine;
+use super::formulas::{columns, state};
+use super::rigid::body_state;
 use crate::expr::formula::{Inputs, Moment, Registers, holds};
 use crate::math::{Vec3, place};
 use crate::model::{Clock, Model};
 use crate::recording::{Firing, Owner};
 
-pub(super) struct Watchers<'a> {
+pub(super) struct Triggers<'a> {
     model: &'a Model,
-    list: Vec<Watcher>,
+    list: Vec<Trigger>,
     registers: Registers,
+    /// All that has fired, on particles too.
+    pub fired: Vec<Firing>,
+    pub has_paused: bool,
 }
 
-struct Watcher {
+struct Trigger {
     owner: Owner,
     /// Position and velocity one step ago.
     before: Option<[Vec3; 2]>,
@@ -29,42 +30,44 @@ pub(super) fn moment_after(steps: u64, clock: &Clock, number: usize) -> Moment {
     Moment { time, time_before, number, step: steps }
 }
 
-impl<'a> Watchers<'a> {
-    pub fn new(model: &'a Model) -> Watchers<'a> {
+impl<'a> Triggers<'a> {
+    pub fn new(model: &'a Model) -> Triggers<'a> {
         let owners = Owner::bodies(model);
-        let watcher = |owner: Owner| Watcher {
+        let trigger = |owner: Owner| Trigger {
             owner,
             before: None,
             has_fired: vec![false; owner.events(model).list.len()],
         };
-        let list = owners.map(watcher).filter(|watcher| !watcher.has_fired.is_empty()).collect();
-        Watchers { model, list, registers: Registers::default() }
+        let list = owners.map(trigger).filter(|trigger| !trigger.has_fired.is_empty()).collect();
+        Triggers {
+            model,
+            list,
+            registers: Registers::default(),
+            fired: Vec::new(),
+            has_paused: false,
+        }
     }
 
     /// What fires now that `steps` steps are taken.
-    pub fn watch(
-        &mut self,
-        steps: u64,
-        rigid: &RigidBodies,
-        soft: &SoftBodies,
-        world: &PhysicsWorld,
-    ) -> Vec<Firing> {
+    pub fn watch(&mut self, steps: u64, engine: &Engine) -> Vec<Firing> {
         if steps < self.model.clock.warmup_steps() {
             return Vec::new();
         }
         let moment = moment_after(steps, &self.model.clock, 1);
         let mut fired = Vec::new();
-        let has_appeared = |watcher: &&mut Watcher| {
-            watcher.owner.spawn(self.model).is_none_or(|step| step <= steps)
+        let has_appeared = |trigger: &&mut Trigger| {
+            trigger.owner.spawn(self.model).is_none_or(|step| step <= steps)
         };
-        for Watcher { owner, before, has_fired } in self.list.iter_mut().filter(has_appeared) {
+        for Trigger { owner, before, has_fired } in self.list.iter_mut().filter(has_appeared) {
             let (now, mass) = match *owner {
                 Owner::Body(at) => {
                     let (state, inertia) =
-                        (rigid.state(at, world, moment.time), self.model.bodies[at].inertia);
+                        (body_state(engine, at, moment.time), self.model.bodies[at].inertia);
                     ([place(&state.pose, inertia.center), state.velocity], inertia.mass)
                 }
-                Owner::SoftBody(at) => (soft.list[at].center(world), soft.list[at].body.mass),
+                Owner::SoftBody(at) => {
+                    (engine.soft_body(at).center(), engine.soft_body(at).body().mass)
+                }
                 Owner::Particles(_) => unreachable!("particles watch themselves"),
             };
             let [now, before] =

@@ -1,8 +1,7 @@
 //! Each force on a body by itself, for showing. The solver only ever needs their sum.
 
-use super::fields::{Evaluator, Sample, columns, state};
-use super::soft::Soft;
-use super::{Simulation, aero};
+use super::Simulation;
+use super::formulas::{Evaluator, Sample, columns, state};
 use crate::expr::formula::{Inputs, Moment, Registers};
 use crate::math::Vec3;
 use crate::model::{Clock, ForceField};
@@ -14,32 +13,25 @@ pub struct SoftLoad {
     pub velocity: Vec3,
     /// Each formula force, summed over its particles.
     pub formulas: Vec<Vec3>,
-    /// Drag and lift.
+    /// Drag and lift, over the step before the frame.
     pub air: Vec3,
 }
 
 impl Simulation<'_> {
     pub(super) fn soft_loads(&self) -> Vec<SoftLoad> {
-        self.soft.list.iter().map(|soft| self.soft_load(soft)).collect()
+        (0..self.engine.model.soft_bodies.len()).map(|at| self.soft_load(at)).collect()
     }
 
-    fn soft_load(&self, soft: &Soft) -> SoftLoad {
-        let Simulation { model, world, .. } = self;
-        let (positions, velocities) = (soft.positions(world), soft.velocities(world));
-        let masses = &soft.pieces.masses;
+    fn soft_load(&self, at: usize) -> SoftLoad {
+        let soft = self.engine.soft_body(at);
+        let (positions, velocities, masses) = (soft.positions(), soft.velocities(), soft.masses());
         let sample = Sample { positions: &positions, velocities: &velocities, masses };
         let moment = Moment { time: self.time(), step: self.steps, ..Moment::default() };
-        let (field, mut evaluator) = (&soft.body.forces, Evaluator::default());
-        let total = |at| evaluator.forces(field, Some(at), moment, sample).iter().sum();
+        let (field, mut evaluator) = (&soft.body().forces, Evaluator::default());
+        let total = |force| evaluator.forces(field, Some(force), moment, sample).iter().sum();
         let formulas = (0..field.forces()).map(total).collect();
-        let air = soft.body.properties.aero.as_ref().map_or(Vec3::zeros(), |coefficients| {
-            let wind = aero::wind(&model.winds, &mut evaluator, moment, sample);
-            let triangles = &soft.pieces.triangles;
-            let loads = aero::loads(coefficients, model.air_density, triangles, sample, &wind);
-            let seconds = f64::from(world.integration_parameters.dt);
-            loads.iter().map(|load| load.limited(seconds)).sum()
-        });
-        SoftLoad { mass: masses.iter().sum(), velocity: soft.center(world)[1], formulas, air }
+        let air = self.matter.soft.air_force(at);
+        SoftLoad { mass: masses.iter().sum(), velocity: soft.center()[1], formulas, air }
     }
 }
 

@@ -4,10 +4,8 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::loads::SoftLoad;
-use super::particles::may_run_ahead;
-use super::rest::REST_SECONDS;
-use super::soft::Film;
-use super::{Simulation, Stopped, aim, arrows, force};
+use super::rest::{REST_SECONDS, rest_speed};
+use super::{Simulation, Stopped, arrows, fallen, rigid};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::model::{Estimate, Model};
 use crate::recording::{Points, Recording};
@@ -44,22 +42,20 @@ fn simulate_with(
     findings: &mut Findings,
 ) -> Option<Recording> {
     let run = Simulation::new(model).and_then(|simulation| {
-        let team = simulation.teams.all.clone();
-        team.run(|| Recorder::new(simulation).map_err(no_room)?.run(stop, observer, findings))
+        let pool = simulation.pool.clone();
+        pool.run(|| Recorder::new(simulation).map_err(no_room)?.run(stop, observer, findings))
     });
     run.map_err(|stopped| findings.push(stopped.by_chance())).ok()
 }
 
 struct Recorder<'a> {
     simulation: Simulation<'a>,
-    films: Vec<Film>,
     recording: Recording,
-    may_run_ahead: bool,
 }
 
 impl<'a> Recorder<'a> {
     fn new(simulation: Simulation<'a>) -> io::Result<Recorder<'a>> {
-        let model = simulation.model;
+        let model = simulation.engine.model;
         let frames = model.clock.lead_in() + model.clock.frames;
         let spills = Estimate::of(model).spilled > 0;
         let points =
@@ -67,11 +63,11 @@ impl<'a> Recorder<'a> {
         let recording = Recording {
             bodies: model.bodies.iter().map(|_| Vec::with_capacity(frames)).collect(),
             forces: model.forces.iter().map(|f| vec![Vec::new(); f.targets.len()]).collect(),
+            joints: vec![Vec::new(); model.joints.len()],
             particles: points.collect::<io::Result<_>>()?,
             ..Recording::default()
         };
-        let films = model.soft_bodies.iter().map(|_| Film::default()).collect();
-        Ok(Recorder { simulation, films, recording, may_run_ahead: may_run_ahead(model) })
+        Ok(Recorder { simulation, recording })
     }
 
     fn run(
@@ -80,7 +76,7 @@ impl<'a> Recorder<'a> {
         mut observer: Option<&mut Observer>,
         findings: &mut Findings,
     ) -> Result<Recording, Stopped> {
-        let Model { clock, ends_at_rest, .. } = *self.simulation.model;
+        let Model { clock, ends_at_rest, .. } = *self.simulation.engine.model;
         for frame in 0..clock.warmup + clock.frames {
             if stop.load(Ordering::Relaxed) {
                 return Err(Diagnostic::error(Span::Nowhere, "the simulation was stopped").into());
@@ -91,9 +87,6 @@ impl<'a> Recorder<'a> {
             if frame + clock.lead_in() >= clock.warmup {
                 self.record().map_err(no_room)?;
             }
-            if frame >= clock.warmup {
-                self.simulation.measure();
-            }
             if let Some(observer) = &mut observer {
                 (observer.progress)((frame + 1) as f64 / (clock.warmup + clock.frames) as f64);
                 let loads = (frame >= clock.warmup).then(|| self.simulation.soft_loads());
@@ -101,21 +94,21 @@ impl<'a> Recorder<'a> {
             }
             let may_end = ends_at_rest
                 .is_some_and(|earliest| self.simulation.time() >= earliest + REST_SECONDS);
-            if self.simulation.is_paused
+            if self.simulation.triggers.has_paused
                 || may_end
-                    && self.simulation.has_come_to_rest()
+                    && self.simulation.rest.has_come_to_rest(&clock)
                     && self.particles_rest().map_err(no_room)?
             {
                 break;
             }
         }
-        self.judge().map_err(no_room)?;
         self.finish(findings).map_err(no_room)
     }
 
     /// Whether no living particle moves in the last two frames.
     fn particles_rest(&self) -> io::Result<bool> {
-        let (frames, limit) = (self.recording.frames, self.simulation.rest.speed as f32);
+        let (frames, limit) =
+            (self.recording.frames, rest_speed(f64::INFINITY, self.simulation.engine.model) as f32);
         for points in &self.recording.particles {
             for frame in frames.saturating_sub(2)..frames {
                 if points
@@ -132,69 +125,39 @@ impl<'a> Recorder<'a> {
         Ok(true)
     }
 
-    /// Adds to the quality what is known only at the end.
-    fn judge(&mut self) -> io::Result<()> {
-        let at_rest = self.simulation.is_at_rest() && self.particles_rest()?;
-        let Recorder { simulation, films, recording: Recording { quality, .. }, .. } = self;
-        if simulation.time() == 0.0 {
-            simulation.measure_without_stepping();
-        }
-        *quality = std::mem::take(&mut simulation.quality);
-        (quality.at_rest, quality.settled, quality.fallen) =
-            (at_rest, simulation.rest.settled, simulation.fallen());
-        for (film, body) in films.iter().zip(&simulation.model.soft_bodies) {
-            if film.worst_stretch[0] > quality.max_stretch {
-                (quality.max_stretch, quality.most_stretched) =
-                    (film.worst_stretch[0], Some(body.name.to_string()));
-            }
-        }
-        Ok(())
-    }
-
     fn record(&mut self) -> io::Result<()> {
-        let (time, recording) = (self.simulation.time(), &mut self.recording);
-        let Simulation { model, world, rigid, soft, swarms, forces, fields, steps, .. } =
-            &mut self.simulation;
-        for (at, states) in recording.bodies.iter_mut().enumerate() {
-            states.push(rigid.state(at, world, time));
-        }
-        forces.record(rigid, time, recording);
-        self.films
-            .iter_mut()
-            .zip(&soft.list)
-            .for_each(|(film, soft)| film.shoot(soft, world, time));
-        let frames_left = model.clock.lead_in() + model.clock.frames - recording.frames - 1;
-        for (swarm, points) in swarms.iter_mut().zip(&mut recording.particles) {
-            if points.positions.filled() == recording.frames {
-                swarm.record(time, points)?;
-            }
-            if self.may_run_ahead && points.positions.filled() == recording.frames + 1 {
-                swarm.run_ahead(*steps, frames_left, &model.clock, points);
-            }
-        }
-        arrows::record(model, rigid, swarms, fields, *steps, recording);
-        recording.frames += 1;
+        let Simulation { engine, matter, steps, .. } = &mut self.simulation;
+        matter
+            .each()
+            .into_iter()
+            .try_for_each(|own| own.record(engine, *steps, &mut self.recording))?;
+        arrows::record(engine, &matter.particles, *steps, &mut self.recording);
+        self.recording.frames += 1;
         Ok(())
     }
 
     fn finish(self, findings: &mut Findings) -> io::Result<Recording> {
-        let Recorder { simulation, films, mut recording, .. } = self;
-        let Simulation { model, soft, swarms, fields, firings, breaks, touches, .. } = simulation;
-        swarms.iter().for_each(|swarm| swarm.report(findings));
-        fields.report(findings);
-        for (film, soft) in films.into_iter().zip(&soft.list) {
-            recording.soft_bodies.push(film.develop(soft, findings)?);
-        }
-        (recording.firings, recording.breaks, recording.touches) = (firings, breaks, touches.list);
+        let (particles_rest, time) = (self.particles_rest()?, self.simulation.time());
+        let Recorder { simulation, mut recording } = self;
+        let Simulation { engine, mut matter, triggers, contacts, rest, .. } = simulation;
+        let (model, quality) = (engine.model, &mut recording.quality);
+        quality.at_rest = rest.is_at_rest(&model.clock) && particles_rest;
+        (quality.settled, quality.fallen) = (rest.settled, fallen::fallen(&engine, time));
+        matter
+            .each()
+            .into_iter()
+            .try_for_each(|own| own.finish(&engine, &mut recording, findings))?;
+        (recording.firings, recording.touches) = (triggers.fired, contacts.list);
+        recording.touches.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
         recording.firings.sort_unstable();
         let mut looped = (model.clock.looped > 0).then(|| recording.looped(model)).transpose()?;
         recording.drop_first(model.clock.lead_in());
         for rig in &model.rigs {
-            let poses = aim::poses(rig, model, &recording)?;
+            let poses = recording.aimed_poses(rig, model)?;
             looped.iter_mut().for_each(|looped| looped.add_looped_rig(&poses, &model.clock));
             recording.rigs.push(poses);
         }
-        force::check_effect(model, &recording, findings);
+        rigid::check_effect(model, &recording, findings);
         Ok(Recording { looped: looped.map(Box::new), ..recording })
     }
 }

@@ -1,4 +1,4 @@
-//! A swarm that nothing else meets or looks at runs some frames ahead of the clock.
+//! A system that nothing else meets or looks at runs some frames ahead of the clock.
 //!
 //! Fetching a block from memory takes about as long as a frame of a simple force. So each block goes
 //! through several frames while it is in cache, and writes them straight into the recording.
@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::block::Block;
 use super::motion::Tick;
-use super::{BLOCKS_PER_TASK, STEPS_AT_ONCE, Swarm};
+use super::system::System;
+use super::{BLOCKS_PER_TASK, STEPS_AT_ONCE};
 use crate::expr::formula::{BLOCK, Registers};
 use crate::model::{Clock, Model};
 use crate::recording::{Point, Points};
@@ -30,7 +31,7 @@ pub fn may_run_ahead(model: &Model) -> bool {
         && model.clock.steps_per_frame as u64 <= STEPS_AT_ONCE
 }
 
-impl Swarm<'_> {
+impl System<'_> {
     /// If it is alone, adds to `points` some of the `frames_left` that follow `steps` steps.
     pub fn run_ahead(
         &mut self,

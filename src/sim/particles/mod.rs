@@ -1,7 +1,4 @@
-//! Particles. They live in our own `f64` arrays, and meet the engine's bodies by sweeps.
-//!
-//! Blocks are of a fixed size and never affect each other but through the bodies that they push,
-//! which happens in index order. So the result does not depend on the number of threads.
+//! Particles. They live in our own `f64` arrays, and meet the engine's bodies by sphere casts.
 
 mod alone;
 mod block;
@@ -12,25 +9,19 @@ mod loops;
 mod motion;
 mod obstacles;
 mod sweep;
+mod system;
 
 use std::io;
-use std::ops::Range;
 
-use rayon::prelude::*;
-
-pub(super) use alone::may_run_ahead;
-pub(super) use obstacles::Obstacles;
-
-use super::arrows::Loaded;
-use super::{Stopped, blew_up, report_not_finite};
+use super::Stopped;
+use super::engine::Engine;
+use super::matter::{Matter, Step};
 use crate::diag::Findings;
-use crate::expr::formula::{BLOCK, Registers};
-use crate::math::Vec3;
-use crate::model::{Law, Model, Role};
-use crate::recording::{Firing, Points};
-use block::{Block, Columns, row};
-use motion::{Field, Tick};
-use sweep::Sweeper;
+use crate::expr::formula::BLOCK;
+use crate::model::{Model, Role};
+use crate::recording::{Firing, Recording};
+use obstacles::{Before, Obstacles};
+use system::System;
 
 /// Fewer blocks than this are not worth handing to another thread.
 const BLOCKS_PER_TASK: usize = 8;
@@ -38,173 +29,89 @@ pub(super) const PARTICLES_PER_TASK: usize = BLOCKS_PER_TASK * BLOCK;
 /// The most steps that a block takes before the next block's turn.
 pub(super) const STEPS_AT_ONCE: u64 = 64;
 
-pub(super) struct Swarm<'a> {
-    field: Field<'a>,
-    blocks: Vec<Block>,
-    /// `None` if there is nothing for them to hit.
-    sweeper: Option<Sweeper>,
-    /// The steps that are under way, and the number of the first.
-    ticks: Vec<Tick>,
-    first_step: u64,
-    /// The steps before this one have been taken already, ahead of the clock.
-    steps_ahead: u64,
+pub(super) struct Particles<'a> {
+    pub systems: Vec<System<'a>>,
+    /// Nothing that collides can ever move or vanish.
+    is_world_still: bool,
+    may_run_ahead: bool,
+    /// Where the bodies were as this step began, if particles may meet them in it.
+    before: Option<Before>,
 }
 
-impl<'a> Swarm<'a> {
-    pub fn new(index: usize, model: &'a Model) -> Swarm<'a> {
-        let system = &model.particles[index];
-        let has_obstacles = !model.soft_bodies.is_empty()
-            || model.bodies.iter().any(|body| !matches!(body.role, Role::Drawn));
-        let sweeper = system
-            .contact
-            .filter(|_| has_obstacles)
-            .map(|own| Sweeper::new(own, system.radius, model));
-        let field = Field::new(index, model, sweeper.is_some());
-        let start = field.tick(0);
-        let blocks =
-            (0..system.number().div_ceil(BLOCK)).into_par_iter().with_min_len(BLOCKS_PER_TASK);
-        let blocks = blocks.map_init(Registers::default, |registers, at| {
-            // A step of no length gives the true starting acceleration. Starting from none would
-            // lose half a kick for good.
-            let mut block = Block::new(&field, at * BLOCK);
-            field.step(&mut block, &start, registers);
-            field.watch(&mut block, &start, registers);
-            block
-        });
-        let blocks = blocks.collect();
-        Swarm { blocks, field, sweeper, ticks: Vec::new(), first_step: 0, steps_ahead: 0 }
-    }
-
-    pub fn collides(&self) -> bool {
-        self.sweeper.is_some()
-    }
-
-    pub fn switches_forces(&self) -> bool {
-        self.field.system.events.list.iter().any(|event| !event.switches.is_empty())
-    }
-
-    /// Gets ready for up to [`STEPS_AT_ONCE`] steps, which `advance` must then be called for.
-    pub fn begin(&mut self, steps: Range<u64>) {
-        if steps.end <= self.steps_ahead {
-            return;
-        }
-        let field = &self.field;
-        (self.first_step, self.ticks) =
-            (steps.start, steps.map(|step| field.tick(step + 1)).collect());
-        let scratch = || (Registers::default(), None);
-        self.blocks
-            .par_iter_mut()
-            .with_min_len(BLOCKS_PER_TASK)
-            .for_each_init(scratch, |(registers, spare), block| {
-                field.coast(block, &self.ticks, registers, spare)
+impl<'a> Particles<'a> {
+    pub fn new(model: &'a Model) -> Particles<'a> {
+        let mut colliding = model.bodies.iter().filter(|body| !matches!(body.role, Role::Drawn));
+        let is_world_still = model.soft_bodies.is_empty()
+            && colliding.all(|own| {
+                matches!(own.role, Role::Static)
+                    && own.events.list.is_empty()
+                    && own.spawn.is_none()
             });
-    }
-
-    /// Takes some of those steps. If any of the obstacles yields, it must be only one.
-    pub fn advance(&mut self, steps: Range<u64>, obstacles: Option<&mut Obstacles>) {
-        if steps.end <= self.steps_ahead {
-            return;
-        }
-        let (field, sweeping) = (&self.field, self.sweeper.as_ref().zip(obstacles.as_deref()));
-        let (past, ticks) = self.ticks[..(steps.end - self.first_step) as usize]
-            .split_at((steps.start - self.first_step) as usize);
-        let advance = |registers: &mut Registers, block: &mut Block| {
-            if let Some(ahead) = &block.ahead {
-                if sweeping.is_none_or(|(sweeper, all)| sweeper.is_clear(ahead.bounds, all)) {
-                    return;
-                }
-                block.go_back(None);
-                past.iter().for_each(|tick| _ = field.step(block, tick, registers));
-            }
-            for tick in ticks {
-                if field.step(block, tick, registers) {
-                    sweeping
-                        .iter()
-                        .for_each(|(sweeper, all)| sweeper.among_the_immovable(block, all));
-                    if block.pushing.is_empty() {
-                        field.watch(block, tick, registers);
-                    }
-                }
-            }
-        };
-        self.blocks
-            .par_iter_mut()
-            .with_min_len(BLOCKS_PER_TASK)
-            .for_each_init(Registers::default, advance);
-        if let Some((sweeper, obstacles)) = self.sweeper.as_ref().zip(obstacles) {
-            let mut registers = Registers::default();
-            for block in self.blocks.iter_mut().filter(|block| !block.pushing.is_empty()) {
-                sweeper.pushing(block, obstacles);
-                field.watch(block, &ticks[0], &mut registers);
-            }
+        let systems = (0..model.particles.len()).map(|at| System::new(at, model)).collect();
+        Particles {
+            systems,
+            is_world_still,
+            may_run_ahead: alone::may_run_ahead(model),
+            before: None,
         }
     }
 
     /// Moves the events that have fired into `fired`.
     pub fn hand_over(&mut self, fired: &mut Vec<Firing>) {
-        if !self.field.system.events.list.is_empty() {
-            self.blocks.iter_mut().for_each(|block| fired.append(&mut block.firings));
-        }
+        self.systems.iter_mut().for_each(|system| system.hand_over(fired));
     }
 
-    /// Fails if a particle has run away within `steps` steps, which end at `time`.
-    pub fn check(&self, steps: u64, time: f64) -> Result<(), Stopped> {
-        if self.blocks.iter().filter_map(|block| block.ran_away).all(|found| found > steps) {
+    /// Whether a system must keep in step with the bodies. Others are taken through a whole batch
+    /// at once, each block while it is in cache.
+    fn is_coupled(&self) -> impl Fn(&System) -> bool + use<> {
+        let is_world_still = self.is_world_still;
+        move |system| !is_world_still && (system.collides() || system.switches_forces())
+    }
+}
+
+impl Matter for Particles<'_> {
+    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+        let Some(index) = step.index else { return };
+        if index == step.batch.start {
+            self.systems.iter_mut().for_each(|system| system.begin(step.batch.clone()));
+        }
+        let collides = !self.is_world_still && self.systems.iter().any(System::collides);
+        self.before = collides.then(|| Obstacles::before_step(engine));
+    }
+
+    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), Stopped> {
+        let (Some(index), is_coupled) = (step.index, self.is_coupled()) else { return Ok(()) };
+        let mut obstacles = self.before.take().map(|before| before.after_step(engine));
+        for system in self.systems.iter_mut().filter(|system| is_coupled(system)) {
+            system.advance(index..index + 1, obstacles.as_mut());
+        }
+        obstacles.into_iter().for_each(|obstacles| obstacles.push_back(engine));
+        if index + 1 < step.batch.end {
             return Ok(());
         }
-        let hint = "a force may grow without bound, or be too stiff for the step: raise `steps_per_second`";
-        Err(blew_up(&self.field.system.name, self.field.system.span, time, hint))
+        let collides = self.is_world_still && self.systems.iter().any(System::collides);
+        let mut obstacles = collides.then(|| Obstacles::before_step(engine).after_step(engine));
+        for system in self.systems.iter_mut().filter(|system| !is_coupled(system)) {
+            system.advance(step.batch.clone(), obstacles.as_mut());
+        }
+        self.systems.iter().try_for_each(|system| system.check(step.batch.end, step.span.end))
     }
 
-    pub fn record(&self, time: f64, points: &mut Points) -> io::Result<()> {
-        let columns: [fn(&Block) -> &Columns; 2] =
-            [|block| &block.position, |block| &block.velocity];
-        for (frames, columns) in
-            [&mut points.positions, &mut points.velocities].into_iter().zip(columns)
-        {
-            frames.push(|all| {
-                let rows =
-                    all.par_chunks_mut(BLOCK).zip(&self.blocks).with_min_len(8 * BLOCKS_PER_TASK);
-                rows.for_each(|(rows, block)| block.write_rows(columns(block), time, rows));
-            })?;
+    fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
+        let (clock, frame) = (&engine.model.clock, recording.frames);
+        for (system, points) in self.systems.iter_mut().zip(&mut recording.particles) {
+            if points.positions.filled() == frame {
+                system.record(clock.step_time(steps), points)?;
+            }
+            if self.may_run_ahead && points.positions.filled() == frame + 1 {
+                system.run_ahead(steps, clock.lead_in() + clock.frames - frame - 1, clock, points);
+            }
         }
         Ok(())
     }
 
-    /// What acts on some particles after `steps` steps, with each applied force apart. A particle
-    /// that is not alive has no forces, and massless ones give nothing.
-    pub fn loads(&self, particles: &[usize], steps: u64) -> Vec<(Loaded, Vec<Vec3>)> {
-        let Law::Forces(forces) = &self.field.system.law else { return Vec::new() };
-        let (tick, mut registers) = (self.field.tick(steps), Registers::default());
-        let mut loads = Vec::with_capacity(particles.len());
-        for neighbours in particles.chunk_by(|a, b| a / BLOCK == b / BLOCK) {
-            let block = &self.blocks[neighbours[0] / BLOCK];
-            let results = forces.tape.run(&tick.law, &block.inputs(), &mut registers);
-            for at in neighbours.iter().map(|particle| particle % BLOCK) {
-                let is_alive = block.is_alive(at, tick.time);
-                let mut each = vec![Vec3::zeros(); forces.forces()];
-                for (result, &[force, axis]) in forces.components.iter().enumerate() {
-                    let value = results.of(result)[at];
-                    each[force][axis] = if is_alive && value.is_finite() { value } else { 0.0 };
-                }
-                let (center, mass) = (row(&block.position, at), block.mass[at]);
-                let is_grounded =
-                    is_alive && self.field.system.ground.is_some() && center[self.field.up] <= 0.0;
-                let loaded = Loaded {
-                    center,
-                    velocity: row(&block.velocity, at),
-                    mass,
-                    weight: self.field.gravity * if is_alive { mass } else { 0.0 },
-                    on_ground: is_grounded.then(|| row(&block.acceleration, at)),
-                };
-                loads.push((loaded, each));
-            }
-        }
-        loads
-    }
-
-    pub fn report(&self, findings: &mut Findings) {
-        let count = self.blocks.iter().map(|block| block.not_finite).sum();
-        report_not_finite(&self.field.system.name, self.field.system.span, count, findings);
+    fn finish(&mut self, _: &Engine, _: &mut Recording, findings: &mut Findings) -> io::Result<()> {
+        self.systems.iter().for_each(|system| system.report(findings));
+        Ok(())
     }
 }

@@ -6,22 +6,20 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::query::{PointQuery, PointQueryWithLocation};
 use rapier3d::parry::shape::Triangle;
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
 use crate::math::{Bounds, Mat3, Pose, Vec3, place};
 use crate::mesh::{SHEET_THICKNESS, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Contact};
-use crate::sim::gauge::Gauge;
-use crate::sim::rigid::RigidBodies;
-use crate::sim::soft::SoftBodies;
+use crate::sim::engine::Engine;
+use crate::sim::state::State;
 
 /// Where everything was when the step began.
-pub(in crate::sim) struct Before {
+pub(super) struct Before {
     poses: Vec<Pose>,
     points: Vec<Vec<Vec3>>,
 }
 
-pub(in crate::sim) struct Obstacles<'a>(pub(super) Vec<Obstacle<'a>>);
+pub(super) struct Obstacles<'a>(pub(super) Vec<Obstacle<'a>>);
 
 pub(super) struct Obstacle<'a> {
     /// All that it covers during the step.
@@ -30,17 +28,17 @@ pub(super) struct Obstacle<'a> {
     /// Particles can push it.
     pub yields: bool,
     was_pushed: bool,
-    matter: Matter<'a>,
+    kind: Kind<'a>,
 }
 
-enum Matter<'a> {
+enum Kind<'a> {
     Rigid(Rigid<'a>),
     Soft(Soft),
 }
 
 struct Rigid<'a> {
     body: &'a Body,
-    handle: RigidBodyHandle,
+    index: usize,
     pose: Pose,
     /// Takes a point that rode on it from the start of the step to the end.
     carry: Pose,
@@ -75,54 +73,46 @@ pub(super) struct Touch {
 }
 
 impl Obstacles<'_> {
-    pub fn before_step(rigid: &RigidBodies, soft: &SoftBodies, world: &PhysicsWorld) -> Before {
-        let pose = |handle: RigidBodyHandle| {
-            Gauge::of(world).pose_outward(world.bodies[handle].position())
-        };
+    pub fn before_step(engine: &Engine) -> Before {
+        let poses =
+            engine.present_bodies().map(|(at, own)| own.state.pose(&engine.model.bodies[at]));
         Before {
-            poses: rigid.each().map(|(.., handle)| pose(handle)).collect(),
-            points: soft.each().map(|(_, soft)| soft.positions(world)).collect(),
+            poses: poses.collect(),
+            points: engine.soft_bodies().map(|(_, soft)| soft.positions()).collect(),
         }
     }
 
     /// Hands the engine the velocities that particles changed.
-    pub fn push_back(self, bodies: &SoftBodies, world: &mut PhysicsWorld) {
-        let gauge = Gauge::of(world);
+    pub fn push_back(self, engine: &mut Engine) {
         for obstacle in self.0.into_iter().filter(|obstacle| obstacle.was_pushed) {
-            match obstacle.matter {
-                Matter::Rigid(rigid) => {
-                    world.bodies[rigid.handle].set_linvel(gauge.inward(rigid.velocity), true);
-                    world.bodies[rigid.handle].set_angvel(to_engine(rigid.spin), true);
+            match obstacle.kind {
+                Kind::Rigid(Rigid { index, velocity, spin, .. }) => {
+                    let state =
+                        State { velocity, angular_velocity: spin, ..engine.bodies()[index].state };
+                    engine.set_state(index, state, true);
                 }
-                Matter::Soft(soft) => {
-                    bodies.list[soft.index].set_velocities(world, &soft.velocities)
-                }
+                Kind::Soft(soft) => engine.set_soft_velocities(soft.index, &soft.velocities),
             }
         }
+        engine.commit();
     }
 }
 
 impl Before {
-    pub fn after_step<'a>(
-        self,
-        rigid: &RigidBodies<'a>,
-        soft: &SoftBodies,
-        world: &PhysicsWorld,
-    ) -> Obstacles<'a> {
-        let gauge = Gauge::of(world);
-        let rigid = rigid.each().zip(self.poses).map(|((_, body, handle), before)| {
-            let engine = &world.bodies[handle];
-            let pose = gauge.pose_outward(engine.position());
+    pub fn after_step<'a>(self, engine: &Engine<'a>) -> Obstacles<'a> {
+        let rigid = engine.present_bodies().zip(self.poses).map(|((index, own), before)| {
+            let body = &engine.model.bodies[index];
+            let pose = own.state.pose(body);
             let yields = body.is_dynamic();
             let axes = pose.rotation.to_rotation_matrix();
             let inverse = body.inertia.tensor.try_inverse().filter(|_| yields).unwrap_or_default();
             let rigid = Rigid {
                 body,
-                handle,
+                index,
                 pose,
                 carry: pose * before.inverse(),
-                velocity: gauge.outward(engine.linvel()),
-                spin: from_engine(engine.angvel()),
+                velocity: own.state.velocity,
+                spin: own.state.angular_velocity,
                 inverse_mass: if yields { 1.0 / body.inertia.mass } else { 0.0 },
                 inverse_inertia: axes * inverse * axes.transpose(),
             };
@@ -132,23 +122,23 @@ impl Before {
                 contact: body.contact,
                 yields,
                 was_pushed: false,
-                matter: Matter::Rigid(rigid),
+                kind: Kind::Rigid(rigid),
             }
         });
-        let soft = soft.each().zip(self.points).map(|((index, own), mut before)| {
-            let (body, pieces) = (&own.body, &own.pieces);
+        let soft = engine.soft_bodies().zip(self.points).map(|((index, own), mut before)| {
+            let body = own.body();
             // What tore in this step was where its parent was.
-            for &parent in &pieces.parents[before.len()..] {
+            for &parent in &own.parents()[before.len()..] {
                 before.push(before[parent as usize]);
             }
-            let segments = pieces.segments.iter().map(|&[a, b]| [a, b, b]);
+            let segments = own.segments().iter().map(|&[a, b]| [a, b, b]);
             let soft = Soft {
                 index,
                 before,
-                positions: own.positions(world),
-                velocities: own.velocities(world),
-                inverse_masses: pieces.read(world, |particle| particle.inv_mass().into()),
-                triangles: pieces.triangles.iter().copied().chain(segments).collect(),
+                positions: own.positions(),
+                velocities: own.velocities(),
+                inverse_masses: own.inverse_masses(),
+                triangles: own.triangles().iter().copied().chain(segments).collect(),
                 thickness: body.layout.particle_radius,
                 tree: OnceLock::new(),
             };
@@ -159,7 +149,7 @@ impl Before {
                 contact: body.contact,
                 yields: true,
                 was_pushed: false,
-                matter: Matter::Soft(soft),
+                kind: Kind::Soft(soft),
             }
         });
         Obstacles(rigid.chain(soft).collect())
@@ -169,8 +159,8 @@ impl Before {
 impl Obstacle<'_> {
     /// Calls `visit` with each convex piece that may lie within `region`.
     pub fn pieces_near(&self, region: &Bounds, visit: impl FnMut(usize)) {
-        match &self.matter {
-            Matter::Rigid(rigid) => match rigid.body.collision.triangles() {
+        match &self.kind {
+            Kind::Rigid(rigid) => match rigid.body.collision.triangles() {
                 Some((offset, mesh)) => {
                     let local = to_aabb(region)
                         .transform_by(&(to_engine_pose(&rigid.pose) * *offset).inverse());
@@ -178,7 +168,7 @@ impl Obstacle<'_> {
                 }
                 None => (0..rigid.body.collision.0.len()).for_each(visit),
             },
-            Matter::Soft(soft) => {
+            Kind::Soft(soft) => {
                 let tree = soft.tree.get_or_init(|| soft.build_tree());
                 tree.intersect_aabb(&to_aabb(region)).map(|piece| piece as usize).for_each(visit);
             }
@@ -187,9 +177,9 @@ impl Obstacle<'_> {
 
     /// Where a point would end the step if it rode on the piece.
     pub fn carried(&self, piece: usize, point: Vec3) -> Vec3 {
-        match &self.matter {
-            Matter::Rigid(rigid) => place(&rigid.carry, point),
-            Matter::Soft(soft) => {
+        match &self.kind {
+            Kind::Rigid(rigid) => place(&rigid.carry, point),
+            Kind::Soft(soft) => {
                 let weights = soft.weights(&soft.before, piece, point);
                 point
                     + weights
@@ -202,8 +192,8 @@ impl Obstacle<'_> {
 
     /// The piece's nearest point to `from`, at the end of the step.
     pub fn touch(&self, piece: usize, from: Vec3) -> Option<Touch> {
-        let (point, sign, thickness) = match &self.matter {
-            Matter::Rigid(rigid) => {
+        let (point, sign, thickness) = match &self.kind {
+            Kind::Rigid(rigid) => {
                 let local = to_engine(rigid.pose.inverse_transform_point(&from.into()).coords);
                 let (nearest, is_solid) = match rigid.body.collision.triangles() {
                     Some((offset, mesh)) => {
@@ -224,7 +214,7 @@ impl Obstacle<'_> {
                     0.0,
                 )
             }
-            Matter::Soft(soft) => {
+            Kind::Soft(soft) => {
                 let weights = soft.weights(&soft.positions, piece, from);
                 (
                     weights.iter().map(|&(at, weight)| soft.positions[at] * weight).sum(),
@@ -238,9 +228,9 @@ impl Obstacle<'_> {
     }
 
     pub fn velocity_at(&self, touch: &Touch) -> Vec3 {
-        match &self.matter {
-            Matter::Rigid(rigid) => rigid.velocity + rigid.spin.cross(&rigid.lever(touch)),
-            Matter::Soft(soft) => {
+        match &self.kind {
+            Kind::Rigid(rigid) => rigid.velocity + rigid.spin.cross(&rigid.lever(touch)),
+            Kind::Soft(soft) => {
                 soft.shares(touch).iter().map(|&(at, w)| soft.velocities[at] * w).sum()
             }
         }
@@ -248,12 +238,12 @@ impl Obstacle<'_> {
 
     /// The change in that velocity, along `direction`, from a unit impulse along it.
     pub fn give(&self, touch: &Touch, direction: Vec3) -> f64 {
-        match &self.matter {
-            Matter::Rigid(rigid) => {
+        match &self.kind {
+            Kind::Rigid(rigid) => {
                 let moment = rigid.lever(touch).cross(&direction);
                 rigid.inverse_mass + moment.dot(&(rigid.inverse_inertia * moment))
             }
-            Matter::Soft(soft) => {
+            Kind::Soft(soft) => {
                 soft.shares(touch).iter().map(|&(at, w)| soft.inverse_masses[at] * w * w).sum()
             }
         }
@@ -261,12 +251,12 @@ impl Obstacle<'_> {
 
     pub fn push(&mut self, touch: &Touch, impulse: Vec3) {
         self.was_pushed |= self.yields;
-        match &mut self.matter {
-            Matter::Rigid(rigid) => {
+        match &mut self.kind {
+            Kind::Rigid(rigid) => {
                 rigid.velocity += impulse * rigid.inverse_mass;
                 rigid.spin += rigid.inverse_inertia * rigid.lever(touch).cross(&impulse);
             }
-            Matter::Soft(soft) => {
+            Kind::Soft(soft) => {
                 for (at, weight) in soft.shares(touch) {
                     soft.velocities[at] += impulse * (weight * soft.inverse_masses[at]);
                 }

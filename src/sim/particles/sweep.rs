@@ -5,7 +5,6 @@ use super::obstacles::{Obstacle, Obstacles, Touch};
 use crate::math::{Bounds, Vec3};
 use crate::model::{Contact, Model};
 use crate::scene::Combine;
-use crate::sim::world::combined;
 
 /// Hits in one step before a particle is left where it is: enough for the corner of a box.
 const MOST_HITS: usize = 6;
@@ -160,11 +159,8 @@ impl Sweeper {
         let (pressing, closing) = (-flight.acceleration.dot(&normal), -relative.dot(&normal));
 
         // A bounce that gravity would undo within a step is rest.
-        let restitution = combined(
-            self.restitution_combine,
-            self.contact.restitution,
-            obstacle.contact.restitution,
-        );
+        let restitution =
+            self.restitution_combine.of(self.contact.restitution, obstacle.contact.restitution);
         let bounce = restitution * (closing - pressing * seconds);
         let is_bounce = bounce > 2.0 * pressing.max(0.0) * self.step;
         let leaving = if is_bounce { bounce - pressing * seconds } else { 0.0 };
@@ -173,8 +169,7 @@ impl Sweeper {
 
         let sliding = relative + normal * closing;
         let along = sliding.try_normalize(1e-12).unwrap_or_default();
-        let friction =
-            combined(self.friction_combine, self.contact.friction, obstacle.contact.friction);
+        let friction = self.friction_combine.of(self.contact.friction, obstacle.contact.friction);
         let to_stop = sliding.norm() / (flight.inverse_mass + obstacle.give(touch, along));
         let impulse = normal * push - along * to_stop.min(friction * push);
 

@@ -1,102 +1,115 @@
-//! Soft bodies in the engine.
+//! Soft bodies. The engine integrates them whole, so here are only their forces and their recording.
 
-mod body;
-mod build;
-mod film;
-mod pieces;
-mod stretch;
-mod ties;
+mod aero;
+mod recorder;
 
-use std::ops::Range;
-
-use rapier3d::prelude::PhysicsWorld;
-
-pub(super) use body::Soft;
-pub(super) use film::Film;
-pub(super) use pieces::Tears;
+use std::io;
 
 use super::Stopped;
-use super::rigid::RigidBodies;
-use crate::model::{Model, SoftBody};
-use stretch::Net;
-use ties::Ties;
+use super::engine::Engine;
+use super::formulas::{FormulaCounts, Sample};
+use super::matter::{Matter, Step};
+use crate::diag::Findings;
+use crate::expr::formula::Moment;
+use crate::math::Vec3;
+use crate::model::Model;
+use crate::recording::{Owner, Recording};
+use aero::AirForces;
+use recorder::SoftRecorder;
 
-pub(super) struct SoftBodies<'a> {
-    model: &'a Model,
-    pub list: Vec<Soft>,
-    ties: Ties,
-    /// `None` after a change of pins, ties or topology, until the next step makes it again.
-    net: Option<Net>,
+pub(super) struct SoftBodies {
+    recorders: Vec<SoftRecorder>,
+    air: Vec<AirForces>,
+    formulas: FormulaCounts,
 }
 
-impl<'a> SoftBodies<'a> {
-    pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> SoftBodies<'a> {
-        let insert =
-            |body: &SoftBody| Soft::new(body.clone(), model, world, model.clock.step_time(0));
+impl SoftBodies {
+    pub fn new(model: &Model) -> SoftBodies {
         SoftBodies {
-            model,
-            list: model.soft_bodies.iter().map(insert).collect(),
-            ties: Ties::default(),
-            net: None,
+            recorders: model.soft_bodies.iter().map(|_| SoftRecorder::default()).collect(),
+            air: model.soft_bodies.iter().map(|_| AirForces::default()).collect(),
+            formulas: FormulaCounts::default(),
         }
     }
 
-    /// Each body that is there now, with its index.
-    pub fn each(&self) -> impl Iterator<Item = (usize, &Soft)> {
-        self.list.iter().enumerate().filter(|(_, soft)| soft.is_present)
+    /// The air's whole force on a body in the last step.
+    pub fn air_force(&self, at: usize) -> Vec3 {
+        self.air[at].total()
     }
 
-    /// A body to change from outside.
-    pub fn edit(&mut self, at: usize) -> &mut Soft {
-        self.net = None;
-        &mut self.list[at]
-    }
-
-    /// It stays in the engine, so that where it was can still be read.
-    pub fn remove(&mut self, at: usize, world: &mut PhysicsWorld) {
-        let soft = self.edit(at);
-        soft.is_present = false;
-        soft.pieces.handles().for_each(|handle| world.soft_bodies[handle].set_enabled(false));
-        world.wake_up_all(true);
-    }
-
-    pub fn replace(&mut self, at: usize, body: SoftBody, world: &mut PhysicsWorld, time: f64) {
-        self.ties.forget(at, &self.list);
-        self.edit(at).pieces.handles().for_each(|handle| _ = world.remove_soft_body(handle));
-        self.list[at] = Soft::new(body, self.model, world, time);
-        world.wake_up_all(true);
-    }
-
-    /// Acts on the tracks and ties, for the part of a step that covers the times in `span`.
-    pub fn before_step(
-        &mut self,
-        rigid: &RigidBodies,
-        world: &mut PhysicsWorld,
-        span: &Range<f64>,
-    ) {
-        let mut has_changed = self.ties.update(&self.list, rigid, world, span.start);
-        for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
-            has_changed |= soft.key_pins(world, span.start);
-            soft.steer_pins(world, span.end);
-            soft.key_material(self.model, world, (span.start + span.end) / 2.0);
-        }
-        self.net.take_if(|_| has_changed);
-    }
-
-    pub fn after_step(
-        &mut self,
-        tears: Tears,
-        world: &mut PhysicsWorld,
-        time: f64,
-    ) -> Result<(), Stopped> {
-        let tears = tears.into_list();
-        for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
-            if soft.pieces.follow(&tears, world) {
-                self.net = None;
+    /// The formula forces and the air's, on each particle.
+    fn forces(&mut self, at: usize, engine: &Engine, moment: Moment) -> Vec<Vec3> {
+        let (model, soft, seconds) = (engine.model, engine.soft_body(at), engine.seconds());
+        let (mut positions, velocities) = (soft.positions(), soft.velocities());
+        // Where the engine takes a force on average, which is as each substep starts.
+        let ahead = (0.5 - 0.5 / soft.substeps(model) as f64) * seconds;
+        positions.iter_mut().zip(&velocities).for_each(|(own, velocity)| *own += velocity * ahead);
+        let sample =
+            Sample { positions: &positions, velocities: &velocities, masses: soft.masses() };
+        self.formulas.counting(Owner::SoftBody(at), |evaluator| {
+            let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
+            if let Some(coefficients) = &soft.body().properties.aero {
+                let wind = aero::wind(&model.winds, evaluator, moment, sample);
+                let loads =
+                    aero::loads(coefficients, model.air_density, soft.triangles(), sample, &wind);
+                let air = self.air[at].limit(&loads, sample, seconds);
+                forces.iter_mut().zip(air).for_each(|(force, air)| *force += air);
             }
-            soft.check(world, time)?;
+            forces
+        })
+    }
+}
+
+impl Matter for SoftBodies {
+    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+        let Some(index) = step.index else { return };
+        let moment = Moment {
+            time: (step.span.start + step.span.end) / 2.0,
+            step: index,
+            ..Moment::default()
+        };
+        for at in 0..self.recorders.len() {
+            let (soft, body) = (engine.soft_body(at), engine.soft_body(at).body());
+            if soft.is_present() && (!body.forces.is_empty() || body.properties.aero.is_some()) {
+                let forces = self.forces(at, engine, moment);
+                engine.set_soft_forces(at, &forces);
+            } else {
+                self.air[at] = AirForces::default();
+            }
         }
-        self.net.get_or_insert_with(|| Net::new(&self.list, &self.ties, world)).tighten(world);
+    }
+
+    fn advance(&mut self, _: &mut Engine, _: &Step) -> Result<(), Stopped> {
+        Ok(())
+    }
+
+    fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
+        let time = engine.model.clock.step_time(steps);
+        for (at, recorder) in self.recorders.iter_mut().enumerate() {
+            recorder.record(engine.soft_body(at), time);
+        }
+        for (_, soft) in engine.soft_bodies().filter(|_| time >= 0.0) {
+            let speed = soft.velocities().iter().map(Vec3::norm).fold(0.0, f64::max);
+            recording.quality.note_speed(speed, &soft.body().name);
+        }
+        Ok(())
+    }
+
+    fn finish(
+        &mut self,
+        engine: &Engine,
+        recording: &mut Recording,
+        findings: &mut Findings,
+    ) -> io::Result<()> {
+        self.formulas.report(engine.model, findings);
+        for (at, recorder) in self.recorders.drain(..).enumerate() {
+            let (soft, quality) = (engine.soft_body(at), &mut recording.quality);
+            if recorder.worst_stretch[0] > quality.max_stretch {
+                (quality.max_stretch, quality.most_stretched) =
+                    (recorder.worst_stretch[0], Some(soft.body().name.to_string()));
+            }
+            recording.soft_bodies.push(recorder.finish(soft, findings)?);
+        }
         Ok(())
     }
 }

@@ -1,0 +1,170 @@
+//! Gives the engine our contacts between rigid bodies. Parry still finds the pieces of compounds and
+//! meshes that are near each other, and makes the contacts of soft bodies.
+
+use arrayvec::ArrayVec;
+use rapier3d::parry::glamx::DPose3;
+use rapier3d::parry::math::{Pose, Vector};
+use rapier3d::parry::query::details::{
+    NormalConstraints, contact_manifolds_composite_shape_composite_shape,
+    contact_manifolds_composite_shape_shape, contact_manifolds_trimesh_shape_shapes,
+};
+use rapier3d::parry::query::{
+    ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher,
+    NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit,
+    ShapeCastOptions, ShapeDistance, ShapeIntersection, TrackedContact, Unsupported,
+};
+use rapier3d::parry::shape::{PackedFeatureId, Shape, TriMeshFlags, TypedShape};
+
+use super::{Convex, Manifold};
+
+pub struct Dispatcher {
+    /// The contact margin, in the engine's units. Anything faster than it allows for is an impact.
+    pub margin: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Convex,
+    Compound,
+    Mesh,
+    Soft,
+}
+
+fn kind(shape: &dyn Shape) -> Kind {
+    match shape.as_typed_shape() {
+        TypedShape::TriMesh(mesh) if !mesh.flags().contains(TriMeshFlags::DEFORMABLE) => Kind::Mesh,
+        TypedShape::TriMesh(_) | TypedShape::Polyline(_) => Kind::Soft,
+        TypedShape::Compound(_) => Kind::Compound,
+        _ => Kind::Convex,
+    }
+}
+
+impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
+    PersistentQueryDispatcher<M, C> for Dispatcher
+{
+    fn contact_manifolds(
+        &self,
+        pose: &Pose,
+        a: &dyn Shape,
+        b: &dyn Shape,
+        prediction: f32,
+        manifolds: &mut Vec<ContactManifold<M, C>>,
+        workspace: &mut Option<ContactManifoldsWorkspace>,
+    ) -> Result<(), Unsupported> {
+        let (kinds, margin) = ([kind(a), kind(b)], self.margin);
+        if kinds == [Kind::Convex; 2] {
+            if manifolds.is_empty() {
+                manifolds.push(ContactManifold::new());
+            }
+            let manifold = &mut manifolds[0];
+            return self.contact_manifold_convex_convex(pose, a, b, None, None, margin, manifold);
+        }
+        if kinds.contains(&Kind::Soft) {
+            return DefaultQueryDispatcher
+                .contact_manifolds(pose, a, b, prediction, manifolds, workspace);
+        }
+        match (a.as_composite_shape(), b.as_composite_shape()) {
+            (Some(a), Some(b)) => contact_manifolds_composite_shape_composite_shape(
+                self, pose, a, b, margin, manifolds, workspace,
+            ),
+            _ if kinds.contains(&Kind::Mesh) => contact_manifolds_trimesh_shape_shapes(
+                self, pose, a, b, margin, manifolds, workspace,
+            ),
+            (Some(a), None) => contact_manifolds_composite_shape_shape(
+                self, pose, a, b, margin, manifolds, workspace, false,
+            ),
+            (None, Some(b)) => {
+                let pose = &pose.inverse();
+                contact_manifolds_composite_shape_shape(
+                    self, pose, b, a, margin, manifolds, workspace, true,
+                )
+            }
+            (None, None) => return Err(Unsupported),
+        }
+        Ok(())
+    }
+
+    fn contact_manifold_convex_convex(
+        &self,
+        pose: &Pose,
+        a: &dyn Shape,
+        b: &dyn Shape,
+        a_normals: Option<&dyn NormalConstraints>,
+        b_normals: Option<&dyn NormalConstraints>,
+        _: f32,
+        manifold: &mut ContactManifold<M, C>,
+    ) -> Result<(), Unsupported> {
+        let pose =
+            DPose3::from_parts(pose.translation.as_dvec3(), pose.rotation.as_dquat().normalize());
+        let (Some(a), Some(b)) = (Convex::new(a, &DPose3::IDENTITY), Convex::new(b, &pose)) else {
+            return Err(Unsupported);
+        };
+        let (hint, margin) = (manifold.local_n1.as_dvec3().try_normalize(), self.margin.into());
+        let mut found = Manifold::between([&a, &b], hint, margin, margin);
+        // The shortest way out of one triangle may lead into the next.
+        if found.separation < -found.slop {
+            let back = pose.rotation.inverse();
+            let by_first =
+                a_normals.and_then(|own| own.project_local_normal(found.normal.as_vec3()));
+            let by_second = b_normals
+                .and_then(|own| own.project_local_normal((back * -found.normal).as_vec3()))
+                .map(|normal| pose.rotation * -normal.as_dvec3());
+            let allowed = by_first.map(Vector::as_dvec3).or(by_second);
+            if let Some(normal) = allowed.filter(|own| own.distance(found.normal) > 1e-3) {
+                found = Manifold::along([&a, &b], normal.normalize(), margin, margin);
+            }
+        }
+        found.reduce();
+        store(&found, &pose, manifold);
+        Ok(())
+    }
+}
+
+/// Each old point hands its impulses to the nearest new one, for the solver to start from.
+fn store<M, C: Default + Copy>(found: &Manifold, pose: &DPose3, into: &mut ContactManifold<M, C>) {
+    let back = pose.rotation.inverse();
+    (into.local_n1, into.local_n2) = (found.normal.as_vec3(), (back * -found.normal).as_vec3());
+    let mut old: ArrayVec<_, 4> = into.points.drain(..).take(4).collect();
+    into.points.extend(found.points.iter().map(|point| {
+        let on_second = back * (point.position + found.normal * point.gap - pose.translation);
+        let (id, gap) = (PackedFeatureId::UNKNOWN, point.gap as f32);
+        TrackedContact::new(point.position.as_vec3(), on_second.as_vec3(), id, id, gap)
+    }));
+    let mut fresh: ArrayVec<_, 4> = into.points.iter_mut().collect();
+    while !old.is_empty() && !fresh.is_empty() {
+        let mut nearest = (f32::INFINITY, 0, 0);
+        for (from, old) in old.iter().enumerate() {
+            for (to, new) in fresh.iter().enumerate() {
+                let distance = old.local_p1.distance_squared(new.local_p1);
+                if distance < nearest.0 {
+                    nearest = (distance, from, to);
+                }
+            }
+        }
+        fresh.swap_remove(nearest.2).data = old.swap_remove(nearest.1).data;
+    }
+}
+
+macro_rules! as_by_default {
+    ($($query:ident($($argument:ident: $type:ty),+) -> $result:ty;)+) => {$(
+        fn $query(&self, $($argument: $type),+) -> Result<$result, Unsupported> {
+            DefaultQueryDispatcher.$query($($argument),+)
+        }
+    )+};
+}
+
+impl QueryDispatcher for Dispatcher {
+    as_by_default! {
+        intersection_test(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeIntersection;
+        distance(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeDistance;
+        contact(pose: &Pose, a: &dyn Shape, b: &dyn Shape, prediction: f32) -> Option<Contact>;
+        closest_points(pose: &Pose, a: &dyn Shape, b: &dyn Shape, most: f32) -> ClosestPoints;
+        cast_shapes(
+            pose: &Pose, velocity: Vector, a: &dyn Shape, b: &dyn Shape, options: ShapeCastOptions
+        ) -> Option<ShapeCastHit>;
+        cast_shapes_nonlinear(
+            a_motion: &NonlinearRigidMotion, a: &dyn Shape, b_motion: &NonlinearRigidMotion,
+            b: &dyn Shape, start: f32, end: f32, stop_at_overlap: bool
+        ) -> Option<ShapeCastHit>;
+    }
+}

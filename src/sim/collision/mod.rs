@@ -1,0 +1,264 @@
+//! Where two convex shapes touch. The engine's contacts, our impacts and the measure of overlap all
+//! come from here, so that they agree.
+//!
+//! It works in `f64`, and every tolerance is a share of the shapes' size or is given by the caller.
+//! So the result does not depend on the unit of length.
+
+mod clip;
+mod convex;
+mod dispatcher;
+mod gjk;
+#[cfg(test)]
+mod tests;
+
+use arrayvec::ArrayVec;
+use rapier3d::parry::glamx::DVec3;
+
+pub use convex::Convex;
+pub use dispatcher::Dispatcher;
+
+use clip::MOST_POINTS;
+use convex::Feature;
+use gjk::{Axis, separation};
+
+/// A step between two surfaces that is lower than this many contact margins is a flush seam, and
+/// stops nothing. A rolling body sinks about one margin.
+const SEAM_MARGINS: f64 = 2.0;
+/// For a small shape it is this share of its thickness.
+const SEAM_SHARE: f64 = 0.02;
+/// A face at a lower cosine to the contact's normal is seen edge on, and nothing is clipped to it.
+const EDGE_ON: f64 = 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ContactPoint {
+    /// On the first shape. The second's point is `gap` further along the normal.
+    pub position: DVec3,
+    pub gap: f64,
+}
+
+pub struct Manifold {
+    /// From the first shape to the second.
+    pub normal: DVec3,
+    /// No two points of the shapes are nearer along the normal. Negative if they overlap.
+    pub separation: f64,
+    /// Empty if the shapes are out of reach, or only graze each other at a seam.
+    pub points: ArrayVec<ContactPoint, MOST_POINTS>,
+    /// The highest step that counts as a seam between these two.
+    pub slop: f64,
+}
+
+/// Two shapes, and how closely they are looked at.
+struct Pair<'a> {
+    shapes: [&'a Convex<'a>; 2],
+    /// Points with a wider gap are left out.
+    reach: f64,
+    slop: f64,
+    /// The greatest width of the smaller one.
+    size: f64,
+    /// Which has the first claim to give the normal: a triangle, or else the larger.
+    host: usize,
+}
+
+impl Manifold {
+    /// The points with a gap up to `reach`. `hint` is the normal that the two last had.
+    pub fn between(shapes: [&Convex; 2], hint: Option<DVec3>, reach: f64, margin: f64) -> Manifold {
+        if let Some(normal) = hint
+            && let gap = separation(shapes, normal)
+            && gap > reach
+        {
+            return Manifold { normal, separation: gap, points: ArrayVec::new(), slop: 0.0 };
+        }
+        let (pair, toward) = Pair::new(shapes, reach, margin);
+        let guess = hint.unwrap_or(toward);
+        pair.on_a_face(guess).unwrap_or_else(|| pair.at(&pair.axis(guess)))
+    }
+
+    /// The same, with the normal given.
+    pub fn along(shapes: [&Convex; 2], normal: DVec3, reach: f64, margin: f64) -> Manifold {
+        let (pair, _) = Pair::new(shapes, reach, margin);
+        pair.clipped(&pair.features(normal), normal, separation(shapes, normal))
+    }
+
+    /// How deep the two overlap, if that is more than `least`.
+    pub fn depth_beyond(shapes: [&Convex; 2], least: f64, margin: f64) -> Option<f64> {
+        let (pair, guess) = Pair::new(shapes, -least, margin);
+        if separation(shapes, guess) >= -least {
+            return None;
+        }
+        let on_a_face = pair.faces(guess).map(|(_, gap)| gap).fold(f64::MIN, f64::max);
+        let depth = || -pair.axis(guess).separation.max(on_a_face);
+        (on_a_face < -least).then(depth).filter(|&depth| depth > least)
+    }
+
+    /// Leaves the four points that span it best.
+    pub fn reduce(&mut self) {
+        clip::reduce(&mut self.points, self.normal, 0.1 * self.slop);
+    }
+
+    pub fn least_gap(&self) -> f64 {
+        self.points.iter().map(|point| point.gap).fold(f64::INFINITY, f64::min)
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// It comes with a guess at its normal.
+    fn new(shapes: [&'a Convex<'a>; 2], reach: f64, margin: f64) -> (Pair<'a>, DVec3) {
+        let [(a, [thin_a, wide_a]), (b, [thin_b, wide_b])] = shapes.map(Convex::extent);
+        let host = usize::from((thin_b.is_infinite(), wide_b) > (thin_a.is_infinite(), wide_a));
+        let toward = match host {
+            0 => shapes[0].direction_to(b, a),
+            _ => -shapes[1].direction_to(a, b),
+        };
+        let slop = (SEAM_MARGINS * margin).min(SEAM_SHARE * [thin_a, thin_b][1 - host]);
+        (Pair { shapes, reach, slop, size: wide_a.min(wide_b), host }, toward)
+    }
+
+    fn empty(&self, normal: DVec3, separation: f64) -> Manifold {
+        Manifold { normal, separation, points: ArrayVec::new(), slop: self.slop }
+    }
+
+    fn features(&self, normal: DVec3) -> [Feature; 2] {
+        [self.shapes[0].feature(normal), self.shapes[1].feature(-normal)]
+    }
+
+    /// Each shape's face that looks most nearly along `normal`, as an axis with its separation.
+    fn faces(&self, normal: DVec3) -> impl Iterator<Item = (DVec3, f64)> {
+        [self.host, 1 - self.host].into_iter().filter_map(move |at| {
+            let sign = if at == 0 { 1.0 } else { -1.0 };
+            let axis = self.shapes[at].face_normal(normal * sign)? * sign;
+            Some((axis, separation(self.shapes, axis)))
+        })
+    }
+
+    /// Most contacts lie on a face, and need no search: a point whose gap is the separation along
+    /// an axis proves that no axis is better.
+    fn on_a_face(&self, guess: DVec3) -> Option<Manifold> {
+        let (normal, gap) = self.faces(guess).find(|&(_, gap)| gap >= -self.slop)?;
+        if gap > self.reach {
+            return Some(self.empty(normal, gap));
+        }
+        let manifold = self.clipped(&self.features(normal), normal, gap);
+        (manifold.least_gap() <= gap + self.slop).then_some(manifold)
+    }
+
+    fn axis(&self, guess: DVec3) -> Axis {
+        let axis = gjk::best_axis(self.shapes, guess, self.size);
+        if axis.separation >= -self.slop {
+            return axis;
+        }
+        // Overlapping shapes have many ways out, and the search may have found a long one.
+        let mut best = (axis.separation + self.slop, None);
+        for (shape, sign) in self.shapes.into_iter().zip([1.0, -1.0]) {
+            shape.for_each_normal(|normal| {
+                let gap = separation(self.shapes, normal * sign);
+                if gap > best.0.min(-self.slop) && (best.1.is_none() || gap > best.0) {
+                    best = (gap, Some(normal * sign));
+                }
+            });
+        }
+        best.1.map_or(axis, |normal| gjk::best_axis(self.shapes, normal, self.size))
+    }
+
+    /// A face gives the normal if the other shape dips no more than a seam's height below its plane.
+    /// The edge of the next tile in a floor then pushes as the floor does.
+    fn at(&self, axis: &Axis) -> Manifold {
+        if axis.separation > self.reach {
+            return self.empty(axis.normal, axis.separation);
+        }
+        let is_near = axis.separation <= self.slop;
+        let least = axis.separation.min(0.0) - self.slop;
+        let face = self.faces(axis.normal).find(|&(_, gap)| is_near && gap >= least);
+        let (normal, gap) = face.unwrap_or((axis.normal, axis.separation));
+        let features = self.features(normal);
+        let mut manifold = self.clipped(&features, normal, gap);
+        let is_round = features.iter().any(|feature| feature.normal.is_none());
+        if is_round && face.is_none() {
+            self.add_shared_length(&features, &mut manifold);
+        }
+        let may_graze = is_near && axis.separation >= -self.slop;
+        let needs_witness = match (is_round, face) {
+            (true, Some((face, _))) if may_graze => {
+                manifold.points.is_empty() && self.rolls_on(&features, face, axis)
+            }
+            (false, _) if may_graze => false,
+            _ => manifold.least_gap() > axis.separation + 0.01 * self.slop,
+        };
+        if needs_witness {
+            let _ = manifold.points.try_push(self.witness(&features, normal, axis));
+        }
+        manifold
+    }
+
+    /// Whether a round side lies along a face, at its edge. One that stands across it only grazes it.
+    fn rolls_on(&self, features: &[Feature; 2], face: DVec3, axis: &Axis) -> bool {
+        let is_across = |feature: &Feature| {
+            let ends = feature.corners.iter().map(|corner| corner.dot(face));
+            let rise = ends.clone().fold(f64::MIN, f64::max) - ends.fold(f64::MAX, f64::min);
+            feature.corners.len() == 2 && rise < self.slop && {
+                let along = (feature.corners[1] - feature.corners[0]).normalize();
+                let past = |at: &DVec3| (*at - axis.witnesses[self.host]).dot(along).abs();
+                feature.corners.iter().any(|end| past(end) < 2.0 * self.slop)
+            }
+        };
+        let is_blunt = self.shapes.iter().all(|shape| shape.radius == 0.0);
+        face.dot(axis.normal) > 0.9 && !(is_blunt && features.iter().any(is_across))
+    }
+
+    /// The nearest point, put on the round feature so that it pushes through that shape's axis.
+    fn witness(&self, features: &[Feature; 2], normal: DVec3, axis: &Axis) -> ContactPoint {
+        let at = usize::from(features[0].normal.is_some() && features[1].normal.is_none());
+        let core = match features[at].corners[..] {
+            [a, b] => clip::nearest_on([a, b], axis.witnesses[at]),
+            _ => axis.witnesses[at],
+        };
+        let (gap, radius) = (axis.separation, self.shapes[at].radius);
+        ContactPoint { position: core + normal * [radius, -radius - gap][at], gap }
+    }
+
+    fn add_shared_length(&self, features: &[Feature; 2], manifold: &mut Manifold) {
+        let normal = manifold.normal;
+        let edges =
+            clip::leading_edge(&features[0], normal).zip(clip::leading_edge(&features[1], -normal));
+        if let Some(ends) = edges.and_then(|(own, other)| clip::side_by_side(own, other)) {
+            manifold.points.clear();
+            let points =
+                ends.map(|[own, other]| self.point(own, (other - own).dot(normal), normal));
+            manifold.points.extend(points.into_iter().filter(|point| point.gap <= self.reach));
+        }
+    }
+
+    /// From a point of the first core, and the gap between the cores there.
+    fn point(&self, on_first: DVec3, gap: f64, normal: DVec3) -> ContactPoint {
+        let [first, second] = self.shapes.map(|shape| shape.radius);
+        ContactPoint { position: on_first + normal * first, gap: gap - first - second }
+    }
+
+    /// The corners of one feature where it lies over the face of the other.
+    fn clipped(&self, features: &[Feature; 2], normal: DVec3, separation: f64) -> Manifold {
+        let mut manifold = self.empty(normal, separation);
+        let outward = [normal, -normal];
+        let facing = [0, 1].map(|at| features[at].normal.map_or(0.0, |own| own.dot(outward[at])));
+        let at = if facing[self.host] >= facing[1 - self.host] { self.host } else { 1 - self.host };
+        let (reference, incident) = (&features[at], &features[1 - at]);
+        let Some(face) = reference.normal.filter(|_| facing[at] > EDGE_ON) else { return manifold };
+        let (outline, is_cut) = clip::clip(incident, reference, outward[at]);
+        if is_cut && separation >= -self.slop && self.is_sliver(&outline, features) {
+            return manifold;
+        }
+        for corner in outline {
+            let gap = (corner - reference.corners[0]).dot(face) / facing[at];
+            let point =
+                self.point(if at == 0 { corner - normal * gap } else { corner }, gap, normal);
+            if point.gap <= self.reach {
+                manifold.points.push(point);
+            }
+        }
+        manifold
+    }
+
+    /// A box that slides onto the next tile meets that tile's side in such a strip.
+    fn is_sliver(&self, outline: &[DVec3], features: &[Feature; 2]) -> bool {
+        let width = clip::width(outline);
+        width < self.slop && features.iter().all(|own| width < 0.4 * clip::width(&own.corners))
+    }
+}

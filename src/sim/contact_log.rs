@@ -1,0 +1,105 @@
+//! Contacts, gathered into one record for each time that two bodies meet.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::engine::{Contact, Engine};
+use super::rigid::Impact;
+use crate::math::Vec3;
+use crate::recording::{Owner, Touch};
+
+/// Bodies that part for no longer than this, in seconds, are taken to have stayed together.
+const LONGEST_GAP: f64 = 0.02;
+
+#[derive(Default)]
+pub(super) struct ContactLog {
+    pub list: Vec<Touch>,
+    /// The latest record of each two bodies.
+    latest: HashMap<[Owner; 2], usize>,
+    /// The record that each of the engine's contacts had in the last step, which saves most look-ups.
+    recent: Vec<usize>,
+}
+
+impl ContactLog {
+    /// Takes in the step that has just covered the times in `span`, if that is part of the clip.
+    pub fn note(&mut self, engine: &Engine, impacts: &[Impact], span: &Range<f64>) {
+        if span.start < 0.0 {
+            return;
+        }
+        // Those of bodies that have just appeared came before the engine's step.
+        let (before, after) =
+            impacts.split_at(impacts.partition_point(|own| own.time <= span.start));
+        before.iter().for_each(|own| self.note_impact(own));
+        self.recent.resize(engine.contacts().len(), usize::MAX);
+        for (number, contact) in engine.contacts().iter().enumerate() {
+            let [a, b] = contact.owners;
+            if contact.force > 0.0 && a != b {
+                let (time, impulse) =
+                    ([span.start, span.end], contact.force * (span.end - span.start));
+                let found = self.add(contact.owners, self.recent[number], time, impulse, || {
+                    place(contact, engine)
+                });
+                self.recent[number] = found.unwrap_or(usize::MAX);
+            }
+        }
+        after.iter().for_each(|own| self.note_impact(own));
+    }
+
+    fn note_impact(&mut self, impact: &Impact) {
+        let Impact { bodies, time, point, normal, impulse, .. } = *impact;
+        self.add(bodies.map(Owner::Body), usize::MAX, [time; 2], impulse, || Some([point, normal]));
+    }
+
+    /// Goes on with the two bodies' record, which may be the one at `guess`, or else begins one at
+    /// the point and with the normal that `place` gives. Says which it was.
+    fn add(
+        &mut self,
+        [a, b]: [Owner; 2],
+        guess: usize,
+        time: [f64; 2],
+        impulse: f64,
+        place: impl FnOnce() -> Option<[Vec3; 2]>,
+    ) -> Option<usize> {
+        let owners = [a.min(b), a.max(b)];
+        let goes_on = |at: &usize| {
+            self.list
+                .get(*at)
+                .is_some_and(|own| own.owners == owners && time[0] - own.time[1] <= LONGEST_GAP)
+        };
+        let known = Some(guess)
+            .filter(goes_on)
+            .or_else(|| self.latest.get(&owners).copied().filter(goes_on));
+        let at = known.or_else(|| {
+            let [point, normal] = place()?;
+            let normal = if a < b { normal } else { -normal };
+            self.latest.insert(owners, self.list.len());
+            self.list.push(Touch { owners, time, point, normal, impulse: 0.0 });
+            Some(self.list.len() - 1)
+        })?;
+        let touch = &mut self.list[at];
+        (touch.time[1], touch.impulse) = (touch.time[1].max(time[1]), touch.impulse + impulse);
+        Some(at)
+    }
+}
+
+fn place(contact: &Contact, engine: &Engine) -> Option<[Vec3; 2]> {
+    let (point, normal) = engine.contact_place(contact);
+    let point = match contact.owners {
+        [Owner::SoftBody(a), Owner::SoftBody(b)] => {
+            nearest([a.min(b), a.max(b)].map(|at| engine.soft_body(at).positions()))
+        }
+        _ => point?,
+    };
+    Some([point, normal])
+}
+
+/// Between the nearest particles of two soft bodies.
+fn nearest([own, theirs]: [Vec<Vec3>; 2]) -> Vec3 {
+    let closest = |points: &[Vec3], to: Vec3| {
+        let distance = |point: &Vec3| (point - to).norm_squared();
+        points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(to)
+    };
+    let center = theirs.iter().sum::<Vec3>() / theirs.len() as f64;
+    let other = (0..4).fold(center, |point, _| closest(&theirs, closest(&own, point)));
+    (closest(&own, other) + other) / 2.0
+}

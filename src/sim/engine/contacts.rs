@@ -1,0 +1,136 @@
+//! What pressed on what in the last step.
+
+use rapier3d::prelude::{ColliderHandle, ContactPair, Vector};
+use rapier3d::utils::OrthonormalBasis;
+
+use super::Engine;
+use super::filter::body_of;
+use super::units::LengthScale;
+use crate::math::Vec3;
+use crate::mesh::from_engine;
+use crate::recording::Owner;
+use crate::sim::state::Wrench;
+
+/// Two bodies within the margin of each other. Sleeping ones keep the force that they last had.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Contact {
+    pub owners: [Owner; 2],
+    /// The mean over the step, along the normals. 0 if they did not press.
+    pub force: f64,
+    /// The pair's place in the engine's graph, until the next step.
+    edge: usize,
+}
+
+impl Contact {
+    /// Its two bodies, if both are rigid.
+    pub fn bodies(&self) -> Option<[usize; 2]> {
+        match self.owners {
+            [Owner::Body(a), Owner::Body(b)] => Some([a, b]),
+            _ => None,
+        }
+    }
+}
+
+impl Engine<'_> {
+    pub fn contacts(&self) -> &[Contact] {
+        &self.contacts
+    }
+
+    fn owner(&self, handle: ColliderHandle) -> Option<Owner> {
+        let collider = self.world.colliders.get(handle)?;
+        body_of(collider).map(Owner::Body).or_else(|| {
+            let piece = self.world.bodies[collider.parent()?].soft_body()?;
+            let mut all = self.soft.each();
+            let (at, _) = all.find(|(_, soft)| soft.pieces.handles().any(|own| own == piece))?;
+            Some(Owner::SoftBody(at))
+        })
+    }
+
+    fn pair(&self, contact: &Contact) -> &ContactPair {
+        &self.world.narrow_phase.contact_graph().raw_graph().raw_edges()[contact.edge].weight
+    }
+
+    pub(super) fn read_contacts(&mut self) {
+        let (scale, seconds) = (LengthScale::of(&self.world), self.seconds());
+        self.contacts.clear();
+        for body in &mut self.bodies {
+            body.loads.clear();
+            body.contact_impulse = Wrench::default();
+        }
+        for (edge, pair) in self.world.contact_pairs().enumerate() {
+            if !pair.has_any_active_contact() {
+                continue;
+            }
+            let [Some(a), Some(b)] = [pair.collider1, pair.collider2].map(|end| self.owner(end))
+            else {
+                continue;
+            };
+            let force = f64::from(pair.total_impulse_magnitude()) / scale.0 / seconds;
+            let contact = Contact { owners: [a, b], force, edge };
+            self.contacts.push(contact);
+            let Some(ends) = contact.bodies().filter(|_| force > 0.0) else { continue };
+            for (end, (at, other)) in
+                [(ends[0], ends[1]), (ends[1], ends[0])].into_iter().enumerate()
+            {
+                let body = &mut self.bodies[at];
+                if body.mass.inverse_mass > 0.0 {
+                    body.loads.push((other, force));
+                    if body.is_joined {
+                        body.contact_impulse += scale.wrench_outward(impulse_on(pair, end));
+                    }
+                }
+            }
+        }
+        self.add_rolling_impulses();
+    }
+
+    /// The size of the whole impulse between two rigid bodies, with friction.
+    pub fn contact_impulse(&self, contact: &Contact) -> f64 {
+        let points = self.pair(contact).solver_manifolds().iter().flat_map(|own| &own.points);
+        let each = points.map(|own| own.data.impulse.abs() + own.data.tangent_impulse.norm());
+        f64::from(each.sum::<f32>()) / LengthScale::of(&self.world).0
+    }
+
+    /// How deep the two overlapped as the step began.
+    pub fn contact_depth(&self, contact: &Contact) -> f64 {
+        let deepest = self.pair(contact).find_deepest_contact();
+        deepest.map_or(0.0, |(_, point)| f64::from(-point.dist)) / LengthScale::of(&self.world).0
+    }
+
+    /// The mean of its points, each by the share of the push that it gave, and its normal from the
+    /// first owner to the second. The engine keeps no points between two soft bodies.
+    pub fn contact_place(&self, contact: &Contact) -> (Option<Vec3>, Vec3) {
+        let pair = self.pair(contact);
+        let (mut sum, mut weight) = (Vec3::zeros(), 0.0);
+        for manifold in pair.solver_manifolds() {
+            for own in manifold.data.solver_contacts.iter() {
+                let (a, b) = manifold.data.solver_contact_world_points(own, &self.world.bodies);
+                let point = manifold.points.get(own.contact_indices()[0] as usize);
+                let push = f64::from(point.map_or(0.0, |point| point.data.impulse)).max(1e-20);
+                sum += LengthScale::of(&self.world).outward((a + b) / 2.0) * push;
+                weight += push;
+            }
+        }
+        let normal = from_engine(pair.total_impulse()).try_normalize(0.0);
+        ((weight > 0.0).then(|| sum / weight), normal.unwrap_or(from_engine(pair.max_impulse().1)))
+    }
+}
+
+/// What a pair gave one of its bodies over the step, about its centre of mass.
+fn impulse_on(pair: &ContactPair, end: usize) -> [Vector; 2] {
+    let mut sum = [Vector::ZERO; 2];
+    for manifold in pair.solver_manifolds() {
+        // The basis in which the engine solves friction.
+        let normal = -manifold.data.normal;
+        let tangent = OrthonormalBasis::orthonormal_vector(normal);
+        for contact in manifold.data.solver_contacts.iter() {
+            let data = &manifold.points[contact.contact_indices()[0] as usize].data;
+            let on_first = normal * data.impulse
+                + tangent * data.tangent_impulse.x
+                + normal.cross(tangent) * data.tangent_impulse.y;
+            let (impulse, lever) = [(on_first, data.solver_dp1), (-on_first, data.solver_dp2)][end];
+            sum = [sum[0] + impulse, sum[1] + lever.cross(impulse)];
+        }
+    }
+    sum
+}

@@ -1,0 +1,80 @@
+//! Which pairs of bodies collide.
+
+use rapier3d::prelude::{
+    ActiveHooks, Collider, ColliderHandle, PairFilterContext, PhysicsHooks, PhysicsWorld,
+    SolverFlags,
+};
+
+use super::Engine;
+use super::ground::Grounds;
+use super::joints::Joints;
+use crate::model::Model;
+
+/// What a rigid body's collider holds as its user data. Others hold 0.
+pub(super) fn tag(body: usize) -> u128 {
+    body as u128 + 1
+}
+
+/// The index of the rigid body that a collider is part of.
+pub(super) fn body_of(collider: &Collider) -> Option<usize> {
+    (collider.user_data as usize).checked_sub(1)
+}
+
+/// Has the engine ask about a collider's pairs. That takes time, so most go by their layers alone.
+pub(super) fn enable(
+    world: &mut PhysicsWorld,
+    colliders: impl IntoIterator<Item = ColliderHandle>,
+) {
+    for collider in colliders {
+        if world.colliders[collider].active_hooks().is_empty() {
+            world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+        }
+    }
+}
+
+pub(super) struct Filter<'a> {
+    pub model: &'a Model,
+    pub joints: &'a Joints,
+    pub grounds: &'a Grounds,
+}
+
+impl Filter<'_> {
+    fn allows(&self, [a, b]: [usize; 2]) -> bool {
+        let [first, second] = [a, b].map(|at| &self.model.bodies[at]);
+        let (own, other) = if first.is_dynamic() { (a, b) } else { (b, a) };
+        let parts_them = |&joint: &usize| {
+            let joint = &self.model.joints[joint];
+            !joint.collides && joint.bodies.contains(&Some(other))
+        };
+        first.contact.meets(&second.contact)
+            && first.filter.allows(&second.filter)
+            && !self.joints.of_body(own).iter().any(parts_them)
+    }
+}
+
+impl PhysicsHooks for Filter<'_> {
+    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
+        let ends = [pair.collider1, pair.collider2];
+        let [a, b] = ends.map(|end| body_of(&pair.colliders[end]));
+        let meets = a.zip(b).is_none_or(|pair| self.allows(pair.into()));
+        (meets && self.grounds.allows(ends)).then_some(SolverFlags::default())
+    }
+}
+
+impl Engine<'_> {
+    /// Whether two rigid bodies stop each other.
+    pub fn collide(&self, pair: [usize; 2]) -> bool {
+        let [a, b] = pair.map(|at| &self.bodies[at]);
+        let filter = Filter { model: self.model, joints: &self.joints, grounds: &self.grounds };
+        a.is_present
+            && b.is_present
+            && a.mass.inverse_mass + b.mass.inverse_mass > 0.0
+            && filter.allows(pair)
+    }
+
+    /// Whether one of two rigid bodies is still on its way out of the other, a plane.
+    pub fn is_sunk(&self, pair: [usize; 2]) -> bool {
+        let [a, b] = pair.map(|at| self.bodies[at].collider);
+        a.zip(b).is_some_and(|ends| !self.grounds.allows(ends.into()))
+    }
+}

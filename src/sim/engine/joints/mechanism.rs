@@ -1,0 +1,113 @@
+//! Finding mechanisms, and choosing their coordinates.
+
+use std::collections::BTreeSet;
+
+use super::multibody::{Multibody, Tree};
+use crate::model::Link;
+use crate::sim::engine::Engine;
+
+/// Substeps for each unit of √(joints x mass ratio). A pull crosses one impulse joint in a substep,
+/// and a light link passes on only its own share of it. At the standard eight substeps, this many
+/// keep a chain's stretch under 1 %.
+const SUBSTEPS_FOR_LOAD: f64 = 1.0 / 8.0;
+const MOST_TIMES_THE_SUBSTEPS: f64 = 32.0;
+/// The engine never renormalizes a multibody's rotations, and keeps a hinge's whole angle in an
+/// `f32`. So each is built again after this many seconds. It is longer than falling asleep takes.
+const RENEWAL_SECONDS: f64 = 1.0;
+
+pub(super) struct Mechanism {
+    /// Those that move freely, the first one first.
+    pub bodies: Vec<usize>,
+    /// Springs hold nothing in place, and are no part of it.
+    pub joints: Vec<usize>,
+    /// `None` in maximal coordinates.
+    pub multibody: Option<Multibody>,
+    /// It is a tree, but a soft body was near. The engine's soft bodies pass through multibodies.
+    is_waiting: bool,
+    /// For how many steps it has been awake since it was built, or since a soft body was near.
+    age: u32,
+}
+
+impl Engine<'_> {
+    /// Leaves its bodies as they are, to be gathered again before the next step.
+    pub(super) fn dissolve(&mut self, key: usize) {
+        let Some(mechanism) = self.joints.mechanisms.remove(&key) else { return };
+        for &at in &mechanism.bodies {
+            (self.joints.mechanism_of[at], self.bodies[at].substeps) = (None, 0);
+            self.joints.loose.insert(at);
+        }
+        if let Some(multibody) = mechanism.multibody {
+            self.remove_multibody(multibody);
+            mechanism.bodies.iter().for_each(|&at| self.bodies[at].write(&mut self.world, false));
+        }
+    }
+
+    pub(super) fn renew_mechanisms(&mut self) {
+        let (mut stale, seconds) = (Vec::new(), self.seconds());
+        for (&key, own) in &mut self.joints.mechanisms {
+            let bodies = || own.bodies.iter().map(|&at| &self.bodies[at]);
+            let (is_near_soft, is_reduced) =
+                (bodies().any(|body| body.is_near_soft), own.multibody.is_some());
+            own.age =
+                if is_near_soft { 0 } else { own.age + u32::from(bodies().any(|b| b.has_moved)) };
+            let is_old = f64::from(own.age) * seconds > RENEWAL_SECONDS;
+            let is_wound = own.multibody.as_ref().is_some_and(|own| own.is_wound(&self.world));
+            if is_reduced && is_near_soft || is_wound || is_old && (is_reduced || own.is_waiting) {
+                stale.push(key);
+            }
+        }
+        stale.into_iter().for_each(|key| self.dissolve(key));
+        while let Some(first) = self.joints.loose.pop_first() {
+            let body = &self.bodies[first];
+            if body.is_present && body.mass.inverse_mass > 0.0 {
+                self.assemble(first);
+            }
+        }
+    }
+
+    fn assemble(&mut self, first: usize) {
+        let (mut bodies, mut joints) = (vec![first], BTreeSet::new());
+        let mut next = 0;
+        while let Some(&body) = bodies.get(next) {
+            for &at in &self.joints.of_body[body] {
+                let joint = &self.model.joints[at];
+                if !matches!(joint.link, Some(Link::Spring { .. })) && joints.insert(at) {
+                    let ends = joint.bodies.into_iter().flatten();
+                    let moving = ends.filter(|&end| self.model.bodies[end].is_dynamic());
+                    bodies.extend(moving.filter(|end| self.joints.loose.remove(end)));
+                }
+            }
+            next += 1;
+        }
+        if joints.is_empty() {
+            return;
+        }
+        let joints: Vec<usize> = joints.into_iter().collect();
+        let tree = Tree::of(&bodies, &joints, self.model);
+        let is_waiting = tree.is_some() && bodies.iter().any(|&at| self.bodies[at].is_near_soft);
+        let multibody = tree.filter(|_| !is_waiting).map(|tree| {
+            for handle in joints.iter().filter_map(|&at| self.joints.slots[at].handle.take()) {
+                self.world.impulse_joints.remove(handle, false);
+            }
+            self.insert_multibody(tree)
+        });
+        let mechanism = Mechanism { bodies, joints, multibody, is_waiting, age: 0 };
+        if mechanism.multibody.is_none() {
+            self.hold_by_impulses(&mechanism);
+        }
+        mechanism.bodies.iter().for_each(|&at| self.joints.mechanism_of[at] = Some(first));
+        self.joints.mechanisms.insert(first, mechanism);
+    }
+
+    fn hold_by_impulses(&mut self, mechanism: &Mechanism) {
+        mechanism.joints.iter().for_each(|&at| self.insert_impulse_joint(at));
+        let masses = || mechanism.bodies.iter().map(|&at| self.bodies[at].mass.mass);
+        let ratio = masses().sum::<f64>() / masses().fold(f64::MAX, f64::min);
+        let times = SUBSTEPS_FOR_LOAD * libm::sqrt(mechanism.joints.len() as f64 * ratio);
+        let substeps = times.min(MOST_TIMES_THE_SUBSTEPS) * self.model.solver.substeps as f64;
+        for &at in &mechanism.bodies {
+            self.bodies[at].substeps = substeps as usize;
+            self.bodies[at].ask_for_substeps(substeps as usize, self.model, &mut self.world);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The adapter around rapier. Nothing outside this folder names its types or its units: what goes
+//! in and comes out is SI, in `f64`, and is known by its index in the model.
+
+mod bodies;
+mod contacts;
+mod cylinder;
+mod filter;
+mod ground;
+mod joints;
+mod rolling;
+mod rounding;
+mod settings;
+mod soft;
+mod spawn;
+mod units;
+
+use std::ops::Range;
+
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+
+pub(super) use bodies::{RigidBody, size_share};
+pub(super) use contacts::Contact;
+pub(super) use settings::is_limited_sheet;
+pub(super) use soft::SoftView;
+
+use super::Stopped;
+use crate::model::{Model, Role};
+use crate::threads::Team;
+use filter::Filter;
+use ground::Grounds;
+use joints::Joints;
+use rolling::RollingFriction;
+use soft::{SoftBodies, Tears};
+
+pub(super) struct Engine<'a> {
+    pub model: &'a Model,
+    /// rapier spreads a step over whichever pool it is called in.
+    pub pool: Team,
+    world: PhysicsWorld,
+    bodies: Vec<RigidBody>,
+    soft: SoftBodies<'a>,
+    joints: Joints,
+    grounds: Grounds,
+    rolling: RollingFriction,
+    contacts: Vec<Contact>,
+    /// Something has been changed that may wake a body.
+    is_disturbed: bool,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(model: &'a Model, pool: Team) -> Engine<'a> {
+        let mut world = settings::new_world(model);
+        let mut bodies = bodies::insert_all(model, &mut world);
+        let mut engine = Engine {
+            soft: SoftBodies::new(model, &mut world),
+            joints: Joints::new(model, &mut bodies),
+            grounds: Grounds::default(),
+            rolling: RollingFriction::default(),
+            contacts: Vec::new(),
+            is_disturbed: true,
+            model,
+            pool,
+            world,
+            bodies,
+        };
+        engine.hold_back_spawns();
+        engine.deepen_grounds();
+        engine
+    }
+
+    /// The length of a step.
+    pub fn seconds(&self) -> f64 {
+        1.0 / self.model.solver.steps_per_second
+    }
+
+    /// Integrates forces, resting contacts, joints and soft bodies over the times in `span`.
+    /// Motors only hold while it `is_settling`.
+    pub fn step(&mut self, span: &Range<f64>, is_settling: bool) -> Result<(), Stopped> {
+        self.soft.before_step(&self.bodies, &mut self.world, span);
+        self.mark_bodies_near_soft_ones();
+        self.begin_bodies(span)?;
+        self.drive_joints(span, is_settling);
+        self.resist_rolling();
+        if !std::mem::take(&mut self.is_disturbed) && self.is_asleep() {
+            self.bodies.iter_mut().for_each(|body| body.has_moved = false);
+            return Ok(());
+        }
+        let tears = Tears::default();
+        let filter = Filter { model: self.model, joints: &self.joints, grounds: &self.grounds };
+        self.pool.run(|| self.world.step_with_events(&filter, &tears));
+        self.check_bodies(span.end)?;
+        self.soft.after_step(tears, &mut self.world, span.end)?;
+        self.read_bodies();
+        self.read_joints();
+        self.read_contacts();
+        self.release_grounds();
+        Ok(())
+    }
+
+    /// Whether a step would change nothing.
+    fn is_asleep(&self) -> bool {
+        let is_idle = |(at, body): (usize, &RigidBody)| match self.model.bodies[at].role {
+            Role::Dynamic(_) => self.world.bodies[body.handle].is_sleeping(),
+            Role::Static | Role::Drawn => true,
+            Role::Kinematic => false,
+        };
+        self.model.soft_bodies.is_empty() && self.present_bodies().all(is_idle)
+    }
+}
+
+/// Wakes whatever may rest on a collider that is about to go.
+fn wake_neighbours(world: &mut PhysicsWorld, collider: ColliderHandle) {
+    let ends = world.contact_pairs_with(collider).flat_map(|pair| [pair.collider1, pair.collider2]);
+    let parents: Vec<_> = ends.filter_map(|end| world.colliders.get(end)?.parent()).collect();
+    parents.into_iter().for_each(|parent| world.wake_up(parent, true));
+}

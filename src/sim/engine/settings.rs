@@ -1,0 +1,87 @@
+//! The solver's settings in the engine's terms.
+
+use rapier3d::prelude::*;
+
+use super::units::{LengthScale, TYPICAL_SIZE};
+use crate::model::{Contact, Model, SoftBody, Solver};
+use crate::scene::Combine;
+use crate::sim::collision::Dispatcher;
+
+/// How far ahead, in metres, the engine looks for a soft body's contacts. Rigid ones have the margin.
+pub(super) const SOFT_PREDICTION: f64 = 0.01;
+/// In Hz. A soft body's contact rests on a few light particles, and sinks if it is any softer.
+const LEAST_SOFT_CONTACT_FREQUENCY: f64 = 300.0;
+
+pub(super) fn new_world(model: &Model) -> PhysicsWorld {
+    let (solver, scale) = (&model.solver, LengthScale::for_cells_of(&model.soft_bodies));
+    let mut world = PhysicsWorld::new();
+    let margin = scale.length(solver.contact_margin);
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(Dispatcher { margin });
+    world.gravity = scale.inward(model.gravity);
+    let normalized = |meters: f64| (meters / TYPICAL_SIZE) as f32;
+    let parameters = &mut world.integration_parameters;
+    parameters.dt = (1.0 / solver.steps_per_second) as f32;
+    parameters.length_unit = scale.length(TYPICAL_SIZE);
+    // Each body asks for the rest of its substeps. Asking costs time, and only soft bodies differ.
+    let fewest =
+        if model.soft_bodies.is_empty() { solver.substeps } else { sheet_substeps(solver) };
+    parameters.num_solver_iterations = fewest;
+    parameters.contact_softness.natural_frequency = solver.contact_frequency as f32;
+    // The engine's own ratio. What cannot give way cannot be set swaying.
+    parameters.static_contact_softness.natural_frequency = 2.0 * solver.contact_frequency as f32;
+    // A contact is kept while its bodies move by less than the margin, so no new point is missed.
+    parameters.normalized_contact_recycle_distance = normalized(solver.contact_margin);
+    parameters.normalized_prediction_distance =
+        normalized(SOFT_PREDICTION.max(solver.contact_margin));
+    parameters.normalized_max_corrective_velocity = normalized(model.max_depenetration_velocity);
+    parameters.normalized_max_linear_velocity = f32::MAX;
+    parameters.friction_model = FrictionModel::Coulomb;
+    parameters.warmstart_joints = true;
+    // Merged manifolds share one normal and four points, on which concave bodies never rest.
+    parameters.contact_clustering = false;
+    // Our impacts do what the engine's continuous collision detection would.
+    parameters.max_ccd_substeps = 0;
+    let soft = &mut parameters.soft_bodies;
+    soft.contact_stiffening =
+        (LEAST_SOFT_CONTACT_FREQUENCY / solver.contact_frequency).max(1.0) as f32;
+    soft.max_extra_substeps = solver.substeps - fewest;
+    soft.recovery.recovery_pace /= TYPICAL_SIZE as f32;
+    world
+}
+
+/// Substeps are what stiffens springs, and `max_stretch` does that for a sheet at less cost.
+pub(in crate::sim) fn is_limited_sheet(soft: &SoftBody) -> bool {
+    soft.properties.max_stretch > 0.0 && soft.layout.lattice.cells.is_empty()
+}
+
+fn sheet_substeps(solver: &Solver) -> usize {
+    solver.substeps.div_ceil(8)
+}
+
+/// What a soft body takes by itself. When it touches a rigid body, it takes that one's.
+pub(super) fn soft_substeps(soft: &SoftBody, solver: &Solver) -> usize {
+    let usual = solver.substeps.div_ceil(2).max(solver.substeps.min(4));
+    let own = if is_limited_sheet(soft) { sheet_substeps(solver) } else { usual };
+    own + soft.properties.solver_iterations as usize
+}
+
+/// What a body must ask for, to get so many substeps in all.
+pub(super) fn extra_substeps(world: &PhysicsWorld, substeps: usize) -> usize {
+    substeps.saturating_sub(world.integration_parameters.num_solver_iterations)
+}
+
+/// A collider with a surface's friction and layers. It has no mass, and bounces are ours to make.
+pub(super) fn collider(shape: SharedShape, contact: &Contact, model: &Model) -> ColliderBuilder {
+    let [on, meets] = contact.layers.map(Group::from_bits_retain);
+    let rule = match model.friction_combine {
+        Combine::Average => CoefficientCombineRule::Average,
+        Combine::Multiply => CoefficientCombineRule::Multiply,
+        Combine::Min => CoefficientCombineRule::Min,
+        Combine::Max => CoefficientCombineRule::Max,
+    };
+    ColliderBuilder::new(shape)
+        .density(0.0)
+        .friction(contact.friction as f32)
+        .friction_combine_rule(rule)
+        .collision_groups(InteractionGroups::new(on, meets, InteractionTestMode::And))
+}

@@ -1,0 +1,230 @@
+//! One soft body in the engine: its state in metres, its pins and its material.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+
+use super::build;
+use super::pieces::Pieces;
+use crate::math::{Bounds, Vec3, place};
+use crate::model::{Model, SoftBody};
+use crate::scene::Trs;
+use crate::sim::engine::units::{LengthScale, TYPICAL_SIZE};
+use crate::sim::{Stopped, blew_up};
+
+/// A piece this many times the body's size has exploded. Explosions usually stay finite.
+const MOST_GROWTH: f64 = 100.0;
+/// So has one in which a particle outruns another by this many times that size in a step.
+const MOST_SPREAD_IN_A_STEP: f64 = 10.0;
+
+pub(in crate::sim::engine) struct Soft {
+    pub body: SoftBody,
+    pub pieces: Pieces,
+    pub is_present: bool,
+    /// Its box as the last step began.
+    pub bounds: Option<Bounds>,
+    pub longest_side: f64,
+    /// The length of the diagonal of its bounds at rest.
+    size: f64,
+    /// Each pinned particle, with its place in the frame that carries the pins.
+    pins: BTreeMap<u32, Vec3>,
+    /// The value of the `pins` track that was last acted on.
+    keyed_pins: Arc<[u32]>,
+    /// The values of the material's tracks that the engine has.
+    keyed_material: Vec<f64>,
+}
+
+impl Soft {
+    pub fn new(body: SoftBody, model: &Model, world: &mut PhysicsWorld, time: f64) -> Soft {
+        let builder = build::builder(&body, model, world);
+        let handle = world.insert_soft_body(builder);
+        // The engine's own threshold would stop a small body that is still falling over.
+        let root = &mut world.bodies[world.soft_bodies[handle].root_body()];
+        let size = body.layout.size().norm();
+        root.activation_mut().normalized_linear_threshold *= (size.min(1.0) / TYPICAL_SIZE) as f32;
+        let mut soft = Soft {
+            pieces: Pieces::new(handle, world),
+            is_present: true,
+            bounds: None,
+            longest_side: body.layout.size().max(),
+            size,
+            pins: BTreeMap::new(),
+            keyed_pins: Arc::new([]),
+            keyed_material: Vec::new(),
+            body,
+        };
+        soft.set_velocities(world, &vec![soft.body.velocity; soft.count()]);
+        soft.apply_material(model, world, time);
+        soft.key_pins(world, time);
+        soft
+    }
+
+    pub fn count(&self) -> usize {
+        self.pieces.parents.len()
+    }
+
+    pub fn colliders(&self, world: &PhysicsWorld) -> Vec<ColliderHandle> {
+        let meshes = self.pieces.handles().flat_map(|piece| world.soft_bodies[piece].meshes());
+        meshes.filter(|mesh| mesh.collision_enabled()).map(|mesh| mesh.collider()).collect()
+    }
+
+    pub fn position(&self, world: &PhysicsWorld, particle: u32) -> Vec3 {
+        LengthScale::of(world).outward(self.pieces.particle(world, particle).position())
+    }
+
+    pub fn positions(&self, world: &PhysicsWorld) -> Vec<Vec3> {
+        self.pieces.read(world, |particle| LengthScale::of(world).outward(particle.position()))
+    }
+
+    pub fn velocities(&self, world: &PhysicsWorld) -> Vec<Vec3> {
+        self.pieces.read(world, |particle| LengthScale::of(world).outward(particle.velocity()))
+    }
+
+    /// The position and velocity of its centre of mass.
+    pub fn center(&self, world: &PhysicsWorld) -> [Vec3; 2] {
+        let masses = &self.pieces.masses;
+        [self.positions(world), self.velocities(world)].map(|all| {
+            all.iter().zip(masses).map(|(own, mass)| own * *mass).sum::<Vec3>()
+                / masses.iter().sum::<f64>()
+        })
+    }
+
+    /// What its closed pieces enclose now and at rest.
+    pub fn volumes(&self, world: &PhysicsWorld) -> [f64; 2] {
+        let cubed = LengthScale::of(world).0.powi(3);
+        let pieces = self.pieces.handles().map(|handle| &world.soft_bodies[handle]);
+        // Starting from 0 also mends the -0 of an open surface.
+        pieces.fold([0.0; 2], |[now, rest], own| {
+            [now + f64::from(own.volume()) / cubed, rest + f64::from(own.rest_volume()) / cubed]
+        })
+    }
+
+    /// The length that an edge had at the start.
+    pub fn rest_length(&self, edge: [u32; 2]) -> f64 {
+        let [a, b] = self
+            .body
+            .layout
+            .lattice
+            .surface
+            .points(edge.map(|end| self.pieces.roots[end as usize]));
+        (a - b).norm()
+    }
+
+    /// Pinned particles keep theirs.
+    pub fn set_velocities(&self, world: &mut PhysicsWorld, velocities: &[Vec3]) {
+        let scale = LengthScale::of(world);
+        for (&(handle, index), velocity) in self.pieces.places.iter().zip(velocities) {
+            let engine = &mut world.soft_bodies[handle];
+            if !engine.particles()[index].is_pinned() {
+                engine.set_particle_velocity(index, scale.inward(*velocity));
+            }
+        }
+    }
+
+    pub fn set_forces(&self, world: &mut PhysicsWorld, forces: &[Vec3]) {
+        let scale = LengthScale::of(world);
+        self.pieces.handles().for_each(|handle| world.soft_bodies[handle].reset_forces(false));
+        for (&(handle, index), force) in self.pieces.places.iter().zip(forces) {
+            if *force != Vec3::zeros() {
+                world.soft_bodies[handle].add_particle_force(index, scale.inward(*force), true);
+            }
+        }
+    }
+
+    pub fn is_pinned(&self, particle: u32) -> bool {
+        self.pins.contains_key(&particle)
+    }
+
+    fn carrier(&self, time: f64) -> Trs {
+        self.body.motion.as_ref().map_or(Trs::identity(), |motion| motion.at(time))
+    }
+
+    pub fn set_pinned(
+        &mut self,
+        world: &mut PhysicsWorld,
+        particle: u32,
+        is_pinned: bool,
+        time: f64,
+    ) {
+        let (handle, index) = self.pieces.places[particle as usize];
+        world.soft_bodies[handle].set_particle_pinned(index, is_pinned);
+        if is_pinned {
+            let Trs { pose, scale: size } = self.carrier(time);
+            let local = pose.inverse_transform_point(&self.position(world, particle).into()).coords;
+            self.pins.insert(
+                particle,
+                local.zip_map(&size, |at, by| if by == 0.0 { 0.0 } else { at / by }),
+            );
+        } else {
+            self.pins.remove(&particle);
+        }
+    }
+
+    /// Takes and releases pins as their track says. `true` if any changed.
+    pub fn key_pins(&mut self, world: &mut PhysicsWorld, time: f64) -> bool {
+        let wanted = self.body.pins.at(time);
+        let held = std::mem::replace(&mut self.keyed_pins, wanted.clone());
+        if held == wanted {
+            return false;
+        }
+        for (listed, others, is_pinned) in [(&held, &wanted, false), (&wanted, &held, true)] {
+            for &particle in
+                listed.iter().filter(|particle| others.binary_search(particle).is_err())
+            {
+                self.set_pinned(world, particle, is_pinned, time);
+            }
+        }
+        true
+    }
+
+    /// Tells moving pins where to be at `time`.
+    pub fn steer_pins(&self, world: &mut PhysicsWorld, time: f64) {
+        let (Trs { pose, scale: size }, scale) = (self.carrier(time), LengthScale::of(world));
+        for (&particle, local) in self.pins.iter().filter(|_| self.body.motion.is_some()) {
+            let (handle, index) = self.pieces.places[particle as usize];
+            let target = scale.inward(place(&pose, local.component_mul(&size)));
+            world.soft_bodies[handle].set_particle_kinematic_target(index, target);
+        }
+    }
+
+    /// A material is handed over only when it changes, since that wakes the body.
+    pub fn key_material(&mut self, model: &Model, world: &mut PhysicsWorld, time: f64) {
+        let tracks = &self.body.properties.animation.material.0;
+        let values: Vec<f64> = tracks.iter().map(|(_, track)| track.at(time)).collect();
+        if values != self.keyed_material {
+            self.keyed_material = values;
+            self.apply_material(model, world, time);
+        }
+    }
+
+    pub fn apply_material(&self, model: &Model, world: &mut PhysicsWorld, time: f64) {
+        let keys = self.body.properties.material_at(time);
+        let material = build::material(&keys, model.meters_per_unit, LengthScale::of(world));
+        for handle in self.pieces.handles() {
+            world.soft_bodies[handle].set_material(material);
+            world.soft_bodies[handle].set_volume_factor(keys.volume_factor as f32);
+        }
+    }
+
+    pub fn check(&self, world: &PhysicsWorld, time: f64) -> Result<(), Stopped> {
+        let scale = LengthScale::of(world);
+        let farthest = scale.length(MOST_GROWTH * self.size);
+        let fastest =
+            scale.length(MOST_SPREAD_IN_A_STEP * self.size) / world.integration_parameters.dt;
+        let is_whole = |handle| {
+            let particles = world.soft_bodies[handle].particles();
+            let (position, velocity) = (particles[0].position(), particles[0].velocity());
+            !world.quarantine().soft_bodies().contains(&handle)
+                && particles.iter().all(|other| {
+                    other.position().distance_squared(position) < farthest * farthest
+                        && other.velocity().distance_squared(velocity) < fastest * fastest
+                })
+        };
+        if self.pieces.handles().all(is_whole) {
+            return Ok(());
+        }
+        let hint = "raise `steps_per_second` or its stiffness, or lessen what strikes or pulls it";
+        Err(blew_up(&self.body.name, self.body.span, time, hint))
+    }
+}

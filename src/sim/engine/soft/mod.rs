@@ -1,0 +1,112 @@
+//! Soft bodies in the engine.
+
+mod body;
+mod build;
+mod pieces;
+mod proximity;
+mod stretch;
+mod ties;
+mod view;
+
+use std::ops::Range;
+
+use rapier3d::prelude::PhysicsWorld;
+
+pub(super) use body::Soft;
+pub(super) use pieces::Tears;
+pub(in crate::sim) use view::SoftView;
+
+use super::{RigidBody, wake_neighbours};
+use crate::model::{Model, SoftBody};
+use crate::sim::Stopped;
+use stretch::Net;
+use ties::Ties;
+
+pub(super) struct SoftBodies<'a> {
+    model: &'a Model,
+    pub list: Vec<Soft>,
+    ties: Ties,
+    /// `None` after a change of pins, ties or topology, until the next step makes it again.
+    net: Option<Net>,
+}
+
+impl<'a> SoftBodies<'a> {
+    pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> SoftBodies<'a> {
+        let insert =
+            |body: &SoftBody| Soft::new(body.clone(), model, world, model.clock.step_time(0));
+        SoftBodies {
+            model,
+            list: model.soft_bodies.iter().map(insert).collect(),
+            ties: Ties::default(),
+            net: None,
+        }
+    }
+
+    /// Each body that is there now, with its index.
+    pub fn each(&self) -> impl Iterator<Item = (usize, &Soft)> {
+        self.list.iter().enumerate().filter(|(_, soft)| soft.is_present)
+    }
+
+    /// A body to change from outside.
+    pub fn edit(&mut self, at: usize) -> &mut Soft {
+        self.net = None;
+        &mut self.list[at]
+    }
+
+    /// It stays in the engine, so that where it was can still be read.
+    pub fn remove(&mut self, at: usize, world: &mut PhysicsWorld) {
+        let soft = self.edit(at);
+        soft.is_present = false;
+        wake_around(soft, world);
+        soft.pieces.handles().for_each(|handle| world.soft_bodies[handle].set_enabled(false));
+    }
+
+    pub fn replace(&mut self, at: usize, body: SoftBody, world: &mut PhysicsWorld, time: f64) {
+        self.ties.forget(at, &self.list);
+        wake_around(&self.list[at], world);
+        self.edit(at).pieces.handles().for_each(|handle| _ = world.remove_soft_body(handle));
+        self.list[at] = Soft::new(body, self.model, world, time);
+    }
+
+    /// Acts on the tracks and ties, for the step that covers the times in `span`.
+    pub fn before_step(
+        &mut self,
+        rigid: &[RigidBody],
+        world: &mut PhysicsWorld,
+        span: &Range<f64>,
+    ) {
+        let mut has_changed = self.ties.update(&self.list, rigid, world, span.start);
+        for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
+            has_changed |= soft.key_pins(world, span.start);
+            soft.steer_pins(world, span.end);
+            soft.key_material(self.model, world, (span.start + span.end) / 2.0);
+        }
+        self.net.take_if(|_| has_changed);
+    }
+
+    pub fn after_step(
+        &mut self,
+        tears: Tears,
+        world: &mut PhysicsWorld,
+        time: f64,
+    ) -> Result<(), Stopped> {
+        let tears = tears.into_list();
+        for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
+            if soft.pieces.follow(&tears, world) {
+                self.net = None;
+            }
+            soft.check(world, time)?;
+        }
+        self.net.get_or_insert_with(|| Net::new(&self.list, &self.ties, world)).tighten(world);
+        Ok(())
+    }
+}
+
+/// Wakes what rests on a body or hangs from it.
+fn wake_around(soft: &Soft, world: &mut PhysicsWorld) {
+    soft.colliders(world).into_iter().for_each(|collider| wake_neighbours(world, collider));
+    let ties =
+        soft.pieces.handles().flat_map(|piece| world.soft_bodies[piece].particle_attachments());
+    let tied: Vec<_> = ties.map(|tie| tie.body).collect();
+    tied.into_iter().for_each(|body| world.wake_up(body, true));
+}

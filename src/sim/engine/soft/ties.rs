@@ -1,0 +1,138 @@
+//! Attachments: particles tied to rigid bodies, and to the particles of other soft bodies.
+
+use std::collections::BTreeMap;
+
+use rapier3d::prelude::{
+    GenericJoint, ImpulseJointHandle, PhysicsWorld, RigidBodyHandle, RopeJointBuilder,
+    SphericalJointBuilder,
+};
+
+use super::Soft;
+use crate::model::{Tie, TieTarget};
+use crate::sim::engine::RigidBody;
+use crate::sim::engine::units::LengthScale;
+
+/// The ties that hold now, by soft body and their place in its list, each with its links.
+#[derive(Default)]
+pub(super) struct Ties(BTreeMap<[usize; 2], Vec<Link>>);
+
+/// Two particles of different soft bodies that stay within a distance.
+pub(super) struct Link {
+    /// Each as a body's index and a particle's number.
+    pub ends: [(usize, u32); 2],
+    /// In the engine's units.
+    pub length: f32,
+    joint: ImpulseJointHandle,
+}
+
+impl Ties {
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
+        self.0.values().flatten()
+    }
+
+    /// Forgets the ties of a body whose particles have left the engine, and those to it.
+    pub fn forget(&mut self, at: usize, bodies: &[Soft]) {
+        self.0.retain(|&[own, tie], _| {
+            own != at && bodies[own].body.ties[tie].target != TieTarget::SoftBody(at)
+        });
+    }
+
+    /// Makes and undoes ties as their times and bodies say. `true` if any changed.
+    pub fn update(
+        &mut self,
+        bodies: &[Soft],
+        rigid: &[RigidBody],
+        world: &mut PhysicsWorld,
+        time: f64,
+    ) -> bool {
+        let mut has_changed = false;
+        for (at, soft) in bodies.iter().enumerate() {
+            let holds = |tie: &Tie| {
+                let is_there = match tie.target {
+                    TieTarget::Body(body) => rigid[body].is_present,
+                    TieTarget::SoftBody(other) => bodies[other].is_present,
+                };
+                is_there && soft.is_present && tie.time.contains(&(time + 1e-9))
+            };
+            for (index, tie) in soft.body.ties.iter().enumerate() {
+                if holds(tie) == self.0.contains_key(&[at, index]) {
+                    continue;
+                }
+                has_changed = true;
+                match (self.0.remove(&[at, index]), tie.target) {
+                    (Some(links), _) => untie(soft, tie, &links, rigid, world),
+                    (None, TieTarget::Body(body)) => {
+                        let handle = rigid[body].handle;
+                        for &particle in tie.particles.iter() {
+                            let (piece, index) = soft.pieces.places[particle as usize];
+                            world.soft_bodies[piece].attach_particle(index, handle, &world.bodies);
+                        }
+                        world.wake_up(handle, true);
+                        self.0.insert([at, index], Vec::new());
+                    }
+                    (None, TieTarget::SoftBody(other)) => {
+                        let links = tie
+                            .particles
+                            .iter()
+                            .filter_map(|&own| link(bodies, (at, own), other, world));
+                        self.0.insert([at, index], links.collect());
+                    }
+                }
+            }
+        }
+        has_changed
+    }
+}
+
+fn untie(soft: &Soft, tie: &Tie, links: &[Link], rigid: &[RigidBody], world: &mut PhysicsWorld) {
+    links.iter().for_each(|link| _ = world.remove_impulse_joint(link.joint));
+    let TieTarget::Body(body) = tie.target else { return };
+    let is_kept =
+        |other: RigidBodyHandle| other != rigid[body].handle && world.bodies[other].is_enabled();
+    let tied = soft
+        .pieces
+        .roots
+        .iter()
+        .zip(&soft.pieces.places)
+        .filter(|(root, _)| tie.particles.binary_search(root).is_ok());
+    for (_, &(piece, index)) in tied {
+        // The engine can only free a particle of everything at once.
+        let engine = &mut world.soft_bodies[piece];
+        let own =
+            engine.particle_attachments().iter().filter(|other| other.particle as usize == index);
+        let kept: Vec<_> = own.map(|other| other.body).filter(|&other| is_kept(other)).collect();
+        engine.detach_particle(index);
+        kept.into_iter().for_each(|other| engine.attach_particle(index, other, &world.bodies));
+    }
+    soft.pieces
+        .handles()
+        .for_each(|piece| world.wake_up(world.soft_bodies[piece].root_body(), true));
+    world.wake_up(rigid[body].handle, true);
+}
+
+/// Joins a particle to the nearest one of the body `other`.
+fn link(
+    bodies: &[Soft],
+    own: (usize, u32),
+    other: usize,
+    world: &mut PhysicsWorld,
+) -> Option<Link> {
+    let from = bodies[own.0].position(world, own.1);
+    let distances = bodies[other].positions(world).into_iter().map(|to| (to - from).norm());
+    let (nearest, distance) = (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let ends = [own, (other, nearest)];
+    // Joints act on rigid bodies, and the engine gives one to any group of particles.
+    let [Some(first), Some(second)] = ends.map(|(body, particle)| {
+        let (piece, index) = bodies[body].pieces.places[particle as usize];
+        let cluster = world.add_soft_body_cluster(piece, &[index as u32])?;
+        world.soft_bodies[piece].cluster_proxy(cluster)
+    }) else {
+        return None;
+    };
+    let length = LengthScale::of(world).length(distance);
+    let joint: GenericJoint = match distance < 0.05 * bodies[own.0].body.layout.spacing {
+        true => SphericalJointBuilder::new().build().into(),
+        false => RopeJointBuilder::new(length).build().into(),
+    };
+    Some(Link { ends, length, joint: world.insert_impulse_joint(first, second, joint) })
+}

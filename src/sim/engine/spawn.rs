@@ -1,0 +1,127 @@
+//! Bodies that appear during the clip.
+
+use rapier3d::parry::query;
+use rapier3d::parry::shape::Shape;
+use rapier3d::prelude::{Collider, Cuboid, PhysicsWorld, Pose as EnginePose, Vector};
+
+use super::Engine;
+use super::units::LengthScale;
+use crate::math::Vec3;
+use crate::mesh::to_engine;
+use crate::model::{Contact, Role, SoftBody};
+use crate::recording::Owner;
+use crate::sim::state::State;
+
+/// Shares of a body's thickness: what it is raised by at a time, and the overlap that counts.
+const STRIDE: f32 = 0.05;
+const SLACK: f32 = 0.005;
+const MOST_STRIDES: usize = 10_000;
+
+impl Engine<'_> {
+    pub(super) fn hold_back_spawns(&mut self) {
+        for owner in Owner::bodies(self.model).filter(|owner| owner.spawn(self.model).is_some()) {
+            self.take_out(owner);
+        }
+    }
+
+    /// Takes a body out of the world for good. Particles are not in it.
+    pub fn remove(&mut self, owner: Owner, time: f64) {
+        self.take_out(owner);
+        if let Owner::Body(at) = owner {
+            self.bodies[at].removed_at = Some(time);
+        }
+    }
+
+    fn take_out(&mut self, owner: Owner) {
+        match owner {
+            Owner::Body(at) => self.remove_body(at),
+            Owner::SoftBody(at) => self.soft.remove(at, &mut self.world),
+            Owner::Particles(_) => {}
+        }
+    }
+
+    fn up(&self) -> Vector {
+        to_engine((-self.model.gravity).try_normalize(1e-12).unwrap_or(self.model.up.vector()))
+    }
+
+    pub fn spawn_body(&mut self, at: usize, time: f64) {
+        let (body, scale, up) = (&self.model.bodies[at], LengthScale::of(&self.world), self.up());
+        let (own, world) = (&mut self.bodies[at], &mut self.world);
+        let pose = body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);
+        own.state = State::at_rest(body, &pose);
+        match body.role {
+            Role::Drawn => return,
+            Role::Static | Role::Kinematic => {}
+            Role::Dynamic(dynamics) => {
+                own.state.velocity = dynamics.velocity;
+                own.state.angular_velocity = dynamics.angular_velocity;
+                if let Some(collider) = own.collider.map(|handle| &world.colliders[handle]) {
+                    let (shape, reach) = (collider.shape(), up * scale.length(own.thickness));
+                    let shift = clearance(world, shape, *collider.position(), &body.contact, reach);
+                    own.state.center += scale.outward(shift);
+                }
+            }
+        }
+        own.write(world, true);
+        world.bodies[own.handle].set_enabled(true);
+        world.bodies.propagate_modified_body_positions_to_colliders(&mut world.colliders);
+        (own.start, own.is_present, self.is_disturbed) = (own.state, true, true);
+    }
+
+    /// It is kept clear by its box. One that is pinned stays where it is.
+    pub fn spawn_soft_body(&mut self, at: usize, time: f64) {
+        let (body, scale) = (&self.model.soft_bodies[at], LengthScale::of(&self.world));
+        let bounds = body.bounds();
+        let (shape, pose) = (
+            Cuboid::new(scale.inward(bounds.size() / 2.0)),
+            EnginePose::from_translation(scale.inward(bounds.center())),
+        );
+        let reach = self.up() * scale.length(bounds.size().mean());
+        let shift = match body.pins.at(time).is_empty() {
+            true => scale.outward(clearance(&self.world, &shape, pose, &body.contact, reach)),
+            false => Vec3::zeros(),
+        };
+        let raised =
+            SoftBody { pose: nalgebra::Translation3::from(shift) * body.pose, ..body.clone() };
+        self.soft.replace(at, raised, &mut self.world, time);
+    }
+}
+
+/// How far a shape must move to overlap nothing that it meets. `reach` points up, as long as it is thick.
+fn clearance(
+    world: &PhysicsWorld,
+    shape: &dyn Shape,
+    start: EnginePose,
+    contact: &Contact,
+    reach: Vector,
+) -> Vector {
+    let counts = |other: &&Collider| {
+        let (groups, [on, meets]) = (other.collision_groups(), contact.layers);
+        other.parent().is_none_or(|parent| world.bodies[parent].is_enabled())
+            && groups.memberships.bits() & meets != 0
+            && groups.filter.bits() & on != 0
+    };
+    let others: Vec<_> = world
+        .colliders
+        .iter()
+        .map(|(_, other)| other)
+        .filter(counts)
+        .map(|other| (other.compute_aabb(), other))
+        .collect();
+    let is_clear = |shift: &Vector| {
+        let pose = EnginePose { translation: start.translation + *shift, ..start };
+        let bounds = shape.compute_aabb(&pose);
+        others.iter().filter(|(theirs, _)| theirs.intersection(&bounds).is_some()).all(
+            |(_, other)| {
+                let found = query::contact(&pose, shape, other.position(), other.shape(), 0.0)
+                    .ok()
+                    .flatten();
+                found.is_none_or(|found| found.dist > -SLACK * reach.length())
+            },
+        )
+    };
+    (0..MOST_STRIDES)
+        .map(|strides| reach * STRIDE * strides as f32)
+        .find(is_clear)
+        .unwrap_or_default()
+}

@@ -1,0 +1,73 @@
+//! Which bodies' boxes meet.
+
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+
+use crate::math::{Bounds, Vec3};
+use crate::mesh::to_engine;
+
+/// A leaf is larger than its box by this share of the box's least side, so that it seldom changes.
+const SLACK: f64 = 0.2;
+/// Leaves that move leave the tree loose. It is built again after this many moves for each leaf.
+const MOVES_BETWEEN_BUILDS: usize = 4;
+
+pub(super) struct BroadPhase {
+    boxes: Vec<Bounds>,
+    leaves: Vec<Option<Aabb>>,
+    tree: Bvh,
+    moves: usize,
+}
+
+/// With room for the rounding to `f32`.
+fn rounded(bounds: &Bounds) -> Aabb {
+    let margin = 1e-6 * bounds.min.amax().max(bounds.max.amax());
+    let corner = |at: Vec3| to_engine(at.map(|part| part.clamp(-1e12, 1e12)));
+    Aabb::new(corner(bounds.min.add_scalar(-margin)), corner(bounds.max.add_scalar(margin)))
+}
+
+impl BroadPhase {
+    pub fn new(count: usize) -> BroadPhase {
+        let (boxes, leaves) = (vec![Bounds::EMPTY; count], vec![None; count]);
+        BroadPhase { boxes, leaves, tree: Bvh::new(), moves: usize::MAX }
+    }
+
+    pub fn set(&mut self, at: usize, bounds: Bounds) {
+        self.boxes[at] = bounds;
+        if self.leaves[at].is_none_or(|leaf| !leaf.contains(&rounded(&bounds))) {
+            let leaf = rounded(&bounds.grown(SLACK * bounds.size().min()));
+            if !leaf.mins.is_finite() || !leaf.maxs.is_finite() {
+                return;
+            }
+            self.leaves[at] = Some(leaf);
+            self.moves = self.moves.saturating_add(1);
+            if !self.is_loose() {
+                self.tree.insert(leaf, at as u32);
+            }
+        }
+    }
+
+    fn is_loose(&self) -> bool {
+        self.moves > MOVES_BETWEEN_BUILDS * self.leaves.len()
+    }
+
+    /// Fills `found` with the others whose boxes meet this one's, in order.
+    pub fn near(&mut self, at: usize, found: &mut Vec<usize>) {
+        if self.is_loose() {
+            let leaves = self.leaves.iter().enumerate().filter_map(|(at, own)| Some((at, (*own)?)));
+            self.tree = match leaves.clone().count() {
+                // Parry numbers one or two leaves by their order.
+                ..=2 => leaves.fold(Bvh::new(), |mut tree, (at, leaf)| {
+                    tree.insert(leaf, at as u32);
+                    tree
+                }),
+                _ => Bvh::from_iter(BvhBuildStrategy::Binned, leaves),
+            };
+            self.moves = 0;
+        }
+        let (own, query) = (&self.boxes[at], rounded(&self.boxes[at]));
+        let leaves = self.tree.intersect_aabb(&query).map(|leaf| leaf as usize);
+        found.clear();
+        found.extend(leaves.filter(|&other| other != at && self.boxes[other].meets(own)));
+        found.sort_unstable();
+    }
+}

@@ -1,0 +1,211 @@
+//! The energy that rigid bodies gain, and that nothing accounts for.
+//!
+//! Bodies that have touched or are joined trade energy, so they are balanced as one group. What
+//! another group loses cannot hide a gain.
+
+use super::impacts::Impact;
+use super::joint_loads::JointLoads;
+use crate::diag::{Diagnostic, Findings};
+use crate::model::{Link, Model};
+use crate::recording::Quality;
+use crate::sim::engine::Engine;
+use crate::sim::joint_frames::JointFrames;
+
+/// A gain is large from this share of what the group has to go by: its greatest kinetic energy, and
+/// its weight times its size.
+const LARGE: f64 = 0.1;
+/// What the smallest and the slowest bodies count as, in metres and m/s. Less would not be seen.
+const LEAST_SIZE: f64 = 0.02;
+const LEAST_SPEED: f64 = 0.1;
+
+pub(super) struct EnergyBalance {
+    /// Union-find: each body's way to the first of its group, which holds the group's account.
+    parents: Vec<usize>,
+    accounts: Vec<Account>,
+    /// The greatest gain, and the greatest that is large.
+    greatest: Option<Gain>,
+    large: Option<Gain>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Account {
+    /// Since its energy, less the work done on it, was least.
+    rise: f64,
+    /// What its weight and its mass make of its sizes and the least speed.
+    scale: f64,
+    peak_kinetic: f64,
+    /// These three are of the step that is being accounted for.
+    kinetic: f64,
+    /// Soft bodies do work that cannot be told.
+    is_open: bool,
+    /// The body that gained most, and how much.
+    leader: Option<(f64, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Gain {
+    joules: f64,
+    body: usize,
+    time: f64,
+}
+
+impl EnergyBalance {
+    pub fn new(engine: &Engine) -> EnergyBalance {
+        let account = |at: usize| {
+            let body = &engine.bodies()[at];
+            let height = engine.gravity_on(at).norm() * body.reach.max(LEAST_SIZE);
+            Account {
+                scale: body.mass.mass * (height + LEAST_SPEED * LEAST_SPEED / 2.0),
+                ..Account::default()
+            }
+        };
+        let all = 0..engine.bodies().len();
+        EnergyBalance {
+            parents: all.clone().collect(),
+            accounts: all.map(account).collect(),
+            greatest: None,
+            large: None,
+        }
+    }
+
+    fn first(&mut self, mut at: usize) -> usize {
+        while self.parents[at] != at {
+            self.parents[at] = self.parents[self.parents[at]];
+            at = self.parents[at];
+        }
+        at
+    }
+
+    fn account_of(&mut self, at: usize) -> &mut Account {
+        let first = self.first(at);
+        &mut self.accounts[first]
+    }
+
+    /// Joins two free bodies' groups, or else credits the free one with the most work that a
+    /// kinematic one can have done by `impulse`.
+    fn meet(&mut self, ends: [Option<usize>; 2], impulse: impl Fn() -> f64, engine: &Engine) {
+        let is_free = |at: &usize| engine.bodies()[*at].mass.inverse_mass > 0.0;
+        match ends.map(|end| end.filter(is_free)) {
+            [Some(a), Some(b)] => {
+                let [a, b] = [a, b].map(|at| self.first(at));
+                if a != b {
+                    let other = self.accounts[a.max(b)];
+                    let own = &mut self.accounts[a.min(b)];
+                    own.rise += other.rise;
+                    own.scale += other.scale;
+                    own.peak_kinetic += other.peak_kinetic;
+                    self.parents[a.max(b)] = a.min(b);
+                }
+            }
+            [Some(at), None] | [None, Some(at)] => {
+                let driver = ends
+                    .into_iter()
+                    .flatten()
+                    .find(|&end| end != at)
+                    .map(|end| &engine.bodies()[end]);
+                if let Some(driver) = driver.filter(|own| own.has_moved) {
+                    let own = &engine.bodies()[at];
+                    let reach = (own.state.center - driver.state.center).norm() + own.reach;
+                    self.account_of(at).rise -= impulse() * driver.state.top_speed(reach);
+                }
+            }
+            [None, None] => {}
+        }
+    }
+
+    /// Takes in the step that ended at `time`. What particles give comes between steps.
+    pub fn account(&mut self, engine: &Engine, impacts: &[Impact], loads: &JointLoads, time: f64) {
+        for contact in engine.contacts().iter().filter(|own| own.force > 0.0) {
+            if let Some(ends) = contact.bodies() {
+                self.meet(ends.map(Some), || engine.contact_impulse(contact), engine);
+            }
+        }
+        impacts
+            .iter()
+            .for_each(|own| self.meet(own.bodies.map(Some), || own.whole_impulse, engine));
+        (0..engine.model.joints.len()).for_each(|at| self.account_for_joint(at, engine, loads));
+        let moved = || engine.dynamic_bodies().filter(|(_, body)| body.has_moved);
+        for (at, body) in moved() {
+            let (start, end) = (&body.start, &body.state);
+            let force = body.applied.linear + engine.gravity_on(at) * body.mass.mass;
+            let turn = (start.angular_velocity + end.angular_velocity) * (engine.seconds() / 2.0);
+            let kinetic = body.mass.kinetic_energy(end);
+            let gain = kinetic
+                - body.mass.kinetic_energy(start)
+                - force.dot(&(end.center - start.center))
+                - body.applied.angular.dot(&turn);
+            let account = self.account_of(at);
+            account.rise += gain;
+            account.kinetic += kinetic;
+            account.is_open |= body.is_held_by_soft;
+            account.leader = account.leader.filter(|own| own.0 >= gain).or(Some((gain, at)));
+        }
+        for (at, _) in moved() {
+            self.close(at, time);
+        }
+    }
+
+    fn account_for_joint(&mut self, at: usize, engine: &Engine, loads: &JointLoads) {
+        let (joint, impulse) = (&engine.model.joints[at], loads.impulse(at));
+        let moves =
+            |end: &usize| engine.bodies()[*end].has_moved && engine.model.bodies[*end].is_dynamic();
+        let Some(body) = joint.bodies.into_iter().flatten().find(moves) else { return };
+        if !engine.is_intact(at) && impulse == Default::default() {
+            return;
+        }
+        let before = engine.joint_frames(at, |end| engine.bodies()[end].start);
+        let after = engine.joint_frames(at, |end| engine.bodies()[end].state);
+        let lever = engine.bodies()[body].reach;
+        self.meet(joint.bodies, || impulse.linear.norm() + impulse.angular.norm() / lever, engine);
+        let account = self.account_of(body);
+        if let Some(Link::Spring { length, stiffness, .. }) = joint.link {
+            let stored =
+                |frames: &JointFrames| stiffness * (frames.line().1 - length).powi(2) / 2.0;
+            account.rise += stored(&after) - stored(&before);
+        }
+        for axis in (0..6).filter(|&axis| joint.freedoms[axis].motor.is_some()) {
+            let [from, to] = [before, after].map(|own| engine.joint_position(at, &own)[axis]);
+            let rates = [before, after].map(|own| own.rates(joint)[axis].abs());
+            let rate = ((to - from).abs() / engine.seconds()).max(rates[0]).max(rates[1]);
+            let unit = after.unit_wrench(axis);
+            account.rise -= rate
+                * (unit.linear.dot(&impulse.linear) + unit.angular.dot(&impulse.angular)).abs();
+            // A motor that jumps to its target starts and stops within a step, and leaves no impulse.
+            account.is_open |= (to - from).abs() > 2.0 * rates[0].max(rates[1]) * engine.seconds();
+        }
+    }
+
+    fn close(&mut self, at: usize, time: f64) {
+        let account = self.account_of(at);
+        let Some((_, body)) = account.leader.take() else { return };
+        account.peak_kinetic = account.peak_kinetic.max(std::mem::take(&mut account.kinetic));
+        account.rise =
+            if std::mem::take(&mut account.is_open) { 0.0 } else { account.rise.max(0.0) };
+        let gain = Gain { joules: account.rise, body, time };
+        let is_large = gain.joules > LARGE * (account.peak_kinetic + account.scale);
+        for (record, counts) in
+            [(&mut self.greatest, gain.joules > 0.0), (&mut self.large, is_large)]
+        {
+            if counts && record.is_none_or(|known| gain.joules > known.joules) {
+                *record = Some(gain);
+            }
+        }
+    }
+
+    pub fn report(&self, model: &Model, quality: &mut Quality, findings: &mut Findings) {
+        if let Some(Gain { joules, body, .. }) = self.greatest {
+            (quality.energy_gain, quality.gaining) =
+                (joules, Some(model.bodies[body].name.to_string()));
+        }
+        if let Some(Gain { joules, body, time }) = self.large {
+            let body = &model.bodies[body];
+            let text = format!(
+                "`{}` and what it touches gain {joules:.2e} J by {time:.2} s, which no force, motor or kinematic body accounts for",
+                body.name
+            );
+            let hint = "bodies that start overlapping are pushed apart: part them, or use `placement` or \
+                        `settle`. Otherwise raise `accuracy`";
+            findings.push(Diagnostic::warning(body.span, text).hint(hint));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Force mutables and formula forces, acting on rigid bodies.
+
+use std::ops::Range;
+
+use super::flight;
+use crate::diag::{Diagnostic, Findings};
+use crate::expr::formula::Moment;
+use crate::math::{Pose, Vec3, place};
+use crate::model::{Body, Force, Model, Role};
+use crate::recording::{Applied, BodyState, Owner, Recording};
+use crate::scene::{Mode, Space};
+use crate::sim::engine::Engine;
+use crate::sim::formulas::{FormulaCounts, Sample};
+use crate::sim::state::{Wrench, exp};
+
+/// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
+const GAUSS_POINTS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
+/// Those two points follow a force that turns by this many radians within 0.002 %.
+const MOST_TURN: f64 = 0.5;
+const MOST_PARTS: f64 = 1024.0;
+
+/// What `force` does at `time` to a body at `pose`, in world axes.
+fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f64) -> Applied {
+    let own = force.frame.at(time).pose;
+    let point = place(pose, own.translation.vector.component_mul(&body.scale));
+    if !is_on.unwrap_or_else(|| force.enabled.at(time)) {
+        return Applied { force: Vec3::zeros(), torque: Vec3::zeros(), point };
+    }
+    let axes = match force.space {
+        Space::Local => pose.rotation * own.rotation,
+        Space::World => own.rotation,
+    };
+    let (push, twist) = (axes * force.force.at(time), axes * force.torque.at(time));
+    match force.mode {
+        Mode::Force => Applied { force: push, torque: twist, point },
+        Mode::Acceleration => {
+            let torque = pose.rotation
+                * (body.inertia.tensor * pose.rotation.inverse_transform_vector(&twist));
+            Applied { force: push * body.inertia.mass, torque, point }
+        }
+    }
+}
+
+pub(in crate::sim) struct Forces<'a> {
+    model: &'a Model,
+    /// What an event last said of each force. It overrules `enabled`.
+    switched: Vec<Option<bool>>,
+}
+
+impl<'a> Forces<'a> {
+    pub fn new(model: &'a Model) -> Forces<'a> {
+        Forces { model, switched: vec![None; model.forces.len()] }
+    }
+
+    pub fn switch(&mut self, force: usize, is_on: bool) {
+        self.switched[force] = Some(is_on);
+    }
+
+    /// Gives each target the mean of its forces over the coming step.
+    ///
+    /// The engine holds a force constant through a step. Taking the mean, with the step cut at each
+    /// keyframe and the body turned as its spin will turn it, makes the impulse right all the same.
+    pub fn apply(&self, engine: &mut Engine, step: &Range<f64>) {
+        for (force, &is_on) in self.model.forces.iter().zip(&self.switched) {
+            for &target in &force.targets {
+                let (body, own) = (&self.model.bodies[target], &engine.bodies()[target]);
+                let (start, mut sum) = (own.state.pose(body), Wrench::default());
+                let turn = own.state.angular_velocity.norm() * (step.end - step.start);
+                let samples =
+                    samples(&force.breaks, step, (turn / MOST_TURN).ceil().clamp(1.0, MOST_PARTS));
+                for &(time, weight) in samples.iter().filter(|_| own.is_present) {
+                    let rotation =
+                        exp(own.state.angular_velocity * (time - step.start)) * start.rotation;
+                    let pose = Pose { rotation, ..start };
+                    let Applied { force, torque, point } = applied(force, is_on, body, &pose, time);
+                    let lever = point - place(&pose, body.inertia.center);
+                    sum += Wrench { linear: force, angular: torque }.shifted(lever) * weight;
+                }
+                engine.add_force(target, sum);
+            }
+        }
+    }
+
+    /// Adds the frame that is being recorded. Its bodies must be there already.
+    pub fn record(&self, engine: &Engine, time: f64, recording: &mut Recording) {
+        for (at, (force, targets)) in
+            self.model.forces.iter().zip(&mut recording.forces).enumerate()
+        {
+            for (&target, frames) in force.targets.iter().zip(targets) {
+                let is_on = if engine.bodies()[target].is_present {
+                    self.switched[at]
+                } else {
+                    Some(false)
+                };
+                let pose = &recording.bodies[target][recording.frames].pose;
+                frames.push(applied(force, is_on, &self.model.bodies[target], pose, time));
+            }
+        }
+    }
+}
+
+/// Times within `step`, with weights that sum to 1. Each stretch between keyframes has so many `parts`.
+fn samples(breaks: &[f64], step: &Range<f64>, parts: f64) -> Vec<(f64, f64)> {
+    let first = breaks.partition_point(|&time| time <= step.start);
+    let ends =
+        breaks[first..].iter().copied().take_while(|&time| time < step.end).chain([step.end]);
+    let mut start = step.start;
+    let mut samples = Vec::with_capacity(2);
+    for end in ends {
+        let length = (end - start) / parts;
+        let weight = length / (step.end - step.start) / 2.0;
+        for part in (0..parts as u32).map(f64::from) {
+            samples.extend(GAUSS_POINTS.map(|share| (start + (part + share) * length, weight)));
+        }
+        start = end;
+    }
+    samples
+}
+
+/// Adds each body's formula forces for the step of that `index`, which covers the times in `span`.
+pub(super) fn apply_formulas(
+    engine: &mut Engine,
+    formulas: &mut FormulaCounts,
+    index: u64,
+    span: &Range<f64>,
+) {
+    let moment = Moment { time: (span.start + span.end) / 2.0, step: index, ..Moment::default() };
+    let (model, seconds) = (engine.model, engine.seconds());
+    for (at, body) in model.bodies.iter().enumerate().filter(|(_, body)| !body.forces.is_empty()) {
+        let own = &engine.bodies()[at];
+        if !own.is_present || !body.is_dynamic() {
+            continue;
+        }
+        // A force that depends on position feeds a spring energy, or drains it, unless it is taken
+        // where the integrator takes it on average: the engine does so as each substep starts.
+        let lag = if flight::is_free(own) { 0.0 } else { 0.5 / model.solver.substeps as f64 };
+        let (mass, velocity) = (own.mass.mass, own.state.velocity);
+        let positions = &[own.state.center + velocity * ((0.5 - lag) * seconds)];
+        let force = formulas.counting(Owner::Body(at), |evaluator| {
+            let mut force_at = |velocity: Vec3| {
+                evaluator.not_finite = 0;
+                let sample = Sample { positions, velocities: &[velocity], masses: &[mass] };
+                evaluator.forces(&body.forces, None, moment, sample)[0]
+            };
+            // A second look, at the velocity of half a step on, makes drag second order.
+            let pull = (force_at(velocity) + own.applied.linear) / mass + engine.gravity_on(at);
+            force_at(velocity + pull * (seconds / 2.0))
+        });
+        engine.add_force(at, Wrench::of_force(force));
+    }
+}
+
+/// Warns of each force that acts and never moves any of its targets.
+pub(in crate::sim) fn check_effect(model: &Model, recording: &Recording, findings: &mut Findings) {
+    for (force, applied) in
+        model.forces.iter().zip(&recording.forces).filter(|_| recording.frames > 1)
+    {
+        let is_still =
+            |&target: &usize| stays_put(&model.bodies[target], &recording.bodies[target], model);
+        if force.targets.is_empty() || !force.targets.iter().all(is_still) {
+            continue;
+        }
+        let body = &model.bodies[force.targets[0]];
+        let strongest = applied[0].iter().map(|frame| frame.force.norm()).fold(0.0, f64::max);
+        let mass = body.inertia.mass;
+        let hint = format!(
+            "its greatest push is {strongest:.3} N, and `{}` is {mass:.3} kg and weighs {:.3} N: raise \
+             the force, lower the `mass`, or write `mode: acceleration`",
+            body.name,
+            mass * model.gravity.norm(),
+        );
+        let text = format!("`{}` never moves `{}`", force.name, body.name);
+        findings.push(Diagnostic::warning(force.span, text).hint(hint));
+    }
+}
+
+fn stays_put(body: &Body, states: &[BodyState], model: &Model) -> bool {
+    // A body that stands on something settles into it a little, with or without a force.
+    let has_weight =
+        matches!(body.role, Role::Dynamic(d) if d.gravity_scale * model.gravity.norm() != 0.0);
+    let slack = if has_weight { 5e-3 } else { 1e-7 };
+    let start = states[0].pose;
+    states.iter().all(|BodyState { pose, .. }| {
+        (pose.translation.vector - start.translation.vector).norm() <= slack * body.reach().min(1.0)
+            && pose.rotation.angle_to(&start.rotation) <= slack
+    })
+}

@@ -1,0 +1,293 @@
+//! Impacts: the sudden changes of velocity when rigid bodies meet.
+//!
+//! The engine sees only pairs within the contact margin, so whatever closes faster passes through
+//! its step unhindered. Afterwards each body's path through the step is searched for times of
+//! impact. The earliest is solved, for all that touches there at once, the paths go on with the new
+//! velocities, and are searched again. So nothing tunnels, and each bounce has its true speed and normal.
+
+mod group;
+mod search;
+mod solver;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::joint_loads::JointLoads;
+use super::shapes::Shapes;
+use super::trajectory::Trajectory;
+use crate::math::Vec3;
+use crate::sim::engine::Engine;
+use crate::sim::matter::Step;
+use crate::sim::state::{State, Wrench};
+use group::Group;
+use search::{Paths, Thresholds};
+
+/// What a large group's solve leaves over is the engine's to absorb, up to this share of the
+/// impact's speed. Following it through a heap would cost more than all the rest.
+const LEFT_TO_THE_ENGINE: f64 = 0.15;
+/// A body that has had one impact in a step for each so many `impact_iterations` bounces no more,
+/// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
+const ITERATIONS_FOR_AN_IMPACT: usize = 16;
+const FEWEST_IMPACTS: usize = 8;
+
+/// What two bodies gave each other in one impact.
+pub(in crate::sim) struct Impact {
+    pub bodies: [usize; 2],
+    pub time: f64,
+    pub point: Vec3,
+    /// From the first to the second.
+    pub normal: Vec3,
+    /// Along the normals, and with friction too.
+    pub impulse: f64,
+    pub whole_impulse: f64,
+}
+
+pub(super) struct Impacts<'a> {
+    pub shapes: Shapes<'a>,
+    /// Those of the last step.
+    pub log: Vec<Impact>,
+    trajectories: Vec<Trajectory>,
+    records: Vec<Record>,
+    queue: BinaryHeap<Reverse<Due>>,
+    /// The time at which the paths start, and how long they are.
+    start: f64,
+    duration: f64,
+    group: Group,
+    near: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// Its path is other than standing still where the broad phase has it.
+    is_moving: bool,
+    is_placed: bool,
+    is_kicked: bool,
+    /// How often its path was changed and searched again, which outdates what was found before.
+    version: u32,
+    impacts: usize,
+}
+
+/// Impacts come in order of time, and then of their bodies.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Due {
+    /// The bits of a time that is not negative sort as it does.
+    time: u64,
+    bodies: [usize; 2],
+    versions: [u32; 2],
+}
+
+impl<'a> Impacts<'a> {
+    pub fn new(engine: &Engine<'a>) -> Impacts<'a> {
+        let count = engine.bodies().len();
+        Impacts {
+            shapes: Shapes::new(engine.model),
+            log: Vec::new(),
+            trajectories: vec![Trajectory::default(); count],
+            records: vec![Record::default(); count],
+            queue: BinaryHeap::new(),
+            start: 0.0,
+            duration: 0.0,
+            group: Group::new(count),
+            near: Vec::new(),
+        }
+    }
+
+    /// For bodies that already touch as they appear, which the engine would stop dead.
+    pub fn resolve_at_start(
+        &mut self,
+        bodies: &[usize],
+        engine: &mut Engine,
+        loads: &mut JointLoads,
+        step: &Step,
+    ) {
+        (self.start, self.duration) = (step.span.start, 0.0);
+        for (at, body) in engine.present_bodies() {
+            let state =
+                engine.kinematic_states(at, &step.span).map_or(body.state, |[start, _]| start);
+            self.begin(at, Trajectory::steady(state), true, engine);
+        }
+        bodies.iter().for_each(|&at| self.search(at, 0.0, 0.0, |_| true, engine));
+        self.run(engine, loads);
+    }
+
+    /// For the step that the engine has just taken.
+    pub fn resolve(&mut self, engine: &mut Engine, loads: &mut JointLoads, step: &Step) {
+        (self.start, self.duration) = (step.span.start, engine.seconds());
+        for (at, body) in engine.present_bodies() {
+            let Record { is_moving, is_placed, .. } = self.records[at];
+            if body.has_moved || is_moving || !is_placed {
+                self.begin(at, Trajectory::of(at, engine), body.has_moved, engine);
+            }
+        }
+        let slowest = Thresholds::of(engine).slowest();
+        let is_brisk: Vec<bool> = (0..self.records.len())
+            .map(|at| {
+                self.records[at].is_moving
+                    && engine.bodies()[at].is_present
+                    && 2.0 * self.top_speed(at)
+                        > slowest[usize::from(engine.model.bodies[at].contact.restitution > 0.0)]
+            })
+            .collect();
+        for at in (0..is_brisk.len()).filter(|&at| is_brisk[at]) {
+            self.search(at, 0.0, 0.0, |other| other > at || !is_brisk[other], engine);
+        }
+        while let Some(joint) = loads.most_overloaded(engine) {
+            let excess = loads.snap(joint, engine);
+            self.release(joint, excess, engine, loads);
+        }
+        self.run(engine, loads);
+    }
+
+    fn begin(&mut self, at: usize, trajectory: Trajectory, is_moving: bool, engine: &Engine) {
+        self.trajectories[at] = trajectory;
+        self.records[at] = Record { is_moving, is_placed: true, ..Record::default() };
+        self.place(at, 0.0, engine);
+    }
+
+    fn top_speed(&self, at: usize) -> f64 {
+        let own = &self.trajectories[at];
+        let squared =
+            own.velocity(0.0).norm_squared().max(own.velocity(self.duration).norm_squared());
+        squared.sqrt() + own.spin() * self.shapes.arm(at)
+    }
+
+    fn place(&mut self, at: usize, from: f64, engine: &Engine) {
+        let (own, left) = (&self.trajectories[at], self.duration - from);
+        let swing = (own.spin() * left).min(2.0) * self.shapes.arm(at);
+        let margin = engine.model.solver.contact_margin
+            + swing
+            + own.acceleration.norm() * left * left / 8.0;
+        self.shapes.place(
+            at,
+            &own.at(from, &engine.bodies()[at].mass),
+            own.center(self.duration),
+            margin,
+        );
+    }
+
+    fn paths<'p>(&'p self, engine: &'p Engine) -> Paths<'p> {
+        Paths {
+            engine,
+            shapes: &self.shapes,
+            trajectories: &self.trajectories,
+            duration: self.duration,
+        }
+    }
+
+    /// Queues a body's first impact with each other that `counts`. `leftover` is the speed at which
+    /// lasting contacts may close without one.
+    fn search(
+        &mut self,
+        at: usize,
+        from: f64,
+        leftover: f64,
+        counts: impl Fn(usize) -> bool,
+        engine: &Engine,
+    ) {
+        let mut near = std::mem::take(&mut self.near);
+        self.shapes.broad_phase.near(at, &mut near);
+        for bodies in
+            near.iter().filter(|&&other| counts(other)).map(|&other| [at.min(other), at.max(other)])
+        {
+            if let Some(time) = self.paths(engine).first_impact(bodies, from, leftover) {
+                let versions = bodies.map(|own| self.records[own].version);
+                self.queue.push(Reverse(Due { time: time.to_bits(), bodies, versions }));
+            }
+        }
+        self.near = near;
+    }
+
+    fn run(&mut self, engine: &mut Engine, loads: &mut JointLoads) {
+        let most =
+            (engine.model.solver.impact_iterations / ITERATIONS_FOR_AN_IMPACT).max(FEWEST_IMPACTS);
+        while let Some(Reverse(Due { time, bodies, versions })) = self.queue.pop() {
+            let free = bodies.into_iter().filter(|&at| engine.model.bodies[at].is_dynamic());
+            let count = free.clone().map(|at| self.records[at].impacts).min().unwrap_or(0);
+            if versions == bodies.map(|at| self.records[at].version) && count < 2 * most {
+                free.clone().for_each(|at| self.records[at].impacts += 1);
+                let seeds = free.map(|at| (at, Wrench::default())).collect::<Vec<_>>();
+                let cause = if count < most { group::Cause::Impact } else { group::Cause::Pinch };
+                self.solve(f64::from_bits(time), &seeds, cause, engine, loads);
+            }
+        }
+        for at in 0..self.records.len() {
+            if std::mem::take(&mut self.records[at].is_kicked) {
+                let state = self.trajectories[at].at(self.duration, &engine.bodies()[at].mass);
+                engine.set_state(at, state, true);
+            }
+        }
+    }
+
+    /// Takes back what a joint passed beyond its strength, as if it had been spread over the step.
+    fn release(
+        &mut self,
+        joint: usize,
+        excess: Wrench,
+        engine: &mut Engine,
+        loads: &mut JointLoads,
+    ) {
+        let time = self.duration / 2.0;
+        let frames = engine.joint_frames(joint, |at| self.paths(engine).state(at, time));
+        let ends =
+            engine.model.joints[joint].bodies.into_iter().zip([excess, -excess]).zip(frames.states);
+        let seed = |((end, impulse), state): ((Option<usize>, Wrench), State)| {
+            let at = end.filter(|&at| engine.model.bodies[at].is_dynamic())?;
+            Some((at, impulse.shifted(frames.anchors()[1] - state.center)))
+        };
+        self.solve(
+            time,
+            &ends.filter_map(seed).collect::<Vec<_>>(),
+            group::Cause::Break,
+            engine,
+            loads,
+        );
+    }
+
+    /// Solves what touches the `seeds` at `time`. Each comes with an impulse from outside.
+    fn solve(
+        &mut self,
+        time: f64,
+        seeds: &[(usize, Wrench)],
+        cause: group::Cause,
+        engine: &mut Engine,
+        loads: &mut JointLoads,
+    ) {
+        loop {
+            let Impacts { group, shapes, trajectories, duration, .. } = self;
+            group.solve(time, seeds, cause, engine, shapes, trajectories, *duration);
+            // A joint that this would overload breaks first, and passes none of it.
+            let strains = group
+                .joint_impulses()
+                .map(|(joint, own)| (joint, loads.strain(joint, own, engine)));
+            let overloaded = strains.filter(|own| own.1 > 1.0 && cause != group::Cause::Break);
+            match overloaded.max_by(|a, b| a.1.total_cmp(&b.1)) {
+                Some((joint, _)) => _ = loads.snap(joint, engine),
+                None => break,
+            }
+        }
+        self.group.joint_impulses().for_each(|(joint, impulse)| loads.add_blow(joint, impulse));
+        self.log.extend(self.group.impacts(self.start + time));
+        let (slowest, mut changed) = (Thresholds::of(engine).slowest()[1], Vec::new());
+        for (at, state, change) in self.group.changes() {
+            self.trajectories[at].kick(time, state, change);
+            let record = &mut self.records[at];
+            (record.is_kicked, record.is_moving) = (true, true);
+            if change[0].norm() + change[1].norm() * engine.bodies()[at].reach > slowest / 2.0 {
+                record.version += 1;
+                changed.push(at);
+            }
+        }
+        changed.sort_unstable();
+        changed.iter().for_each(|&at| self.place(at, time, engine));
+        let leftover = LEFT_TO_THE_ENGINE * self.group.speed();
+        for &at in &changed {
+            self.search(
+                at,
+                time,
+                leftover,
+                |other| other > at || changed.binary_search(&other).is_err(),
+                engine,
+            );
+        }
+    }
+}

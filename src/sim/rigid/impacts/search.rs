@@ -1,0 +1,223 @@
+//! The time of impact of two bodies, by Newton's method on the gaps of their nearest points.
+
+use crate::math::Vec3;
+use crate::sim::collision::Manifold;
+use crate::sim::engine::Engine;
+use crate::sim::rigid::shapes::{Piece, Shapes, from_glam, to_glam};
+use crate::sim::rigid::trajectory::Trajectory;
+use crate::sim::state::State;
+
+/// The share of the contact margin within which a gap has closed.
+const CLOSED: f64 = 0.05;
+/// The share of the slowest impact at which a pair that can bounce still does.
+const SLOWEST_BOUNCE: f64 = 0.05;
+/// A speed that the forces give within this many steps is rest. Bounces would otherwise never end.
+const STEPS_OF_REST: f64 = 1.5;
+/// In m/s². A contact that holds up its bodies against more than this is a support: a blow passes
+/// through it without a bounce.
+const SUPPORT: f64 = 1.0;
+/// The least and the most that a pair may turn between two looks, in radians.
+const TURN_BETWEEN_LOOKS: [f64; 2] = [0.05, 0.3];
+const MOST_LOOKS: usize = 128;
+
+/// The speeds from which an approach is an impact.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds {
+    /// What is slower cannot cross the margin in a step, so the engine catches it.
+    slow: f64,
+    seconds: f64,
+}
+
+/// What two bodies are to each other.
+pub(super) struct Relation {
+    pub restitution: f64,
+    pub is_support: bool,
+    /// The engine's force between them, in the last step.
+    pub load: f64,
+    /// The second's, less the first's.
+    acceleration: Vec3,
+    gravity: Vec3,
+    thresholds: Thresholds,
+}
+
+impl Thresholds {
+    pub fn of(engine: &Engine) -> Thresholds {
+        Thresholds {
+            slow: engine.model.solver.contact_margin / engine.seconds(),
+            seconds: engine.seconds(),
+        }
+    }
+
+    /// For a body that does not bounce itself, and one that does.
+    pub fn slowest(self) -> [f64; 2] {
+        [self.slow, SLOWEST_BOUNCE * self.slow]
+    }
+}
+
+impl Relation {
+    fn least_threshold(&self) -> f64 {
+        self.thresholds.slowest()[usize::from(self.restitution > 0.0 && !self.is_support)]
+    }
+
+    pub fn threshold(&self, normal: Vec3) -> f64 {
+        // In the engine a rolling body falls for most of each step, and is lifted at the next.
+        let pull = match self.is_support {
+            true => self.gravity.dot(&normal).abs(),
+            false if self.restitution > 0.0 => -self.acceleration.dot(&normal),
+            false => 0.0,
+        };
+        self.least_threshold().max(STEPS_OF_REST * pull * self.thresholds.seconds)
+    }
+}
+
+/// Every body's path through the step.
+pub(super) struct Paths<'p> {
+    pub engine: &'p Engine<'p>,
+    pub shapes: &'p Shapes<'p>,
+    pub trajectories: &'p [Trajectory],
+    pub duration: f64,
+}
+
+/// Two bodies from some time to the end of the step.
+struct Approach {
+    bodies: [usize; 2],
+    relation: Relation,
+    from: f64,
+    states: [State; 2],
+    spins: [f64; 2],
+    /// The second's velocity less the first's, at the end.
+    last_velocity: Vec3,
+    /// No slower approach counts.
+    floor: f64,
+}
+
+impl Paths<'_> {
+    pub fn state(&self, at: usize, time: f64) -> State {
+        self.trajectories[at].at(time, &self.engine.bodies()[at].mass)
+    }
+
+    pub fn relation(&self, [a, b]: [usize; 2]) -> Relation {
+        let (model, [first, second]) =
+            (self.engine.model, [a, b].map(|at| &self.engine.bodies()[at]));
+        let load =
+            if first.mass.inverse_mass > 0.0 { first.load_from(b) } else { second.load_from(a) };
+        let [own, other] = [a, b].map(|at| model.bodies[at].contact.restitution);
+        Relation {
+            restitution: model.restitution_combine.of(own, other),
+            is_support: load * (first.mass.inverse_mass + second.mass.inverse_mass) > SUPPORT,
+            acceleration: self.trajectories[b].acceleration - self.trajectories[a].acceleration,
+            gravity: model.gravity,
+            thresholds: Thresholds::of(self.engine),
+            load,
+        }
+    }
+
+    /// The first from `from` on. A support may close at `leftover` without one.
+    pub fn first_impact(&self, bodies: [usize; 2], from: f64, leftover: f64) -> Option<f64> {
+        let [a, b] = bodies.map(|at| &self.trajectories[at]);
+        let [velocity, last_velocity] =
+            [from, self.duration].map(|time| b.velocity(time) - a.velocity(time));
+        let spins = [a.spin(), b.spin()];
+        let swing = spins[0] * self.shapes.arm(bodies[0]) + spins[1] * self.shapes.arm(bodies[1]);
+        let speed = velocity.norm_squared().max(last_velocity.norm_squared()).sqrt() + swing;
+        if speed <= Thresholds::of(self.engine).slowest()[1] {
+            return None;
+        }
+        let relation = self.relation(bodies);
+        let floor = leftover * if relation.is_support { 1.0 } else { SLOWEST_BOUNCE };
+        if speed <= relation.least_threshold().max(floor)
+            || !self.engine.collide(bodies)
+            || self.engine.is_sunk(bodies)
+        {
+            return None;
+        }
+        let (states, left) = (bodies.map(|at| self.state(at, from)), self.duration - from);
+        let margin = self.engine.model.solver.contact_margin
+            + relation.acceleration.norm() * left * left / 8.0;
+        let approach = Approach { bodies, relation, from, states, spins, last_velocity, floor };
+        let ends = || bodies.map(|at| self.state(at, self.duration));
+        let mut first: Option<f64> = None;
+        self.shapes.for_each_pair(
+            bodies,
+            || [states, ends()],
+            [(spins[0] + spins[1]) * left, margin],
+            |pieces| {
+                first = self.impact_of(pieces, &approach, first.unwrap_or(self.duration)).or(first);
+            },
+        );
+        first
+    }
+
+    /// No later than `until`.
+    fn impact_of(&self, pieces: [&Piece; 2], approach: &Approach, until: f64) -> Option<f64> {
+        let Approach { bodies, relation, spins, .. } = approach;
+        let margin = self.engine.model.solver.contact_margin;
+        let swings = [0, 1].map(|end| spins[end] * pieces[end].arm);
+        // A corner that was not looked at swings out by less than the margin between two looks.
+        let bow = swings[0] * spins[0] + swings[1] * spins[1];
+        let [least, most] = TURN_BETWEEN_LOOKS.map(|turn| turn * (swings[0] + swings[1]) / bow);
+        let stride =
+            if bow > 0.0 { (2.0 * margin / bow).sqrt().clamp(least, most) } else { f64::INFINITY };
+        let (mut time, mut states, mut hint) = (approach.from, approach.states, None);
+        for _ in 0..MOST_LOOKS {
+            let (left, velocity) = (self.duration - time, states[1].velocity - states[0].velocity);
+            let top_speed =
+                velocity.norm().max(approach.last_velocity.norm()) + swings[0] + swings[1];
+            let placed = [0, 1].map(|end| pieces[end].placed(&states[end]));
+            let manifold = Manifold::between(
+                [&placed[0], &placed[1]],
+                hint,
+                margin + top_speed * left,
+                margin,
+            );
+            let normal = from_glam(manifold.normal);
+            let closing =
+                (-velocity.dot(&normal)).max(-approach.last_velocity.dot(&normal)).max(0.0)
+                    + swings[0]
+                    + swings[1];
+            if manifold.separation - closing * left > margin {
+                return None;
+            }
+            let threshold = relation.threshold(normal).max(approach.floor);
+            let pull = (-relation.acceleration.dot(&normal)).max(0.0);
+            let mut wait = match manifold.points.is_empty() {
+                true => {
+                    (manifold.separation.max(0.0) + 2.0 * manifold.slop.max(CLOSED * margin))
+                        / closing
+                }
+                false => stride.max(manifold.separation / closing),
+            };
+            let mut ends_touching = false;
+            for point in &manifold.points {
+                let at = from_glam(point.position);
+                let speed = (states[0].velocity_at(at)
+                    - states[1].velocity_at(at + normal * point.gap))
+                .dot(&normal);
+                // What is within the margin at the end would be the engine's, which cannot bounce it.
+                let is_closed = point.gap <= if left > 0.0 { CLOSED * margin } else { margin };
+                if is_closed && speed > threshold {
+                    return Some(time);
+                }
+                if speed + pull * left > threshold {
+                    ends_touching |=
+                        point.gap - (speed + (pull + bow) * left / 2.0) * left <= margin;
+                    if !is_closed {
+                        wait = wait.min(
+                            2.0 * point.gap
+                                / (speed + (speed * speed + 2.0 * pull * point.gap).sqrt()),
+                        );
+                    }
+                }
+            }
+            if left <= 0.0 || wait >= left && !ends_touching {
+                return None;
+            }
+            time = (time + wait).min(self.duration);
+            if time > until {
+                return None;
+            }
+            (states, hint) = (bodies.map(|at| self.state(at, time)), Some(to_glam(normal)));
+        }
+        None
+    }
+}

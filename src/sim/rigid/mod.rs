@@ -1,0 +1,171 @@
+//! Rigid bodies. The engine integrates what lasts: forces, resting contacts and joints. What it
+//! cannot do exactly is done here, after its step: free flight, impacts and the breaking of joints.
+
+mod broad_phase;
+mod depenetration;
+mod energy;
+mod flight;
+mod forces;
+mod impacts;
+mod joint_loads;
+mod overlap;
+mod shapes;
+mod springs;
+mod trajectory;
+
+use std::io;
+
+pub(super) use forces::check_effect;
+pub(super) use impacts::Impact;
+
+use super::Stopped;
+use super::engine::Engine;
+use super::formulas::FormulaCounts;
+use super::matter::{Matter, Step};
+use super::state::State;
+use crate::diag::Findings;
+use crate::math::{Vec3, place};
+use crate::model::Role;
+use crate::recording::{BodyState, Quality, Recording};
+use depenetration::Depenetration;
+use energy::EnergyBalance;
+use forces::Forces;
+use impacts::Impacts;
+use joint_loads::JointLoads;
+
+pub(super) struct RigidBodies<'a> {
+    pub forces: Forces<'a>,
+    formulas: FormulaCounts,
+    impacts: Impacts<'a>,
+    loads: JointLoads,
+    depenetration: Depenetration,
+    energy: EnergyBalance,
+    /// Those that have just appeared, and may already be striking what they touch.
+    newcomers: Vec<usize>,
+    /// Whether each body has moved since overlaps were last measured.
+    is_unmeasured: Vec<bool>,
+}
+
+impl<'a> RigidBodies<'a> {
+    pub fn new(engine: &Engine<'a>) -> RigidBodies<'a> {
+        RigidBodies {
+            forces: Forces::new(engine.model),
+            formulas: FormulaCounts::default(),
+            impacts: Impacts::new(engine),
+            loads: JointLoads::new(engine.model),
+            depenetration: Depenetration::new(engine),
+            energy: EnergyBalance::new(engine),
+            newcomers: engine.dynamic_bodies().map(|(at, _)| at).collect(),
+            is_unmeasured: vec![true; engine.bodies().len()],
+        }
+    }
+
+    /// For a body that has just appeared.
+    pub fn welcome(&mut self, at: usize) {
+        self.newcomers.push(at);
+        self.is_unmeasured[at] = true;
+    }
+
+    /// Those of the last step.
+    pub fn impacts(&self) -> &[Impact] {
+        &self.impacts.log
+    }
+}
+
+impl Matter for RigidBodies<'_> {
+    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+        self.impacts.log.clear();
+        self.loads.begin(engine, step);
+        if !self.newcomers.is_empty() {
+            self.impacts.resolve_at_start(
+                &std::mem::take(&mut self.newcomers),
+                engine,
+                &mut self.loads,
+                step,
+            );
+        }
+        engine.clear_forces();
+        if let Some(index) = step.index {
+            self.forces.apply(engine, &step.span);
+            forces::apply_formulas(engine, &mut self.formulas, index, &step.span);
+        }
+    }
+
+    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), Stopped> {
+        if !engine.bodies().iter().any(|body| body.has_moved) {
+            return Ok(());
+        }
+        flight::fly(engine);
+        self.loads.measure(engine);
+        springs::undo_numerical_damping(engine, &step.span);
+        self.depenetration.limit(engine);
+        self.impacts.resolve(engine, &mut self.loads, step);
+        engine.commit();
+        if step.span.start >= 0.0 {
+            self.energy.account(engine, &self.impacts.log, &self.loads, step.span.end);
+        }
+        let moved = engine.bodies().iter().map(|body| body.has_moved);
+        self.is_unmeasured.iter_mut().zip(moved).for_each(|(own, has_moved)| *own |= has_moved);
+        Ok(())
+    }
+
+    fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
+        let time = engine.model.clock.step_time(steps);
+        for (at, states) in recording.bodies.iter_mut().enumerate() {
+            states.push(body_state(engine, at, time));
+        }
+        self.forces.record(engine, time, recording);
+        self.loads.record(engine, recording);
+        if time >= 0.0 {
+            self.measure(engine, &mut recording.quality);
+        }
+        Ok(())
+    }
+
+    fn finish(
+        &mut self,
+        engine: &Engine,
+        recording: &mut Recording,
+        findings: &mut Findings,
+    ) -> io::Result<()> {
+        recording.breaks = std::mem::take(&mut self.loads.breaks);
+        self.formulas.report(engine.model, findings);
+        self.energy.report(engine.model, &mut recording.quality, findings);
+        Ok(())
+    }
+}
+
+impl RigidBodies<'_> {
+    fn measure(&mut self, engine: &Engine, quality: &mut Quality) {
+        for (at, body) in engine.dynamic_bodies() {
+            quality.note_speed(body.state.velocity.norm(), &engine.model.bodies[at].name);
+        }
+        if self.is_unmeasured.contains(&true) {
+            overlap::measure(engine, &mut self.impacts.shapes, &self.is_unmeasured, quality);
+            self.is_unmeasured.fill(false);
+        }
+    }
+}
+
+/// What is recorded of a body at `time`, which is now. One that was removed stays where it was.
+pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> BodyState {
+    let (body, own) = (&engine.model.bodies[at], &engine.bodies()[at]);
+    let motion_at = |time: f64| body.motion.as_ref().map_or(body.pose, |own| own.at(time).pose);
+    let still = |pose| BodyState { pose, velocity: Vec3::zeros(), angular_velocity: Vec3::zeros() };
+    match (body.role, own.removed_at) {
+        (Role::Dynamic(_), _) => {
+            let State { velocity, angular_velocity, .. } = own.state;
+            BodyState { pose: own.state.pose(body), velocity, angular_velocity }
+        }
+        (_, Some(time)) => still(motion_at(time)),
+        _ if body.motion.is_none() => still(body.pose),
+        _ => {
+            // Forward, so that at a keyframe it is the velocity that begins there.
+            const INSTANT: f64 = 1e-6;
+            let [now, next] = [time, time + INSTANT].map(motion_at);
+            let moved = place(&next, body.inertia.center) - place(&now, body.inertia.center);
+            let turned = (next.rotation / now.rotation).scaled_axis();
+            BodyState { pose: now, velocity: moved / INSTANT, angular_velocity: turned / INSTANT }
+        }
+    }
+}

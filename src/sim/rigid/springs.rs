@@ -1,0 +1,93 @@
+//! Takes the numerical damping out of springs.
+//!
+//! The engine's springs and motors are implicit, which adds a damping of the stiffness times the
+//! length of a substep: half of a 3 Hz swing would be gone in seven seconds. That damper's impulse
+//! over a step is known from how far the spring stretched, and is given back. It returns no more
+//! energy than was lost.
+
+use std::ops::Range;
+
+use crate::model::Link;
+use crate::sim::engine::Engine;
+use crate::sim::joint_frames::JointFrames;
+use crate::sim::state::Wrench;
+
+/// A spring whose phase advances by more radians in a step cannot be followed, and stays damped.
+const MOST_PHASE: f64 = 1.0;
+
+pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
+    let model = engine.model;
+    for (at, joint) in model.joints.iter().enumerate() {
+        let has_moved = joint.bodies.iter().flatten().any(|&end| engine.bodies()[end].has_moved);
+        let motors = joint.freedoms.iter().enumerate().filter_map(|(axis, freedom)| {
+            let motor = freedom.motor.as_ref()?;
+            let is_spring =
+                motor.stiffness > 0.0 && !motor.is_acceleration && motor.max_force.is_infinite();
+            let shift = motor.position.at(span.end) - motor.position.at(span.start);
+            is_spring.then_some((axis, motor.stiffness, shift))
+        });
+        let spring = match joint.link {
+            Some(Link::Spring { stiffness, .. }) => Some((0, stiffness, 0.0)),
+            _ => None,
+        };
+        for (axis, stiffness, shift) in motors.chain(spring).filter(|_| has_moved) {
+            if engine.is_intact(at) {
+                give_back(engine, at, axis, stiffness, shift);
+            }
+        }
+    }
+}
+
+/// `shift` is how far the spring's rest position moved.
+fn give_back(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift: f64) {
+    let (joint, seconds) = (&engine.model.joints[at], engine.seconds());
+    let before = engine.joint_frames(at, |end| engine.bodies()[end].start);
+    let after = engine.joint_frames(at, |end| engine.bodies()[end].state);
+    let [from, to] = [before, after].map(|frames| engine.joint_position(at, &frames)[axis]);
+    let unit = if joint.link.is_some() {
+        Wrench::of_force(after.line().0)
+    } else {
+        after.unit_wrench(axis)
+    };
+    let ends = [(0, -1.0), (1, 1.0)].into_iter().filter_map(|(end, sign)| {
+        let own = joint.bodies[end].filter(|&own| engine.model.bodies[own].is_dynamic())?;
+        Some((own, (unit * sign).shifted(after.anchors()[1] - after.states[end].center), end))
+    });
+    let ends: Vec<_> = ends.collect();
+    let mobility: f64 = ends
+        .iter()
+        .map(|&(own, wrench, end)| mobility(engine, own, wrench, &after, end, axis))
+        .sum();
+    if stiffness * mobility * seconds * seconds < MOST_PHASE * MOST_PHASE {
+        let impulse = stiffness * (to - from - shift) * seconds / engine.joint_substeps(at) as f64;
+        for (own, wrench, _) in ends {
+            let body = &engine.bodies()[own];
+            engine.set_state(
+                own,
+                body.mass.after_impulse(&body.state, wrench * impulse, seconds / 2.0),
+                false,
+            );
+        }
+    }
+}
+
+/// The rate that a unit impulse gives a body along the spring. A motor turns it about the anchor.
+fn mobility(
+    engine: &Engine,
+    at: usize,
+    wrench: Wrench,
+    frames: &JointFrames,
+    end: usize,
+    axis: usize,
+) -> f64 {
+    let (mass, state) = (&engine.bodies()[at].mass, frames.states[end]);
+    let turning = wrench.angular.dot(&mass.spin(&state.rotation, wrench.angular));
+    match axis {
+        0..3 => mass.inverse_mass + turning,
+        _ if engine.joints_of(at).iter().any(|&own| engine.is_impulse_joint(own)) => turning,
+        _ => {
+            let lever = (frames.anchors()[1] - state.center).cross(&wrench.angular);
+            1.0 / (1.0 / turning + mass.mass * lever.norm_squared())
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A body's path through one step, from the states at its two ends.
+
+use super::flight;
+use crate::math::Vec3;
+use crate::sim::engine::Engine;
+use crate::sim::state::{MassProperties, State, exp, log};
+
+/// Lasting contacts change a body's velocity by at most this many times what its forces would.
+const SMOOTH: f64 = 2.0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trajectory {
+    /// From the start of the step.
+    time: f64,
+    state: State,
+    pub acceleration: Vec3,
+    /// How fast it moves and turns beyond what its velocities show, as when it is pushed out of an overlap.
+    drift: Vec3,
+    turning: Vec3,
+    angular_acceleration: Vec3,
+    /// The torque on it, if it tumbles freely.
+    torque: Option<Vec3>,
+}
+
+impl Trajectory {
+    pub fn steady(state: State) -> Trajectory {
+        Trajectory { state, turning: state.angular_velocity, ..Trajectory::default() }
+    }
+
+    /// That of the last step.
+    pub fn of(at: usize, engine: &Engine) -> Trajectory {
+        let (body, seconds) = (&engine.bodies()[at], engine.seconds());
+        let (mut start, end) = (body.start, body.state);
+        if !body.has_moved {
+            return Trajectory::steady(end);
+        }
+        let is_free = body.mass.inverse_mass > 0.0 && flight::is_free(body);
+        // The engine may have stopped it abruptly. An impact must not stop it a second time.
+        let pull = engine.gravity_on(at) + body.applied.linear * body.mass.inverse_mass;
+        let change = (end.velocity - start.velocity).norm();
+        if !body.loads.is_empty() {
+            start.angular_velocity = end.angular_velocity;
+            if change > SMOOTH * pull.norm() * seconds {
+                start.velocity = end.velocity;
+            }
+        }
+        let mean_spin = (start.angular_velocity + end.angular_velocity) / 2.0;
+        // Past a radian the ends no longer say which way it turned.
+        let is_fast = mean_spin.norm_squared() * seconds * seconds > 1.0;
+        let momenta = || [start, end].map(|state| body.mass.momentum(&state).angular);
+        Trajectory {
+            time: 0.0,
+            state: start,
+            acceleration: (end.velocity - start.velocity) / seconds,
+            drift: (end.center - start.center) / seconds - (start.velocity + end.velocity) / 2.0,
+            turning: if is_fast {
+                mean_spin
+            } else {
+                log(&(end.rotation / start.rotation)) / seconds
+            },
+            angular_acceleration: (end.angular_velocity - start.angular_velocity) / seconds,
+            torque: (is_free && !body.mass.is_isotropic)
+                .then(momenta)
+                .map(|[a, b]| (b - a) / seconds),
+        }
+    }
+
+    pub fn at(&self, time: f64, mass: &MassProperties) -> State {
+        let (start, seconds) = (&self.state, time - self.time);
+        match self.torque {
+            _ if seconds == 0.0 => *start,
+            Some(torque) => flight::after(start, mass, self.acceleration, torque, seconds),
+            None => State {
+                center: self.center(time),
+                rotation: exp(self.turning * seconds) * start.rotation,
+                velocity: self.velocity(time),
+                angular_velocity: start.angular_velocity + self.angular_acceleration * seconds,
+            },
+        }
+    }
+
+    pub fn center(&self, time: f64) -> Vec3 {
+        let seconds = time - self.time;
+        self.state.center
+            + (self.state.velocity + self.drift + self.acceleration * (seconds / 2.0)) * seconds
+    }
+
+    pub fn velocity(&self, time: f64) -> Vec3 {
+        self.state.velocity + self.acceleration * (time - self.time)
+    }
+
+    /// About how fast it turns, in rad/s.
+    pub fn spin(&self) -> f64 {
+        self.turning.norm_squared().max(self.state.angular_velocity.norm_squared()).sqrt()
+    }
+
+    /// Goes on from `state`, which it has at `time`, with a change of its two velocities.
+    pub fn kick(&mut self, time: f64, state: State, [push, twist]: [Vec3; 2]) {
+        let (velocity, angular_velocity) = (state.velocity + push, state.angular_velocity + twist);
+        (self.time, self.state) = (time, State { velocity, angular_velocity, ..state });
+        self.turning += twist;
+    }
+}

@@ -1,0 +1,64 @@
+//! How many threads step a scene. It changes no result.
+//!
+//! The engine hands work to every thread of the pool that it is called in, and waits for them all.
+//! So each simulation has a pool of its own, no larger than it can keep busy.
+
+use super::Stopped;
+use super::engine::is_limited_sheet;
+use super::particles::PARTICLES_PER_TASK;
+use crate::diag::{Diagnostic, Span};
+use crate::model::{Model, SoftBody};
+use crate::scene::Solver;
+use crate::threads::{self, Team};
+
+/// With less for each, the threads wait on one another for as long as they save.
+const BODIES_PER_THREAD: usize = 200;
+const SOFT_PARTICLES_PER_THREAD: usize = 1000;
+/// A sheet with a `max_stretch` takes this share of another soft body's substeps.
+const LIMITED_SHEET_SHARE: usize = 4;
+/// Part of a step is serial, so more would mostly spin.
+const MOST_FOR_THE_ENGINE: usize = 8;
+
+/// One for the simulation as a whole, and one for the engine's step. They are the same, unless
+/// particles can use more threads than the engine can.
+pub(super) fn pools(model: &Model) -> Result<[Team; 2], Stopped> {
+    let available = threads::available();
+    let for_engine = engine_threads(model).min(available);
+    let tasks = model.particles.iter().map(|system| system.number() / PARTICLES_PER_TASK);
+    let for_all = tasks.max().unwrap_or(0).clamp(for_engine, available);
+    let all = Team::here_or_of(for_all).map_err(no_threads)?;
+    let own = (for_engine < for_all).then(|| Team::of(for_engine).map_err(no_threads));
+    Ok([all.clone(), own.unwrap_or(Ok(all))?])
+}
+
+/// Fits the engine's pool to a soft body that joins while the simulation runs.
+pub(super) fn admit(body: &SoftBody, pool: &mut Team) {
+    if needs_one_thread(body) {
+        *pool = Team::of(1).unwrap_or(Team::ANY_ONE);
+    }
+}
+
+fn engine_threads(model: &Model) -> usize {
+    if model.soft_bodies.iter().any(needs_one_thread) {
+        return 1;
+    }
+    let bodies = model.bodies.iter().filter(|body| body.is_dynamic()).count();
+    let work = |soft: &SoftBody| {
+        soft.layout.lattice.surface.positions.len()
+            / if is_limited_sheet(soft) { LIMITED_SHEET_SHARE } else { 1 }
+    };
+    let particles: usize = model.soft_bodies.iter().map(work).sum();
+    (bodies / BODIES_PER_THREAD + particles / SOFT_PARTICLES_PER_THREAD)
+        .clamp(1, MOST_FOR_THE_ENGINE)
+}
+
+/// On several threads, a `fem` body that meets another soft body gives other bits in each run.
+fn needs_one_thread(body: &SoftBody) -> bool {
+    body.properties.solver == Solver::Fem
+}
+
+fn no_threads(error: std::io::Error) -> Stopped {
+    Diagnostic::error(Span::Nowhere, format!("cannot start a thread: {error}"))
+        .hint("lower `--jobs`, or free some memory")
+        .into()
+}
