@@ -25,6 +25,11 @@ pub fn wxyz(rotation: &Rotation) -> [f64; 4] {
     [rotation.w, rotation.i, rotation.j, rotation.k]
 }
 
+/// Of the two quaternions for `rotation`, the one that is nearer to `other`.
+pub fn signed_like(rotation: Rotation, other: &Rotation) -> Rotation {
+    if rotation.dot(other) < 0.0 { Rotation::new_unchecked(-*rotation) } else { rotation }
+}
+
 /// A turn about a coordinate axis. Uses `libm`, whose results are the same on every system.
 pub fn turn(axis: usize, radians: f64) -> Rotation {
     let mut parts = [libm::cos(radians / 2.0), 0.0, 0.0, 0.0];

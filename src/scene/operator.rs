@@ -1,10 +1,11 @@
 //! Transform operators, and the tracks that drive them.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use super::track::{Blend, Track, WrittenTrack};
 use crate::diag::{Span, suggestion};
-use crate::math::{Mat3, Pose, Rotation, Vec3, pose, quaternion, rotation_of, turn};
+use crate::math::{Mat3, Pose, Rotation, Vec3, pose, quaternion, rotation_of, signed_like, turn};
 use crate::property::{
     Array, Declared, Fields, Form, Group, Kind, Layout, Length, Reader, Real, Spread, Vector,
     properties, same_word,
@@ -292,6 +293,30 @@ impl Blend for Transform {
                 Matrix(Trs { pose, scale: a.scale.blend(b.scale, share) })
             }
             _ => unreachable!("a track's values are all read as one operator"),
+        }
+    }
+
+    /// `q` and `-q` are one orientation, as are angles a whole turn apart. A quaternion that changed
+    /// its sign from one step to the next would be a whole turn to whatever follows the track.
+    fn unwrap_keys(keys: &mut [(f64, Transform)], holds: bool) {
+        use Transform::*;
+        let mut whole_turns = Vec3::zeros();
+        for at in 1..keys.len() {
+            let ((start, before), (end, value)) = (keys[at - 1], &mut keys[at]);
+            match (before, value) {
+                (Orient(before), Orient(value)) => *value = signed_like(*value, &before),
+                (Matrix(before), Matrix(value)) => {
+                    value.pose.rotation = signed_like(value.pose.rotation, &before.pose.rotation)
+                }
+                (Rotate(before, _), Rotate(value, _)) => {
+                    // Between keys the turns are meant, and only a jump takes the short way.
+                    if holds || start == *end {
+                        whole_turns = (before - *value).map(|angle| (angle / TAU).round() * TAU);
+                    }
+                    *value += whole_turns;
+                }
+                _ => {}
+            }
         }
     }
 }

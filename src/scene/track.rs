@@ -40,6 +40,10 @@ properties! {
 /// A value that has others between it and the next.
 pub trait Blend: Clone {
     fn blend(self, next: Self, share: f64) -> Self;
+
+    /// Where one value can be written in several ways, picks for each key the way that follows on
+    /// from the key before. With `holds`, every key is reached by a jump.
+    fn unwrap_keys(_keys: &mut [(f64, Self)], _holds: bool) {}
 }
 
 impl Blend for Vec3 {
@@ -82,7 +86,8 @@ impl<T: Blend> Track<T> {
     }
 
     /// `keys` must be in order, and not empty.
-    pub fn linear(keys: Vec<(f64, T)>) -> Track<T> {
+    pub fn linear(mut keys: Vec<(f64, T)>) -> Track<T> {
+        T::unwrap_keys(&mut keys, false);
         Track { keys, interpolation: Interpolation::Linear, last_time: Span::Nowhere.into() }
     }
 
@@ -100,8 +105,9 @@ impl<T: Blend> Track<T> {
         };
         let rate = reader.time_codes_per_second;
         let read = |key: &&Keyframe| Some((*key.time / rate, read_value(&key.value, reader)?));
-        let keys: Vec<(f64, T)> = keyframes.iter().filter_map(read).collect();
+        let mut keys: Vec<(f64, T)> = keyframes.iter().filter_map(read).collect();
         let (interpolation, last_time) = (written.interpolation, last.time.origin);
+        T::unwrap_keys(&mut keys, interpolation == Interpolation::Step);
         (keys.len() == keyframes.len()).then_some(Track { keys, interpolation, last_time })
     }
 

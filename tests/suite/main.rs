@@ -26,6 +26,7 @@ mod mesh_files;
 mod mesh_physics;
 mod mistakes;
 mod names;
+mod orientation_tracks;
 mod output_folder;
 mod particle_files;
 mod particles;

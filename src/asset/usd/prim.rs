@@ -116,7 +116,25 @@ impl<'a> Prim<'a> {
     }
 
     pub fn numbers(&self, name: &str) -> Option<Vec<f64>> {
-        flat(self.value(name)?)
+        let value = self.value(name)?;
+        let is_untyped = matches!(value, Value::Int64(_) | Value::Double(_));
+        let between = is_untyped.then(|| self.between_samples(name)).flatten();
+        between.map(|number| vec![number]).or_else(|| flat(value))
+    }
+
+    /// A real scalar that lies between two samples. The library takes a sample that a text file
+    /// writes with no decimal point for an integer, and would hold it until the next.
+    fn between_samples(&self, name: &str) -> Option<f64> {
+        let attribute = self.inner.attribute(name);
+        let kind = self.or_note(attribute.type_name())?.to_string();
+        let (start, end) =
+            self.or_note(attribute.bracketing_time_samples(TimeCode::from(self.time)))?;
+        if start == end || !["half", "float", "double"].contains(&kind.as_str()) {
+            return None;
+        }
+        let sample = |time: f64| flat(self.at(time).value(name)?)?.first().copied();
+        let (from, to) = (sample(start)?, sample(end)?);
+        Some(from + (to - from) * (self.time - start) / (end - start))
     }
 
     /// It may be infinite, as a limit's default is.

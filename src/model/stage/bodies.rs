@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{PlacedStage, prim_name};
 use crate::asset::usd::{self, Spread, StageShape, Thing};
 use crate::diag::Diagnostic;
-use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, split};
+use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, signed_like, split};
 use crate::mesh::{Approximation, Primitive};
 use crate::model::shape::{Piece, Sizer, mesh_primitive};
 use crate::model::{Body, Built, Compiler, Filter, Inertia, Motion};
@@ -80,13 +80,16 @@ impl Compiler<'_> {
             .body_motion(&geometry, physics)
             .map_err(|error| self.findings.push(*error))
             .ok()?;
-        let start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
+        let mut start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
         if motion.is_none()
             && !thing.motion.is_empty()
             && !is_moved
             && matches!(physics, None | Some(Physics::Kinematic))
         {
-            motion = Some(poses(placed, &thing.motion, |world| placed.pose(world)));
+            let sampled = poses(placed, &thing.motion, |world| placed.pose(world));
+            // Its samples may begin before the stage does, and have come round to the other sign.
+            start.pose.rotation = signed_like(start.pose.rotation, &sampled.at(0.0).pose.rotation);
+            motion = Some(sampled);
         }
         self.check_position(&named, &start)?;
         let (sizer, to_body) = (
