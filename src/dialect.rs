@@ -1,6 +1,10 @@
-//! The two sets of defaults that a scene's root key chooses between.
+//! The two sets of defaults that a scene's root key chooses between, and the language's version.
 
 use crate::diag::Severity;
+
+/// The newest version of the scene language. A key that it adds is marked `#[since = N]`.
+pub const LANGUAGE_VERSION: u64 = 2;
+pub const LANGUAGE_VERSION_KEY: &str = "language_version";
 
 /// Which defaults a file asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,7 +15,7 @@ use super::options::Indices;
 use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, Status};
 use super::schedule::Workers;
 use super::staging::{self, Staged};
-use super::{BakeError, Batch, PANICKED, Progress, Summary, file, write_file};
+use super::{BakeError, Batch, PANICKED, Progress, Summary, file, versions, write_file};
 use crate::export::{self, CAMERA_FILE, CONTACTS_FILE};
 use crate::format::Format;
 use crate::model::Model;
@@ -45,6 +45,7 @@ pub(super) fn bake(
     let Prepared { findings, index: sample_index, .. } = { sample };
     // Every clash is found before the first write.
     let done = folder.finished_among(indices, workers)?;
+    versions::check(batch, output, indices, &done)?;
 
     if done.contains(&sample_index) {
         batch.tell(&findings, sample_index);

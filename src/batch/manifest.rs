@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 
 use super::BakeError;
 use super::classes::Classes;
-use super::report::{Report, Status};
+use super::report::{Report, Status, first_physics_version};
 use super::staging::{lock, replace_file, sweep};
 use crate::export::{COCO_OPENING, Column, Table, merge_coco, write_table};
 use crate::format::Format;
 
 const LINES_FILE: &str = "manifest.jsonl";
 const TABLE_FILE: &str = "manifest.parquet";
+const PHYSICS_COLUMN: &str = "physics_version";
 
 pub(super) fn folder_of(output: &Path, index: u64) -> PathBuf {
     output.join(format!("{index:06}"))
@@ -86,15 +87,15 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
     let reports = || {
         let found = present
             .iter()
-            .filter_map(|&index| Some((index, Report::read(&folder_of(output, index))?)));
-        found.filter(|(_, report)| report.status != Status::Incomplete)
+            .filter_map(|&index| Some((index, Report::read_with_json(&folder_of(output, index))?)));
+        found.filter(|(_, (report, _))| report.status != Status::Incomplete)
     };
     let (mut count, mut has_tables, mut cocos) = (0, false, Vec::new());
     let (mut classes, mut clash) = (Classes::default(), Ok(()));
     replace_file(&output.join(LINES_FILE), |partial| {
         let mut lines = io::BufWriter::new(fs::File::create(partial)?);
-        for (index, report) in reports() {
-            writeln!(lines, "{}", serde_json::to_string(&report)?)?;
+        for (index, (report, json)) in reports() {
+            writeln!(lines, "{json}")?;
             has_tables |= report.files.iter().any(|name| name == Format::Parquet.file_name());
             let is_coco = |name: &&String| Path::new(name).ends_with(Format::Coco.file_name());
             cocos.extend(
@@ -125,14 +126,17 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
 }
 
 /// One row a variant, and one column for each figure and each draw, or each part of a drawn vector.
-fn table(reports: impl Iterator<Item = Report>) -> Table {
+/// A figure that a report's version lacked is null in its row, and has no column if all lack it.
+fn table(reports: impl Iterator<Item = (Report, Value)>) -> Table {
     let (mut columns, mut rows) = (IndexMap::<String, Vec<Value>>::new(), 0);
-    for Report { variant, seed, status, tries, quality, draws, .. } in reports {
-        let mut cells =
-            vec![("variant".to_owned(), json!(variant)), ("seed".to_owned(), json!(seed))];
-        cells.extend([("status".to_owned(), json!(status)), ("tries".to_owned(), json!(tries))]);
-        let figures = json!(quality).as_object().cloned().unwrap_or_default();
-        cells.extend(figures.into_iter().map(|(name, value)| (format!("quality/{name}"), value)));
+    for (Report { draws, .. }, json) in reports {
+        let plain = ["variant", "seed", "status", "tries", "simkiln_version", PHYSICS_COLUMN];
+        let cell = |name: &str| Some((name.to_owned(), json.get(name)?.clone()));
+        let mut cells: Vec<_> = plain.into_iter().filter_map(cell).collect();
+        for group in ["solver", "quality"] {
+            let figures = json[group].as_object().into_iter().flatten();
+            cells.extend(figures.map(|(name, value)| (format!("{group}/{name}"), value.clone())));
+        }
         for (path, value) in draws {
             match value
                 .as_array()
@@ -156,6 +160,10 @@ fn table(reports: impl Iterator<Item = Report>) -> Table {
     }
     let filled = |(name, mut cells): (String, Vec<Value>)| {
         cells.resize(rows, Value::Null);
+        if name == PHYSICS_COLUMN {
+            let unstated = cells.iter_mut().filter(|cell| cell.is_null());
+            unstated.for_each(|cell| *cell = json!(first_physics_version()));
+        }
         (name, column(&cells))
     };
     columns.into_iter().map(filled).collect()

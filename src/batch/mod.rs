@@ -12,6 +12,7 @@ mod report;
 mod schedule;
 mod staging;
 mod summary;
+mod versions;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

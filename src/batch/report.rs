@@ -10,6 +10,7 @@ use crate::asset::hex;
 use crate::diag::Severity;
 use crate::export::{self, Fired};
 use crate::format::Format;
+use crate::model::PHYSICS_VERSION;
 use crate::pipeline::{Prepared, SceneFile};
 use crate::recording::{Quality, Recording};
 
@@ -17,6 +18,7 @@ pub(super) const REPORT_FILE: &str = "report.json";
 pub(super) const RESOLVED_FILE: &str = "resolved.yaml";
 /// Raised when the files of a variant change their meaning.
 const FORMAT_VERSION: u32 = 1;
+const SIMKILN_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +33,14 @@ pub(super) enum Status {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Report {
     pub format_version: u32,
+    /// Empty in a report of physics version 1.
+    #[serde(default)]
+    pub simkiln_version: String,
+    #[serde(default = "first_physics_version")]
+    pub physics_version: u32,
+    /// Null if the variant did not compile. It is kept as JSON, so that any version's can be read.
+    #[serde(default)]
+    pub solver: serde_json::Value,
     pub variant: u64,
     pub seed: u64,
     pub status: Status,
@@ -54,6 +64,11 @@ pub(super) struct Report {
     pub errors: Vec<String>,
 }
 
+/// That of a report which states none.
+pub(super) fn first_physics_version() -> u32 {
+    1
+}
+
 impl Report {
     /// The report of a variant that has been simulated, or has failed.
     pub fn new(
@@ -68,6 +83,9 @@ impl Report {
         };
         Report {
             format_version: FORMAT_VERSION,
+            simkiln_version: SIMKILN_VERSION.to_owned(),
+            physics_version: PHYSICS_VERSION,
+            solver: serde_json::json!(prepared.model.as_ref().map(|model| model.solver)),
             variant: prepared.index,
             seed: prepared.resolved.key.seed,
             status: if prepared.findings.has_errors() { Status::Failed } else { Status::Ok },
@@ -93,6 +111,8 @@ impl Report {
     pub fn of_failure(variant: u64, seed: u64, error: &str) -> Report {
         Report {
             format_version: FORMAT_VERSION,
+            simkiln_version: SIMKILN_VERSION.to_owned(),
+            physics_version: PHYSICS_VERSION,
             variant,
             seed,
             tries: 1,
@@ -106,12 +126,19 @@ impl Report {
         serde_json::from_slice(&std::fs::read(folder.join(REPORT_FILE)).ok()?).ok()
     }
 
+    /// The report, and its JSON with just the fields that its own version wrote.
+    pub fn read_with_json(folder: &Path) -> Option<(Report, serde_json::Value)> {
+        let json = serde_json::from_slice(&std::fs::read(folder.join(REPORT_FILE)).ok()?).ok()?;
+        Some((Report::deserialize(&json).ok()?, json))
+    }
+
     pub fn write(&self, path: &Path) -> std::io::Result<()> {
         std::fs::write(path, serde_json::to_string_pretty(self)? + "\n")
     }
 }
 
-/// A hash of the resolved scene, the files that it names, and the formats.
+/// A hash of the resolved scene, the files that it names, and the formats. The physics version is
+/// left out, so that a later release still knows a stored folder as that of its scene.
 pub(super) fn fingerprint(resolved_yaml: &str, prepared: &Prepared, formats: &[Format]) -> String {
     let mut hash = Sha256::new_with_prefix(resolved_yaml);
     formats.iter().for_each(|format| hash.update(format.file_name()));
@@ -132,7 +159,7 @@ pub(super) fn recipe(file: &SceneFile, formats: Option<&[Format]>) -> String {
         formats.map(|formats| formats.iter().map(|own| own.name()).collect());
     let texts: Vec<&str> = file.texts().collect();
     finished(Sha256::new_with_prefix(
-        serde_json::json!([env!("CARGO_PKG_VERSION"), names, texts]).to_string(),
+        serde_json::json!([SIMKILN_VERSION, names, texts]).to_string(),
     ))
 }
 

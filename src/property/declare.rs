@@ -23,6 +23,10 @@ pub trait Worded {
 ///         radius | other_name: Positive = 0.5, iro 50;
 ///         /// A key with no default is required, unless it is an `Option`.
 ///         mass: Option<Positive>;
+///         /// A key that a released version lacked names the language version that added it,
+///         /// so that stored scenes keep their variables of that name.
+///         #[since = 2]
+///         spin: Real = 0;
 ///     }
 ///     checked { /** Doc. */ note: Option<Text>; }   // read and documented, but given no field
 /// }
@@ -36,11 +40,13 @@ macro_rules! properties {
         pub struct $name:ident $(with ($($group:ident: $group_type:ty),+))? {
             $(
                 $(#[doc = $field_doc:literal])+
+                $(#[since = $since:literal])?
                 $field:ident $(| $alias:ident)*: $kind:ty $(= $default:tt $(, iro $iro:tt)?)?;
             )*
         }
         $(checked {$(
             $(#[doc = $checked_doc:literal])+
+            $(#[since = $checked_since:literal])?
             $checked:ident: $checked_kind:ty $(= $checked_default:tt)?;
         )+})?
     ) => {
@@ -81,17 +87,17 @@ macro_rules! properties {
                 <[&str]>::len(&[$(stringify!($field),)* $($(stringify!($checked),)+)?])
             ] = [
                 $($crate::property::properties!(
-                    @declared [$field $($alias)*] [$($field_doc)+] $kind, $($default $($iro)?)?
+                    @declared [$field $($alias)*] [$($field_doc)+] [$($since)?] $kind, $($default $($iro)?)?
                 ),)*
                 $($($crate::property::properties!(
-                    @declared [$checked] [$($checked_doc)+] $checked_kind, $($checked_default)?
+                    @declared [$checked] [$($checked_doc)+] [$($checked_since)?] $checked_kind, $($checked_default)?
                 ),)+)?
             ];
         }
 
         $crate::property::properties!(@kind $name);
     };
-    (@declared [$($names:ident)+] [$($doc:literal)+] $kind:ty, $($defaults:tt)*) => {
+    (@declared [$($names:ident)+] [$($doc:literal)+] [$($since:literal)?] $kind:ty, $($defaults:tt)*) => {
         $crate::property::Declared {
             names: const { &[$($crate::property::key_of(stringify!($names))),+] },
             doc: concat!($($doc),+),
@@ -99,6 +105,7 @@ macro_rules! properties {
             default: $crate::property::properties!(@default $($defaults)*),
             optional: || <$kind as $crate::property::Kind>::absent().is_some(),
             takes_suffix: false,
+            since: [$($since,)? 1][0],
         }
     };
     (@kind $name:ident) => {

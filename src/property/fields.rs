@@ -39,13 +39,25 @@ pub struct Fields<'a> {
     chosen: Vec<(&'static str, &'static str)>,
     /// A choice failed, so it is unknown which keys belong.
     undecided: bool,
+    is_top_level: bool,
 }
 
 impl<'a> Fields<'a> {
     pub fn new(node: &'a Node, owner: Span) -> Fields<'a> {
         let entries = node.entries();
         let claimed = vec![false; entries.len()];
-        Fields { entries, claimed, owner, chosen: Vec::new(), undecided: false }
+        Fields {
+            entries,
+            claimed,
+            owner,
+            chosen: Vec::new(),
+            undecided: false,
+            is_top_level: false,
+        }
+    }
+
+    pub fn top_level(node: &'a Node, owner: Span) -> Fields<'a> {
+        Fields { is_top_level: true, ..Fields::new(node, owner) }
     }
 
     /// Marks a key as read.
@@ -61,8 +73,11 @@ impl<'a> Fields<'a> {
 
     pub fn read<K: Kind>(&mut self, declared: &Declared, reader: &mut Reader) -> Option<K::Value> {
         let mut entry: Option<&Entry> = None;
+        let is_top_level = self.is_top_level;
         for other in declared.names.iter().filter_map(|name| self.claim(name)) {
-            entry = Some(entry.map_or(other, |first| one_of_two(first, other, reader)));
+            if !reader.keeps_as_variable::<K>(declared, other, is_top_level) {
+                entry = Some(entry.map_or(other, |first| one_of_two(first, other, reader)));
+            }
         }
         let default = declared.default.map(|default| default(reader.dialect));
         match entry.map(|entry| &entry.node).or(default) {

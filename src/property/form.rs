@@ -44,6 +44,8 @@ pub struct Declared {
     pub optional: fn() -> bool,
     /// Its name may be followed by `_` and anything, as an operator's may.
     pub takes_suffix: bool,
+    /// The version of the language that added it.
+    pub since: u64,
 }
 
 /// All the keys of a mapping.
@@ -139,6 +141,14 @@ impl Form {
 impl Declared {
     pub fn name(&self) -> &'static str {
         self.names[0]
+    }
+
+    /// Its documentation, with the version that added it.
+    pub fn described(&self) -> String {
+        match self.since {
+            1 => self.doc.trim().to_owned(),
+            since => format!("{} Added in language version {since}.", self.doc.trim()),
+        }
     }
 
     pub fn is_required(&self) -> bool {

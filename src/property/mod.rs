@@ -8,6 +8,7 @@
 //! This is not `serde`, because a derived `Deserialize` stops at the first mistake and loses
 //! positions in flattened and tagged types.
 
+mod added;
 mod collections;
 mod color;
 mod declare;
@@ -18,6 +19,7 @@ mod reader;
 mod scalars;
 mod units;
 
+pub use added::LanguageVersion;
 pub use collections::{Array, Dictionary, Length, Located, OneOrMany, Spread, Vector};
 pub use color::Color;
 pub use declare::{Worded, key_of};

@@ -2,7 +2,7 @@
 
 use super::{Form, Range};
 use crate::diag::{Diagnostic, Findings, Made, Origin, Span};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, LANGUAGE_VERSION};
 use crate::yaml::{Node, Value};
 
 /// A way to read a value. Marker types such as `Positive` carry the range, so fields stay plain.
@@ -23,6 +23,8 @@ pub trait Kind {
 pub struct Reader<'a> {
     pub findings: &'a mut Findings,
     pub dialect: Dialect,
+    /// That of the scene. A key that a later one added may be a variable in it.
+    pub language_version: u64,
     pub meters_per_unit: f64,
     pub time_codes_per_second: f64,
     /// The scene was written by `simkiln resolve`, so what looks written may have been drawn.
@@ -31,6 +33,8 @@ pub struct Reader<'a> {
     pub bad_formula_is_zero: bool,
     /// Whether a key that nothing reads is one of the user's variables.
     pub is_variable: &'a dyn Fn(&str) -> bool,
+    /// The same for an entry of the top level.
+    pub is_top_level_variable: &'a dyn Fn(&str) -> bool,
     /// Keys met that concern only IRO's renderer, for one note about them all.
     pub rendering_keys: Vec<(String, Span)>,
     /// The name and documentation of the property being read.
@@ -46,11 +50,13 @@ impl<'a> Reader<'a> {
         Reader {
             findings,
             dialect,
+            language_version: LANGUAGE_VERSION,
             meters_per_unit: 1.0,
             time_codes_per_second: 1.0,
             is_resolved: false,
             bad_formula_is_zero: false,
             is_variable,
+            is_top_level_variable: is_variable,
             rendering_keys: Vec::new(),
             current: ("", ""),
         }

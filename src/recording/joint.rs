@@ -47,3 +47,35 @@ impl JointState {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::math::Pose;
+
+    use super::*;
+
+    #[test]
+    fn the_scalar_is_the_one_free_coordinate_or_the_whole_turn() {
+        let state = JointState {
+            position: [1.0, 2.0, 7.0, -0.3, 0.0, 0.4],
+            velocity: [5.0, 6.0, 8.0, 1.0, 9.0, 2.0],
+            ..JointState::default()
+        };
+        let scalar = |free: &[usize]| {
+            let mut joint = Joint {
+                name: "joint".into(),
+                bodies: [None, Some(0)],
+                frames: [Pose::identity(); 2],
+                freedoms: Default::default(),
+                link: None,
+                strength: [f64::INFINITY; 2],
+                collides: false,
+            };
+            free.iter().for_each(|&axis| joint.freedoms[axis].range = Some([-9.0, 9.0]));
+            state.scalar(&joint)
+        };
+        assert_eq!([scalar(&[]), scalar(&[0]), scalar(&[3])], [[0.0; 2], [1.0, 5.0], [-0.3, 1.0]]);
+        let [angle, rate] = scalar(&[3, 4, 5]);
+        assert!((angle - 0.5).abs() < 1e-12 && (rate - 1.0).abs() < 1e-12);
+    }
+}

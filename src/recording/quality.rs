@@ -64,7 +64,10 @@ impl Quality {
             ),
             (
                 past(energy_gain, self.energy_gain),
-                format!("`{gaining}` gains {:.2e} J that nothing accounts for", self.energy_gain),
+                format!(
+                    "`{gaining}` gains {} J that nothing accounts for",
+                    self.energy_gain as f32
+                ),
             ),
             (asked(at_rest, self.at_rest), "something still moves at the end".to_owned()),
             (
@@ -77,5 +80,32 @@ impl Quality {
             Some(error.hint("loosen the limit, narrow the draws, or raise `tries`").by_chance())
         };
         all.into_iter().filter_map(error).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diag::Findings;
+    use crate::dialect::Dialect;
+    use crate::property::{Kind, Reader};
+    use crate::yaml::Node;
+
+    #[test]
+    fn the_limit_on_energy_is_in_scene_units_under_either_name() {
+        for key in ["energy_gain", "max_energy_gain"] {
+            let mut findings = Findings::default();
+            let mut reader = Reader::new(&mut findings, Dialect::Simkiln, &|_| false);
+            reader.meters_per_unit = 0.01;
+            let written = Origin::at(crate::diag::Span::Node(crate::diag::FileId::FIRST, 0));
+            let keys = Node::from_json_at(&serde_json::json!({ key: 20_000 }), written);
+            let require = Require::read(&keys, &mut reader).unwrap();
+            let misses = |energy_gain: f64| {
+                let gaining = Some("top".to_owned());
+                Quality { energy_gain, gaining, ..Quality::default() }.misses(&require)
+            };
+            assert!(misses(1.99).is_empty());
+            assert!(misses(2.01)[0].text.contains("`top` gains 2.01 J"));
+        }
     }
 }

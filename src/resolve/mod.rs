@@ -213,7 +213,9 @@ impl<'a> Resolver<'a> {
     fn read<T>(&mut self, read: impl FnOnce(&mut Reader) -> Option<T>) -> Option<T> {
         let template = self.template;
         let is_variable = |key: &str| template.mentions.inside(key);
-        read(&mut Reader::new(self.findings, template.dialect, &is_variable))
+        let mut reader = Reader::new(self.findings, template.dialect, &is_variable);
+        reader.language_version = template.language_version;
+        read(&mut reader)
     }
 
     /// The top-level mapping, without what was left out and without the forces aimed at that.

@@ -46,9 +46,11 @@ properties! {
         friction: Option<Located<NonNegative>>;
         /// Resists rolling, with a torque of this times the normal force times the lever from the
         /// centre of mass. The larger of two touching bodies' is used. By default the scene's.
+        #[since = 2]
         rolling_friction: Option<Located<NonNegative>>;
         /// Resists spinning about a contact's normal, as `rolling_friction` resists rolling. By
         /// default the scene's.
+        #[since = 2]
         spinning_friction: Option<Located<NonNegative>>;
         /// Its bounciness, from none at 0 to a full bounce at 1. By default the scene's.
         restitution: Option<Located<Fraction>>;

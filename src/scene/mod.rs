@@ -147,14 +147,17 @@ pub fn read(
     findings: &mut Findings,
 ) -> Scene {
     let is_variable = |key: &str| template.mentions.inside(key);
+    let is_top_level_variable = |key: &str| template.mentions.at_root(key);
     let mut reader = Reader::new(findings, template.dialect, &is_variable);
+    reader.is_top_level_variable = &is_top_level_variable;
+    reader.language_version = template.language_version;
     reader.is_resolved = entries.get(RESOLVED_KEY).is_some();
 
     let (mutables, others): (Vec<&Entry>, Vec<&Entry>) =
         entries.entries().iter().partition(|entry| entry.node.get("type").is_some());
     let others = others.into_iter().filter(|entry| entry.node.get("harmonizer_type").is_none());
     let others = Node::map(others.cloned(), entries.origin);
-    let mut fields = Fields::new(&others, template.span);
+    let mut fields = Fields::top_level(&others, template.span);
     let units: Units = take_or_default(&mut fields, &mut reader);
     reader.use_units(&units);
     let settings: Settings = take_or_default(&mut fields, &mut reader);

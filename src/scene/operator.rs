@@ -184,6 +184,7 @@ fn layout(name: &'static str, doc: &'static str, form: fn(Reading) -> fn() -> Fo
             default: None,
             optional: || true,
             takes_suffix: true,
+            since: 1,
         };
     Layout { name, doc, properties: OPERATORS.iter().map(declare).collect(), choices: Vec::new() }
 }

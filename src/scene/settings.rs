@@ -4,8 +4,8 @@ use super::solver::Rate;
 use super::{Accuracy, Gltf, Labelling, Overlays, Render, SolverSettings};
 use crate::format::Format;
 use crate::property::{
-    Flag, Form, Fraction, Kind, Length, Located, NonNegative, OneOrMany, Positive, Range, Reader,
-    Real, Screen, Text, Vector, Whole, keywords, numbers, properties,
+    Flag, Form, Fraction, Kind, LanguageVersion, Length, Located, NonNegative, OneOrMany, Positive,
+    Range, Reader, Real, Screen, Text, Vector, Whole, keywords, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -41,6 +41,7 @@ properties! {
         /// The most that an edge of a soft body may grow, as a share of its length.
         max_stretch: Option<Located<NonNegative>>;
         /// The most energy that rigid bodies may gain with nothing to account for it, in kg unit²/s².
+        #[since = 2]
         energy_gain | max_energy_gain: Option<Located<Length<Length<NonNegative>>>>;
         /// All must be at rest when the clip ends.
         at_rest: Located<Flag> = false;
@@ -88,8 +89,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     fps: Located<FrameRate> = 30;
     /// How finely the motion is worked out. `draft` is the quickest, and `exact` is for tall stacks
     /// and large ratios of mass. Each is a preset for the keys of `solver`.
+    #[since = 2]
     accuracy: Accuracy = "standard";
     /// The solver's settings one by one, in place of those that `accuracy` gives.
+    #[since = 2]
     solver: SolverSettings = {};
     /// The same as `steps_per_second` under `solver`.
     steps_per_second: Option<Located<Rate>>;
@@ -101,8 +104,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     /// The friction coefficient of geometry and particles that give none.
     friction: NonNegative = 0.5, iro 1;
     /// The rolling friction coefficient of geometry that gives none.
+    #[since = 2]
     rolling_friction: NonNegative = 0;
     /// The spinning friction coefficient of geometry that gives none.
+    #[since = 2]
     spinning_friction: NonNegative = 0;
     /// The bounciness of geometry and particles that give none.
     restitution: Fraction = 0;
@@ -137,6 +142,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
 checked {
     /// The source of all draws. Zero is an ordinary seed.
     seed: Whole<0, { u64::MAX }> = 0;
+    /// The version of the language that the scene is written in, by default 1. A key that a later
+    /// version added stays your own variable if a macro mentions it.
+    #[since = 2]
+    language_version: Option<LanguageVersion>;
     /// The version of IRO that the file was written for. It changes nothing.
     version: Option<Text>;
 }

@@ -4,7 +4,7 @@ use super::render::SWITCHES;
 use super::{Mutable, Scene, Settings};
 use crate::diag::{Diagnostic, Severity, Sources, listed, nearest, suggestion};
 use crate::dialect::{Dialect, IRO_RENDERING_KEYS};
-use crate::property::{Fields, Group, Reader, Units, same_word};
+use crate::property::{Declared, Fields, Group, Reader, Units, same_word};
 use crate::template::Template;
 use crate::yaml::{Entry, Node};
 
@@ -41,12 +41,12 @@ pub(super) fn check_top_level<'a>(
             || sources.is_built_in(entry.span))
         {
             let name = written.map_or(&*entry.key, |written| &written.key);
-            reader.findings.push(unused(name, entry, reader.dialect));
+            reader.findings.push(unused(name, entry, reader.dialect, reader.language_version));
         }
     }
 }
 
-fn unused(name: &str, entry: &Entry, dialect: Dialect) -> Diagnostic {
+fn unused(name: &str, entry: &Entry, dialect: Dialect, language_version: u64) -> Diagnostic {
     let settings = Units::layout().including(Settings::layout());
     let names = settings.own_names().chain(["parent_config"]);
     let about = |severity, text: String| Diagnostic::new(severity, entry.span, text);
@@ -66,7 +66,11 @@ fn unused(name: &str, entry: &Entry, dialect: Dialect) -> Diagnostic {
             .hint("add one, such as `type: geometry`"),
         }
     } else if let Some(meant) = nearest(name, names) {
-        about(dialect.strictness(), format!("unknown setting `{name}`"))
+        // A scene from before that setting may have a variable with a name like it.
+        let is_later = |own: &Declared| own.since > language_version && own.names.contains(&meant);
+        let is_later = settings.properties.iter().any(is_later);
+        let severity = if is_later { Severity::Warning } else { dialect.strictness() };
+        about(severity, format!("unknown setting `{name}`"))
             .hint(format!("did you mean `{meant}`?"))
     } else if entry.node.entries().iter().any(|inner| inner.node.get("type").is_some()) {
         about(Severity::Warning, format!("nothing reads `{name}`, or the mutables inside it"))

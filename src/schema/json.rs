@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{COUNT, USE, settings};
-use crate::dialect::{Dialect, IRO_RENDERING_KEYS};
+use crate::dialect::{Dialect, IRO_RENDERING_KEYS, LANGUAGE_VERSION_KEY};
 use crate::property::{Choice, Declared, Form, Group, Layout, Range};
 use crate::resolve::{Distribution, Harmonizer};
 use crate::scene::Mutable;
@@ -73,7 +73,21 @@ impl Writer {
         let mut entries = self.object(&settings(), None);
         let offered = json!({ "type": { "type": ["string", "object"], "examples": Mutable::layout().choices[0].cases.iter().map(|case| case.words[0]).collect::<Vec<_>>() } });
         entries["additionalProperties"] = json!({ "properties": offered, "allOf": cases });
+        self.definitions.insert("Variable".into(), json!({ "allOf": cases }));
+        let settings = settings();
+        let added = settings.properties.iter().filter(|declared| declared.since > 1);
+        entries["allOf"] = added.map(|declared| self.once_stated(declared)).collect();
         entries
+    }
+
+    /// The rule that an added setting is no variable in a scene that states its version.
+    fn once_stated(&mut self, declared: &Declared) -> Value {
+        let version = json!({ "type": "number", "minimum": declared.since });
+        let stated = json!({ "required": [LANGUAGE_VERSION_KEY], "properties": { LANGUAGE_VERSION_KEY: version } });
+        let others = ["type", "harmonizer_type", "count"]
+            .map(|key| json!({ "type": "object", "required": [key] }));
+        let value = json!({ "anyOf": [self.property(declared), { "anyOf": others }] });
+        json!({ "if": stated, "then": { "properties": { declared.name(): value } } })
     }
 
     /// `allowed` holds the keys of the layouts around this one, if no others may stand there.
@@ -81,7 +95,13 @@ impl Writer {
         let mut object =
             json!({ "type": "object", "description": layout.doc.trim(), "properties": {} });
         for declared in &layout.properties {
-            let schema = self.property(declared);
+            let mut schema = self.property(declared);
+            // Where variables may stand, a stored scene may have one with the name of an added key.
+            if let Some(forms) =
+                schema["anyOf"].as_array_mut().filter(|_| declared.since > 1 && allowed.is_none())
+            {
+                forms.push(reference("Variable"));
+            }
             for name in declared.names {
                 object["properties"][name] = schema.clone();
                 if declared.takes_suffix {
@@ -136,7 +156,7 @@ impl Writer {
         if let (true, Some(forms)) = ((declared.optional)(), schema["anyOf"].as_array_mut()) {
             forms.push(reference("None"));
         }
-        schema["description"] = declared.doc.trim().into();
+        schema["description"] = declared.described().into();
         if let Some(default) = declared.default {
             schema["default"] = json!(default(Dialect::Simkiln));
         }

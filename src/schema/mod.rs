@@ -16,7 +16,7 @@ const fn early(
     form: fn() -> crate::property::Form,
     doc: &'static str,
 ) -> Declared {
-    Declared { names, doc, form, default: None, optional: || true, takes_suffix: false }
+    Declared { names, doc, form, default: None, optional: || true, takes_suffix: false, since: 1 }
 }
 
 const PARENT: Declared = early(

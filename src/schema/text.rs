@@ -52,7 +52,7 @@ fn table_row(declared: &Declared, pages: &[Page]) -> String {
         None => form.phrase(),
     };
     let names = listed(declared.names.iter().copied());
-    format!("| {names} | {value} | {} | {} |\n", default_of(declared), declared.doc.trim())
+    format!("| {names} | {value} | {} | {} |\n", default_of(declared), declared.described())
 }
 
 fn inner_page<'a>(declared: &Declared, pages: &'a [Page]) -> Option<&'a Page> {
@@ -124,8 +124,12 @@ fn contents(pages: &[Page]) -> String {
 }
 
 fn entry(declared: &Declared, page: &Page) -> String {
-    let mut text =
-        format!("{} (in {})\n{}", declared.names.join(" or "), page.title, wrapped(declared.doc));
+    let mut text = format!(
+        "{} (in {})\n{}",
+        declared.names.join(" or "),
+        page.title,
+        wrapped(&declared.described())
+    );
     text += &wrapped(&format!("Takes {}.", (declared.form)().phrase()));
     match default_of(declared) {
         default if declared.default.is_some() => text + &wrapped(&format!("Default: {default}.")),

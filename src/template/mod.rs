@@ -19,7 +19,7 @@ pub use mentions::Mentions;
 pub use term::{Field, Term, TermId, TermKind, TopEntry};
 
 use crate::diag::{Findings, Sources, Span};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, LANGUAGE_VERSION_KEY};
 
 /// The setting that marks the output of `simkiln resolve`.
 pub const RESOLVED_KEY: &str = "resolved";
@@ -28,6 +28,8 @@ pub const RESOLVED_KEY: &str = "resolved";
 #[derive(Debug)]
 pub struct Template {
     pub dialect: Dialect,
+    /// What the scene states, or else 1. A mistake in it is reported when the scene is read.
+    pub language_version: u64,
     /// The start of the scene, for messages about the whole of it.
     pub span: Span,
     pub entries: Vec<TopEntry>,
@@ -66,5 +68,15 @@ pub fn load(
         .map(|entry| TopEntry::new(entry, &mut mentions, findings))
         .collect();
     let positions = entries.iter().enumerate().map(|(at, e)| (e.key.clone(), at)).collect();
-    Some(Template { dialect, span: root.origin.span, entries, positions, mentions })
+    let stated = root.get(LANGUAGE_VERSION_KEY).filter(|_| !mentions.at_root(LANGUAGE_VERSION_KEY));
+    let language_version =
+        stated.and_then(|node| node.number()).map_or(1, |own| (own as u64).max(1));
+    Some(Template {
+        dialect,
+        language_version,
+        span: root.origin.span,
+        entries,
+        positions,
+        mentions,
+    })
 }

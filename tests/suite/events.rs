@@ -66,6 +66,7 @@ fn pause_ends_the_clip_at_the_next_frame() {
 fn each_particle_fires_for_itself_and_remove_takes_it_out() {
     let scene = "
         simulation_time: 1
+        steps_per_second: 120
         gravity: 0
         p: {type: particles, number: 3, velocity: [i + 0.01, 0, 0], events: [{name: out, when: x > 0.5, actions: [remove]}]}";
     let clip = clip_of(&load(scene), 0);

@@ -10,10 +10,12 @@ use serde_json::{Map, Value, json};
 use simkiln::{Clip, Format, SceneFile};
 
 /// Their size sets how long a bake takes, so only their least values are tried.
-const COSTLY: [&str; 16] = [
+const COSTLY: [&str; 18] = [
     "simulation_time",
     "fps",
     "steps_per_second",
+    "substeps",
+    "impact_iterations",
     "settle",
     "warmup",
     "count",
@@ -66,7 +68,7 @@ impl Maker {
 
     fn value(&mut self, key: &str, schema: &Value, depth: u32) -> Value {
         let is_plain = |own: &&Value| {
-            !["Macro", "Numeral", "None", "Distribution"]
+            !["Macro", "Numeral", "None", "Distribution", "Variable"]
                 .iter()
                 .any(|name| own["$ref"].as_str().is_some_and(|path| path.ends_with(name)))
         };

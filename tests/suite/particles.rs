@@ -84,7 +84,7 @@ fn birth_formulas_know_the_index_the_number_and_the_position() {
 #[test]
 fn random_differs_by_variant_particle_and_step() {
     let scene = load(
-        "simulation_time: 1\np: {type: particles, number: 2000, gravity_scale: 0, fx: 'random() - 0.5'}",
+        "simulation_time: 1\nsteps_per_second: 120\np: {type: particles, number: 2000, gravity_scale: 0, fx: 'random() - 0.5'}",
     );
     let speeds = |index| States::of(&clip_of(&scene, index)).points("particles/p/velocity", 30);
     assert_eq!(speeds(0), speeds(0));
@@ -96,7 +96,7 @@ fn random_differs_by_variant_particle_and_step() {
 
 #[test]
 fn a_component_that_is_not_finite_is_zero_and_is_counted() {
-    let scene = "simulation_time: 1\np: {type: particles, gravity_scale: 0, forces: [{vec: [1 / y, 0, 0]}, {vec: [2, 0, 0]}]}";
+    let scene = "simulation_time: 1\nsteps_per_second: 120\np: {type: particles, gravity_scale: 0, forces: [{vec: [1 / y, 0, 0]}, {vec: [2, 0, 0]}]}";
     let clip = clip_of(&load(scene), 0);
     assert_near(position(&States::of(&clip)), [1.0, 0.0, 0.0], 1e-6);
     assert!(clip.warnings().to_string().contains("not finite 120 times"));
