@@ -77,8 +77,8 @@ mod cli;
 mod python;
 
 pub use batch::{
-    BakeError, Checked, Options, PreviewOptions, Previewed, Progress, Shard, Summary, Variants,
-    Worst, bake, check, index, preview,
+    Agreement, BakeError, Checked, Comparison, Convergence, Options, PreviewOptions, Previewed,
+    Progress, Shard, Summary, Variants, Worst, bake, check, converge, index, preview,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use export::{Array, Fired};

@@ -2,6 +2,7 @@
 
 mod check;
 mod classes;
+mod converge;
 mod file;
 mod file_list;
 mod folder;
@@ -21,6 +22,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 pub use check::{Checked, check};
+pub use converge::{Agreement, Comparison, Convergence, converge};
 pub use manifest::index;
 pub use options::{Options, Shard, Variants};
 pub use preview::{PreviewOptions, Previewed, preview};

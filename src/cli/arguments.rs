@@ -29,6 +29,8 @@ pub enum Command {
     Bake(Bake),
     /// Report every mistake without simulating, list the bodies, and estimate the cost
     Check(Batch),
+    /// Simulate at the scene's accuracy and at a finer one, and say until when each body agrees
+    Converge(Converge),
     /// Draw a scene as an animated GIF, or as a sheet of frames or of variants
     Preview(Preview),
     /// Play a scene, a baked folder or a GLB in the browser, and bake again on each save
@@ -120,6 +122,20 @@ pub struct Bake {
     /// Replace variants that another scene or other options made
     #[arg(long)]
     pub overwrite: bool,
+}
+
+#[derive(Args)]
+pub struct Converge {
+    #[command(flatten)]
+    pub scene: Scene,
+    #[command(flatten)]
+    pub variants: Chosen,
+    /// How far a body's points may differ and still agree, in scene units [default: 1 cm]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    pub tolerance: Option<f64>,
+    /// How many threads [default: all cores, fewer if memory would not allow it]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use serde_json::json;
 use simkiln::{Progress, Summary, Worst};
 
 use super::arguments::Bake;
-use super::console::{Console, counted};
+use super::console::{Console, counted, first_few};
 use super::{Exit, Stop, stop_on_interrupt};
 
 pub(super) fn run(arguments: &Bake, console: &Console) -> Result<Exit, Stop> {
@@ -29,7 +29,6 @@ pub(super) fn run(arguments: &Bake, console: &Console) -> Result<Exit, Stop> {
 }
 
 fn describe(summary: &Summary, seconds: f64) -> String {
-    const SHOWN: usize = 10;
     let Summary { output, baked, skipped, failed, .. } = summary;
     let mut line =
         format!("baked {} to {} in {seconds:.2} s", counted(*baked, "variant"), output.display());
@@ -40,9 +39,7 @@ fn describe(summary: &Summary, seconds: f64) -> String {
         line += &format!("; {skipped} already there");
     }
     if !failed.is_empty() {
-        let indices: Vec<String> = failed.iter().take(SHOWN).map(u64::to_string).collect();
-        let more = if failed.len() > SHOWN { ", ..." } else { "" };
-        line += &format!("; {} failed (index {}{more})", failed.len(), indices.join(", "));
+        line += &format!("; {} failed (index {})", failed.len(), first_few(failed));
     }
     if *baked > 0 {
         line += &quality(summary);

@@ -92,6 +92,13 @@ impl Console {
     }
 }
 
+/// "3, 5, 8", cut short if there are many.
+pub fn first_few(indices: &[u64]) -> String {
+    const SHOWN: usize = 10;
+    let shown: Vec<String> = indices.iter().take(SHOWN).map(u64::to_string).collect();
+    shown.join(", ") + if indices.len() > SHOWN { ", ..." } else { "" }
+}
+
 /// "1 variant", "2 variants".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -4,6 +4,7 @@ mod arguments;
 mod bake;
 mod check;
 mod console;
+mod converge;
 mod init;
 mod preview;
 mod view;
@@ -72,6 +73,7 @@ fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
     match command {
         Command::Bake(arguments) => bake::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
+        Command::Converge(arguments) => converge::run(arguments, console),
         Command::Preview(arguments) => preview::run(arguments, console),
         Command::View(arguments) => view::run(arguments, console),
         Command::Resolve(arguments) => resolve(arguments, console),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Clock;
 use crate::diag::{Diagnostic, Findings, Origin, Spanned};
-use crate::scene::{Accuracy, Settings};
+use crate::scene::{Accuracy, Settings, SolverSettings};
 
 /// Raised whenever the same scene and settings come to move differently.
 pub const PHYSICS_VERSION: u32 = 2;
@@ -73,6 +73,35 @@ impl Solver {
             impact_iterations: (keys.impact_iterations)
                 .map_or(preset.impact_iterations, |count| count as usize),
         }
+    }
+
+    /// The settings that compiled to this solver, made finer in every respect: the next preset,
+    /// with at least twice the steps. A key that the scene wrote changes as its default would.
+    pub(crate) fn refine(&self, settings: &Settings) -> Settings {
+        let accuracy = match self.accuracy {
+            Accuracy::Draft => Accuracy::Standard,
+            Accuracy::Standard | Accuracy::Exact => Accuracy::Exact,
+        };
+        let (from, to) = (Preset::of(self.accuracy), Preset::of(accuracy));
+        let raised = |count: usize, from: usize, to: usize| (count * to).div_ceil(from).max(to);
+        let steps_per_second = (2.0 * self.steps_per_second).max(to.steps_per_second);
+        let substeps = raised(self.substeps, from.substeps, to.substeps);
+        let more_steps = steps_per_second / self.steps_per_second;
+        let more_substeps = more_steps * substeps as f64 / self.substeps as f64;
+        let written = &settings.solver;
+        let solver = SolverSettings {
+            steps_per_second: Some(Spanned { value: steps_per_second, origin: Origin::DEFAULT }),
+            substeps: Some(substeps as u64),
+            contact_frequency: (written.contact_frequency)
+                .map(|frequency| Spanned { value: *frequency * more_substeps, ..frequency }),
+            contact_margin: written.contact_margin.map(|margin| margin / more_steps),
+            impact_iterations: Some(raised(
+                self.impact_iterations,
+                from.impact_iterations,
+                to.impact_iterations,
+            ) as u64),
+        };
+        Settings { accuracy, solver, steps_per_second: None, ..settings.clone() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The stages in order, as the library's public types: [`SceneFile`], [`Variant`] and [`Clip`].
 
 mod check;
+mod finer;
 mod live;
 mod redraw;
 mod resolved;

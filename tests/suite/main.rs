@@ -8,6 +8,7 @@ mod architecture;
 mod cameras;
 mod command_line;
 mod contacts;
+mod convergence;
 mod defaults;
 mod documents;
 mod draws;
