@@ -86,6 +86,7 @@ properties! {
         /// How many degrees it may swing away from `axis`. By default any way.
         limits: Option<ConeAngle>;
         /// The least and the greatest turn about `axis`, in degrees from the start. By default any.
+        #[since = 2]
         twist_limits: Option<Located<Array<Real, 2>>>;
     }
 }

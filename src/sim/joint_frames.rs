@@ -83,7 +83,7 @@ impl JointFrames {
         let swing = joint.swings().then(|| log(&(rotation / exp(Vec3::x() * about(0)))));
         std::array::from_fn(|axis| match (axis, swing) {
             _ if joint.freedoms[axis].range.is_none() => 0.0,
-            (0..3, _) => translation.vector[axis],
+            (0..=2, _) => translation.vector[axis],
             (4.., Some(swing)) => swing[axis - 3],
             _ => about(axis - 3),
         })

@@ -1,8 +1,8 @@
 //! A convex shape at a pose: its farthest point in a direction, and the face or side that lies there.
 
 use arrayvec::ArrayVec;
-use rapier3d::parry::glamx::{DMat3, DPose3, DVec3};
-use rapier3d::parry::shape::{ConvexPolyhedron, Face, Shape, TypedShape};
+use rapier3d::parry::glamx::{DAffine3, DMat3, DVec3};
+use rapier3d::parry::shape::{ConvexPolyhedron, Shape, TypedShape};
 
 /// A face with more corners is thinned to so many.
 pub(super) const MOST_CORNERS: usize = 32;
@@ -50,7 +50,7 @@ pub(super) struct Feature {
 
 impl<'a> Convex<'a> {
     /// `None` for a shape that is not one convex piece.
-    pub fn new(shape: &'a dyn Shape, pose: &DPose3) -> Option<Convex<'a>> {
+    pub fn new(shape: &'a dyn Shape, pose: &DAffine3) -> Option<Convex<'a>> {
         let (core, radius) = match shape.as_typed_shape() {
             TypedShape::Ball(ball) => (Core::Point, ball.radius),
             TypedShape::Capsule(capsule) => {
@@ -71,7 +71,7 @@ impl<'a> Convex<'a> {
             TypedShape::ConvexPolyhedron(hull) => (Core::Hull(hull), 0.0),
             _ => return None,
         };
-        let (axes, origin) = (DMat3::from_quat(pose.rotation), pose.translation);
+        let (axes, origin) = (pose.matrix3, pose.translation);
         Some(Convex { core, radius: radius.into(), axes, origin })
     }
 
@@ -153,7 +153,9 @@ impl<'a> Convex<'a> {
             }
             Core::Cylinder { .. } => DVec3::Y * along.y.signum(),
             Core::Cone { .. } => (along.y < 0.0).then_some(-DVec3::Y)?,
-            Core::Hull(hull) => facing(hull, along)?.normal.as_dvec3().try_normalize()?,
+            Core::Hull(hull) => {
+                hull.faces()[facing(hull, along)?].normal.as_dvec3().try_normalize()?
+            }
         };
         Some(self.axes * normal)
     }
@@ -254,15 +256,15 @@ fn farthest_corner(hull: &ConvexPolyhedron, direction: DVec3) -> usize {
 }
 
 /// Of the faces around the farthest corner, the one that looks most nearly along `direction`.
-fn facing(hull: &ConvexPolyhedron, direction: DVec3) -> Option<&Face> {
+fn facing(hull: &ConvexPolyhedron, direction: DVec3) -> Option<usize> {
     let corner = hull.vertices()[farthest_corner(hull, direction)];
     let around = &hull.faces_adj_to_vertex()[corner.first_adj_face_or_edge as usize..]
         [..corner.num_adj_faces_or_edge as usize];
-    let alignment = |face: &&Face| face.normal.as_dvec3().dot(direction);
-    let better = |a: &&Face, b: &&Face| alignment(a).total_cmp(&alignment(b));
+    let alignment = |face: &usize| hull.faces()[*face].normal.as_dvec3().dot(direction);
+    let better = |a: &usize, b: &usize| alignment(a).total_cmp(&alignment(b));
     // A corner in the middle of a flat face has none around it.
-    let faces = around.iter().map(|&face| &hull.faces()[face as usize]);
-    faces.max_by(better).or_else(|| hull.faces().iter().max_by(better))
+    let faces = around.iter().map(|&face| face as usize);
+    faces.max_by(better).or_else(|| (0..hull.faces().len()).max_by(better))
 }
 
 fn hull_face(
@@ -270,7 +272,7 @@ fn hull_face(
     direction: DVec3,
     corners: &mut ArrayVec<DVec3, MOST_CORNERS>,
 ) -> Option<DVec3> {
-    let Some(face) = facing(hull, direction) else {
+    let Some(face) = facing(hull, direction).map(|at| hull.faces()[at]) else {
         corners.push(hull.points()[farthest_corner(hull, direction)].as_dvec3());
         return None;
     };

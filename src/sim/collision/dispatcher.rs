@@ -2,7 +2,7 @@
 //! meshes that are near each other, and makes the contacts of soft bodies.
 
 use arrayvec::ArrayVec;
-use rapier3d::parry::glamx::DPose3;
+use rapier3d::parry::glamx::DAffine3;
 use rapier3d::parry::math::{Pose, Vector};
 use rapier3d::parry::query::details::{
     NormalConstraints, contact_manifolds_composite_shape_composite_shape,
@@ -94,21 +94,21 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         _: f32,
         manifold: &mut ContactManifold<M, C>,
     ) -> Result<(), Unsupported> {
-        let pose =
-            DPose3::from_parts(pose.translation.as_dvec3(), pose.rotation.as_dquat().normalize());
-        let (Some(a), Some(b)) = (Convex::new(a, &DPose3::IDENTITY), Convex::new(b, &pose)) else {
+        let pose = super::widened(pose);
+        let (Some(a), Some(b)) = (Convex::new(a, &DAffine3::IDENTITY), Convex::new(b, &pose))
+        else {
             return Err(Unsupported);
         };
         let (hint, margin) = (manifold.local_n1.as_dvec3().try_normalize(), self.margin.into());
         let mut found = Manifold::between([&a, &b], hint, margin, margin);
         // The shortest way out of one triangle may lead into the next.
         if found.separation < -found.slop {
-            let back = pose.rotation.inverse();
+            let back = pose.matrix3.transpose();
             let by_first =
                 a_normals.and_then(|own| own.project_local_normal(found.normal.as_vec3()));
             let by_second = b_normals
                 .and_then(|own| own.project_local_normal((back * -found.normal).as_vec3()))
-                .map(|normal| pose.rotation * -normal.as_dvec3());
+                .map(|normal| pose.matrix3 * -normal.as_dvec3());
             let allowed = by_first.map(Vector::as_dvec3).or(by_second);
             if let Some(normal) = allowed.filter(|own| own.distance(found.normal) > 1e-3) {
                 found = Manifold::along([&a, &b], normal.normalize(), margin, margin);
@@ -121,8 +121,12 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
 }
 
 /// Each old point hands its impulses to the nearest new one, for the solver to start from.
-fn store<M, C: Default + Copy>(found: &Manifold, pose: &DPose3, into: &mut ContactManifold<M, C>) {
-    let back = pose.rotation.inverse();
+fn store<M, C: Default + Copy>(
+    found: &Manifold,
+    pose: &DAffine3,
+    into: &mut ContactManifold<M, C>,
+) {
+    let back = pose.matrix3.transpose();
     (into.local_n1, into.local_n2) = (found.normal.as_vec3(), (back * -found.normal).as_vec3());
     let mut old: ArrayVec<_, 4> = into.points.drain(..).take(4).collect();
     into.points.extend(found.points.iter().map(|point| {

@@ -12,7 +12,8 @@ mod gjk;
 mod tests;
 
 use arrayvec::ArrayVec;
-use rapier3d::parry::glamx::DVec3;
+use rapier3d::parry::glamx::{DAffine3, DVec3};
+use rapier3d::parry::math::Pose;
 
 pub use convex::Convex;
 pub use dispatcher::Dispatcher;
@@ -57,6 +58,14 @@ struct Pair<'a> {
     size: f64,
     /// Which has the first claim to give the normal: a triangle, or else the larger.
     host: usize,
+}
+
+/// One of Parry's poses in `f64`.
+pub fn widened(pose: &Pose) -> DAffine3 {
+    DAffine3::from_rotation_translation(
+        pose.rotation.as_dquat().normalize(),
+        pose.translation.as_dvec3(),
+    )
 }
 
 impl Manifold {

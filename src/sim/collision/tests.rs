@@ -1,6 +1,6 @@
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rapier3d::parry::glamx::{DPose3, DQuat, DVec3};
+use rapier3d::parry::glamx::{DAffine3, DQuat, DVec3};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query;
 use rapier3d::parry::shape::SharedShape;
@@ -25,9 +25,9 @@ fn shape(random: &mut ChaCha8Rng) -> SharedShape {
     }
 }
 
-fn manifold(a: &SharedShape, b: &SharedShape, pose: &DPose3, reach: f64) -> Manifold {
+fn manifold(a: &SharedShape, b: &SharedShape, pose: &DAffine3, reach: f64) -> Manifold {
     let [a, b] =
-        [(a, &DPose3::IDENTITY), (b, pose)].map(|(own, at)| Convex::new(&*own.0, at).unwrap());
+        [(a, &DAffine3::IDENTITY), (b, pose)].map(|(own, at)| Convex::new(&*own.0, at).unwrap());
     Manifold::between([&a, &b], None, reach, MARGIN)
 }
 
@@ -38,7 +38,8 @@ fn gaps_are_those_that_parry_finds_and_stay_right_at_an_exact_touch() {
     for case in 0..2000 {
         let (a, b) = (shape(&mut random), shape(&mut random));
         let rotation = DQuat::from_scaled_axis(vector(&mut random) * 3.0);
-        let mut pose = DPose3::from_parts(vector(&mut random).normalize() * 4.5, rotation);
+        let mut pose =
+            DAffine3::from_rotation_translation(rotation, vector(&mut random).normalize() * 4.5);
         let single = Pose::from_parts(pose.translation.as_vec3(), rotation.as_quat());
         let theirs = query::contact(&Pose::IDENTITY, &*a.0, &single, &*b.0, 10.0).unwrap().unwrap();
         let apart = manifold(&a, &b, &pose, 10.0);
@@ -60,7 +61,7 @@ fn the_side_of_the_next_tile_stops_nothing_but_a_step_does() {
     let tile = SharedShape::cuboid(0.5, 0.5, 0.5);
     for guest in [SharedShape::cuboid(0.1, 0.1, 0.1), SharedShape::cylinder(0.1, 0.1)] {
         for (depth, gap) in [1e-6, 2e-4, 5e-3].into_iter().flat_map(|d| [(d, 1e-4), (d, -1e-4)]) {
-            let pose = DPose3::from_translation(DVec3::new(0.6 + gap, 0.6 - depth, 0.0));
+            let pose = DAffine3::from_translation(DVec3::new(0.6 + gap, 0.6 - depth, 0.0));
             let found = manifold(&tile, &guest, &pose, MARGIN);
             let blocks = !found.points.is_empty() && found.normal.x > 0.01;
             assert_eq!(blocks, depth > 2.0 * MARGIN, "{depth}, {gap}");

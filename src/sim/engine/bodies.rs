@@ -11,7 +11,7 @@ use rapier3d::prelude::{
 use super::units::LengthScale;
 use super::{Engine, cylinder, filter, rounding, settings, wake_neighbours};
 use crate::diag::Diagnostic;
-use crate::math::Vec3;
+use crate::math::{Vec3, pose, signed_like};
 use crate::mesh::{Collision, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Dynamics, Model, Role};
 use crate::sim::state::{MassProperties, State, Wrench, log};
@@ -161,7 +161,7 @@ impl RigidBody {
 
     fn dynamic(&self, dynamics: &Dynamics, scale: LengthScale) -> RigidBodyBuilder {
         let MassProperties { mass, moments, axes, is_isotropic, .. } = self.mass;
-        let frame = to_engine_pose(&crate::math::pose(Vec3::zeros(), axes)).rotation;
+        let frame = to_engine_pose(&pose(Vec3::zeros(), axes)).rotation;
         let mass = EngineMass::with_principal_inertia_frame(
             Vector::ZERO,
             mass as f32,
@@ -346,6 +346,8 @@ impl Engine<'_> {
 fn kinematic_states(body: &Body, start: State, span: &Range<f64>) -> Option<[State; 2]> {
     let (end, seconds) =
         (State::at_rest(body, &body.motion.as_ref()?.at(span.end).pose), span.end - span.start);
+    // The engine takes a change of sign for a whole turn.
+    let end = State { rotation: signed_like(end.rotation, &start.rotation), ..end };
     let velocity = (end.center - start.center) / seconds;
     let angular_velocity = log(&(end.rotation / start.rotation)) / seconds;
     Some([start, end].map(|state| State { velocity, angular_velocity, ..state }))

@@ -30,7 +30,8 @@ impl Depenetration {
         let pairs = || engine.contacts().iter().filter_map(|own| Some((own, own.bodies()?)));
         let deep = pairs().flat_map(|(contact, ends)| {
             let depth = engine.contact_depth(contact) - engine.model.solver.contact_margin;
-            ends.into_iter().filter(move |&at| depth > DEEP * engine.bodies()[at].thickness)
+            let bodies = engine.bodies();
+            ends.into_iter().filter(move |&at| depth > DEEP * bodies[at].thickness)
         });
         self.overlapping = deep.filter(|at| self.overlapping.contains(at)).collect();
         let touched =

@@ -1,7 +1,7 @@
 //! Rigid bodies as convex pieces, and which pieces of two bodies may meet.
 
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::glamx::{DPose3, DQuat, DVec3};
+use rapier3d::parry::glamx::{DAffine3, DQuat, DVec3};
 use rapier3d::parry::math::Pose as SinglePose;
 use rapier3d::parry::shape::{Shape, TriMesh, Triangle};
 
@@ -9,7 +9,7 @@ use super::broad_phase::BroadPhase;
 use crate::math::{Bounds, Vec3};
 use crate::mesh::{from_engine, to_engine};
 use crate::model::{Body, Model};
-use crate::sim::collision::Convex;
+use crate::sim::collision::{Convex, widened};
 use crate::sim::state::State;
 
 pub(super) struct Shapes<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Shapes<'a> {
 /// All of it is about the centre of mass.
 struct BodyShape<'a> {
     pieces: Vec<(Piece<'a>, Aabb)>,
-    mesh: Option<(DPose3, &'a TriMesh)>,
+    mesh: Option<(DAffine3, &'a TriMesh)>,
     bounds: Aabb,
     arm: f64,
 }
@@ -28,7 +28,7 @@ struct BodyShape<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'a> {
     form: Form<'a>,
-    pose: DPose3,
+    pose: DAffine3,
     /// The most that a turn of one radian moves its surface. A ball's about its centre stays put.
     pub arm: f64,
 }
@@ -47,12 +47,15 @@ pub(super) fn from_glam(vector: DVec3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
 }
 
-fn frame(state: &State) -> DPose3 {
-    DPose3::from_parts(to_glam(state.center), DQuat::from_array(state.rotation.coords.into()))
+fn frame(state: &State) -> DAffine3 {
+    DAffine3::from_rotation_translation(
+        DQuat::from_array(state.rotation.coords.into()),
+        to_glam(state.center),
+    )
 }
 
-fn single(pose: &DPose3) -> SinglePose {
-    SinglePose::from_parts(pose.translation.as_vec3(), pose.rotation.as_quat())
+fn single(pose: &DAffine3) -> SinglePose {
+    SinglePose::from_parts(pose.translation.as_vec3(), DQuat::from_mat3(&pose.matrix3).as_quat())
 }
 
 impl Piece<'_> {
@@ -74,7 +77,7 @@ impl<'a> BodyShape<'a> {
             BodyShape { pieces: Vec::new(), mesh: None, bounds: Aabb::new_invalid(), arm: 0.0 };
         for (offset, shape) in &body.collision.0 {
             let origin = offset.translation.as_dvec3() - to_glam(body.inertia.center);
-            let pose = DPose3::from_parts(origin, offset.rotation.as_dquat().normalize());
+            let pose = DAffine3 { translation: origin, ..widened(offset) };
             let bounds = shape.compute_aabb(&single(&pose));
             let farthest = bounds.mins.abs().max(bounds.maxs.abs()).length();
             let arm = if shape.as_ball().is_some() { origin.length() } else { farthest.into() };
