@@ -29,8 +29,8 @@ impl Preset {
     fn of(accuracy: Accuracy) -> Preset {
         let (steps_per_second, substeps, impact_iterations) = match accuracy {
             Accuracy::Draft => (120.0, 3, 50),
-            Accuracy::Standard => (240.0, 8, 1000),
-            Accuracy::Exact => (480.0, 16, 10_000),
+            Accuracy::Standard => (240.0, 8, 500),
+            Accuracy::Exact => (480.0, 16, 2000),
         };
         Preset { steps_per_second, substeps, impact_iterations }
     }

@@ -30,16 +30,17 @@ impl ContactLog {
         let (before, after) =
             impacts.split_at(impacts.partition_point(|own| own.time <= span.start));
         before.iter().for_each(|own| self.note_impact(own));
-        self.recent.resize(engine.contacts().len(), usize::MAX);
-        for (number, contact) in engine.contacts().iter().enumerate() {
+        self.recent.resize(engine.contacts().last().map_or(0, |last| last.edge + 1), usize::MAX);
+        for contact in engine.contacts() {
             let [a, b] = contact.owners;
             if contact.force > 0.0 && a != b {
                 let (time, impulse) =
                     ([span.start, span.end], contact.force * (span.end - span.start));
-                let found = self.add(contact.owners, self.recent[number], time, impulse, || {
-                    place(contact, engine)
-                });
-                self.recent[number] = found.unwrap_or(usize::MAX);
+                let found =
+                    self.add(contact.owners, self.recent[contact.edge], time, impulse, || {
+                        place(contact, engine)
+                    });
+                self.recent[contact.edge] = found.unwrap_or(usize::MAX);
             }
         }
         after.iter().for_each(|own| self.note_impact(own));

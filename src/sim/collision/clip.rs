@@ -7,38 +7,37 @@ use super::ContactPoint;
 use super::convex::{Feature, MOST_CORNERS};
 
 /// Two polygons overlap in one with no more corners than they have together.
-pub(super) const MOST_POINTS: usize = 2 * MOST_CORNERS + 4;
+pub(super) type Outline = ArrayVec<DVec3, { 2 * MOST_CORNERS }>;
+
 /// Edges at less than this sine to each other touch along a line.
 const PARALLEL: f64 = 0.1;
 
-pub(super) type Outline = ArrayVec<DVec3, MOST_POINTS>;
-
-/// What lies of `incident` over the polygon `reference`, seen along `normal` (Sutherland and
-/// Hodgman, 1974), and whether anything was cut off. `normal` points out of the reference.
-pub(super) fn clip(incident: &Feature, reference: &Feature, normal: DVec3) -> (Outline, bool) {
-    let mut outline: Outline = incident.corners.iter().copied().collect();
-    let mut is_cut = false;
+/// Cuts `outline` to what lies over the polygon `reference`, seen along `normal` (Sutherland and
+/// Hodgman, 1974), and says whether anything was cut off. `normal` points out of the reference.
+pub(super) fn clip(outline: &mut Outline, reference: &Feature, normal: DVec3) -> bool {
+    let (mut is_cut, mut whole) = (false, Outline::new());
     for [from, to] in edges(&reference.corners) {
         let inward = normal.cross(to - from);
         // Corners of flush faces lie on the edge but for rounding, and must not be cut off.
-        let slack = 1e-9 * inward.length_squared();
-        let depth = |point: DVec3| (point - from).dot(inward) + slack;
-        if outline.iter().all(|&point| depth(point) >= 0.0) {
+        let level = from.dot(inward) - 1e-9 * inward.length_squared();
+        if outline.iter().all(|point| point.dot(inward) >= level) {
             continue;
         }
         is_cut = true;
-        let mut kept = Outline::new();
-        for [a, b] in edges(&outline) {
-            let [here, next] = [depth(a), depth(b)];
+        whole.clear();
+        whole.extend(outline.drain(..));
+        for [a, b] in edges(&whole) {
+            let [here, next] = [a.dot(inward) - level, b.dot(inward) - level];
+            if here >= 0.0 {
+                let _ = outline.try_push(a);
+            }
             // A segment's two edges cross at the same point.
-            let crosses = (here < 0.0) != (next < 0.0) && (outline.len() > 2 || here < 0.0);
-            let crossing = crosses.then(|| a.lerp(b, here / (here - next)));
-            let points = (here >= 0.0).then_some(a).into_iter().chain(crossing);
-            kept.extend(points.take(kept.remaining_capacity()));
+            if (here < 0.0) != (next < 0.0) && (whole.len() > 2 || here < 0.0) {
+                let _ = outline.try_push(a.lerp(b, here / (here - next)));
+            }
         }
-        outline = kept;
     }
-    (outline, is_cut)
+    is_cut
 }
 
 fn edges(corners: &[DVec3]) -> impl Iterator<Item = [DVec3; 2]> {
@@ -46,13 +45,16 @@ fn edges(corners: &[DVec3]) -> impl Iterator<Item = [DVec3; 2]> {
     (0..corners.len()).map(move |at| [corners[at], corners[next(at)]])
 }
 
-/// A segment's length, or about the least width of a polygon.
-pub(super) fn width(corners: &[DVec3]) -> f64 {
-    let perimeter: f64 = edges(corners).map(|[a, b]| a.distance(b)).sum();
-    let spokes = edges(corners).map(|[a, b]| (a - corners[0]).cross(b - corners[0]));
+/// The square of a segment's length, or of a little under the least width of a polygon.
+pub(super) fn squared_width(corners: &[DVec3]) -> f64 {
+    let (mut longest, mut area) = (0.0, DVec3::ZERO);
+    for [a, b] in edges(corners) {
+        longest = (a - corners[0]).length_squared().max(longest);
+        area += (a - corners[0]).cross(b - corners[0]);
+    }
     match corners.len() {
-        ..=2 => perimeter / 2.0,
-        _ => spokes.sum::<DVec3>().length() / perimeter.max(f64::MIN_POSITIVE),
+        ..=2 => longest,
+        _ => area.length_squared() / (4.0 * longest).max(f64::MIN_POSITIVE),
     }
 }
 
@@ -79,23 +81,23 @@ pub(super) fn side_by_side(own: [DVec3; 2], other: [DVec3; 2]) -> Option<[[DVec3
 
 /// Keeps the deepest point, the farthest from that, and the farthest to each side of those two.
 /// Points nearer together than `least` count as one.
-pub(super) fn reduce(points: &mut ArrayVec<ContactPoint, MOST_POINTS>, normal: DVec3, least: f64) {
-    let best = |score: &dyn Fn(&ContactPoint) -> f64| {
-        points
-            .iter()
-            .copied()
-            .reduce(|best, own| if score(&own) > score(&best) { own } else { best })
-    };
-    let chosen = || {
-        let first = best(&|point| -point.gap)?;
-        let second = best(&|point| point.position.distance_squared(first.position))?;
+pub(super) fn reduce<const N: usize>(
+    points: &mut ArrayVec<ContactPoint, N>,
+    normal: DVec3,
+    least: f64,
+) {
+    fn best(points: &[ContactPoint], score: impl Fn(&ContactPoint) -> f64) -> ContactPoint {
+        let scored = points.iter().map(|point| (score(point), point));
+        *scored.fold((f64::MIN, &points[0]), |best, own| if own.0 > best.0 { own } else { best }).1
+    }
+    if points.len() > 4 {
+        let first = best(points, |point| -point.gap);
+        let second = best(points, |point| point.position.distance_squared(first.position));
         let aside = normal.cross(second.position - first.position);
-        let [left, right] = [1.0, -1.0].map(|sign| best(&|own| sign * own.position.dot(aside)));
-        Some([first, left?, second, right?])
-    };
-    if let Some(four) = (points.len() > 4).then(chosen).flatten() {
+        let [left, right] =
+            [1.0, -1.0].map(|sign| best(points, |own| sign * own.position.dot(aside)));
         points.clear();
-        points.extend(four);
+        points.extend([first, left, second, right]);
     }
     for at in (1..points.len()).rev() {
         let is_near =

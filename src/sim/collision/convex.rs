@@ -5,7 +5,7 @@ use rapier3d::parry::glamx::{DAffine3, DMat3, DVec3};
 use rapier3d::parry::shape::{ConvexPolyhedron, Shape, TypedShape};
 
 /// A face with more corners is thinned to so many.
-pub(super) const MOST_CORNERS: usize = 32;
+pub(super) const MOST_CORNERS: usize = 16;
 /// The cosine and sine of each corner of the twelve-sided polygon that stands for a disc.
 const DISC: [[f64; 2]; 12] = {
     const C: f64 = 0.866_025_403_784_438_6;
@@ -43,6 +43,7 @@ enum Core<'a> {
 }
 
 /// A point, a segment, or a polygon whose corners run anticlockwise about its outward normal.
+#[derive(Default)]
 pub(super) struct Feature {
     pub corners: ArrayVec<DVec3, MOST_CORNERS>,
     pub normal: Option<DVec3>,
@@ -73,6 +74,14 @@ impl<'a> Convex<'a> {
         };
         let (axes, origin) = (pose.matrix3, pose.translation);
         Some(Convex { core, radius: radius.into(), axes, origin })
+    }
+
+    pub(super) fn is_triangle(&self) -> bool {
+        matches!(self.core, Core::Triangle(_))
+    }
+
+    pub(super) fn is_round(&self) -> bool {
+        !matches!(self.core, Core::Triangle(_) | Core::Cuboid(_) | Core::Hull(_))
     }
 
     fn local(&self, direction: DVec3) -> DVec3 {
@@ -108,6 +117,7 @@ impl<'a> Convex<'a> {
     }
 
     /// The point of its core that lies farthest along `direction`.
+    #[inline]
     pub(super) fn support(&self, direction: DVec3) -> DVec3 {
         let along = self.local(direction);
         let farther = |a: DVec3, b: DVec3| if b.dot(along) > a.dot(along) { b } else { a };
@@ -174,9 +184,10 @@ impl<'a> Convex<'a> {
     }
 
     /// The part of its core that meets something lying along `direction`.
-    pub(super) fn feature(&self, direction: DVec3) -> Feature {
+    pub(super) fn feature(&self, direction: DVec3, into: &mut Feature) {
         let along = self.local(direction);
-        let mut corners = ArrayVec::new();
+        let corners = &mut into.corners;
+        corners.clear();
         let mut disc = |height: f64, radius: f64| {
             let is_level = along.with_y(0.0).length_squared() < LEVEL * LEVEL;
             let (first, normal) =
@@ -227,10 +238,10 @@ impl<'a> Convex<'a> {
                 corners.extend([out + u + v, out - u + v, out - u - v, out + u - v]);
                 Some(DVec3::AXES[axis] * sign)
             }
-            Core::Hull(hull) => hull_face(hull, along, &mut corners),
+            Core::Hull(hull) => hull_face(hull, along, corners),
         };
         corners.iter_mut().for_each(|corner| *corner = self.place(*corner));
-        Feature { corners, normal: normal.map(|normal| self.axes * normal) }
+        into.normal = normal.map(|normal| self.axes * normal);
     }
 }
 

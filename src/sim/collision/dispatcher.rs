@@ -1,7 +1,6 @@
 //! Gives the engine our contacts between rigid bodies. Parry still finds the pieces of compounds and
 //! meshes that are near each other, and makes the contacts of soft bodies.
 
-use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::DAffine3;
 use rapier3d::parry::math::{Pose, Vector};
 use rapier3d::parry::query::details::{
@@ -99,8 +98,9 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         else {
             return Err(Unsupported);
         };
-        let (hint, margin) = (manifold.local_n1.as_dvec3().try_normalize(), self.margin.into());
-        let mut found = Manifold::between([&a, &b], hint, margin, margin);
+        let mut found = Manifold::starting_from(manifold.local_n1.as_dvec3().normalize_or_zero());
+        let margin = self.margin.into();
+        found.update([&a, &b], margin, margin);
         // The shortest way out of one triangle may lead into the next.
         if found.separation < -found.slop {
             let back = pose.matrix3.transpose();
@@ -111,7 +111,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
                 .map(|normal| pose.matrix3 * -normal.as_dvec3());
             let allowed = by_first.map(Vector::as_dvec3).or(by_second);
             if let Some(normal) = allowed.filter(|own| own.distance(found.normal) > 1e-3) {
-                found = Manifold::along([&a, &b], normal.normalize(), margin, margin);
+                found.update_along([&a, &b], normal.normalize(), margin, margin);
             }
         }
         found.reduce();
@@ -128,25 +128,32 @@ fn store<M, C: Default + Copy>(
 ) {
     let back = pose.matrix3.transpose();
     (into.local_n1, into.local_n2) = (found.normal.as_vec3(), (back * -found.normal).as_vec3());
-    let mut old: ArrayVec<_, 4> = into.points.drain(..).take(4).collect();
+    if into.points.is_empty() && found.points.is_empty() {
+        return;
+    }
+    let old = into.points.len();
     into.points.extend(found.points.iter().map(|point| {
         let on_second = back * (point.position + found.normal * point.gap - pose.translation);
         let (id, gap) = (PackedFeatureId::UNKNOWN, point.gap as f32);
         TrackedContact::new(point.position.as_vec3(), on_second.as_vec3(), id, id, gap)
     }));
-    let mut fresh: ArrayVec<_, 4> = into.points.iter_mut().collect();
-    while !old.is_empty() && !fresh.is_empty() {
+    let (before, now) = into.points.split_at_mut(old);
+    // A bit for each point that is matched.
+    let [mut given, mut taken] = [0_u32; 2];
+    for _ in 0..old.min(now.len()) {
         let mut nearest = (f32::INFINITY, 0, 0);
-        for (from, old) in old.iter().enumerate() {
-            for (to, new) in fresh.iter().enumerate() {
-                let distance = old.local_p1.distance_squared(new.local_p1);
+        for from in (0..old).filter(|from| given >> from & 1 == 0) {
+            for to in (0..now.len()).filter(|to| taken >> to & 1 == 0) {
+                let distance = before[from].local_p1.distance_squared(now[to].local_p1);
                 if distance < nearest.0 {
                     nearest = (distance, from, to);
                 }
             }
         }
-        fresh.swap_remove(nearest.2).data = old.swap_remove(nearest.1).data;
+        now[nearest.2].data = before[nearest.1].data;
+        [given, taken] = [given | 1 << nearest.1, taken | 1 << nearest.2];
     }
+    into.points.drain(..old);
 }
 
 macro_rules! as_by_default {

@@ -5,13 +5,18 @@
 //! far, until they are apart. The direction between their nearest points is then a better axis.
 
 use rapier3d::parry::glamx::DVec3;
+use rapier3d::parry::math::{Pose, Vector};
+use rapier3d::parry::query::details::contact_support_map_support_map;
+use rapier3d::parry::shape::SupportMap;
 
 use super::Convex;
 
 /// Shares of the smaller shape's size: how far apart the two are drawn, and the error in a distance
-/// at which a search ends. On a curved side the axis is then right within 0.0005 rad.
+/// at which a search ends. On a curved side the axis is then right within 0.002 rad.
 const CLEARANCE: f64 = 1e-3;
-const PRECISION: f64 = 1e-7;
+const PRECISION: f64 = 1e-6;
+/// A round that turns the axis by less, in radians, leaves nothing for the next.
+const SETTLED: f64 = 0.02;
 const MOST_SUPPORT_POINTS: usize = 48;
 const MOST_ROUNDS: usize = 8;
 
@@ -25,7 +30,7 @@ pub(super) struct Axis {
 }
 
 /// The gap between two shapes' shadows on a line.
-pub(super) fn separation([a, b]: [&Convex; 2], normal: DVec3) -> f64 {
+pub fn separation([a, b]: [&Convex; 2], normal: DVec3) -> f64 {
     (b.support(-normal) - a.support(normal)).dot(normal) - a.radius - b.radius
 }
 
@@ -41,11 +46,33 @@ pub(super) fn best_axis(shapes: [&Convex; 2], guess: DVec3, size: f64) -> Axis {
         let normal = (witnesses[1] + shift - witnesses[0]).normalize_or(axis.normal);
         let turn = normal.distance_squared(axis.normal);
         axis = Axis { normal, separation: separation(shapes, normal), witnesses };
-        if retreat == 0.0 || turn < CLEARANCE * CLEARANCE {
+        if retreat == 0.0 || turn < SETTLED * SETTLED {
             break;
         }
     }
     axis
+}
+
+/// A core as Parry's searches need it: near the origin, and about one unit across.
+struct Normalized<'a> {
+    shape: &'a Convex<'a>,
+    origin: DVec3,
+    size: f64,
+}
+
+impl SupportMap for Normalized<'_> {
+    fn local_support_point(&self, direction: Vector) -> Vector {
+        ((self.shape.support(direction.as_dvec3()) - self.origin) / self.size).as_vec3()
+    }
+}
+
+/// The shortest way out for overlapping cores, by Parry's expanding polytope. It may be far off.
+pub(super) fn epa_normal(shapes: [&Convex; 2], origin: DVec3, size: f64) -> Option<DVec3> {
+    let [a, b] = shapes.map(|shape| Normalized { shape, origin, size });
+    contact_support_map_support_map(&Pose::IDENTITY, &a, &b, 0.0)?
+        .normal1
+        .as_dvec3()
+        .try_normalize()
 }
 
 /// A point of the Minkowski difference, with the point of the first shape that it came from.

@@ -17,18 +17,22 @@ use rapier3d::parry::math::Pose;
 
 pub use convex::Convex;
 pub use dispatcher::Dispatcher;
+pub use gjk::separation;
 
-use clip::MOST_POINTS;
-use convex::Feature;
-use gjk::{Axis, separation};
+use clip::Outline;
+use convex::{Feature, MOST_CORNERS};
+use gjk::Axis;
 
 /// A step between two surfaces that is lower than this many contact margins is a flush seam, and
 /// stops nothing. A rolling body sinks about one margin.
 const SEAM_MARGINS: f64 = 2.0;
-/// For a small shape it is this share of its thickness.
-const SEAM_SHARE: f64 = 0.02;
+/// For a small shape it is at most this share of its thickness: the second if it can roll.
+const SEAM_SHARES: [f64; 2] = [0.02, 0.1];
 /// A face at a lower cosine to the contact's normal is seen edge on, and nothing is clipped to it.
 const EDGE_ON: f64 = 0.3;
+
+/// A disc's corners. A manifold with more is reduced.
+const MOST_POINTS: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ContactPoint {
@@ -37,15 +41,18 @@ pub struct ContactPoint {
     pub gap: f64,
 }
 
+#[derive(Default)]
 pub struct Manifold {
     /// From the first shape to the second.
     pub normal: DVec3,
     /// No two points of the shapes are nearer along the normal. Negative if they overlap.
     pub separation: f64,
     /// Empty if the shapes are out of reach, or only graze each other at a seam.
-    pub points: ArrayVec<ContactPoint, MOST_POINTS>,
+    pub points: ArrayVec<ContactPoint, { MOST_POINTS + 1 }>,
     /// The highest step that counts as a seam between these two.
     pub slop: f64,
+    /// One's feature lies over the other's, within reach or not.
+    features_meet: bool,
 }
 
 /// Two shapes, and how closely they are looked at.
@@ -56,6 +63,10 @@ struct Pair<'a> {
     slop: f64,
     /// The greatest width of the smaller one.
     size: f64,
+    /// Within this gap two shapes touch, or soon will.
+    near: f64,
+    /// From the first to the second, by their middles.
+    toward: DVec3,
     /// Which has the first claim to give the normal: a triangle, or else the larger.
     host: usize,
 }
@@ -69,28 +80,43 @@ pub fn widened(pose: &Pose) -> DAffine3 {
 }
 
 impl Manifold {
-    /// The points with a gap up to `reach`. `hint` is the normal that the two last had.
-    pub fn between(shapes: [&Convex; 2], hint: Option<DVec3>, reach: f64, margin: f64) -> Manifold {
-        if let Some(normal) = hint
-            && let gap = separation(shapes, normal)
-            && gap > reach
-        {
-            return Manifold { normal, separation: gap, points: ArrayVec::new(), slop: 0.0 };
+    /// Finds the points with a gap up to `reach`. The search starts from the normal that it has, if any.
+    pub fn update(&mut self, shapes: [&Convex; 2], reach: f64, margin: f64) {
+        let has_normal = self.normal != DVec3::ZERO;
+        if has_normal {
+            self.clear(self.normal, separation(shapes, self.normal));
+            if self.separation > reach {
+                return;
+            }
         }
-        let (pair, toward) = Pair::new(shapes, reach, margin);
-        let guess = hint.unwrap_or(toward);
-        pair.on_a_face(guess).unwrap_or_else(|| pair.at(&pair.axis(guess)))
+        let pair = Pair::new(shapes, reach, margin);
+        let guess = if has_normal { self.normal } else { pair.toward };
+        self.slop = pair.slop;
+        if !pair.on_a_face(guess, self) {
+            pair.at(&pair.axis(guess), self);
+        }
     }
 
     /// The same, with the normal given.
-    pub fn along(shapes: [&Convex; 2], normal: DVec3, reach: f64, margin: f64) -> Manifold {
-        let (pair, _) = Pair::new(shapes, reach, margin);
-        pair.clipped(&pair.features(normal), normal, separation(shapes, normal))
+    pub fn update_along(&mut self, shapes: [&Convex; 2], normal: DVec3, reach: f64, margin: f64) {
+        self.clear(normal, separation(shapes, normal));
+        Pair::new(shapes, reach, margin).clip(&mut Default::default(), self);
+    }
+
+    /// With no points, and a normal to start from, or zero.
+    pub fn starting_from(normal: DVec3) -> Manifold {
+        Manifold { normal, ..Manifold::default() }
+    }
+
+    fn clear(&mut self, normal: DVec3, separation: f64) {
+        (self.normal, self.separation, self.features_meet) = (normal, separation, false);
+        self.points.clear();
     }
 
     /// How deep the two overlap, if that is more than `least`.
     pub fn depth_beyond(shapes: [&Convex; 2], least: f64, margin: f64) -> Option<f64> {
-        let (pair, guess) = Pair::new(shapes, -least, margin);
+        let pair = Pair::new(shapes, -least, margin);
+        let guess = pair.toward;
         if separation(shapes, guess) >= -least {
             return None;
         }
@@ -110,44 +136,50 @@ impl Manifold {
 }
 
 impl<'a> Pair<'a> {
-    /// It comes with a guess at its normal.
-    fn new(shapes: [&'a Convex<'a>; 2], reach: f64, margin: f64) -> (Pair<'a>, DVec3) {
+    fn new(shapes: [&'a Convex<'a>; 2], reach: f64, margin: f64) -> Pair<'a> {
         let [(a, [thin_a, wide_a]), (b, [thin_b, wide_b])] = shapes.map(Convex::extent);
         let host = usize::from((thin_b.is_infinite(), wide_b) > (thin_a.is_infinite(), wide_a));
         let toward = match host {
             0 => shapes[0].direction_to(b, a),
             _ => -shapes[1].direction_to(a, b),
         };
-        let slop = (SEAM_MARGINS * margin).min(SEAM_SHARE * [thin_a, thin_b][1 - host]);
-        (Pair { shapes, reach, slop, size: wide_a.min(wide_b), host }, toward)
-    }
-
-    fn empty(&self, normal: DVec3, separation: f64) -> Manifold {
-        Manifold { normal, separation, points: ArrayVec::new(), slop: self.slop }
-    }
-
-    fn features(&self, normal: DVec3) -> [Feature; 2] {
-        [self.shapes[0].feature(normal), self.shapes[1].feature(-normal)]
+        let share = SEAM_SHARES[usize::from(shapes[1 - host].is_round())];
+        let slop = (SEAM_MARGINS * margin).min(share * [thin_a, thin_b][1 - host]);
+        Pair {
+            shapes,
+            reach,
+            slop,
+            size: wide_a.min(wide_b),
+            near: SEAM_MARGINS * margin,
+            toward,
+            host,
+        }
     }
 
     /// Each shape's face that looks most nearly along `normal`, as an axis with its separation.
     fn faces(&self, normal: DVec3) -> impl Iterator<Item = (DVec3, f64)> {
         [self.host, 1 - self.host].into_iter().filter_map(move |at| {
             let sign = if at == 0 { 1.0 } else { -1.0 };
+            // Seen edge on, a triangle's side is the one that the other shape is on.
+            let is_edge_on =
+                |face: DVec3| self.shapes[at].is_triangle() && face.dot(normal) < EDGE_ON;
             let axis = self.shapes[at].face_normal(normal * sign)? * sign;
+            let axis = if is_edge_on(axis) { axis * axis.dot(self.toward).signum() } else { axis };
             Some((axis, separation(self.shapes, axis)))
         })
     }
 
     /// Most contacts lie on a face, and need no search: a point whose gap is the separation along
     /// an axis proves that no axis is better.
-    fn on_a_face(&self, guess: DVec3) -> Option<Manifold> {
-        let (normal, gap) = self.faces(guess).find(|&(_, gap)| gap >= -self.slop)?;
-        if gap > self.reach {
-            return Some(self.empty(normal, gap));
+    fn on_a_face(&self, guess: DVec3, manifold: &mut Manifold) -> bool {
+        let Some((normal, gap)) = self.faces(guess).find(|&(_, gap)| gap >= -self.slop) else {
+            return false;
+        };
+        manifold.clear(normal, gap);
+        gap > self.reach || {
+            self.clip(&mut Default::default(), manifold);
+            manifold.least_gap() <= gap + self.slop
         }
-        let manifold = self.clipped(&self.features(normal), normal, gap);
-        (manifold.least_gap() <= gap + self.slop).then_some(manifold)
     }
 
     fn axis(&self, guess: DVec3) -> Axis {
@@ -155,47 +187,51 @@ impl<'a> Pair<'a> {
         if axis.separation >= -self.slop {
             return axis;
         }
-        // Overlapping shapes have many ways out, and the search may have found a long one.
-        let mut best = (axis.separation + self.slop, None);
-        for (shape, sign) in self.shapes.into_iter().zip([1.0, -1.0]) {
-            shape.for_each_normal(|normal| {
-                let gap = separation(self.shapes, normal * sign);
-                if gap > best.0.min(-self.slop) && (best.1.is_none() || gap > best.0) {
-                    best = (gap, Some(normal * sign));
-                }
-            });
-        }
+        // Overlapping shapes have many ways out, and the search may have found a long one. EPA finds
+        // the shortest unless they only just touch, and then a face does.
+        let mut best = (axis.separation, None);
+        let mut offer = |normal: DVec3| {
+            let gap = separation(self.shapes, normal);
+            if gap > best.0 + 0.01 * self.slop {
+                best = (gap, Some(normal));
+            }
+        };
+        self.shapes[0].for_each_normal(&mut offer);
+        self.shapes[1].for_each_normal(|normal| offer(-normal));
+        gjk::epa_normal(self.shapes, axis.witnesses[0], self.size).into_iter().for_each(offer);
         best.1.map_or(axis, |normal| gjk::best_axis(self.shapes, normal, self.size))
     }
 
     /// A face gives the normal if the other shape dips no more than a seam's height below its plane.
     /// The edge of the next tile in a floor then pushes as the floor does.
-    fn at(&self, axis: &Axis) -> Manifold {
+    fn at(&self, axis: &Axis, manifold: &mut Manifold) {
         if axis.separation > self.reach {
-            return self.empty(axis.normal, axis.separation);
+            return manifold.clear(axis.normal, axis.separation);
         }
-        let is_near = axis.separation <= self.slop;
+        let is_near = axis.separation <= self.near;
         let least = axis.separation.min(0.0) - self.slop;
         let face = self.faces(axis.normal).find(|&(_, gap)| is_near && gap >= least);
         let (normal, gap) = face.unwrap_or((axis.normal, axis.separation));
-        let features = self.features(normal);
-        let mut manifold = self.clipped(&features, normal, gap);
-        let is_round = features.iter().any(|feature| feature.normal.is_none());
+        let mut features: [Feature; 2] = Default::default();
+        manifold.clear(normal, gap);
+        self.clip(&mut features, manifold);
+        let is_round = features.iter().any(|feature: &Feature| feature.normal.is_none());
         if is_round && face.is_none() {
-            self.add_shared_length(&features, &mut manifold);
+            self.add_shared_length(&features, manifold);
         }
         let may_graze = is_near && axis.separation >= -self.slop;
         let needs_witness = match (is_round, face) {
             (true, Some((face, _))) if may_graze => {
                 manifold.points.is_empty() && self.rolls_on(&features, face, axis)
             }
-            (false, _) if may_graze => false,
+            (false, _) if may_graze => {
+                manifold.features_meet && manifold.least_gap() > axis.separation + self.slop
+            }
             _ => manifold.least_gap() > axis.separation + 0.01 * self.slop,
         };
         if needs_witness {
-            let _ = manifold.points.try_push(self.witness(&features, normal, axis));
+            manifold.points.push(self.witness(&features, normal, axis));
         }
-        manifold
     }
 
     /// Whether a round side lies along a face, at its edge. One that stands across it only grazes it.
@@ -242,32 +278,48 @@ impl<'a> Pair<'a> {
         ContactPoint { position: on_first + normal * first, gap: gap - first - second }
     }
 
-    /// The corners of one feature where it lies over the face of the other.
-    fn clipped(&self, features: &[Feature; 2], normal: DVec3, separation: f64) -> Manifold {
-        let mut manifold = self.empty(normal, separation);
+    /// Finds the two features along the manifold's normal, and gives it the corners of one where it
+    /// lies over the face of the other.
+    fn clip(&self, features: &mut [Feature; 2], manifold: &mut Manifold) {
+        let normal = manifold.normal;
+        self.shapes[0].feature(normal, &mut features[0]);
+        self.shapes[1].feature(-normal, &mut features[1]);
         let outward = [normal, -normal];
         let facing = [0, 1].map(|at| features[at].normal.map_or(0.0, |own| own.dot(outward[at])));
         let at = if facing[self.host] >= facing[1 - self.host] { self.host } else { 1 - self.host };
         let (reference, incident) = (&features[at], &features[1 - at]);
-        let Some(face) = reference.normal.filter(|_| facing[at] > EDGE_ON) else { return manifold };
-        let (outline, is_cut) = clip::clip(incident, reference, outward[at]);
-        if is_cut && separation >= -self.slop && self.is_sliver(&outline, features) {
-            return manifold;
+        let Some(face) = reference.normal.filter(|_| facing[at] > EDGE_ON) else { return };
+        let mut outline = Outline::new();
+        outline.extend(incident.corners.iter().copied());
+        let is_cut = clip::clip(&mut outline, reference, outward[at]);
+        if outline.is_empty()
+            || is_cut && manifold.separation >= -self.slop && self.is_sliver(&outline, features)
+        {
+            return;
         }
-        for corner in outline {
-            let gap = (corner - reference.corners[0]).dot(face) / facing[at];
+        manifold.features_meet = true;
+        // Parry makes one face of triangles that are up to 1.5° apart. Its lowest plane is within the hull.
+        let level =
+            reference.corners.iter().map(|corner| corner.dot(face)).fold(f64::MAX, f64::min);
+        let mut points = ArrayVec::<_, { 2 * MOST_CORNERS }>::new();
+        for &corner in &outline {
+            let gap = (corner.dot(face) - level) / facing[at];
             let point =
                 self.point(if at == 0 { corner - normal * gap } else { corner }, gap, normal);
             if point.gap <= self.reach {
-                manifold.points.push(point);
+                points.push(point);
             }
         }
-        manifold
+        if points.len() > MOST_POINTS {
+            clip::reduce(&mut points, normal, 0.0);
+        }
+        manifold.points.extend(points.iter().copied());
     }
 
     /// A box that slides onto the next tile meets that tile's side in such a strip.
     fn is_sliver(&self, outline: &[DVec3], features: &[Feature; 2]) -> bool {
-        let width = clip::width(outline);
-        width < self.slop && features.iter().all(|own| width < 0.4 * clip::width(&own.corners))
+        let width = clip::squared_width(outline);
+        let is_far_wider = |own: &Feature| 6.0 * width < clip::squared_width(&own.corners);
+        width < self.slop * self.slop && features.iter().all(is_far_wider)
     }
 }

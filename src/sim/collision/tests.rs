@@ -28,7 +28,9 @@ fn shape(random: &mut ChaCha8Rng) -> SharedShape {
 fn manifold(a: &SharedShape, b: &SharedShape, pose: &DAffine3, reach: f64) -> Manifold {
     let [a, b] =
         [(a, &DAffine3::IDENTITY), (b, pose)].map(|(own, at)| Convex::new(&*own.0, at).unwrap());
-    Manifold::between([&a, &b], None, reach, MARGIN)
+    let mut manifold = Manifold::default();
+    manifold.update([&a, &b], reach, MARGIN);
+    manifold
 }
 
 #[test]
@@ -43,7 +45,12 @@ fn gaps_are_those_that_parry_finds_and_stay_right_at_an_exact_touch() {
         let single = Pose::from_parts(pose.translation.as_vec3(), rotation.as_quat());
         let theirs = query::contact(&Pose::IDENTITY, &*a.0, &single, &*b.0, 10.0).unwrap().unwrap();
         let apart = manifold(&a, &b, &pose, 10.0);
-        assert!((apart.least_gap() - f64::from(theirs.dist)).abs() < 5e-3, "case {case}");
+        assert!(
+            (apart.least_gap() - f64::from(theirs.dist)).abs() < 5e-3,
+            "case {case}: {} for {}",
+            apart.least_gap(),
+            theirs.dist
+        );
         pose.translation -= apart.normal * apart.least_gap();
         let touching = manifold(&a, &b, &pose, MARGIN);
         assert!(touching.separation.abs() <= 2.0 * MARGIN, "case {case}: {}", touching.separation);

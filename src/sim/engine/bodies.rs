@@ -9,7 +9,7 @@ use rapier3d::prelude::{
 };
 
 use super::units::LengthScale;
-use super::{Engine, cylinder, filter, rounding, settings, wake_neighbours};
+use super::{Engine, curvature, cylinder, filter, rounding, settings, wake_neighbours};
 use crate::diag::Diagnostic;
 use crate::math::{Vec3, pose, signed_like};
 use crate::mesh::{Collision, from_engine, to_engine, to_engine_pose};
@@ -45,6 +45,10 @@ pub(in crate::sim) struct RigidBody {
     pub(super) is_near_soft: bool,
     pub is_held_by_soft: bool,
     pub(super) is_tied: bool,
+    pub(super) is_round: bool,
+    /// One of its contacts slid as the last step ended.
+    pub(super) is_slipping: bool,
+    pub(super) expects_impact: bool,
     /// When an event took it out of the world.
     pub removed_at: Option<f64>,
     /// Each rigid body that pressed on it in the last step, with the force.
@@ -118,6 +122,9 @@ impl RigidBody {
             is_near_soft: false,
             is_held_by_soft: false,
             is_tied: false,
+            is_round: body.collision.0.iter().any(|(_, shape)| curvature::is_round(&*shape.0)),
+            is_slipping: false,
+            expects_impact: false,
             removed_at: None,
             loads: Vec::new(),
             contact_impulse: Wrench::default(),
@@ -143,8 +150,18 @@ impl RigidBody {
         };
         let builder = builder.allow_fast_rotation(true);
         self.handle = world.insert_body(builder.pose(scale.pose_inward(&self.state.frame())));
-        self.collider = collider(at, &body.collision, model, scale)
-            .map(|collider| world.insert_collider(collider, Some(self.handle)));
+        let mass = self.engine_mass(scale);
+        // Given both a body's mass and a collider's, even one of 0, the engine diagonalizes their sum
+        // again, and at times swaps its axes. So there is only ever one of the two.
+        match collider(at, &body.collision, model, scale) {
+            Some(collider) => {
+                let within = mass.transform_by(&collider.position.inverse());
+                self.collider = Some(
+                    world.insert_collider(collider.mass_properties(within), Some(self.handle)),
+                );
+            }
+            None => world.bodies[self.handle].set_additional_mass_properties(mass, false),
+        }
         if !body.filter.avoids.is_empty() {
             filter::enable(world, self.collider);
         }
@@ -159,23 +176,28 @@ impl RigidBody {
         self.rounded = scale.outward(inserted.translation());
     }
 
-    fn dynamic(&self, dynamics: &Dynamics, scale: LengthScale) -> RigidBodyBuilder {
-        let MassProperties { mass, moments, axes, is_isotropic, .. } = self.mass;
+    fn engine_mass(&self, scale: LengthScale) -> EngineMass {
+        let MassProperties { mass, moments, axes, inverse_mass, .. } = self.mass;
         let frame = to_engine_pose(&pose(Vec3::zeros(), axes)).rotation;
-        let mass = EngineMass::with_principal_inertia_frame(
-            Vector::ZERO,
-            mass as f32,
-            scale.moment(moments),
-            frame,
-        );
+        match inverse_mass > 0.0 {
+            true => EngineMass::with_principal_inertia_frame(
+                Vector::ZERO,
+                mass as f32,
+                scale.moment(moments),
+                frame,
+            ),
+            false => EngineMass::default(),
+        }
+    }
+
+    fn dynamic(&self, dynamics: &Dynamics, scale: LengthScale) -> RigidBodyBuilder {
         RigidBodyBuilder::dynamic()
-            .additional_mass_properties(mass)
             .linvel(scale.inward(dynamics.velocity))
             .angvel(to_engine(dynamics.angular_velocity))
             .linear_damping(dynamics.linear_damping as f32)
             .angular_damping(dynamics.angular_damping as f32)
             .gravity_scale(dynamics.gravity_scale as f32)
-            .gyroscopic_forces_enabled(!is_isotropic)
+            .gyroscopic_forces_enabled(!self.mass.is_isotropic)
     }
 
     /// Hands the engine its state.
@@ -186,6 +208,11 @@ impl RigidBody {
         engine.set_linvel(scale.inward(self.state.velocity), wakes);
         engine.set_angvel(to_engine(self.state.angular_velocity), wakes);
         self.rounded = scale.outward(engine.translation());
+    }
+
+    /// A slower slide is the solver's noise, and ends in sleep.
+    pub(super) fn may_slip(&self) -> bool {
+        self.has_moved && self.state.top_speed(self.reach) > self.sleep_speed / 5.0
     }
 
     /// The force with which another rigid body pressed on it in the last step.

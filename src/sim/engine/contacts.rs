@@ -3,9 +3,9 @@
 use rapier3d::prelude::{ColliderHandle, ContactPair, Vector};
 use rapier3d::utils::OrthonormalBasis;
 
-use super::Engine;
 use super::filter::body_of;
 use super::units::LengthScale;
+use super::{Engine, RigidBody, sliding};
 use crate::math::Vec3;
 use crate::mesh::from_engine;
 use crate::recording::Owner;
@@ -17,8 +17,8 @@ pub(in crate::sim) struct Contact {
     pub owners: [Owner; 2],
     /// The mean over the step, along the normals. 0 if they did not press.
     pub force: f64,
-    /// The pair's place in the engine's graph, until the next step.
-    edge: usize,
+    /// The pair's place in the engine's graph, which seldom changes from step to step.
+    pub edge: usize,
 }
 
 impl Contact {
@@ -55,8 +55,10 @@ impl Engine<'_> {
         self.contacts.clear();
         for body in &mut self.bodies {
             body.loads.clear();
+            body.is_slipping = false;
             body.contact_impulse = Wrench::default();
         }
+        let may_slip: Vec<bool> = self.bodies.iter().map(RigidBody::may_slip).collect();
         for (edge, pair) in self.world.contact_pairs().enumerate() {
             if !pair.has_any_active_contact() {
                 continue;
@@ -69,12 +71,14 @@ impl Engine<'_> {
             let contact = Contact { owners: [a, b], force, edge };
             self.contacts.push(contact);
             let Some(ends) = contact.bodies().filter(|_| force > 0.0) else { continue };
+            let is_slipping = ends.iter().any(|&at| may_slip[at]) && is_slipping(pair);
             for (end, (at, other)) in
                 [(ends[0], ends[1]), (ends[1], ends[0])].into_iter().enumerate()
             {
                 let body = &mut self.bodies[at];
                 if body.mass.inverse_mass > 0.0 {
                     body.loads.push((other, force));
+                    body.is_slipping |= is_slipping;
                     if body.is_joined {
                         body.contact_impulse += scale.wrench_outward(impulse_on(pair, end));
                     }
@@ -114,6 +118,16 @@ impl Engine<'_> {
         let normal = from_engine(pair.total_impulse()).try_normalize(0.0);
         ((weight > 0.0).then(|| sum / weight), normal.unwrap_or(from_engine(pair.max_impulse().1)))
     }
+}
+
+/// Whether every point that bore a load was at the limit of its friction.
+fn is_slipping(pair: &ContactPair) -> bool {
+    pair.solver_manifolds().iter().any(|manifold| {
+        let mut loaded =
+            manifold.points.iter().filter(|own| own.data.warmstart_impulse > 0.0).peekable();
+        loaded.peek().is_some()
+            && loaded.all(|own| sliding::is_slipping(&own.data, manifold.data.friction))
+    })
 }
 
 /// What a pair gave one of its bodies over the step, about its centre of mass.

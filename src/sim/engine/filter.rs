@@ -1,9 +1,6 @@
 //! Which pairs of bodies collide.
 
-use rapier3d::prelude::{
-    ActiveHooks, Collider, ColliderHandle, PairFilterContext, PhysicsHooks, PhysicsWorld,
-    SolverFlags,
-};
+use rapier3d::prelude::{ActiveHooks, Collider, ColliderHandle, ColliderSet, PhysicsWorld};
 
 use super::Engine;
 use super::ground::Grounds;
@@ -20,14 +17,15 @@ pub(super) fn body_of(collider: &Collider) -> Option<usize> {
     (collider.user_data as usize).checked_sub(1)
 }
 
-/// Has the engine ask about a collider's pairs. That takes time, so most go by their layers alone.
+/// Has the engine ask whether a collider's pairs collide. Most go by their layers alone.
 pub(super) fn enable(
     world: &mut PhysicsWorld,
     colliders: impl IntoIterator<Item = ColliderHandle>,
 ) {
     for collider in colliders {
-        if world.colliders[collider].active_hooks().is_empty() {
-            world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+        let hooks = world.colliders[collider].active_hooks();
+        if !hooks.contains(ActiveHooks::FILTER_CONTACT_PAIRS) {
+            world.colliders[collider].set_active_hooks(hooks | ActiveHooks::FILTER_CONTACT_PAIRS);
         }
     }
 }
@@ -50,14 +48,10 @@ impl Filter<'_> {
             && first.filter.allows(&second.filter)
             && !self.joints.of_body(own).iter().any(parts_them)
     }
-}
 
-impl PhysicsHooks for Filter<'_> {
-    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let ends = [pair.collider1, pair.collider2];
-        let [a, b] = ends.map(|end| body_of(&pair.colliders[end]));
-        let meets = a.zip(b).is_none_or(|pair| self.allows(pair.into()));
-        (meets && self.grounds.allows(ends)).then_some(SolverFlags::default())
+    pub fn allows_colliders(&self, ends: [ColliderHandle; 2], colliders: &ColliderSet) -> bool {
+        let [a, b] = ends.map(|end| body_of(&colliders[end]));
+        a.zip(b).is_none_or(|pair| self.allows(pair.into())) && self.grounds.allows(ends)
     }
 }
 

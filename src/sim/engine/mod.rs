@@ -3,23 +3,28 @@
 
 mod bodies;
 mod contacts;
+mod curvature;
 mod cylinder;
 mod filter;
 mod ground;
+mod hooks;
 mod joints;
 mod rolling;
 mod rounding;
 mod settings;
+mod sliding;
 mod soft;
 mod spawn;
 mod units;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
 pub(super) use bodies::{RigidBody, size_share};
 pub(super) use contacts::Contact;
+pub(super) use hooks::CLOSED;
 pub(super) use settings::is_limited_sheet;
 pub(super) use soft::SoftView;
 
@@ -28,6 +33,7 @@ use crate::model::{Model, Role};
 use crate::threads::Team;
 use filter::Filter;
 use ground::Grounds;
+use hooks::Hooks;
 use joints::Joints;
 use rolling::RollingFriction;
 use soft::{SoftBodies, Tears};
@@ -43,6 +49,7 @@ pub(super) struct Engine<'a> {
     grounds: Grounds,
     rolling: RollingFriction,
     contacts: Vec<Contact>,
+    imminent: BTreeSet<[usize; 2]>,
     /// Something has been changed that may wake a body.
     is_disturbed: bool,
 }
@@ -57,6 +64,7 @@ impl<'a> Engine<'a> {
             grounds: Grounds::default(),
             rolling: RollingFriction::default(),
             contacts: Vec::new(),
+            imminent: BTreeSet::new(),
             is_disturbed: true,
             model,
             pool,
@@ -85,9 +93,13 @@ impl<'a> Engine<'a> {
             self.bodies.iter_mut().for_each(|body| body.has_moved = false);
             return Ok(());
         }
-        let tears = Tears::default();
+        let (tears, links, seconds) =
+            (Tears::default(), self.choose_hooks(), self.seconds() as f32);
         let filter = Filter { model: self.model, joints: &self.joints, grounds: &self.grounds };
-        self.pool.run(|| self.world.step_with_events(&filter, &tears));
+        let margin = units::LengthScale::of(&self.world).length(self.model.solver.contact_margin);
+        let hooks =
+            Hooks { filter, links, imminent: std::mem::take(&mut self.imminent), margin, seconds };
+        self.pool.run(|| self.world.step_with_events(&hooks, &tears));
         self.check_bodies(span.end)?;
         self.soft.after_step(tears, &mut self.world, span.end)?;
         self.read_bodies();

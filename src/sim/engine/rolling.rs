@@ -10,6 +10,7 @@ use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxis, PhysicsWorl
 use super::units::LengthScale;
 use super::{Contact, Engine};
 use crate::math::{Mat3, Vec3, perpendicular, pose, rotation_of};
+use crate::model::Body;
 use crate::sim::state::Wrench;
 
 /// For each kg m², in 1/s. It is far past what a substep can resolve, so the motor is a brake.
@@ -44,6 +45,11 @@ impl Brake {
 impl Engine<'_> {
     /// Sets each brake by the normal force of the last step.
     pub(super) fn resist_rolling(&mut self) {
+        let resists =
+            |body: &Body| body.contact.rolling_friction + body.contact.spinning_friction > 0.0;
+        if !self.model.bodies.iter().any(resists) {
+            return;
+        }
         self.rolling.0.values_mut().for_each(|brake| brake.is_used = false);
         for at in 0..self.contacts.len() {
             let contact = self.contacts[at];
@@ -76,7 +82,9 @@ impl Engine<'_> {
         }
         let movers = bodies.iter().filter(|body| body.mass.inverse_mass > 0.0);
         let lever = movers.map(|body| (point - body.state.center).norm()).fold(f64::MAX, f64::min);
-        let [spin_torque, roll_torque] = [spinning, rolling].map(|own| own * contact.force * lever);
+        // A new one makes up for the step in which the force was not yet known.
+        let force = contact.force * if self.rolling.0.contains_key(&ends) { 1.0 } else { 2.0 };
+        let [spin_torque, roll_torque] = [spinning, rolling].map(|own| own * force * lever);
         let across = |vector: Vec3| vector - normal * vector.dot(&normal);
         let roll = across(bodies[1].state.angular_velocity - bodies[0].state.angular_velocity);
         // A body that rolls on is resisted straight against its roll. One that this step could stop

@@ -41,6 +41,21 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     parameters.contact_clustering = false;
     // Our impacts do what the engine's continuous collision detection would.
     parameters.max_ccd_substeps = 0;
+    // KNOBS
+    let knob =
+        |name: &str, value: f32| std::env::var(name).map_or(value, |text| text.parse().unwrap());
+    parameters.warmstart_coefficient = knob("WARM", 1.0);
+    parameters.contact_softness.damping_ratio = knob("ZETA", 3.0);
+    parameters.static_contact_softness.damping_ratio = knob("ZETA", 3.0);
+    parameters.static_contact_softness.natural_frequency =
+        knob("STAT", 2.0) * solver.contact_frequency as f32;
+    parameters.friction_in_bias_pass = knob("FBIAS", 0.0) > 0.0;
+    parameters.num_internal_pgs_iterations = knob("PGS", 1.0) as usize;
+    parameters.num_internal_stabilization_iterations = knob("RELAX", 1.0) as usize;
+    if knob("TWIST", 0.0) > 0.0 {
+        parameters.friction_model = FrictionModel::Simplified;
+    }
+    // END
     let soft = &mut parameters.soft_bodies;
     soft.contact_stiffening =
         (LEAST_SOFT_CONTACT_FREQUENCY / solver.contact_frequency).max(1.0) as f32;

@@ -64,6 +64,10 @@ impl Engine<'_> {
         }
         own.write(world, true);
         world.bodies[own.handle].set_enabled(true);
+        // Its collider weighed nothing while it was switched off, and this has it weighed again.
+        if own.collider.is_some() {
+            world.bodies[own.handle].set_additional_mass_properties(Default::default(), true);
+        }
         world.bodies.propagate_modified_body_positions_to_colliders(&mut world.colliders);
         (own.start, own.is_present, self.is_disturbed) = (own.state, true, true);
     }

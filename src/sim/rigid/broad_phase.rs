@@ -9,7 +9,7 @@ use crate::mesh::to_engine;
 /// A leaf is larger than its box by this share of the box's least side, so that it seldom changes.
 const SLACK: f64 = 0.2;
 /// Leaves that move leave the tree loose. It is built again after this many moves for each leaf.
-const MOVES_BETWEEN_BUILDS: usize = 4;
+const MOVES_BETWEEN_BUILDS: usize = 16;
 
 pub(super) struct BroadPhase {
     boxes: Vec<Bounds>,

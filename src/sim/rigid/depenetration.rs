@@ -7,14 +7,16 @@
 use std::collections::BTreeSet;
 
 use crate::math::Vec3;
-use crate::sim::engine::Engine;
+use crate::sim::engine::{Contact, Engine};
 use crate::sim::state::{State, Wrench, exp, log};
 
-/// An overlap counts from this share of a body's thickness, once it is past the contact margin.
+/// Bodies overlap from this many contact margins on.
+const OVERLAP: f64 = 2.0;
+/// It is deep, and may fling them, from this share of a body's thickness.
 const DEEP: f64 = 0.05;
 
 pub(super) struct Depenetration {
-    /// Those that have been deep in something in every step so far.
+    /// Those that have overlapped something in every step so far.
     overlapping: BTreeSet<usize>,
 }
 
@@ -27,16 +29,21 @@ impl Depenetration {
         if self.overlapping.is_empty() {
             return;
         }
-        let pairs = || engine.contacts().iter().filter_map(|own| Some((own, own.bodies()?)));
-        let deep = pairs().flat_map(|(contact, ends)| {
-            let depth = engine.contact_depth(contact) - engine.model.solver.contact_margin;
-            let bodies = engine.bodies();
-            ends.into_iter().filter(move |&at| depth > DEEP * bodies[at].thickness)
-        });
-        self.overlapping = deep.filter(|at| self.overlapping.contains(at)).collect();
-        let touched =
-            pairs().filter(|(_, ends)| ends.iter().any(|at| self.overlapping.contains(at)));
-        let mut waiting: Vec<usize> = touched.flat_map(|(_, ends)| ends).collect();
+        let least = OVERLAP * engine.model.solver.contact_margin;
+        let depth_of = |own: &Contact| Some((*own, own.bodies()?, engine.contact_depth(own)));
+        let pairs: Vec<_> = engine.contacts().iter().filter_map(depth_of).collect();
+        let [mut overlapping, mut deep]: [BTreeSet<usize>; 2] = Default::default();
+        for (contact, ends, depth) in pairs.iter().filter(|own| own.2 > least) {
+            let own = ends.iter().filter(|at| self.overlapping.contains(at));
+            overlapping.extend(own.clone());
+            deep.extend(own.clone().filter(|&&at| *depth > DEEP * engine.bodies()[at].thickness));
+            if own.count() > 0 {
+                take_back_speed(contact, *ends, engine);
+            }
+        }
+        self.overlapping = overlapping;
+        let touched = pairs.iter().filter(|(_, ends, _)| ends.iter().any(|at| deep.contains(at)));
+        let mut waiting: Vec<usize> = touched.flat_map(|own| own.1).collect();
         let mut held = BTreeSet::new();
         while let Some(at) = waiting.pop() {
             if engine.bodies()[at].mass.inverse_mass > 0.0 && held.insert(at) {
@@ -47,6 +54,28 @@ impl Depenetration {
         let limited: Vec<_> =
             held.into_iter().filter_map(|at| Some((at, limited(at, engine)?))).collect();
         limited.into_iter().for_each(|(at, state)| engine.set_state(at, state, false));
+    }
+}
+
+/// Pushing out should move two bodies and leave them no speed apart, but the engine's one sweep leaves
+/// some. It is taken back, as far as the contact gave it.
+fn take_back_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
+    let (Some(point), normal) = engine.contact_place(contact) else { return };
+    let bodies = ends.map(|at| &engine.bodies()[at]);
+    let parting =
+        (bodies[1].state.velocity_at(point) - bodies[0].state.velocity_at(point)).dot(&normal);
+    let pushes = bodies.map(|own| Wrench::of_force(normal).shifted(point - own.state.center));
+    let mobility = |end: usize| {
+        let (own, moment) = (bodies[end], pushes[end].angular);
+        own.mass.inverse_mass + moment.dot(&own.mass.spin(&own.state.rotation, moment))
+    };
+    let impulse = (parting / (mobility(0) + mobility(1))).min(contact.force * engine.seconds());
+    for (end, sign) in [(0, 1.0), (1, -1.0)] {
+        let own = &engine.bodies()[ends[end]];
+        if impulse > 0.0 && own.mass.inverse_mass > 0.0 {
+            let state = own.mass.after_impulse(&own.state, pushes[end] * (sign * impulse), 0.0);
+            engine.set_state(ends[end], state, false);
+        }
     }
 }
 

@@ -113,6 +113,15 @@ impl<'a> Shapes<'a> {
         self.list[at].arm
     }
 
+    /// Whether each is one convex piece.
+    pub fn are_single(&self, bodies: [usize; 2]) -> bool {
+        bodies.iter().all(|&at| self.list[at].pieces.len() == 1)
+    }
+
+    pub fn is_ball_on_a_piece(&self, bodies: [usize; 2]) -> bool {
+        self.are_single(bodies) && bodies.iter().any(|&at| self.list[at].arm == 0.0)
+    }
+
     /// Files a body under the box that it sweeps from `state` to a centre at `end`, grown by `margin`.
     pub fn place(&mut self, at: usize, state: &State, end: Vec3, margin: f64) {
         let own = &self.list[at];

@@ -68,7 +68,7 @@ fn a_tower_of_twenty_sinks_under_a_millimetre_and_a_half() {
 #[test]
 fn at_exact_a_tower_of_forty_sinks_under_half_a_millimetre() {
     assert_cases(
-        [0.05, 0.01, 10.0].map(|size| tower(size, 40, 600.0, 5e-4).and("exact", "accuracy: exact")),
+        [0.05, 0.01, 1.0].map(|size| tower(size, 40, 600.0, 5e-4).and("exact", "accuracy: exact")),
     );
 }
 

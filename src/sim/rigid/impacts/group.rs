@@ -20,13 +20,13 @@ use crate::sim::rigid::trajectory::Trajectory;
 use crate::sim::state::{State, Wrench};
 
 /// A solve has converged once a sweep changes no speed by more than this share of the impact's.
-const TOLERANCE: f64 = 1e-5;
+const TOLERANCE: f64 = 1e-4;
 /// A body whose speed changes by less than this share of the impact's passes nothing on.
 const FELT: f64 = 0.02;
 /// `impact_iterations` is for a group of up to this many rows, such as a box on a box. A larger
-/// one gets fewer sweeps for the same work, and stops growing once it would get the fewest.
+/// one gets fewer by the square of its size, and stops growing once it gets under twice the fewest.
 const ROWS_OF_A_SMALL_GROUP: usize = 24;
-const FEWEST_SWEEPS: usize = 24;
+const FEWEST_SWEEPS: usize = 12;
 /// The engine rounds, and may take a slightly wider gap for a touch.
 const MARGIN_SHARE: f64 = 1.1;
 
@@ -133,7 +133,7 @@ impl Group {
         }
         let iterations = engine.model.solver.impact_iterations;
         let sweeps = |rows: usize| {
-            (iterations * ROWS_OF_A_SMALL_GROUP / rows.max(ROWS_OF_A_SMALL_GROUP))
+            (iterations * ROWS_OF_A_SMALL_GROUP.pow(2) / rows.max(ROWS_OF_A_SMALL_GROUP).pow(2))
                 .max(FEWEST_SWEEPS.min(iterations))
         };
         while !waiting.is_empty() {
@@ -150,7 +150,7 @@ impl Group {
                 self.solver.solve(TOLERANCE * self.speed, sweeps(self.solver.rows.len()));
             }
             let felt = (FELT * self.speed).min(Thresholds::of(engine).slowest()[0]);
-            let grows = sweeps(self.solver.rows.len()) > FEWEST_SWEEPS;
+            let grows = sweeps(self.solver.rows.len()) > 2 * FEWEST_SWEEPS;
             let others =
                 (0..self.members.len()).filter(|&at| grows && !self.members[at].is_expanded);
             waiting.extend(others.filter(|&at| self.change_of_speed(at, engine) > felt));
@@ -230,8 +230,8 @@ impl Group {
                 [0.0, MARGIN_SHARE * margin],
                 |[a, b]| {
                     let placed = [&a.placed(&states[0]), &b.placed(&states[1])];
-                    let mut manifold =
-                        Manifold::between(placed, None, MARGIN_SHARE * margin, margin);
+                    let mut manifold = Manifold::default();
+                    manifold.update(placed, MARGIN_SHARE * margin, margin);
                     if !manifold.points.is_empty() {
                         manifold.reduce();
                         let places = bodies.map(|at| self.admit(at, time, paths));

@@ -12,6 +12,9 @@ mod solver;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use arrayvec::ArrayVec;
+use rapier3d::parry::glamx::DVec3;
+
 use super::joint_loads::JointLoads;
 use super::shapes::Shapes;
 use super::trajectory::Trajectory;
@@ -20,7 +23,7 @@ use crate::sim::engine::Engine;
 use crate::sim::matter::Step;
 use crate::sim::state::{State, Wrench};
 use group::Group;
-use search::{Paths, Thresholds};
+use search::{IMMINENT, Paths, Thresholds};
 
 /// What a large group's solve leaves over is the engine's to absorb, up to this share of the
 /// impact's speed. Following it through a heap would cost more than all the rest.
@@ -28,7 +31,9 @@ const LEFT_TO_THE_ENGINE: f64 = 0.15;
 /// A body that has had one impact in a step for each so many `impact_iterations` bounces no more,
 /// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
 const ITERATIONS_FOR_AN_IMPACT: usize = 16;
-const FEWEST_IMPACTS: usize = 8;
+const FEWEST_IMPACTS: usize = 4;
+/// About as many neighbours as a body has.
+const AXES_KEPT: usize = 8;
 
 /// What two bodies gave each other in one impact.
 pub(in crate::sim) struct Impact {
@@ -52,6 +57,8 @@ pub(super) struct Impacts<'a> {
     /// The time at which the paths start, and how long they are.
     start: f64,
     duration: f64,
+    /// For each body, some earlier ones that were near of late, each with the normal from it.
+    axes: Vec<ArrayVec<(usize, DVec3), AXES_KEPT>>,
     group: Group,
     near: Vec<usize>,
 }
@@ -87,6 +94,7 @@ impl<'a> Impacts<'a> {
             queue: BinaryHeap::new(),
             start: 0.0,
             duration: 0.0,
+            axes: vec![ArrayVec::new(); count],
             group: Group::new(count),
             near: Vec::new(),
         }
@@ -189,7 +197,19 @@ impl<'a> Impacts<'a> {
         for bodies in
             near.iter().filter(|&&other| counts(other)).map(|&other| [at.min(other), at.max(other)])
         {
-            if let Some(time) = self.paths(engine).first_impact(bodies, from, leftover) {
+            let known = self.axes[bodies[1]].iter().position(|own| own.0 == bodies[0]);
+            let mut axis = known.map_or(DVec3::ZERO, |place| self.axes[bodies[1]][place].1);
+            let time = self.paths(engine).first_impact(bodies, from, leftover, &mut axis);
+            let axes = &mut self.axes[bodies[1]];
+            match known {
+                Some(place) => axes[place].1 = axis,
+                None if axis == DVec3::ZERO => {}
+                None => {
+                    axes.truncate(AXES_KEPT - 1);
+                    axes.insert(0, (bodies[0], axis));
+                }
+            }
+            if let Some(time) = time {
                 let versions = bodies.map(|own| self.records[own].version);
                 self.queue.push(Reverse(Due { time: time.to_bits(), bodies, versions }));
             }
@@ -203,7 +223,12 @@ impl<'a> Impacts<'a> {
         while let Some(Reverse(Due { time, bodies, versions })) = self.queue.pop() {
             let free = bodies.into_iter().filter(|&at| engine.model.bodies[at].is_dynamic());
             let count = free.clone().map(|at| self.records[at].impacts).min().unwrap_or(0);
-            if versions == bodies.map(|at| self.records[at].version) && count < 2 * most {
+            if versions != bodies.map(|at| self.records[at].version) || count >= 2 * most {
+                continue;
+            }
+            if time == IMMINENT.to_bits() {
+                engine.expect_impact(bodies);
+            } else {
                 free.clone().for_each(|at| self.records[at].impacts += 1);
                 let seeds = free.map(|at| (at, Wrench::default())).collect::<Vec<_>>();
                 let cause = if count < most { group::Cause::Impact } else { group::Cause::Pinch };

@@ -1,14 +1,16 @@
 //! The time of impact of two bodies, by Newton's method on the gaps of their nearest points.
 
+use rapier3d::parry::glamx::DVec3;
+
 use crate::math::Vec3;
-use crate::sim::collision::Manifold;
-use crate::sim::engine::Engine;
-use crate::sim::rigid::shapes::{Piece, Shapes, from_glam, to_glam};
+use crate::sim::collision::{Manifold, separation};
+use crate::sim::engine::{CLOSED, Engine};
+use crate::sim::rigid::shapes::{Piece, Shapes, from_glam};
 use crate::sim::rigid::trajectory::Trajectory;
 use crate::sim::state::State;
 
-/// The share of the contact margin within which a gap has closed.
-const CLOSED: f64 = 0.05;
+/// The time of an impact that is within the margin as the step ends, and will come in the next.
+pub(super) const IMMINENT: f64 = f64::MAX;
 /// The share of the slowest impact at which a pair that can bounce still does.
 const SLOWEST_BOUNCE: f64 = 0.05;
 /// A speed that the forces give within this many steps is rest. Bounces would otherwise never end.
@@ -112,8 +114,15 @@ impl Paths<'_> {
         }
     }
 
-    /// The first from `from` on. A support may close at `leftover` without one.
-    pub fn first_impact(&self, bodies: [usize; 2], from: f64, leftover: f64) -> Option<f64> {
+    /// The first from `from` on. A support may close at `leftover` without one. `axis` is the normal
+    /// that the two last had, or zero.
+    pub fn first_impact(
+        &self,
+        bodies: [usize; 2],
+        from: f64,
+        leftover: f64,
+        axis: &mut DVec3,
+    ) -> Option<f64> {
         let [a, b] = bodies.map(|at| &self.trajectories[at]);
         let [velocity, last_velocity] =
             [from, self.duration].map(|time| b.velocity(time) - a.velocity(time));
@@ -125,7 +134,10 @@ impl Paths<'_> {
         }
         let relation = self.relation(bodies);
         let floor = leftover * if relation.is_support { 1.0 } else { SLOWEST_BOUNCE };
-        if speed <= relation.least_threshold().max(floor)
+        // A ball has one point of contact with each piece, and the engine has that one.
+        let is_held = from == 0.0 && relation.is_support && self.shapes.is_ball_on_a_piece(bodies);
+        if is_held
+            || speed <= relation.least_threshold().max(floor)
             || !self.engine.collide(bodies)
             || self.engine.is_sunk(bodies)
         {
@@ -142,14 +154,25 @@ impl Paths<'_> {
             || [states, ends()],
             [(spins[0] + spins[1]) * left, margin],
             |pieces| {
-                first = self.impact_of(pieces, &approach, first.unwrap_or(self.duration)).or(first);
+                let (until, mut own) = (first.unwrap_or(IMMINENT), DVec3::ZERO);
+                let axis = if self.shapes.are_single(bodies) { &mut *axis } else { &mut own };
+                first = self
+                    .impact_of(pieces, &approach, until, axis)
+                    .map(|time| time.min(until))
+                    .or(first);
             },
         );
         first
     }
 
     /// No later than `until`.
-    fn impact_of(&self, pieces: [&Piece; 2], approach: &Approach, until: f64) -> Option<f64> {
+    fn impact_of(
+        &self,
+        pieces: [&Piece; 2],
+        approach: &Approach,
+        until: f64,
+        axis: &mut DVec3,
+    ) -> Option<f64> {
         let Approach { bodies, relation, spins, .. } = approach;
         let margin = self.engine.model.solver.contact_margin;
         let swings = [0, 1].map(|end| spins[end] * pieces[end].arm);
@@ -158,23 +181,29 @@ impl Paths<'_> {
         let [least, most] = TURN_BETWEEN_LOOKS.map(|turn| turn * (swings[0] + swings[1]) / bow);
         let stride =
             if bow > 0.0 { (2.0 * margin / bow).sqrt().clamp(least, most) } else { f64::INFINITY };
-        let (mut time, mut states, mut hint) = (approach.from, approach.states, None);
+        let (mut time, mut states) = (approach.from, approach.states);
+        let mut manifold = Manifold::default();
         for _ in 0..MOST_LOOKS {
             let (left, velocity) = (self.duration - time, states[1].velocity - states[0].velocity);
             let top_speed =
                 velocity.norm().max(approach.last_velocity.norm()) + swings[0] + swings[1];
             let placed = [0, 1].map(|end| pieces[end].placed(&states[end]));
-            let manifold = Manifold::between(
-                [&placed[0], &placed[1]],
-                hint,
-                margin + top_speed * left,
-                margin,
-            );
-            let normal = from_glam(manifold.normal);
-            let closing =
+            let closing_along = |normal: DVec3| {
+                let normal = from_glam(normal);
                 (-velocity.dot(&normal)).max(-approach.last_velocity.dot(&normal)).max(0.0)
                     + swings[0]
-                    + swings[1];
+                    + swings[1]
+            };
+            let shapes = [&placed[0], &placed[1]];
+            if *axis != DVec3::ZERO
+                && separation(shapes, *axis) - closing_along(*axis) * left > margin
+            {
+                return None;
+            }
+            manifold.normal = *axis;
+            manifold.update(shapes, margin + top_speed * left, margin);
+            *axis = manifold.normal;
+            let (normal, closing) = (from_glam(*axis), closing_along(*axis));
             if manifold.separation - closing * left > margin {
                 return None;
             }
@@ -193,8 +222,7 @@ impl Paths<'_> {
                 let speed = (states[0].velocity_at(at)
                     - states[1].velocity_at(at + normal * point.gap))
                 .dot(&normal);
-                // What is within the margin at the end would be the engine's, which cannot bounce it.
-                let is_closed = point.gap <= if left > 0.0 { CLOSED * margin } else { margin };
+                let is_closed = point.gap <= CLOSED * margin;
                 if is_closed && speed > threshold {
                     return Some(time);
                 }
@@ -210,13 +238,13 @@ impl Paths<'_> {
                 }
             }
             if left <= 0.0 || wait >= left && !ends_touching {
-                return None;
+                return ends_touching.then_some(IMMINENT);
             }
             time = (time + wait).min(self.duration);
             if time > until {
                 return None;
             }
-            (states, hint) = (bodies.map(|at| self.state(at, time)), Some(to_glam(normal)));
+            states = bodies.map(|at| self.state(at, time));
         }
         None
     }
