@@ -6,6 +6,8 @@ simkiln:
   camera_position: [2.5, -3.5, 2.5]
   camera_target: [0, 0, 0.5]
   simulation_time: 3
+  rolling_friction: 0.03    # so that balls stop
+  spinning_friction: 0.02
 
   bowl:
     type: geometry

@@ -7,6 +7,8 @@ simkiln:
   variants: 8
   simulation_time: 2
   fps: 24
+  rolling_friction: 0.03    # so that balls stop
+  spinning_friction: 0.02
   outputs: [glb, npz]
 
   materials:

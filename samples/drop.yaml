@@ -5,6 +5,8 @@
 simkiln:
   parent_config: studio    # a floor, lights and a camera
   simulation_time: 4
+  rolling_friction: 0.08    # so that what is round stops
+  spinning_friction: 0.05
 
   shape:
     count: 12

@@ -8,10 +8,11 @@ simkiln:
   outputs: [glb, npz]
   gravity: 10
   fps: 12
-  steps_per_second: 240
   simulation_time: 1.92    # 24 frames
   friction_combine: multiply    # as Bullet does
   restitution_combine: multiply
+  rolling_friction: 0.03    # so that balls stop
+  spinning_friction: 0.02
   screen_width: 256
   screen_height: 256
 

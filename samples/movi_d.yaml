@@ -24,7 +24,7 @@ simkiln:
     subtype: {distribution_type: set, values: [cube, cylinder, cone]}
     physics: rigidbody
     friction: 1
-    angular_damping: 3    # or what lies on its side would roll for ever
+    rolling_friction: 0.1    # so that what lies on its side has stopped by then
     color: {distribution_type: color, saturation: [0.5, 1], value: [0.5, 0.9]}
     placement: {region: [[-7, -7, 0], [7, 7, 10]]}
     transform_operators:

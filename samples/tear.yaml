@@ -27,6 +27,7 @@ simkiln:
     physics: rigidbody
     radius: 0.18
     mass: 15
+    rolling_friction: 0.05
     initial_velocity: [{distribution_type: range, start: -0.5, end: 0.5}, -5, 2]
     color: firebrick
     transform_operators: [{translate: [0, 1.8, 1.1]}]

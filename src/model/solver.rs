@@ -28,7 +28,7 @@ struct Preset {
 impl Preset {
     fn of(accuracy: Accuracy) -> Preset {
         let (steps_per_second, substeps, impact_iterations) = match accuracy {
-            Accuracy::Draft => (120.0, 3, 50),
+            Accuracy::Draft => (120.0, 3, 20),
             Accuracy::Standard => (240.0, 8, 500),
             Accuracy::Exact => (480.0, 16, 2000),
         };

@@ -66,20 +66,21 @@ impl Reader<'_> {
         entry: &Entry,
         is_top_level: bool,
     ) -> Option<Diagnostic> {
-        let (node, is_iro) = (&entry.node, self.dialect == Dialect::Iro);
-        let may_be_variable = self.is_resolved
-            || node.origin.made.by_chance()
-            || !(node.is_none() || is_of_the_sort(node, &K::form()));
-        if !(is_iro || is_top_level && may_be_variable) {
+        if !is_top_level && self.dialect != Dialect::Iro {
+            return None;
+        }
+        // A scene of a later version must be refused, or it would be misread.
+        if &*entry.key == LANGUAGE_VERSION_KEY && entry.node.number().is_some() {
             return None;
         }
         let others = std::mem::take(self.findings);
-        self.read::<K>(declared.name(), declared.doc, node);
+        self.read::<K>(declared.name(), declared.doc, &entry.node);
         let found: Findings = std::mem::replace(self.findings, others);
         let error = found.errors().next()?.clone();
         let text = format!("{}, so `{}` has no effect", error.text, entry.key);
         let warning = Diagnostic { severity: Severity::Warning, text, ..error };
-        Some(warning.hint("if this is a variable of your own, rename it or remove it"))
+        let own = "if this is a variable of your own, rename it or remove it";
+        Some(warning.hint(own))
     }
 }
 
@@ -98,18 +99,4 @@ fn mention_note(declared: &Declared, entry: &Entry) -> Diagnostic {
         ),
     };
     Diagnostic::note(entry.span, text).hint(hint)
-}
-
-/// Whether it is a number, a word, a list or a mapping as the form asks, be it right or wrong.
-fn is_of_the_sort(node: &Node, form: &Form) -> bool {
-    match form {
-        Form::Flag => node.boolean().is_some(),
-        Form::Number(_) | Form::Whole(_) => node.number().is_some(),
-        Form::Text | Form::Keyword(_) => node.text().is_some(),
-        Form::List(..) => node.items().is_some(),
-        Form::Group(_) | Form::Dictionary(_) => node.is_map(),
-        Form::Either(forms) => forms.iter().any(|form| is_of_the_sort(node, form)),
-        Form::Named(_, form) => is_of_the_sort(node, form),
-        Form::Anything => true,
-    }
 }

@@ -21,8 +21,9 @@ pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {
     let rigid = engine
         .dynamic_bodies()
         .map(|(at, own)| (Owner::Body(at), [own.state.center, own.state.velocity], own.thickness));
-    let soft =
-        engine.soft_bodies().map(|(at, own)| (Owner::SoftBody(at), own.center(), own.size()));
+    let soft = engine
+        .soft_bodies()
+        .map(|(at, own)| (Owner::SoftBody(at), own.center(), own.longest_side()));
     let held = held(engine, time);
     let falls = |(owner, [position, velocity], size): &(Owner, [Vec3; 2], f64)| {
         !held.contains(owner)

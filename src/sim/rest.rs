@@ -34,7 +34,7 @@ impl Rest {
         let moves = engine
             .dynamic_bodies()
             .any(|(_, own)| own.state.top_speed(own.reach) > limit(own.thickness))
-            || engine.soft_bodies().any(|(_, own)| own.is_faster_than(limit(own.size())));
+            || engine.soft_bodies().any(|(_, own)| own.is_faster_than(limit(own.longest_side())));
         self.still_steps = if moves { 0 } else { self.still_steps + 1 };
         self.has_moved |= moves;
     }

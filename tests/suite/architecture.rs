@@ -58,7 +58,8 @@ fn imports_run_one_way() {
 fn each_large_dependency_stays_in_its_own_stage() {
     for (module, path, text) in sources() {
         let beyond_parry = text.replace("rapier3d::parry", "");
-        assert!(module == "sim" || !beyond_parry.contains("rapier3d::"), "{path} names rapier");
+        let is_adapter = std::path::Path::new(&path).starts_with(root().join("src/sim/engine"));
+        assert!(is_adapter || !beyond_parry.contains("rapier3d::"), "{path} names rapier");
         assert!(module == "yaml" || !text.contains("serde_yaml::"), "{path} names serde_yaml");
         assert!(module == "export" || !text.contains("gltf::json"), "{path} names gltf");
     }

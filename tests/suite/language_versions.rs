@@ -121,7 +121,9 @@ fn a_new_setting_can_be_drawn() {
 
 #[test]
 fn an_unused_variable_is_still_only_a_warning() {
-    for line in ["accuracy: 0.4", "solver: pgs", "rolling_friction: [1, 2]", "solvers: 3"] {
+    for line in
+        ["accuracy: 0.4", "solver: pgs", "rolling_friction: [1, 2]", "solvers: 3", "accuracy: high"]
+    {
         assert_says(&format!("{BALL}{line}"), Severity::Warning, "`");
         assert_says(&format!("language_version: 2\n{BALL}{line}"), Severity::Error, "`");
     }

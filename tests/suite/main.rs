@@ -33,6 +33,7 @@ mod orientation_tracks;
 mod output_folder;
 mod particle_files;
 mod particles;
+mod physics_version;
 mod pictures;
 mod placement;
 mod quality;

@@ -261,7 +261,8 @@ fn a_resting_bead_is_not_knocked_through_a_thin_wall() {
 
 #[test]
 fn four_hundred_overlapping_cubes_ease_apart_above_the_floor() {
-    let states = simulate(&iro("
+    // Being pushed out of an overlap is a gain in energy, and the report says so.
+    let states = simulate_warned(&iro("
         gravity: 981
         simulation_time: 3
         floor: {type: geometry, subtype: plane, physics: collision, transform_operators: [{scale: 60}]}

@@ -53,10 +53,14 @@ fn a_weight_on_a_rope_swings_with_a_pendulums_period_whatever_it_weighs() {
             rope: {{type: softbody, preset: rope, linear_damping: 0, b: [0.1, 0, -0.995], pinned: 0, mask: [3], attach: {{to: ball, particles: -1}}}}
             ball: {{type: geometry, subtype: sphere, radius: 0.02, physics: rigidbody, mass: {mass}, transform_operators: [{{translate: [0.1, 0, -0.995]}}]}}"
         ));
-        let back = (120..=states.last).max_by(|&a, &b| {
-            states.position_at("ball", a).x.total_cmp(&states.position_at("ball", b).x)
-        });
-        assert_within(back.unwrap() as f64 / 120.0, std::f64::consts::TAU / 9.81f64.sqrt(), 0.015);
+        // The rope's own vibration blurs the turning points, so the swing is timed at its middle.
+        let x = |frame: usize| states.position_at("ball", frame).x;
+        let crossings: Vec<f64> = (0..states.last)
+            .filter(|&frame| x(frame) * x(frame + 1) < 0.0)
+            .map(|frame| (frame as f64 + x(frame) / (x(frame) - x(frame + 1))) / 120.0)
+            .collect();
+        let period = 2.0 * (crossings[1] - crossings[0]);
+        assert_within(period, std::f64::consts::TAU / 9.81f64.sqrt(), 0.015);
         assert!(states.stretch("rope") <= 0.02);
     }
 }

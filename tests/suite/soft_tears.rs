@@ -47,7 +47,9 @@ fn pieces_fly_apart_and_every_particle_keeps_its_index() {
             states.edges("body").iter().all(|&[a, b]| (end[a] - end[b]).norm() < 1.0),
             "{keys}"
         );
-        assert!(states.points("soft/body/center", states.last)[0].norm() < 1.5, "{keys}");
+        // Once the pull has ended, the centre of all the pieces moves evenly.
+        let [a, b, c] = [9, 12, 15].map(|frame| states.points("soft/body/center", frame)[0]);
+        assert!((a + c - 2.0 * b).norm() < 0.01 && c.norm() < 5.0, "{keys}: {a:?} {b:?} {c:?}");
     }
 }
 

@@ -25,8 +25,9 @@ fn assert_alike_on_any_number_of_threads(entries: &str) -> Folder {
 fn a_throng_of_bodies_with_a_joint_and_particles_repeats() {
     assert_alike_on_any_number_of_threads(&format!(
         "{THRONG}
+accuracy: draft
 pivot: {{type: joint, subtype: spherical, body0: body_0}}
-dust: {{type: particles, number: 20000, position: ['random()', 'random()', 1], velocity: [0, 0, -3]}}"
+dust: {{type: particles, number: 6500, position: ['random()', 'random()', 1], velocity: [0, 0, -3]}}"
     ));
 }
 

@@ -79,3 +79,15 @@ fn a_clip_ends_at_rest_but_not_before_what_is_still_to_come() {
     ))));
     assert_eq!(end("dust: {type: particles, collide: false}"), 20.0);
 }
+
+#[test]
+fn a_spawn_is_raised_clear_of_its_double_at_any_time() {
+    for time in [0.1, 0.2, 0.25, 0.5, 1.0] {
+        let cube = |name, keys: &str| {
+            body(name, [0.0, 0.0, 0.1], &format!("subtype: cube, size: 0.2, {keys}"))
+        };
+        let (first, second) = (cube("a", "mass: 1"), cube("b", &format!("spawn: {time}")));
+        let states = simulate(&format!("simulation_time: 1.2\n{FLOOR}\n{first}{second}"));
+        assert_near(states.position("b"), [0.0, 0.0, 0.3], 1e-3);
+    }
+}

@@ -31,6 +31,9 @@ const SEAM_SHARES: [f64; 2] = [0.02, 0.1];
 /// A face at a lower cosine to the contact's normal is seen edge on, and nothing is clipped to it.
 const EDGE_ON: f64 = 0.3;
 
+/// Normals that differ by less than this many radians differ only by rounding.
+const PARALLEL: f64 = 1e-4;
+
 /// A disc's corners. A manifold with more is reduced.
 const MOST_POINTS: usize = 12;
 
@@ -128,6 +131,16 @@ impl Manifold {
     /// Leaves the four points that span it best.
     pub fn reduce(&mut self) {
         clip::reduce(&mut self.points, self.normal, 0.1 * self.slop);
+    }
+
+    /// Takes in the points of another if it has the same normal, and says so. Both must be reduced.
+    pub fn absorb(&mut self, other: &Manifold) -> bool {
+        let is_parallel = self.normal.distance(other.normal) < PARALLEL;
+        if is_parallel {
+            self.points.extend(other.points.iter().copied());
+            self.reduce();
+        }
+        is_parallel
     }
 
     pub fn least_gap(&self) -> f64 {

@@ -67,7 +67,18 @@ impl Engine<'_> {
             else {
                 continue;
             };
-            let force = f64::from(pair.total_impulse_magnitude()) / scale.0 / seconds;
+            let mut force = f64::from(pair.total_impulse_magnitude()) / scale.0 / seconds;
+            if let [Owner::SoftBody(_), Owner::SoftBody(_)] = [a, b] {
+                let ends = [pair.collider1, pair.collider2];
+                let is_asleep = |end: ColliderHandle| {
+                    let parent = self.world.colliders[end].parent();
+                    parent.is_some_and(|parent| self.world.bodies[parent].is_sleeping())
+                };
+                let last =
+                    self.soft_forces.entry(ends.map(|end| end.into_raw_parts())).or_default();
+                force = if ends.into_iter().all(is_asleep) { *last } else { force };
+                *last = force;
+            }
             let contact = Contact { owners: [a, b], force, edge };
             self.contacts.push(contact);
             let Some(ends) = contact.bodies().filter(|_| force > 0.0) else { continue };

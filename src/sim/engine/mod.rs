@@ -17,7 +17,7 @@ mod soft;
 mod spawn;
 mod units;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
@@ -49,6 +49,8 @@ pub(super) struct Engine<'a> {
     grounds: Grounds,
     rolling: RollingFriction,
     contacts: Vec<Contact>,
+    /// The last force between two soft bodies, by their colliders. The engine forgets it as they fall asleep.
+    soft_forces: BTreeMap<[(u32, u32); 2], f64>,
     imminent: BTreeSet<[usize; 2]>,
     /// Something has been changed that may wake a body.
     is_disturbed: bool,
@@ -64,6 +66,7 @@ impl<'a> Engine<'a> {
             grounds: Grounds::default(),
             rolling: RollingFriction::default(),
             contacts: Vec::new(),
+            soft_forces: BTreeMap::new(),
             imminent: BTreeSet::new(),
             is_disturbed: true,
             model,

@@ -11,6 +11,9 @@ use crate::sim::collision::Dispatcher;
 pub(super) const SOFT_PREDICTION: f64 = 0.01;
 /// In Hz. A soft body's contact rests on a few light particles, and sinks if it is any softer.
 const LEAST_SOFT_CONTACT_FREQUENCY: f64 = 300.0;
+/// Measured: at 2 a tower of 20 overshoots its rest by a third, and from 5 a wall of bricks sways.
+/// The engine's own is 10.
+const CONTACT_DAMPING_RATIO: f32 = 3.0;
 
 pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     let (solver, scale) = (&model.solver, LengthScale::for_cells_of(&model.soft_bodies));
@@ -29,6 +32,8 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     parameters.contact_softness.natural_frequency = solver.contact_frequency as f32;
     // The engine's own ratio. What cannot give way cannot be set swaying.
     parameters.static_contact_softness.natural_frequency = 2.0 * solver.contact_frequency as f32;
+    parameters.contact_softness.damping_ratio = CONTACT_DAMPING_RATIO;
+    parameters.static_contact_softness.damping_ratio = CONTACT_DAMPING_RATIO;
     // A contact is kept while its bodies move by less than the margin, so no new point is missed.
     parameters.normalized_contact_recycle_distance = normalized(solver.contact_margin);
     parameters.normalized_prediction_distance =
@@ -41,21 +46,6 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     parameters.contact_clustering = false;
     // Our impacts do what the engine's continuous collision detection would.
     parameters.max_ccd_substeps = 0;
-    // KNOBS
-    let knob =
-        |name: &str, value: f32| std::env::var(name).map_or(value, |text| text.parse().unwrap());
-    parameters.warmstart_coefficient = knob("WARM", 1.0);
-    parameters.contact_softness.damping_ratio = knob("ZETA", 3.0);
-    parameters.static_contact_softness.damping_ratio = knob("ZETA", 3.0);
-    parameters.static_contact_softness.natural_frequency =
-        knob("STAT", 2.0) * solver.contact_frequency as f32;
-    parameters.friction_in_bias_pass = knob("FBIAS", 0.0) > 0.0;
-    parameters.num_internal_pgs_iterations = knob("PGS", 1.0) as usize;
-    parameters.num_internal_stabilization_iterations = knob("RELAX", 1.0) as usize;
-    if knob("TWIST", 0.0) > 0.0 {
-        parameters.friction_model = FrictionModel::Simplified;
-    }
-    // END
     let soft = &mut parameters.soft_bodies;
     soft.contact_stiffening =
         (LEAST_SOFT_CONTACT_FREQUENCY / solver.contact_frequency).max(1.0) as f32;

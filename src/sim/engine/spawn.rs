@@ -1,6 +1,6 @@
 //! Bodies that appear during the clip.
 
-use rapier3d::parry::query;
+use rapier3d::parry::query::{ContactManifold, PersistentQueryDispatcher};
 use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::{Collider, Cuboid, PhysicsWorld, Pose as EnginePose, Vector};
 
@@ -10,6 +10,7 @@ use crate::math::Vec3;
 use crate::mesh::to_engine;
 use crate::model::{Contact, Role, SoftBody};
 use crate::recording::Owner;
+use crate::sim::collision::Dispatcher;
 use crate::sim::state::State;
 
 /// Shares of a body's thickness: what it is raised by at a time, and the overlap that counts.
@@ -117,10 +118,19 @@ fn clearance(
         let bounds = shape.compute_aabb(&pose);
         others.iter().filter(|(theirs, _)| theirs.intersection(&bounds).is_some()).all(
             |(_, other)| {
-                let found = query::contact(&pose, shape, other.position(), other.shape(), 0.0)
-                    .ok()
-                    .flatten();
-                found.is_none_or(|found| found.dist > -SLACK * reach.length())
+                let (slack, between) = (SLACK * reach.length(), pose.inv_mul(other.position()));
+                let mut found: Vec<ContactManifold<(), ()>> = Vec::new();
+                let dispatcher = Dispatcher { margin: slack / 2.0 };
+                // A pair of shapes that is not supported makes no contacts either.
+                _ = dispatcher.contact_manifolds(
+                    &between,
+                    shape,
+                    other.shape(),
+                    0.0,
+                    &mut found,
+                    &mut None,
+                );
+                found.iter().flat_map(|own| &own.points).all(|point| point.dist > -slack)
             },
         )
     };

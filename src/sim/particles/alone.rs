@@ -49,7 +49,7 @@ impl System<'_> {
         let ticks: Vec<Tick> = (steps..self.steps_ahead).map(|step| field.tick(step + 1)).collect();
         let run = |(registers, spare): &mut _, (block, rows): (&mut Block, &mut [Rows])| {
             for (ticks, [positions, velocities]) in ticks.chunks(clock.steps_per_frame).zip(rows) {
-                field.coast(block, ticks, registers, spare);
+                field.speculate(block, ticks, registers, spare);
                 if block.ahead.is_none() {
                     ticks.iter().for_each(|tick| _ = field.step(block, tick, registers));
                 }

@@ -1,8 +1,8 @@
 //! The state of a block of particles.
 
-use super::coast::Ahead;
 use super::loops;
 use super::motion::Field;
+use super::speculation::Ahead;
 use crate::expr::formula::{BLOCK, Column, Inputs, State};
 use crate::math::{Bounds, Vec3};
 use crate::recording::{Firing, Point};
@@ -39,8 +39,8 @@ pub(super) struct Block {
     /// After how many steps a frame first ended with a particle that had run away.
     pub ran_away: Option<u64>,
     pub ahead: Option<Ahead>,
-    /// It needed care in the last frame, so coasting through this one would likely be wasted.
-    pub is_wary: bool,
+    /// It needed care in the last frame, so speculating on this one would likely be wasted.
+    pub needs_checks: bool,
 }
 
 impl Block {
@@ -72,7 +72,7 @@ impl Block {
             not_finite: 0,
             ran_away: None,
             ahead: None,
-            is_wary: false,
+            needs_checks: false,
         }
     }
 

@@ -13,7 +13,7 @@ pub(super) fn hold(block: &mut Block, up: usize, rough: Option<Ground>, step: f6
     if loops::extremes(&block.position[up][..block.length])[0] > 0.0 {
         return;
     }
-    block.is_wary = true;
+    block.needs_checks = true;
     for at in 0..block.length {
         if block.position[up][at] > 0.0 {
             continue;

@@ -1,4 +1,4 @@
-//! Coasting under forces that do not depend on velocity.
+//! Speculative steps under forces that do not depend on velocity.
 //!
 //! Between frames only the velocity at the middle of each step is then needed, and one pass over
 //! an axis finishes its force, kicks it and moves it.

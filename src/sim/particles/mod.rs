@@ -2,12 +2,12 @@
 
 mod alone;
 mod block;
-mod coast;
 mod ground;
 mod leapfrog;
 mod loops;
 mod motion;
 mod obstacles;
+mod speculation;
 mod sweep;
 mod system;
 

@@ -54,7 +54,7 @@ impl Sweeper {
     pub fn among_the_immovable(&self, block: &mut Block, obstacles: &Obstacles) {
         let whole = block.swept_bounds().grown(self.radius);
         let near: Vec<&Obstacle> = self.near(obstacles, whole).map(|(_, other)| other).collect();
-        block.is_wary |= !near.is_empty();
+        block.needs_checks |= !near.is_empty();
         for at in (0..block.length).take_while(|_| !near.is_empty()) {
             let mut flight = Flight::of(block, at);
             let path = Bounds::around([flight.start, flight.end]).grown(self.radius);

@@ -80,7 +80,7 @@ impl<'a> System<'a> {
             .par_iter_mut()
             .with_min_len(BLOCKS_PER_TASK)
             .for_each_init(scratch, |(registers, spare), block| {
-                field.coast(block, &self.ticks, registers, spare)
+                field.speculate(block, &self.ticks, registers, spare)
             });
     }
 

@@ -51,8 +51,10 @@ impl Depenetration {
                 waiting.extend(joints.flat_map(|joint| joint.bodies).flatten());
             }
         }
-        let limited: Vec<_> =
-            held.into_iter().filter_map(|at| Some((at, limited(at, engine)?))).collect();
+        let limited: Vec<_> = held
+            .into_iter()
+            .filter_map(|at| Some((at, limited(at, deep.contains(&at), engine)?)))
+            .collect();
         limited.into_iter().for_each(|(at, state)| engine.set_state(at, state, false));
     }
 }
@@ -79,23 +81,31 @@ fn take_back_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
     }
 }
 
-/// No faster than the limit, or than it would be if it touched nothing. `None` if it is not.
-fn limited(at: usize, engine: &Engine) -> Option<State> {
+/// No faster than the limit, or than it would be if it touched nothing. One that `is_deep` is moved,
+/// but gains no speed by it. `None` if nothing is to change.
+fn limited(at: usize, is_deep: bool, engine: &Engine) -> Option<State> {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
     let (start, end, limit) = (body.start, body.state, engine.model.max_depenetration_velocity);
     let weight = Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
     let free = body.mass.after_impulse(&start, (body.applied + weight) * seconds, 0.0);
     let speed = free.velocity.norm().max(limit);
     let spin = free.angular_velocity.norm().max(limit / body.reach);
+    // Friction on the way out would set it sliding.
+    let [last_speed, last_spin] = match is_deep && !body.is_joined {
+        true => [free.velocity.norm(), free.angular_velocity.norm()],
+        false => [speed, spin],
+    };
     let capped = |vector: Vec3, most: f64| vector.cap_magnitude(most);
     // Pushing out moves a body further than its velocity shows.
     let (moved, turned) = (end.center - start.center, log(&(end.rotation / start.rotation)));
-    let is_within = moved.norm().max(end.velocity.norm() * seconds) <= speed * seconds
-        && turned.norm().max(end.angular_velocity.norm() * seconds) <= spin * seconds;
+    let is_within = moved.norm() <= speed * seconds
+        && turned.norm() <= spin * seconds
+        && end.velocity.norm() <= last_speed
+        && end.angular_velocity.norm() <= last_spin;
     (body.has_moved && !is_within).then(|| State {
         center: start.center + capped(moved, speed * seconds),
         rotation: exp(capped(turned, spin * seconds)) * start.rotation,
-        velocity: capped(end.velocity, speed),
-        angular_velocity: capped(end.angular_velocity, spin),
+        velocity: capped(end.velocity, last_speed),
+        angular_velocity: capped(end.angular_velocity, last_spin),
     })
 }

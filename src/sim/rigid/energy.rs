@@ -199,8 +199,9 @@ impl EnergyBalance {
         }
         if let Some(Gain { joules, body, time }) = self.large {
             let body = &model.bodies[body];
+            let joules: f64 = format!("{joules:.2e}").parse().unwrap_or(joules);
             let text = format!(
-                "`{}` and what it touches gain {joules:.2e} J by {time:.2} s, which no force, motor or kinematic body accounts for",
+                "`{}` and what it touches gain {joules} J by {time:.2} s, which no force, motor or kinematic body accounts for",
                 body.name
             );
             let hint = "bodies that start overlapping are pushed apart: part them, or use `placement` or \

@@ -2,6 +2,7 @@
 //! cannot do exactly is done here, after its step: free flight, impacts and the breaking of joints.
 
 mod broad_phase;
+mod conservation;
 mod depenetration;
 mod energy;
 mod flight;
@@ -96,6 +97,7 @@ impl Matter for RigidBodies<'_> {
             return Ok(());
         }
         flight::fly(engine);
+        conservation::project(engine);
         self.loads.measure(engine);
         springs::undo_numerical_damping(engine, &step.span);
         self.depenetration.limit(engine);

@@ -56,10 +56,17 @@ fn give_back(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift:
     let ends: Vec<_> = ends.collect();
     let mobility: f64 = ends
         .iter()
-        .map(|&(own, wrench, end)| mobility(engine, own, wrench, &after, end, axis))
+        .map(|&(own, wrench, end)| {
+            // Springs that share a body vibrate faster than any of them would alone.
+            mobility(engine, own, wrench, &after, end, axis) * engine.joints_of(own).len() as f64
+        })
         .sum();
-    if stiffness * mobility * seconds * seconds < MOST_PHASE * MOST_PHASE {
+    let squared_phase = stiffness * mobility * seconds * seconds;
+    if squared_phase < MOST_PHASE * MOST_PHASE {
         let impulse = stiffness * (to - from - shift) * seconds / engine.joint_substeps(at) as f64;
+        // One blow in the middle of the step, with straight flight after it, does this much more
+        // work than the damper took.
+        let impulse = impulse / (1.0 + squared_phase / 12.0);
         for (own, wrench, _) in ends {
             let body = &engine.bodies()[own];
             engine.set_state(

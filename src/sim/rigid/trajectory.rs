@@ -38,7 +38,7 @@ impl Trajectory {
         // The engine may have stopped it abruptly. An impact must not stop it a second time.
         let pull = engine.gravity_on(at) + body.applied.linear * body.mass.inverse_mass;
         let change = (end.velocity - start.velocity).norm();
-        if !body.loads.is_empty() {
+        if engine.is_pressed(at) {
             start.angular_velocity = end.angular_velocity;
             if change > SMOOTH * pull.norm() * seconds {
                 start.velocity = end.velocity;

@@ -384,3 +384,24 @@ pub fn tumbles() -> Vec<Case> {
 fn no_bounce_on_the_floor_makes_energy() {
     assert_cases(tumbles());
 }
+
+/// It leaves at its restitution's share of the speed, within 1 %, and its rim moves no faster.
+#[test]
+fn a_ring_that_lands_level_bounces_level() {
+    let case = |(radius, restitution): (f64, f64)| {
+        let (drop, rest) = (8.0 * radius, radius / 2.0);
+        let fall = (2.0 * drop / G).sqrt();
+        let scene = clip(1.3 * fall, 240)
+            + &format!("restitution: {restitution}\n")
+            + &floor(radius)
+            + &body("a", [0.0, 0.0, rest + drop], &format!("subtype: torus, radius: {radius}"));
+        Case::new(format!("a ring of {radius} m at {restitution}"), scene, move |run| {
+            let speed = (G * fall * restitution - G * (run.end() - fall)).max(0.0);
+            vec![
+                near_vector("its velocity", run.velocity("a"), Vec3::z() * speed, 0.01 * G * fall),
+                under("the speed of its rim", run.spin("a").norm() * radius, 0.01 * G * fall),
+            ]
+        })
+    };
+    assert_cases([(0.1, 0.8), (0.1, 0.0), (0.01, 0.5), (5.0, 0.8)].map(case));
+}

@@ -211,6 +211,7 @@ fn hinges_that_hold_a_body_in_the_floor_make_no_speed() {
             [scale, 2.0 * scale, scale / 2.0]
         );
         let scene = clip(0.5 * scale.sqrt(), 120)
+            + &format!("max_depenetration_velocity: {}\n", 3.0 * scale.sqrt())
             + &floor(scale)
             + &ball("ball", [-1.3 * scale, 1.3 * scale, 2.1 * scale], 0.287 * scale, &keys)
             + &posed("wheel", &pose, "subtype: cylinder, height: 0.173")

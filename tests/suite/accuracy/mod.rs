@@ -13,6 +13,7 @@ mod scenery;
 mod solid;
 
 mod bystanders;
+mod conservation;
 mod contacts;
 mod convergence;
 mod energy_gain;

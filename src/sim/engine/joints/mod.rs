@@ -104,6 +104,18 @@ impl Engine<'_> {
         self.joints.of_body(body)
     }
 
+    /// The bodies of each mechanism.
+    pub fn mechanisms(&self) -> Vec<Vec<usize>> {
+        self.joints.mechanisms.values().map(|own| own.bodies.clone()).collect()
+    }
+
+    /// Whether a contact bore on the body, or on any other of its mechanism, in the last step.
+    pub fn is_pressed(&self, body: usize) -> bool {
+        let own =
+            self.joints.mechanism_of[body].map(|key| &self.joints.mechanisms[&key].bodies[..]);
+        own.unwrap_or(&[body]).iter().any(|&at| !self.bodies[at].loads.is_empty())
+    }
+
     pub fn is_intact(&self, joint: usize) -> bool {
         self.joints.slots[joint].is_intact
     }
@@ -151,7 +163,7 @@ impl Engine<'_> {
 
     /// Those of the last step. A body takes the most that its island asks for, and beside any
     /// multibody the engine counts all that is awake as one island.
-    pub(super) fn substeps_of(&self, at: usize) -> usize {
+    pub fn substeps_of(&self, at: usize) -> usize {
         let (body, [of_any, of_soft]) = (&self.bodies[at], self.joints.most_extra);
         let shared = match self.world.multibody_joints.multibodies().next() {
             Some(_) => of_any,

@@ -15,9 +15,13 @@ use crate::sim::engine::units::LengthScale;
 use crate::sim::engine::{Engine, filter};
 use crate::sim::state::exp;
 
-/// The engine's work on a multibody grows with the cube of its degrees of freedom. This many, a
-/// chain of 21 ball joints, take about as long as the time that they simulate.
+/// The engine's work on a multibody grows with the cube of its degrees of freedom. This many take
+/// about as long as the time that they simulate.
 const MOST_DEGREES_OF_FREEDOM: usize = 66;
+/// A light link under tension between two loose joints vibrates like a string. In reduced
+/// coordinates that blows up, and measured on chains, impulse joints err less once a link carries
+/// this many times its own mass.
+const MOST_CARRIED: f64 = 16.0;
 /// Past this angle in radians, an `f32` rounds a slow hinge's substep by over 0.1 %.
 const MOST_WINDING: f32 = 16.0;
 /// A kinematic base is a root this many times as heavy as all that it carries.
@@ -112,7 +116,32 @@ impl Tree {
                 links.push(Link { body, joint, end, origin: [0.0; 6], stops: Vec::new() });
             }
         }
-        Some(Tree { base, links })
+        Some(Tree { base, links }).filter(|tree| !tree.has_a_taut_link(model))
+    }
+
+    /// See [`MOST_CARRIED`].
+    fn has_a_taut_link(&self, model: &Model) -> bool {
+        // For each link, the mass of all beyond it, of what is rigidly fixed to it, and of what swings from it.
+        let mut masses: Vec<[f64; 3]> = self
+            .links
+            .iter()
+            .map(|own| model.bodies[own.body].inertia.mass)
+            .map(|own| [own, own, 0.0])
+            .collect();
+        (0..self.links.len()).rev().any(|at| {
+            let (link, [all, own, swinging]) = (&self.links[at], masses[at]);
+            let joint = &model.joints[link.joint];
+            let is_loose =
+                joint.freedoms[3..].iter().any(|own| own.range.is_some() && own.motor.is_none());
+            let parent =
+                self.links.iter().position(|own| Some(own.body) == joint.bodies[1 - link.end]);
+            if let Some([beyond, fixed, loose]) = parent.map(|parent| &mut masses[parent]) {
+                *beyond += all;
+                *fixed += if is_loose { 0.0 } else { own };
+                *loose += if is_loose { all } else { swinging };
+            }
+            is_loose && swinging > MOST_CARRIED * own
+        })
     }
 
     /// Each body that moves freely, with its place among the engine's links.

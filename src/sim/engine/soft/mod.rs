@@ -1,11 +1,11 @@
 //! Soft bodies in the engine.
 
+mod attachments;
 mod body;
 mod build;
 mod pieces;
 mod proximity;
 mod stretch;
-mod ties;
 mod view;
 
 use std::ops::Range;
@@ -19,15 +19,15 @@ pub(in crate::sim) use view::SoftView;
 use super::{RigidBody, wake_neighbours};
 use crate::model::{Model, SoftBody};
 use crate::sim::Stopped;
-use stretch::Net;
-use ties::Ties;
+use attachments::Attachments;
+use stretch::StrainLimiter;
 
 pub(super) struct SoftBodies<'a> {
     model: &'a Model,
     pub list: Vec<Soft>,
-    ties: Ties,
+    ties: Attachments,
     /// `None` after a change of pins, ties or topology, until the next step makes it again.
-    net: Option<Net>,
+    limiter: Option<StrainLimiter>,
 }
 
 impl<'a> SoftBodies<'a> {
@@ -37,8 +37,8 @@ impl<'a> SoftBodies<'a> {
         SoftBodies {
             model,
             list: model.soft_bodies.iter().map(insert).collect(),
-            ties: Ties::default(),
-            net: None,
+            ties: Attachments::default(),
+            limiter: None,
         }
     }
 
@@ -49,7 +49,7 @@ impl<'a> SoftBodies<'a> {
 
     /// A body to change from outside.
     pub fn edit(&mut self, at: usize) -> &mut Soft {
-        self.net = None;
+        self.limiter = None;
         &mut self.list[at]
     }
 
@@ -81,7 +81,7 @@ impl<'a> SoftBodies<'a> {
             soft.steer_pins(world, span.end);
             soft.key_material(self.model, world, (span.start + span.end) / 2.0);
         }
-        self.net.take_if(|_| has_changed);
+        self.limiter.take_if(|_| has_changed);
     }
 
     pub fn after_step(
@@ -93,11 +93,13 @@ impl<'a> SoftBodies<'a> {
         let tears = tears.into_list();
         for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
             if soft.pieces.follow(&tears, world) {
-                self.net = None;
+                self.limiter = None;
             }
             soft.check(world, time)?;
         }
-        self.net.get_or_insert_with(|| Net::new(&self.list, &self.ties, world)).tighten(world);
+        self.limiter
+            .get_or_insert_with(|| StrainLimiter::new(&self.list, &self.ties, world))
+            .tighten(world);
         Ok(())
     }
 }

@@ -25,7 +25,7 @@ impl<'e> SoftView<'e> {
     }
 
     /// Its longest side at rest.
-    pub fn size(self) -> f64 {
+    pub fn longest_side(self) -> f64 {
         self.soft.longest_side
     }
 

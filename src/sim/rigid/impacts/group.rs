@@ -223,7 +223,7 @@ impl Group {
                 0 => paths.state(at, time),
                 place => self.members[place].state,
             });
-            let first = self.contacts.len();
+            let (first, mut manifolds) = (self.contacts.len(), Vec::<Manifold>::new());
             paths.shapes.for_each_pair(
                 bodies,
                 || [states; 2],
@@ -234,11 +234,17 @@ impl Group {
                     manifold.update(placed, MARGIN_SHARE * margin, margin);
                     if !manifold.points.is_empty() {
                         manifold.reduce();
-                        let places = bodies.map(|at| self.admit(at, time, paths));
-                        self.add_manifold(&manifold, bodies, places, cause, paths);
+                        // The solver never settles on the many points of a ring that lands level.
+                        if !manifolds.iter_mut().any(|own| own.absorb(&manifold)) {
+                            manifolds.push(manifold);
+                        }
                     }
                 },
             );
+            for manifold in &manifolds {
+                let places = bodies.map(|at| self.admit(at, time, paths));
+                self.add_manifold(manifold, bodies, places, cause, paths);
+            }
             if cause == Cause::Break {
                 let share = paths.relation(bodies).load * engine.seconds()
                     / (self.contacts.len() - first) as f64;

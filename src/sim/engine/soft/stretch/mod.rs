@@ -6,16 +6,16 @@
 //! stretch at once. Sweeps over the edges take out the rest. Rigid bodies that are attached or in
 //! the way take the reaction. All of it is in the engine's units.
 
-mod carriers;
+mod coupling;
 mod strains;
 mod tethers;
 
 use rapier3d::prelude::{PhysicsWorld, SoftBodyHandle, Vector};
 
 use super::Soft;
-use super::ties::Ties;
+use super::attachments::Attachments;
 use crate::sim::engine::units::LengthScale;
-use carriers::{Carriers, State};
+use coupling::{RigidCoupling, State};
 use strains::Strains;
 
 /// Shares of `max_stretch`. Aiming below the limit is what lets the sweeps end.
@@ -25,7 +25,7 @@ const ACCEPTED: f32 = 0.97;
 const OVER_RELAXATION: f32 = 1.6;
 /// Tethers and edges undo some of each other's work, so more often is slower.
 const SWEEPS_BETWEEN_TETHERS: usize = 16;
-/// A net that needs more may be one whose limit cannot be kept. Plain sweeps spread its stretch
+/// A body that needs more may be one whose limit cannot be kept. Plain sweeps spread its stretch
 /// more evenly, and at less cost.
 const SWEEPS_WITH_RELIEF: usize = 16;
 /// After this many sweeps rigid bodies count as ever lighter. Light cloth takes too many to stop a
@@ -35,19 +35,19 @@ const MOST_SWEEPS: usize = 400;
 
 /// The particles of every body that has a limit or is linked to another, and what binds them.
 #[derive(Default)]
-pub(super) struct Net {
+pub(super) struct StrainLimiter {
     places: Vec<(SoftBodyHandle, usize)>,
     pieces: Vec<SoftBodyHandle>,
     /// Each in two lists: between particles that no moving rigid body carries, and the others.
-    tethers: [Vec<Bond>; 2],
-    edges: [Vec<Bond>; 2],
-    carriers: Carriers,
+    tethers: [Vec<DistanceConstraint>; 2],
+    edges: [Vec<DistanceConstraint>; 2],
+    coupling: RigidCoupling,
     /// Among the first list of edges.
     strains: Strains,
 }
 
 #[derive(Clone, Copy)]
-struct Bond {
+struct DistanceConstraint {
     ends: [u32; 2],
     /// The length that it is brought back to.
     aim: f32,
@@ -55,7 +55,7 @@ struct Bond {
     accepted: f32,
 }
 
-impl Bond {
+impl DistanceConstraint {
     fn is_overlong(&self, positions: &[Vector]) -> bool {
         let [a, b] = self.ends.map(|end| positions[end as usize]);
         a.distance_squared(b) > self.accepted * self.accepted
@@ -80,72 +80,79 @@ impl Bond {
 }
 
 /// An edge or a link as the tethers are measured along it.
-struct Strand {
+struct RestEdge {
     ends: [u32; 2],
     length: f32,
     /// The limit of its body.
     stretch: f32,
 }
 
-impl Net {
-    pub fn new(bodies: &[Soft], ties: &Ties, world: &PhysicsWorld) -> Net {
+impl StrainLimiter {
+    pub fn new(bodies: &[Soft], ties: &Attachments, world: &PhysicsWorld) -> StrainLimiter {
         let limit = |soft: &Soft| {
             if soft.is_present { soft.body.properties.max_stretch as f32 } else { 0.0 }
         };
         let links = || {
             ties.links().filter(|link| link.ends.iter().any(|&(at, _)| limit(&bodies[at]) > 0.0))
         };
-        let (mut net, mut firsts, mut strands) = (Net::default(), Vec::new(), Vec::new());
+        let (mut limiter, mut firsts, mut rest_edges) =
+            (StrainLimiter::default(), Vec::new(), Vec::new());
         // For each particle of a flat, whole sheet, its body and where it lies at rest.
         let mut flat = Vec::new();
         let scale = LengthScale::of(world);
         for (at, soft) in bodies.iter().enumerate() {
-            let first = net.places.len() as u32;
+            let first = limiter.places.len() as u32;
             firsts.push(first);
             if limit(soft) == 0.0 && !links().any(|link| link.ends.iter().any(|end| end.0 == at)) {
                 continue;
             }
-            net.places.extend(&soft.pieces.places);
-            net.pieces.extend(soft.pieces.handles());
-            net.carriers.add_riders(soft, first, world);
+            limiter.places.extend(&soft.pieces.places);
+            limiter.pieces.extend(soft.pieces.handles());
+            limiter.coupling.add_riders(soft, first, world);
             flat.extend(
                 tethers::flat_positions(soft, scale).into_iter().map(|rest| Some((at, rest?))),
             );
             let edges = soft.pieces.edges().into_iter().filter(|_| limit(soft) > 0.0);
-            strands.extend(edges.map(|ends| Strand {
+            rest_edges.extend(edges.map(|ends| RestEdge {
                 ends: ends.map(|end| first + end),
                 length: scale.length(soft.rest_length(ends)),
                 stretch: limit(soft),
             }));
         }
-        let bond = |&Strand { ends, length, stretch }: &Strand| Bond {
+        let constraint = |&RestEdge { ends, length, stretch }: &RestEdge| DistanceConstraint {
             ends,
             aim: length * (1.0 + EDGE_AIM * stretch),
             accepted: length * (1.0 + ACCEPTED * stretch),
         };
-        let mut edges: Vec<Bond> = strands.iter().map(bond).collect();
+        let mut edges: Vec<DistanceConstraint> = rest_edges.iter().map(constraint).collect();
         for link in links() {
             let ends = link.ends.map(|(at, particle)| firsts[at] + particle);
             let slack = scale.length(0.05 * bodies[link.ends[0].0].body.layout.spacing);
-            edges.push(Bond { ends, aim: link.length, accepted: link.length + slack });
-            strands.push(Strand { ends, length: link.length, stretch: 0.0 });
+            edges.push(DistanceConstraint {
+                ends,
+                aim: link.length,
+                accepted: link.length + slack,
+            });
+            rest_edges.push(RestEdge { ends, length: link.length, stretch: 0.0 });
         }
         let is_pinned = |&(handle, index): &(SoftBodyHandle, usize)| {
             world.soft_bodies[handle].particles()[index].is_pinned()
         };
-        let anchors = net.carriers.anchors(net.places.iter().map(is_pinned));
-        let (tethers, distances) = tethers::lay(&strands, &anchors, &flat);
+        let anchors = limiter.coupling.anchors(limiter.places.iter().map(is_pinned));
+        let (tethers, distances) = tethers::lay(&rest_edges, &anchors, &flat);
         // Outward from the anchors, so that one sweep carries a pull all the way.
-        let distance =
-            |bond: &Bond| bond.ends.iter().map(|&end| distances[end as usize]).sum::<f32>();
+        let distance = |constraint: &DistanceConstraint| {
+            constraint.ends.iter().map(|&end| distances[end as usize]).sum::<f32>()
+        };
         edges.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        [net.tethers, net.edges] = [tethers, edges].map(|bonds| {
-            let (carried, plain) =
-                bonds.into_iter().partition(|bond| net.carriers.carries(bond.ends));
+        [limiter.tethers, limiter.edges] = [tethers, edges].map(|constraints| {
+            let (carried, plain) = constraints
+                .into_iter()
+                .partition(|constraint| limiter.coupling.carries(constraint.ends));
             [plain, carried]
         });
-        net.strains = Strains::new(&net.edges[0], net.places.len());
-        net
+        limiter.strains = Strains::new(&limiter.edges[0], limiter.places.len());
+        limiter
     }
 
     pub fn tighten(&mut self, world: &mut PhysicsWorld) {
@@ -156,9 +163,9 @@ impl Net {
             self.places.iter().map(|&(handle, index)| &world.soft_bodies[handle].particles()[index])
         };
         let start: Vec<Vector> = particles().map(|particle| particle.position()).collect();
-        let is_slack = |bond: &Bond| {
-            let [a, b] = bond.ends.map(|end| start[end as usize]);
-            a.distance_squared(b) <= bond.aim * bond.aim
+        let is_slack = |constraint: &DistanceConstraint| {
+            let [a, b] = constraint.ends.map(|end| start[end as usize]);
+            a.distance_squared(b) <= constraint.aim * constraint.aim
         };
         if self.edges.iter().flatten().all(is_slack) {
             return;
@@ -168,7 +175,7 @@ impl Net {
             weights: particles().map(|p| p.inv_mass()).collect(),
             moves: Vec::new(),
         };
-        self.carriers.begin(&self.places, &self.pieces, &mut state, world);
+        self.coupling.begin(&self.places, &self.pieces, &mut state, world);
         for sweep in 0..MOST_SWEEPS {
             if sweep >= PATIENCE {
                 state.lighten();
@@ -180,14 +187,14 @@ impl Net {
                 || sweep < SWEEPS_WITH_RELIEF && self.strains.relieve(&self.edges[0], &mut state);
             // In the end the limit wins over what is in the way.
             if sweep < MOST_SWEEPS * 3 / 4 {
-                self.carriers.keep_out(&mut state);
+                self.coupling.keep_out(&mut state);
             }
             if is_done && self.is_accepted(&state) {
                 break;
             }
         }
         let seconds = world.integration_parameters.dt;
-        self.carriers.end(&mut state, world);
+        self.coupling.end(&mut state, world);
         for ((&(handle, index), start), end) in self.places.iter().zip(start).zip(state.positions) {
             let engine = &mut world.soft_bodies[handle];
             if end != start && !engine.particles()[index].is_pinned() {
@@ -200,23 +207,30 @@ impl Net {
         }
     }
 
-    /// Shortens each bond in turn. `true` if each was good enough when its turn came.
-    fn sweep(&self, [plain, carried]: &[Vec<Bond>; 2], relaxation: f32, state: &mut State) -> bool {
+    /// Shortens each constraint in turn. `true` if each was good enough when its turn came.
+    fn sweep(
+        &self,
+        [plain, carried]: &[Vec<DistanceConstraint>; 2],
+        relaxation: f32,
+        state: &mut State,
+    ) -> bool {
         let mut is_done = true;
-        carried.iter().for_each(|bond| self.carriers.shorten(bond.ends, bond.aim, state));
-        for bond in plain {
-            if let Some(length) = bond.shorten_beyond(bond.aim, relaxation, state) {
-                is_done &= length <= bond.accepted;
+        carried
+            .iter()
+            .for_each(|constraint| self.coupling.shorten(constraint.ends, constraint.aim, state));
+        for constraint in plain {
+            if let Some(length) = constraint.shorten_beyond(constraint.aim, relaxation, state) {
+                is_done &= length <= constraint.accepted;
             }
         }
         is_done
     }
 
     fn is_accepted(&self, state: &State) -> bool {
-        self.edges.iter().flatten().all(|bond| {
-            let [a, b] = bond.ends.map(|end| self.carriers.position(end, state));
-            let is_fixed = bond.ends.iter().all(|&end| state.weights[end as usize] == 0.0);
-            is_fixed || a.distance_squared(b) <= bond.accepted * bond.accepted
+        self.edges.iter().flatten().all(|constraint| {
+            let [a, b] = constraint.ends.map(|end| self.coupling.position(end, state));
+            let is_fixed = constraint.ends.iter().all(|&end| state.weights[end as usize] == 0.0);
+            is_fixed || a.distance_squared(b) <= constraint.accepted * constraint.accepted
         })
     }
 }

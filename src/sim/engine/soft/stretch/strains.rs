@@ -3,7 +3,7 @@
 //! Strain gathers beside what holds a sheet, and takes many rounds to spread from there. A finer
 //! sheet takes more, so whole sweeps would cost far more than its number of edges.
 
-use super::{Bond, State};
+use super::{DistanceConstraint, State};
 
 /// Higher than in a whole sweep, since only edges that are too long are touched.
 const OVER_RELAXATION: f32 = 1.9;
@@ -20,10 +20,10 @@ pub(super) struct Strains {
 }
 
 impl Strains {
-    pub fn new(edges: &[Bond], particles: usize) -> Strains {
+    pub fn new(edges: &[DistanceConstraint], particles: usize) -> Strains {
         let mut lists = vec![Vec::new(); particles];
-        for (at, bond) in edges.iter().enumerate() {
-            bond.ends.iter().for_each(|&end| lists[end as usize].push(at as u32));
+        for (at, constraint) in edges.iter().enumerate() {
+            constraint.ends.iter().for_each(|&end| lists[end as usize].push(at as u32));
         }
         let mut starts = vec![0];
         lists.iter().for_each(|list| starts.push(starts[starts.len() - 1] + list.len()));
@@ -31,9 +31,11 @@ impl Strains {
     }
 
     /// Shortens overlong edges, and then those that this draws out. `true` if none is left.
-    pub fn relieve(&mut self, edges: &[Bond], state: &mut State) -> bool {
-        for (word, bonds) in self.suspects.iter_mut().zip(edges.chunks(64)) {
-            let bits = bonds.iter().map(|bond| u64::from(bond.is_overlong(&state.positions)));
+    pub fn relieve(&mut self, edges: &[DistanceConstraint], state: &mut State) -> bool {
+        for (word, constraints) in self.suspects.iter_mut().zip(edges.chunks(64)) {
+            let bits = constraints
+                .iter()
+                .map(|constraint| u64::from(constraint.is_overlong(&state.positions)));
             *word = bits.enumerate().fold(0, |word, (place, bit)| word | bit << place);
         }
         let mut work = 0;
@@ -47,7 +49,7 @@ impl Strains {
     }
 
     /// Goes once through the suspects, with any that it adds further on. Gives their number.
-    fn round(&mut self, edges: &[Bond], state: &mut State) -> usize {
+    fn round(&mut self, edges: &[DistanceConstraint], state: &mut State) -> usize {
         let mut visited = 0;
         for word in 0..self.suspects.len() {
             let mut ahead = u64::MAX;
@@ -55,9 +57,10 @@ impl Strains {
                 let place = (self.suspects[word] & ahead).trailing_zeros();
                 ahead = u64::MAX << place << 1;
                 visited += 1;
-                let bond = &edges[word * 64 + place as usize];
-                if bond.shorten_beyond(bond.accepted, OVER_RELAXATION, state).is_some() {
-                    bond.ends.iter().for_each(|&end| self.suspect_edges_at(end as usize));
+                let constraint = &edges[word * 64 + place as usize];
+                if constraint.shorten_beyond(constraint.accepted, OVER_RELAXATION, state).is_some()
+                {
+                    constraint.ends.iter().for_each(|&end| self.suspect_edges_at(end as usize));
                 }
                 self.suspects[word] &= !(1 << place);
             }

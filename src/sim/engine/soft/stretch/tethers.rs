@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rapier3d::prelude::Vector;
 
-use super::{Bond, Strand, TETHER_AIM};
+use super::{DistanceConstraint, RestEdge, TETHER_AIM};
 use crate::scene::SoftKind;
 use crate::sim::engine::soft::Soft;
 use crate::sim::engine::units::LengthScale;
@@ -23,13 +23,13 @@ pub(super) fn flat_positions(soft: &Soft, scale: LengthScale) -> Vec<Option<Vect
 /// A tether from each particle to the nearest of each group of anchors, and each particle's
 /// distance from the nearest of all.
 pub(super) fn lay(
-    strands: &[Strand],
+    rest_edges: &[RestEdge],
     groups: &[Vec<u32>],
     flat: &[Option<(usize, Vector)>],
-) -> (Vec<Bond>, Vec<f32>) {
+) -> (Vec<DistanceConstraint>, Vec<f32>) {
     let mut neighbours: Vec<Vec<(u32, f32)>> = vec![Vec::new(); flat.len()];
     let mut stretches = vec![0.0f32; flat.len()];
-    for &Strand { ends: [a, b], length, stretch } in strands {
+    for &RestEdge { ends: [a, b], length, stretch } in rest_edges {
         for (from, to) in [(a as usize, b), (b as usize, a)] {
             neighbours[from].push((to, length * (1.0 + TETHER_AIM * stretch)));
             stretches[from] = stretches[from].max(stretch);
@@ -60,7 +60,7 @@ pub(super) fn lay(
                 }
                 _ => distance,
             };
-            tethers.extend((particle != anchor).then_some(Bond {
+            tethers.extend((particle != anchor).then_some(DistanceConstraint {
                 ends: [anchor, particle],
                 aim,
                 accepted: f32::MAX,

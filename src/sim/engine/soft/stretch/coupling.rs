@@ -18,11 +18,11 @@ pub(super) struct State {
     pub positions: Vec<Vector>,
     /// Inverse masses. 0 for what is pinned or rides.
     pub weights: Vec<f32>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<Displacement>,
 }
 
 /// How far the pass has moved a rigid body.
-pub(super) struct Move {
+pub(super) struct Displacement {
     handle: RigidBodyHandle,
     weight: f32,
     inverse_inertia: AngularInertia,
@@ -32,27 +32,27 @@ pub(super) struct Move {
 
 /// A point of a rigid body.
 #[derive(Clone, Copy)]
-struct Spot {
+struct BodyPoint {
     /// An index into the moves.
     body: usize,
     lever: Vector,
 }
 
 /// A plane that a particle must not sink behind.
-struct Wall {
+struct ContactPlane {
     particle: usize,
     normal: Vector,
     level: f32,
-    spot: Spot,
+    body_point: BodyPoint,
 }
 
 #[derive(Default)]
-pub(super) struct Carriers {
+pub(super) struct RigidCoupling {
     /// For each attached particle, its rigid body and the point of that.
-    riders: BTreeMap<u32, (RigidBodyHandle, Vector)>,
-    /// The same for this step, by particle. Empty if there are no riders.
-    seats: Vec<Option<Spot>>,
-    walls: Vec<Wall>,
+    attached: BTreeMap<u32, (RigidBodyHandle, Vector)>,
+    /// The same for this step, by particle. Empty if there are no attached particles.
+    attached_points: Vec<Option<BodyPoint>>,
+    planes: Vec<ContactPlane>,
 }
 
 impl State {
@@ -65,14 +65,19 @@ impl State {
         }
     }
 
-    fn spot(&mut self, handle: RigidBodyHandle, point: Vector, world: &PhysicsWorld) -> Spot {
+    fn body_point(
+        &mut self,
+        handle: RigidBodyHandle,
+        point: Vector,
+        world: &PhysicsWorld,
+    ) -> BodyPoint {
         let engine = &world.bodies[handle];
         let body =
             self.moves.iter().position(|known| known.handle == handle).unwrap_or_else(|| {
                 let (mass, share) = (engine.mass_properties(), f32::from(engine.is_dynamic()));
                 let (weight, inverse_inertia) =
                     (mass.local_mprops.inv_mass * share, mass.effective_world_inv_inertia * share);
-                self.moves.push(Move {
+                self.moves.push(Displacement {
                     handle,
                     weight,
                     inverse_inertia,
@@ -81,39 +86,39 @@ impl State {
                 });
                 self.moves.len() - 1
             });
-        Spot { body, lever: point - engine.center_of_mass() }
+        BodyPoint { body, lever: point - engine.center_of_mass() }
     }
 
-    fn shift(&self, spot: Spot) -> Vector {
-        self.moves[spot.body].shift + self.moves[spot.body].turn.cross(spot.lever)
+    fn shift(&self, body_point: BodyPoint) -> Vector {
+        self.moves[body_point.body].shift + self.moves[body_point.body].turn.cross(body_point.lever)
     }
 
-    /// How far a unit push along `direction` moves the spot that way.
-    fn give(&self, spot: Spot, direction: Vector) -> f32 {
-        let (body, moment) = (&self.moves[spot.body], spot.lever.cross(direction));
+    /// How far a unit push along `direction` moves the point that way.
+    fn give(&self, body_point: BodyPoint, direction: Vector) -> f32 {
+        let (body, moment) = (&self.moves[body_point.body], body_point.lever.cross(direction));
         body.weight + moment.dot(body.inverse_inertia.mul_vec(moment))
     }
 
-    fn push(&mut self, spot: Spot, push: Vector) {
-        let body = &mut self.moves[spot.body];
+    fn push(&mut self, body_point: BodyPoint, push: Vector) {
+        let body = &mut self.moves[body_point.body];
         body.shift += push * body.weight;
-        body.turn += body.inverse_inertia.mul_vec(spot.lever.cross(push));
+        body.turn += body.inverse_inertia.mul_vec(body_point.lever.cross(push));
     }
 }
 
-impl Carriers {
-    /// `first` is the net's number for the body's first particle.
+impl RigidCoupling {
+    /// `first` is the limiter's number for the body's first particle.
     pub fn add_riders(&mut self, soft: &Soft, first: u32, world: &PhysicsWorld) {
         for (handle, numbers) in soft.pieces.each() {
             for tie in world.soft_bodies[handle].particle_attachments() {
-                self.riders
+                self.attached
                     .insert(first + numbers[tie.particle as usize], (tie.body, tie.local_anchor));
             }
         }
     }
 
     pub fn carries(&self, ends: [u32; 2]) -> bool {
-        ends.iter().any(|end| self.riders.contains_key(end))
+        ends.iter().any(|end| self.attached.contains_key(end))
     }
 
     /// The pinned and attached particles, in groups that each particle gets one tether to.
@@ -122,12 +127,12 @@ impl Carriers {
             .zip(is_pinned)
             .filter(|(_, is_pinned)| *is_pinned)
             .map(|(particle, _)| (None, particle));
-        let riders = self
-            .riders
+        let attached = self
+            .attached
             .iter()
             .map(|(&particle, (body, _))| (Some(body.into_raw_parts()), particle));
         let mut groups: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-        pins.chain(riders)
+        pins.chain(attached)
             .for_each(|(holder, particle)| groups.entry(holder).or_default().push(particle));
         match groups.values().map(Vec::len).sum::<usize>() {
             ..=MOST_LONE_ANCHORS => {
@@ -144,15 +149,15 @@ impl Carriers {
         state: &mut State,
         world: &PhysicsWorld,
     ) {
-        self.seats = vec![None; if self.riders.is_empty() { 0 } else { places.len() }];
-        for (&particle, &(handle, anchor)) in &self.riders {
+        self.attached_points = vec![None; if self.attached.is_empty() { 0 } else { places.len() }];
+        for (&particle, &(handle, anchor)) in &self.attached {
             let (at, point) = (particle as usize, world.bodies[handle].position() * anchor);
             if state.weights[at] > 0.0 {
                 (state.positions[at], state.weights[at]) = (point, 0.0);
-                self.seats[at] = Some(state.spot(handle, point, world));
+                self.attached_points[at] = Some(state.body_point(handle, point, world));
             }
         }
-        self.walls.clear();
+        self.planes.clear();
         for &piece in pieces {
             let own: Vec<usize> = (0..places.len())
                 .filter(|&at| places[at].0 == piece && state.weights[at] > 0.0)
@@ -186,60 +191,68 @@ impl Carriers {
             let (normal, gap) =
                 if nearest.is_inside { (-away, 0.0) } else { (away, (distance - radius).max(0.0)) };
             if distance > 0.0 && gap < reach {
-                let spot = state.spot(handle, nearest.point, world);
-                self.walls.push(Wall { particle, normal, level: position.dot(normal) - gap, spot });
+                let body_point = state.body_point(handle, nearest.point, world);
+                self.planes.push(ContactPlane {
+                    particle,
+                    normal,
+                    level: position.dot(normal) - gap,
+                    body_point,
+                });
             }
         }
     }
 
-    fn seat(&self, particle: u32) -> Option<Spot> {
-        *self.seats.get(particle as usize)?
+    fn seat(&self, particle: u32) -> Option<BodyPoint> {
+        *self.attached_points.get(particle as usize)?
     }
 
     pub fn position(&self, particle: u32, state: &State) -> Vector {
         state.positions[particle as usize]
-            + self.seat(particle).map_or(Vector::ZERO, |spot| state.shift(spot))
+            + self.seat(particle).map_or(Vector::ZERO, |body_point| state.shift(body_point))
     }
 
     /// Brings two particles, which may ride, within `length` of each other.
     pub fn shorten(&self, ends: [u32; 2], length: f32, state: &mut State) {
         let (along, distance) =
             (self.position(ends[1], state) - self.position(ends[0], state)).normalize_and_length();
-        let seats = ends.map(|end| self.seat(end));
-        if distance <= length || matches!(seats, [Some(a), Some(b)] if a.body == b.body) {
+        let attached_points = ends.map(|end| self.seat(end));
+        if distance <= length || matches!(attached_points, [Some(a), Some(b)] if a.body == b.body) {
             return;
         }
         let give = |end: usize| {
-            seats[end].map_or(state.weights[ends[end] as usize], |spot| state.give(spot, along))
+            attached_points[end].map_or(state.weights[ends[end] as usize], |body_point| {
+                state.give(body_point, along)
+            })
         };
         let give = give(0) + give(1);
         for (end, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|_| give > 0.0) {
             let (at, push) = (ends[end] as usize, along * (sign * (distance - length) / give));
-            match seats[end] {
-                Some(spot) => state.push(spot, push),
+            match attached_points[end] {
+                Some(body_point) => state.push(body_point, push),
                 None => state.positions[at] += push * state.weights[at],
             }
         }
     }
 
     pub fn keep_out(&self, state: &mut State) {
-        for &Wall { particle, normal, level, spot } in &self.walls {
-            let depth = level + (state.shift(spot) - state.positions[particle]).dot(normal);
+        for &ContactPlane { particle, normal, level, body_point } in &self.planes {
+            let depth = level + (state.shift(body_point) - state.positions[particle]).dot(normal);
             if depth > 0.0 {
-                let push = normal * (depth / (state.weights[particle] + state.give(spot, normal)));
+                let push =
+                    normal * (depth / (state.weights[particle] + state.give(body_point, normal)));
                 state.positions[particle] += push * state.weights[particle];
-                state.push(spot, -push);
+                state.push(body_point, -push);
             }
         }
     }
 
     /// Moves the rigid bodies, and the particles that ride on them.
     pub fn end(&self, state: &mut State, world: &mut PhysicsWorld) {
-        self.riders
+        self.attached
             .keys()
             .for_each(|&rider| state.positions[rider as usize] = self.position(rider, state));
         let seconds = world.integration_parameters.dt;
-        for &Move { handle, shift, turn, .. } in
+        for &Displacement { handle, shift, turn, .. } in
             state.moves.iter().filter(|body| body.shift != Vector::ZERO)
         {
             let body = &mut world.bodies[handle];

@@ -14,7 +14,7 @@ use crate::sim::engine::units::LengthScale;
 
 /// The ties that hold now, by soft body and their place in its list, each with its links.
 #[derive(Default)]
-pub(super) struct Ties(BTreeMap<[usize; 2], Vec<Link>>);
+pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<Link>>);
 
 /// Two particles of different soft bodies that stay within a distance.
 pub(super) struct Link {
@@ -25,7 +25,7 @@ pub(super) struct Link {
     joint: ImpulseJointHandle,
 }
 
-impl Ties {
+impl Attachments {
     pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.0.values().flatten()
     }

@@ -1,4 +1,4 @@
-//! Coasting: a block takes a whole frame's steps at once, with no check in between.
+//! Speculative execution: a block takes a whole frame's steps at once, with no check in between.
 //!
 //! Most blocks meet nothing in most frames. One that turns out to have come near something, or
 //! to have met a force that is not finite, is put back and stepped with care.
@@ -28,7 +28,7 @@ pub(super) struct Ahead {
 impl Field<'_> {
     /// Takes a block through `ticks` if nothing needs the states in between. Its `before`, or
     /// else `spare`, keeps what it started from.
-    pub fn coast(
+    pub fn speculate(
         &self,
         block: &mut Block,
         ticks: &[Tick],
@@ -40,8 +40,8 @@ impl Field<'_> {
         else {
             return;
         };
-        let is_wary = std::mem::take(&mut block.is_wary);
-        if is_wary
+        let needs_checks = std::mem::take(&mut block.needs_checks);
+        if needs_checks
             || !self.system.events.list.is_empty()
             || !block.lives_through(first.start, last.time)
         {
@@ -59,7 +59,7 @@ impl Field<'_> {
         block.ahead = Some(Ahead { bounds, not_finite_before });
         if !block.measure_bounded() || (self.system.ground.is_some() && bounds.min[self.up] <= 0.0)
         {
-            block.is_wary = true;
+            block.needs_checks = true;
             block.go_back(spare.as_deref());
         }
     }
@@ -135,7 +135,7 @@ impl Field<'_> {
 }
 
 impl Block {
-    /// Undoes the coasting of this frame.
+    /// Undoes the speculative steps of this frame.
     pub fn go_back(&mut self, spare: Option<&[Columns; 3]>) {
         if let Some((ahead, kept)) = self.ahead.take().zip(self.before.as_deref().or(spare)) {
             (self.position, self.velocity, self.acceleration) = (kept[0], kept[1], kept[2]);

@@ -1,0 +1,186 @@
+//! Gives mechanisms back the momentum and energy that the engine's Euler substeps lose or add.
+//!
+//! Those errors grow with the square of a link's spin, and a chain that whips would lose a quarter of
+//! its energy in seconds. So after each step a mechanism is projected onto what it must conserve,
+//!
+
+use crate::math::{Mat3, Vec3};
+use crate::model::{Link, Role};
+use crate::sim::engine::Engine;
+use crate::sim::state::{MassProperties, State, Wrench};
+
+/// A substep errs by about the square of its turn, as a share of the kinetic energy. No more than
+/// this many times that is made good, so that a mechanism which is nearly still is left alone.
+const MOST_ERROR: f64 = 4.0;
+/// Nor is more than this share of the kinetic energy, in one step.
+const MOST_SHARE: f64 = 0.5;
+
+/// One body of a mechanism through the last step.
+struct Member {
+    at: usize,
+    mass: MassProperties,
+    /// Its weight and the forces on it.
+    load: Wrench,
+    states: [State; 2],
+}
+
+pub(super) fn project(engine: &mut Engine) {
+    let seconds = engine.seconds();
+    for bodies in engine.mechanisms() {
+        if !bodies.iter().all(|&at| is_undisturbed(at, &bodies, engine)) {
+            continue;
+        }
+        let member = |&at: &usize| {
+            let body = &engine.bodies()[at];
+            let load = body.applied + Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
+            Member { at, mass: body.mass, load, states: [body.start, body.state] }
+        };
+        let mut members: Vec<Member> = bodies.iter().map(member).collect();
+        let joints = || bodies.iter().flat_map(|&at| engine.joints_of(at)).copied();
+        let is_inside = |end: &Option<usize>| end.is_some_and(|end| bodies.contains(&end));
+        let is_free = joints().all(|at| engine.model.joints[at].bodies.iter().all(is_inside));
+        if is_free {
+            keep_momentum(&mut members, seconds);
+        }
+        let is_conservative = bodies.iter().all(|&at| engine.bodies()[at].loads.is_empty())
+            && joints().all(|at| does_no_work(at, engine));
+        if is_conservative {
+            let substep = seconds / engine.substeps_of(bodies[0]) as f64;
+            keep_energy(&mut members, is_free, [seconds, substep]);
+        }
+        for Member { at, states: [_, state], .. } in members {
+            if state != engine.bodies()[at].state {
+                engine.set_state(at, state, false);
+            }
+        }
+    }
+}
+
+/// Whether it moved, with no damping and with no touch from outside its mechanism.
+fn is_undisturbed(at: usize, mechanism: &[usize], engine: &Engine) -> bool {
+    let body = &engine.bodies()[at];
+    let is_damped = matches!(engine.model.bodies[at].role,
+        Role::Dynamic(own) if own.linear_damping + own.angular_damping > 0.0);
+    body.has_moved
+        && !body.is_held_by_soft
+        && !is_damped
+        && body.loads.iter().all(|(other, _)| mechanism.contains(other))
+}
+
+/// Whether it has no motor, spring or moving base, and was at no limit at either end of the step.
+fn does_no_work(at: usize, engine: &Engine) -> bool {
+    let joint = &engine.model.joints[at];
+    let is_carried = |&end: &usize| matches!(engine.model.bodies[end].role, Role::Kinematic);
+    let is_off_limits = |is_at_end: bool| {
+        let frames = engine.joint_frames(at, |end| {
+            let body = &engine.bodies()[end];
+            if is_at_end { body.state } else { body.start }
+        });
+        let position = engine.joint_position(at, &frames);
+        let restraints = frames.restraints(joint, &position, engine.seconds());
+        restraints.iter().all(|own| own.bounds == [f64::NEG_INFINITY, f64::INFINITY])
+    };
+    joint.freedoms.iter().all(|freedom| freedom.motor.is_none())
+        && !matches!(joint.link, Some(Link::Spring { .. }))
+        && !joint.bodies.iter().flatten().any(is_carried)
+        && [false, true].into_iter().all(is_off_limits)
+}
+
+/// A mechanism as one rigid body, at the start or the end of the step.
+struct Whole {
+    mass: f64,
+    center: Vec3,
+    velocity: Vec3,
+    /// These two are about the centre of mass.
+    angular_momentum: Vec3,
+    inertia: Mat3,
+}
+
+impl Whole {
+    fn of(members: &[Member], end: usize) -> Whole {
+        let mass: f64 = members.iter().map(|own| own.mass.mass).sum();
+        let mean = |value: fn(&State) -> Vec3| {
+            members.iter().map(|own| value(&own.states[end]) * (own.mass.mass / mass)).sum::<Vec3>()
+        };
+        let (center, velocity) = (mean(|state| state.center), mean(|state| state.velocity));
+        let (mut angular_momentum, mut inertia) = (Vec3::zeros(), Mat3::zeros());
+        for Member { mass: own, states, .. } in members {
+            let (state, lever) = (&states[end], states[end].center - center);
+            let momentum = |velocity: Vec3, spin: Vec3| {
+                own.angular_momentum(&state.rotation, spin) + lever.cross(&velocity) * own.mass
+            };
+            angular_momentum += momentum(state.velocity - velocity, state.angular_velocity);
+            let column = |axis: Vec3| momentum(axis.cross(&lever), axis);
+            inertia += Mat3::from_columns(&[Vec3::x(), Vec3::y(), Vec3::z()].map(column));
+        }
+        Whole { mass, center, velocity, angular_momentum, inertia }
+    }
+
+    fn spin(&self, momentum: Vec3) -> Vec3 {
+        self.inertia.cholesky().map_or(Vec3::zeros(), |factors| factors.solve(&momentum))
+    }
+}
+
+/// Adds the rigid motion that gives the whole its free flight. Every joint allows that.
+fn keep_momentum(members: &mut [Member], seconds: f64) {
+    let [start, end] = [0, 1].map(|end| Whole::of(members, end));
+    let about_center = |own: &Member| {
+        let lever = (own.states[0].center - start.center + own.states[1].center - end.center) / 2.0;
+        own.load.angular + lever.cross(&own.load.linear)
+    };
+    let torque: Vec3 = members.iter().map(about_center).sum();
+    let gained = members.iter().map(|own| own.load.linear).sum::<Vec3>() * (seconds / start.mass);
+    let shift = start.center + (start.velocity + gained / 2.0) * seconds - end.center;
+    let spin = end.spin(start.angular_momentum + torque * seconds - end.angular_momentum);
+    for Member { states: [_, state], .. } in members {
+        state.velocity +=
+            start.velocity + gained - end.velocity + spin.cross(&(state.center - end.center));
+        state.angular_velocity += spin;
+        state.center += shift;
+    }
+}
+
+/// Scales the velocities until the kinetic energy has changed by the work of the loads. Of a free
+/// mechanism it scales only the motion within the whole, which carries no momentum.
+fn keep_energy(members: &mut [Member], is_free: bool, [seconds, substep]: [f64; 2]) {
+    let wholes = [0, 1].map(|end| is_free.then(|| Whole::of(members, end)));
+    let drift = |end: usize| wholes[end].as_ref().map_or(Vec3::zeros(), |own| own.velocity);
+    let (travel, acceleration) =
+        ((drift(0) + drift(1)) * (seconds / 2.0), (drift(1) - drift(0)) / seconds);
+    let rigid_motion = |state: &State| {
+        wholes[1].as_ref().map_or([Vec3::zeros(); 2], |own| {
+            let spin = own.spin(own.angular_momentum);
+            [own.velocity + spin.cross(&(state.center - own.center)), spin]
+        })
+    };
+    let (mut lost, mut scalable, mut fastest) = (0.0, 0.0, 0.0_f64);
+    for Member { mass, load, states, .. } in &*members {
+        let force = load.linear - acceleration * mass.mass;
+        let [before, after] = [0, 1].map(|end| {
+            let state = State { velocity: states[end].velocity - drift(end), ..states[end] };
+            // A semi-implicit velocity is half a substep older than its position.
+            let power = force.dot(&state.velocity) + load.angular.dot(&state.angular_velocity);
+            mass.kinetic_energy(&state) + power * substep / 2.0
+        });
+        let work = force.dot(&(states[1].center - states[0].center - travel))
+            + load.angular.dot(&(states[0].angular_velocity + states[1].angular_velocity))
+                * (seconds / 2.0);
+        lost += before + work - after;
+        let [velocity, spin] = rigid_motion(&states[1]);
+        scalable += mass.kinetic_energy(&State {
+            velocity: states[1].velocity - velocity,
+            angular_velocity: states[1].angular_velocity - spin,
+            ..states[1]
+        });
+        fastest = states.iter().fold(fastest, |most, own| most.max(own.angular_velocity.norm()));
+    }
+    if scalable > 0.0 {
+        let most = (MOST_ERROR * fastest * fastest * seconds * substep).min(MOST_SHARE);
+        let factor = (1.0 + (lost / scalable).clamp(-most, most)).sqrt();
+        for Member { states: [_, state], .. } in members {
+            let [velocity, spin] = rigid_motion(state);
+            state.velocity = velocity.lerp(&state.velocity, factor);
+            state.angular_velocity = spin.lerp(&state.angular_velocity, factor);
+        }
+    }
+}
