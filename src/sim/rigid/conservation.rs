@@ -1,8 +1,9 @@
 //! Gives mechanisms back the momentum and energy that the engine's Euler substeps lose or add.
 //!
 //! Those errors grow with the square of a link's spin, and a chain that whips would lose a quarter of
-//! its energy in seconds. So after each step a mechanism is projected onto what it must conserve,
-//!
+//! its energy in seconds. So after each step a mechanism is projected onto what it must conserve.
+
+use std::collections::BTreeMap;
 
 use crate::math::{Mat3, Vec3};
 use crate::model::{Link, Role};
@@ -10,7 +11,7 @@ use crate::sim::engine::Engine;
 use crate::sim::state::{MassProperties, State, Wrench};
 
 /// A substep errs by about the square of its turn, as a share of the kinetic energy. No more than
-/// this many times that is made good, so that a mechanism which is nearly still is left alone.
+/// this many times that is made good at a time, so that a mechanism which is nearly still is left alone.
 const MOST_ERROR: f64 = 4.0;
 /// Nor is more than this share of the kinetic energy, in one step.
 const MOST_SHARE: f64 = 0.5;
@@ -24,33 +25,43 @@ struct Member {
     states: [State; 2],
 }
 
-pub(super) fn project(engine: &mut Engine) {
-    let seconds = engine.seconds();
-    for bodies in engine.mechanisms() {
-        if !bodies.iter().all(|&at| is_undisturbed(at, &bodies, engine)) {
-            continue;
-        }
-        let member = |&at: &usize| {
-            let body = &engine.bodies()[at];
-            let load = body.applied + Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
-            Member { at, mass: body.mass, load, states: [body.start, body.state] }
-        };
-        let mut members: Vec<Member> = bodies.iter().map(member).collect();
-        let joints = || bodies.iter().flat_map(|&at| engine.joints_of(at)).copied();
-        let is_inside = |end: &Option<usize>| end.is_some_and(|end| bodies.contains(&end));
-        let is_free = joints().all(|at| engine.model.joints[at].bodies.iter().all(is_inside));
-        if is_free {
-            keep_momentum(&mut members, seconds);
-        }
-        let is_conservative = bodies.iter().all(|&at| engine.bodies()[at].loads.is_empty())
-            && joints().all(|at| does_no_work(at, engine));
-        if is_conservative {
-            let substep = seconds / engine.substeps_of(bodies[0]) as f64;
-            keep_energy(&mut members, is_free, [seconds, substep]);
-        }
-        for Member { at, states: [_, state], .. } in members {
-            if state != engine.bodies()[at].state {
-                engine.set_state(at, state, false);
+#[derive(Default)]
+pub(super) struct Conservation {
+    /// The energy that is still to be made good, by each mechanism's first body.
+    deficits: BTreeMap<usize, f64>,
+}
+
+impl Conservation {
+    pub fn project(&mut self, engine: &mut Engine) {
+        let (seconds, deficits) = (engine.seconds(), std::mem::take(&mut self.deficits));
+        for bodies in engine.mechanisms() {
+            if !bodies.iter().all(|&at| is_undisturbed(at, &bodies, engine)) {
+                continue;
+            }
+            let member = |&at: &usize| {
+                let body = &engine.bodies()[at];
+                let load = body.applied + Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
+                Member { at, mass: body.mass, load, states: [body.start, body.state] }
+            };
+            let mut members: Vec<Member> = bodies.iter().map(member).collect();
+            let joints = || bodies.iter().flat_map(|&at| engine.joints_of(at)).copied();
+            let is_inside = |end: &Option<usize>| end.is_some_and(|end| bodies.contains(&end));
+            let is_free = joints().all(|at| engine.model.joints[at].bodies.iter().all(is_inside));
+            if is_free {
+                keep_momentum(&mut members, seconds);
+            }
+            let is_conservative = bodies.iter().all(|&at| engine.bodies()[at].loads.is_empty())
+                && joints().all(|at| does_no_work(at, engine));
+            if is_conservative {
+                let substep = seconds / engine.substeps_of(bodies[0]) as f64;
+                let deficit = deficits.get(&bodies[0]).copied().unwrap_or(0.0);
+                let deficit = keep_energy(&mut members, is_free, deficit, [seconds, substep]);
+                self.deficits.insert(bodies[0], deficit);
+            }
+            for Member { at, states: [_, state], .. } in members {
+                if state != engine.bodies()[at].state {
+                    engine.set_state(at, state, false);
+                }
             }
         }
     }
@@ -141,8 +152,14 @@ fn keep_momentum(members: &mut [Member], seconds: f64) {
 }
 
 /// Scales the velocities until the kinetic energy has changed by the work of the loads. Of a free
-/// mechanism it scales only the motion within the whole, which carries no momentum.
-fn keep_energy(members: &mut [Member], is_free: bool, [seconds, substep]: [f64; 2]) {
+/// mechanism it scales only the motion within the whole, which carries no momentum. Returns what is
+/// left of the step's loss and the earlier `deficit`.
+fn keep_energy(
+    members: &mut [Member],
+    is_free: bool,
+    deficit: f64,
+    [seconds, substep]: [f64; 2],
+) -> f64 {
     let wholes = [0, 1].map(|end| is_free.then(|| Whole::of(members, end)));
     let drift = |end: usize| wholes[end].as_ref().map_or(Vec3::zeros(), |own| own.velocity);
     let (travel, acceleration) =
@@ -153,7 +170,7 @@ fn keep_energy(members: &mut [Member], is_free: bool, [seconds, substep]: [f64; 
             [own.velocity + spin.cross(&(state.center - own.center)), spin]
         })
     };
-    let (mut lost, mut scalable, mut fastest) = (0.0, 0.0, 0.0_f64);
+    let (mut lost, mut scalable, mut fastest) = (deficit, 0.0, 0.0_f64);
     for Member { mass, load, states, .. } in &*members {
         let force = load.linear - acceleration * mass.mass;
         let [before, after] = [0, 1].map(|end| {
@@ -176,11 +193,14 @@ fn keep_energy(members: &mut [Member], is_free: bool, [seconds, substep]: [f64; 
     }
     if scalable > 0.0 {
         let most = (MOST_ERROR * fastest * fastest * seconds * substep).min(MOST_SHARE);
-        let factor = (1.0 + (lost / scalable).clamp(-most, most)).sqrt();
+        let share = (lost / scalable).clamp(-most, most);
+        let factor = (1.0 + share).sqrt();
+        lost -= share * scalable;
         for Member { states: [_, state], .. } in members {
             let [velocity, spin] = rigid_motion(state);
             state.velocity = velocity.lerp(&state.velocity, factor);
             state.angular_velocity = spin.lerp(&state.angular_velocity, factor);
         }
     }
+    lost
 }

@@ -4,7 +4,9 @@
 //! speeds add up, and the outer bodies are flung. So until a body is out of its first overlap, it and
 //! whatever it touches or is joined to are held to that limit themselves.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use disjoint::DisjointSet;
 
 use crate::math::Vec3;
 use crate::sim::engine::{Contact, Engine};
@@ -51,11 +53,19 @@ impl Depenetration {
                 waiting.extend(joints.flat_map(|joint| joint.bodies).flatten());
             }
         }
-        let limited: Vec<_> = held
-            .into_iter()
-            .filter_map(|at| Some((at, limited(at, deep.contains(&at), engine)?)))
-            .collect();
+        let limited: Vec<_> =
+            held.into_iter().filter_map(|at| Some((at, limited(at, engine)?))).collect();
         limited.into_iter().for_each(|(at, state)| engine.set_state(at, state, false));
+        deep.retain(|&at| engine.bodies()[at].has_moved && !engine.bodies()[at].is_joined);
+        let mut islands = DisjointSet::with_len(engine.bodies().len());
+        for (_, [one, other], _) in
+            pairs.iter().filter(|own| own.1.iter().all(|at| deep.contains(at)))
+        {
+            islands.join(*one, *other);
+        }
+        let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        deep.iter().for_each(|&at| members.entry(islands.root_of(at)).or_default().push(at));
+        members.values().for_each(|island| take_back_energy(island, engine));
     }
 }
 
@@ -81,31 +91,61 @@ fn take_back_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
     }
 }
 
-/// No faster than the limit, or than it would be if it touched nothing. One that `is_deep` is moved,
-/// but gains no speed by it. `None` if nothing is to change.
-fn limited(at: usize, is_deep: bool, engine: &Engine) -> Option<State> {
+/// Friction on the way out of a deep overlap would set bodies sliding. What the contacts did to the
+/// velocities of an island is scaled down until it adds no energy, which keeps their momentum.
+fn take_back_energy(island: &[usize], engine: &mut Engine) {
+    // At a scale of s the energy has grown by s * slope + s² * curvature.
+    let (mut slope, mut curvature) = (0.0, 0.0);
+    for &at in island {
+        let (body, free) = (&engine.bodies()[at], free_state(at, engine));
+        let (mass, state) = (&body.mass, &body.state);
+        let change = State {
+            velocity: state.velocity - free.velocity,
+            angular_velocity: state.angular_velocity - free.angular_velocity,
+            ..*state
+        };
+        let unchanged = State { rotation: state.rotation, ..free };
+        curvature += mass.kinetic_energy(&change);
+        slope += mass.kinetic_energy(state)
+            - mass.kinetic_energy(&unchanged)
+            - mass.kinetic_energy(&change);
+    }
+    if slope + curvature > 0.0 {
+        let scale = (-slope / curvature).max(0.0);
+        for &at in island {
+            let (state, free) = (engine.bodies()[at].state, free_state(at, engine));
+            let velocity = free.velocity.lerp(&state.velocity, scale);
+            let angular_velocity = free.angular_velocity.lerp(&state.angular_velocity, scale);
+            engine.set_state(at, State { velocity, angular_velocity, ..state }, false);
+        }
+    }
+}
+
+/// With the velocities that it would now have if it touched nothing.
+fn free_state(at: usize, engine: &Engine) -> State {
+    let body = &engine.bodies()[at];
+    let weight = Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
+    body.mass.after_impulse(&body.start, (body.applied + weight) * engine.seconds(), 0.0)
+}
+
+/// No faster than the limit, or than it would be if it touched nothing. `None` if it is not.
+fn limited(at: usize, engine: &Engine) -> Option<State> {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
     let (start, end, limit) = (body.start, body.state, engine.model.max_depenetration_velocity);
-    let weight = Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
-    let free = body.mass.after_impulse(&start, (body.applied + weight) * seconds, 0.0);
+    let free = free_state(at, engine);
     let speed = free.velocity.norm().max(limit);
     let spin = free.angular_velocity.norm().max(limit / body.reach);
-    // Friction on the way out would set it sliding.
-    let [last_speed, last_spin] = match is_deep && !body.is_joined {
-        true => [free.velocity.norm(), free.angular_velocity.norm()],
-        false => [speed, spin],
-    };
     let capped = |vector: Vec3, most: f64| vector.cap_magnitude(most);
     // Pushing out moves a body further than its velocity shows.
     let (moved, turned) = (end.center - start.center, log(&(end.rotation / start.rotation)));
     let is_within = moved.norm() <= speed * seconds
         && turned.norm() <= spin * seconds
-        && end.velocity.norm() <= last_speed
-        && end.angular_velocity.norm() <= last_spin;
+        && end.velocity.norm() <= speed
+        && end.angular_velocity.norm() <= spin;
     (body.has_moved && !is_within).then(|| State {
         center: start.center + capped(moved, speed * seconds),
         rotation: exp(capped(turned, spin * seconds)) * start.rotation,
-        velocity: capped(end.velocity, last_speed),
-        angular_velocity: capped(end.angular_velocity, last_spin),
+        velocity: capped(end.velocity, speed),
+        angular_velocity: capped(end.angular_velocity, spin),
     })
 }

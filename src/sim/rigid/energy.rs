@@ -3,6 +3,8 @@
 //! Bodies that have touched or are joined trade energy, so they are balanced as one group. What
 //! another group loses cannot hide a gain.
 
+use disjoint::DisjointSet;
+
 use super::impacts::Impact;
 use super::joint_loads::JointLoads;
 use crate::diag::{Diagnostic, Findings};
@@ -19,8 +21,8 @@ const LEAST_SIZE: f64 = 0.02;
 const LEAST_SPEED: f64 = 0.1;
 
 pub(super) struct EnergyBalance {
-    /// Union-find: each body's way to the first of its group, which holds the group's account.
-    parents: Vec<usize>,
+    groups: DisjointSet,
+    /// By body. A group's is that of its root.
     accounts: Vec<Account>,
     /// The greatest gain, and the greatest that is large.
     greatest: Option<Gain>,
@@ -61,24 +63,15 @@ impl EnergyBalance {
         };
         let all = 0..engine.bodies().len();
         EnergyBalance {
-            parents: all.clone().collect(),
+            groups: DisjointSet::with_len(all.len()),
             accounts: all.map(account).collect(),
             greatest: None,
             large: None,
         }
     }
 
-    fn first(&mut self, mut at: usize) -> usize {
-        while self.parents[at] != at {
-            self.parents[at] = self.parents[self.parents[at]];
-            at = self.parents[at];
-        }
-        at
-    }
-
     fn account_of(&mut self, at: usize) -> &mut Account {
-        let first = self.first(at);
-        &mut self.accounts[first]
+        &mut self.accounts[self.groups.root_of(at)]
     }
 
     /// Joins two free bodies' groups, or else credits the free one with the most work that a
@@ -87,14 +80,14 @@ impl EnergyBalance {
         let is_free = |at: &usize| engine.bodies()[*at].mass.inverse_mass > 0.0;
         match ends.map(|end| end.filter(is_free)) {
             [Some(a), Some(b)] => {
-                let [a, b] = [a, b].map(|at| self.first(at));
-                if a != b {
-                    let other = self.accounts[a.max(b)];
-                    let own = &mut self.accounts[a.min(b)];
+                let roots = [a, b].map(|at| self.groups.root_of(at));
+                if self.groups.join(a, b) {
+                    let other =
+                        self.accounts[roots[usize::from(self.groups.root_of(a) == roots[0])]];
+                    let own = self.account_of(a);
                     own.rise += other.rise;
                     own.scale += other.scale;
                     own.peak_kinetic += other.peak_kinetic;
-                    self.parents[a.max(b)] = a.min(b);
                 }
             }
             [Some(at), None] | [None, Some(at)] => {

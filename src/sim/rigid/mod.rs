@@ -28,6 +28,7 @@ use crate::diag::Findings;
 use crate::math::{Vec3, place};
 use crate::model::Role;
 use crate::recording::{BodyState, Quality, Recording};
+use conservation::Conservation;
 use depenetration::Depenetration;
 use energy::EnergyBalance;
 use forces::Forces;
@@ -39,6 +40,7 @@ pub(super) struct RigidBodies<'a> {
     formulas: FormulaCounts,
     impacts: Impacts<'a>,
     loads: JointLoads,
+    conservation: Conservation,
     depenetration: Depenetration,
     energy: EnergyBalance,
     /// Those that have just appeared, and may already be striking what they touch.
@@ -54,6 +56,7 @@ impl<'a> RigidBodies<'a> {
             formulas: FormulaCounts::default(),
             impacts: Impacts::new(engine),
             loads: JointLoads::new(engine.model),
+            conservation: Conservation::default(),
             depenetration: Depenetration::new(engine),
             energy: EnergyBalance::new(engine),
             newcomers: engine.dynamic_bodies().map(|(at, _)| at).collect(),
@@ -97,7 +100,7 @@ impl Matter for RigidBodies<'_> {
             return Ok(());
         }
         flight::fly(engine);
-        conservation::project(engine);
+        self.conservation.project(engine);
         self.loads.measure(engine);
         springs::undo_numerical_damping(engine, &step.span);
         self.depenetration.limit(engine);

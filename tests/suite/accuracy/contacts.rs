@@ -141,10 +141,6 @@ pub fn seams() -> Vec<Case> {
         ];
         let (ground, file) = paving.lay(pitch);
         let mut scene = clip(10.2 * pitch / speed, 120) + "friction_combine: min\n" + &ground;
-        // At `standard`, a cylinder that turns 0.8 rad a step along an edge of the mesh veers by 2°.
-        if size < 0.1 && matches!(paving, Paving::Triangles) {
-            scene += "accuracy: exact\n";
-        }
         for (lane, (name, degrees, keys)) in riders.iter().enumerate() {
             // The box and the rolling cylinder also ride along an edge between triangles.
             let place = [-5.5 * pitch, (lane as f64 * 0.8 - 2.0) * pitch, radius];
