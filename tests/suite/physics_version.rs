@@ -6,7 +6,17 @@ use simkiln::PHYSICS_VERSION;
 use crate::harness::*;
 
 /// The version, and the hash of each of `SCENES` in it. A released version's hashes never change.
-const PINNED: (u32, [&str; 6]) = (2, ["", "", "", "", "", ""]);
+const PINNED: (u32, [&str; 6]) = (
+    2,
+    [
+        "5dc891ac36517043",
+        "630b31995cf89c8c",
+        "22f50fb0997e15c8",
+        "17635a586ee0c4e8",
+        "2ddbcacac89bd310",
+        "4863081c47fb37d7",
+    ],
+);
 
 const SCENES: [&str; 6] = [
     // Impacts, friction and resting contact, of each shape.

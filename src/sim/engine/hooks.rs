@@ -58,6 +58,7 @@ impl PhysicsHooks for Hooks<'_> {
                 contact.tangent_velocity =
                     sliding::surface_velocity(bodies, contact.anchor2, normal);
             }
+            let gap = contact.dist;
             for (end, piece, outward) in
                 [(0, manifold.subshape1, normal), (1, manifold.subshape2, -normal)]
             {
@@ -69,6 +70,9 @@ impl PhysicsHooks for Hooks<'_> {
                     // The engine takes the mean of the two anchors for the point, after moving the first.
                     contact.dist += more;
                     contact.anchor2 += normal * (more / 2.0);
+                    // That point must lie on the round surface. Halfway through the overlap, a cylinder
+                    // that sinks more at one end would roll as a cone does, in a curve.
+                    contact.anchor2 -= outward * (gap / 2.0);
                     contact.tangent_velocity += normal * (fall / self.seconds);
                 }
             }

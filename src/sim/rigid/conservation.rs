@@ -10,9 +10,10 @@ use crate::model::{Link, Role};
 use crate::sim::engine::Engine;
 use crate::sim::state::{MassProperties, State, Wrench};
 
-/// A substep errs by about the square of its turn, as a share of the kinetic energy. No more than
-/// this many times that is made good at a time, so that a mechanism which is nearly still is left alone.
-const MOST_ERROR: f64 = 4.0;
+/// A substep errs by up to four times the square of a joint's turn, as a share of the kinetic energy,
+/// and a joint turns up to twice as fast as a link. No more is made good at a time, so that a
+/// mechanism which is nearly still is left alone.
+const MOST_ERROR: f64 = 16.0;
 /// Nor is more than this share of the kinetic energy, in one step.
 const MOST_SHARE: f64 = 0.5;
 
