@@ -38,6 +38,7 @@ mod pictures;
 mod placement;
 mod quality;
 mod released;
+mod released_api;
 mod rigid_bodies;
 mod saved_files;
 mod soft_bodies;
