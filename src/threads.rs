@@ -1,4 +1,4 @@
-//! Teams of threads, in which all parallel work runs.
+//! Thread pools, in which all parallel work runs.
 //!
 //! Rayon's global pool is never used. It takes no notice of `--jobs`, and a process that is forked,
 //! as a data loader's workers are, would wait for ever on threads that it does not have.
@@ -7,7 +7,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, mpsc};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 use crate::memory::STACK_BYTES;
 
@@ -20,35 +20,35 @@ pub fn available() -> usize {
 }
 
 /// Does `work` in the caller's pool. One that is in none is lent a single thread.
-pub fn in_a_team<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if rayon::current_thread_index().is_some() { work() } else { Team::ANY_ONE.run(work) }
+pub fn in_a_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if rayon::current_thread_index().is_some() { work() } else { ThreadPool::ANY_ONE.run(work) }
 }
 
 /// Threads that do no one else's work.
 #[derive(Clone)]
-pub struct Team(Option<Arc<ThreadPool>>);
+pub struct ThreadPool(Option<Arc<rayon::ThreadPool>>);
 
-impl Team {
+impl ThreadPool {
     /// The caller, if it is alone in its pool, and otherwise a thread that is started for each run.
-    pub const ANY_ONE: Team = Team(None);
+    pub const ANY_ONE: ThreadPool = ThreadPool(None);
 
-    pub fn of(count: usize) -> io::Result<Team> {
+    pub fn of(count: usize) -> io::Result<ThreadPool> {
         let builder = ThreadPoolBuilder::new().num_threads(count.max(1)).stack_size(STACK_BYTES);
         let pool = builder.build().map_err(io::Error::other)?;
-        Ok(Team(Some(Arc::new(pool))))
+        Ok(ThreadPool(Some(Arc::new(pool))))
     }
 
-    /// The same, but a caller that is alone in its pool is a team of one already.
-    pub fn here_or_of(count: usize) -> io::Result<Team> {
-        if count == 1 && is_alone() { Ok(Team::ANY_ONE) } else { Team::of(count) }
+    /// The same, but a caller that is alone in its pool is a pool of one already.
+    pub fn here_or_of(count: usize) -> io::Result<ThreadPool> {
+        if count == 1 && is_alone() { Ok(ThreadPool::ANY_ONE) } else { ThreadPool::of(count) }
     }
 
-    /// Does `work` on one of its threads. Whatever that does in parallel stays within the team.
+    /// Does `work` on one of its threads. Whatever that does in parallel stays within the pool.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.0 {
             Some(pool) if pool.current_thread_index().is_none() => wait_for(pool, work),
-            None if !is_alone() => match Team::of(1) {
-                Ok(Team(Some(pool))) => wait_for(&pool, work),
+            None if !is_alone() => match ThreadPool::of(1) {
+                Ok(ThreadPool(Some(pool))) => wait_for(&pool, work),
                 _ => work(),
             },
             _ => work(),
@@ -61,8 +61,8 @@ fn is_alone() -> bool {
 }
 
 /// Unlike `install`, it takes on no other task of the caller's pool meanwhile. In a parallel loop
-/// over variants, each of those would start yet another team.
-fn wait_for<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
+/// over variants, each of those would start yet another pool.
+fn wait_for<T: Send>(pool: &rayon::ThreadPool, work: impl FnOnce() -> T + Send) -> T {
     let (sender, receiver) = mpsc::sync_channel(1);
     let result = pool.in_place_scope(|scope| {
         scope.spawn(move |_| _ = sender.send(work()));
@@ -81,33 +81,35 @@ mod tests {
 
     #[test]
     fn work_sees_only_its_own_team() {
-        let inner = || Team::here_or_of(1).unwrap().run(available);
-        assert_eq!(Team::of(3).unwrap().run(|| (available(), inner())), (3, 1));
+        let inner = || ThreadPool::here_or_of(1).unwrap().run(available);
+        assert_eq!(ThreadPool::of(3).unwrap().run(|| (available(), inner())), (3, 1));
     }
 
     #[test]
     fn a_team_of_one_stays_one_on_another_thread() {
-        let team = Team::of(1).unwrap().run(|| Team::here_or_of(1).unwrap());
-        assert_eq!(Team::of(3).unwrap().run(|| team.run(available)), 1);
+        let pool = ThreadPool::of(1).unwrap().run(|| ThreadPool::here_or_of(1).unwrap());
+        assert_eq!(ThreadPool::of(3).unwrap().run(|| pool.run(available)), 1);
     }
 
     #[test]
     fn a_parallel_loop_has_no_more_teams_at_work_than_threads() {
         let [now, most] = [0, 0].map(AtomicUsize::new);
         let variant = |_| {
-            Team::of(1).unwrap().run(|| {
+            ThreadPool::of(1).unwrap().run(|| {
                 most.fetch_max(now.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
                 std::thread::sleep(std::time::Duration::from_millis(2));
                 now.fetch_sub(1, Ordering::SeqCst);
             })
         };
-        Team::of(1).unwrap().run(|| (0..32).into_par_iter().with_max_len(1).for_each(variant));
+        ThreadPool::of(1)
+            .unwrap()
+            .run(|| (0..32).into_par_iter().with_max_len(1).for_each(variant));
         assert_eq!(most.into_inner(), 1);
     }
 
     #[test]
     #[should_panic(expected = "its own words")]
     fn a_panic_reaches_the_caller() {
-        Team::of(1).unwrap().run(|| panic!("its own words"))
+        ThreadPool::of(1).unwrap().run(|| panic!("its own words"))
     }
 }

@@ -8,7 +8,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::{Asset, Figure, Finish, Image, read};
 use crate::math::{UpAxis, Vec3, srgb_to_linear};
-use crate::mesh::{Sculpture, Surface};
+use crate::mesh::{MeshAsset, Surface};
 
 pub(super) type Patch = (Surface, Option<Finish>);
 
@@ -82,7 +82,7 @@ pub(super) fn figure(patches: Vec<Patch>) -> Result<Figure, String> {
         return Err("it holds no triangles".to_owned());
     }
     surfaces.iter_mut().try_for_each(check)?;
-    let shape = Sculpture::new(surfaces).ok_or("its triangles have no area")?;
+    let shape = MeshAsset::new(surfaces).ok_or("its triangles have no area")?;
     Ok(Figure { shape: Arc::new(shape), finishes })
 }
 

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use crate::mesh::{Cloud, Sculpture, Welded, decompose};
+use crate::mesh::{Cloud, MeshAsset, Welded, decompose};
 
 /// Raised when `decompose` changes what it gives.
 const METHOD: &str = "hulls 1";
 
 /// Gives a mesh its convex pieces, unless it has them.
-pub fn ensure_pieces(mesh: &Sculpture) {
+pub fn ensure_pieces(mesh: &MeshAsset) {
     mesh.pieces.get_or_init(|| {
         let file = folder().map(|folder| folder.join(key(&mesh.welded)));
         file.as_ref().and_then(|file| parse(&std::fs::read(file).ok()?)).unwrap_or_else(|| {

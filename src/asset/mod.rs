@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::math::{UpAxis, Vec3};
-use crate::mesh::Sculpture;
+use crate::mesh::MeshAsset;
 use draft::Draft;
 use memo::Memo;
 use usd::Stage;
@@ -51,7 +51,7 @@ pub struct Asset {
 /// A mesh, and for each of its surfaces the material that its file gives it.
 #[derive(Clone, Debug)]
 pub struct Figure {
-    pub shape: Arc<Sculpture>,
+    pub shape: Arc<MeshAsset>,
     pub finishes: Vec<Option<Finish>>,
 }
 

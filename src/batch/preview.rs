@@ -12,7 +12,7 @@ use super::schedule::Workers;
 use super::staging::replace_file;
 use super::{BakeError, Batch, Options, Progress, Variants};
 use crate::diag::{Findings, Severity, suggestion};
-use crate::export::{self, Reel, Sheet};
+use crate::export::{self, PreviewRenderer, Sheet};
 use crate::model::{Device, Estimate, Model};
 use crate::pipeline::SceneFile;
 use crate::recording::Recording;
@@ -122,8 +122,8 @@ fn frame_size(
     usual: usize,
 ) -> Result<[usize; 2], BakeError> {
     let cameras = || {
-        model.rigs.iter().filter_map(|rig| match rig.device {
-            Device::Camera(optics) => Some((&*rig.name, optics.size)),
+        model.cameras_and_lights.iter().filter_map(|mounted| match mounted.device {
+            Device::Camera(optics) => Some((&*mounted.name, optics.size)),
             Device::Light(_) => None,
         })
     };
@@ -150,11 +150,11 @@ fn within_limit([width, height]: [usize; 2]) -> Result<[usize; 2], BakeError> {
 
 impl Previewer<'_> {
     /// Simulates a variant, and hands it to `work` with the frames to show. `None` if it failed.
-    fn with_reel<T>(
+    fn with_renderer<T>(
         &self,
         index: u64,
         choose: impl FnOnce(usize) -> Vec<usize>,
-        work: impl FnOnce(&Reel, &Model, &[usize]) -> Result<T, BakeError>,
+        work: impl FnOnce(&PreviewRenderer, &Model, &[usize]) -> Result<T, BakeError>,
     ) -> Result<Option<T>, BakeError> {
         let unwritten = |error: io::Error| BakeError::write(self.output, &error);
         let simulated = self
@@ -170,7 +170,8 @@ impl Previewer<'_> {
             self.preview.camera.as_ref().is_none_or(|name| *name == *own.name)
         };
         let camera = render::cameras(model, recording).into_iter().find(is_wanted);
-        let reel = Reel::new(model, recording, camera, self.size).map_err(unwritten)?;
+        let renderer =
+            PreviewRenderer::new(model, recording, camera, self.size).map_err(unwritten)?;
         let frames = Some(choose(recording.frames)).filter(|own| !own.is_empty());
         let (frames, mut findings) =
             (frames.unwrap_or(vec![recording.frames - 1]), Findings::default());
@@ -178,7 +179,7 @@ impl Previewer<'_> {
         export::check_views(
             model,
             recording,
-            std::slice::from_ref(&reel.camera),
+            std::slice::from_ref(&renderer.camera),
             &frames,
             &mut findings,
         )
@@ -187,7 +188,7 @@ impl Previewer<'_> {
             findings = findings.regraded(Severity::Warning, Severity::Error);
         }
         self.batch.tell(&findings, index);
-        (!findings.has_errors()).then(|| work(&reel, model, &frames)).transpose()
+        (!findings.has_errors()).then(|| work(&renderer, model, &frames)).transpose()
     }
 
     fn of_one(&self, index: u64, is_gif: bool) -> Result<Previewed, BakeError> {
@@ -196,11 +197,13 @@ impl Previewer<'_> {
             None if is_gif || frames <= TILES => (0..frames).collect(),
             None => (0..TILES).map(|tile| tile * (frames - 1) / (TILES - 1)).collect(),
         };
-        let pictures = self.with_reel(index, choose, |reel, model, frames| {
+        let pictures = self.with_renderer(index, choose, |renderer, model, frames| {
             (self.batch.progress)(Progress::Started(frames.len() as u64));
             let picture = |frame: usize| match self.batch.is_stopped() {
                 true => Err(io::ErrorKind::Interrupted.into()),
-                false => reel.picture(frame).inspect(|_| (self.batch.progress)(Progress::Advanced)),
+                false => {
+                    renderer.picture(frame).inspect(|_| (self.batch.progress)(Progress::Advanced))
+                }
             };
             if is_gif {
                 return self
@@ -231,8 +234,8 @@ impl Previewer<'_> {
             let choose = |frames: usize| {
                 self.frames.iter().filter_map(|choice| choice.among(frames).pop()).collect()
             };
-            let picture = self.with_reel(index, choose, |reel, _, frames| {
-                reel.picture(frames[0]).map_err(|error| BakeError::write(self.output, &error))
+            let picture = self.with_renderer(index, choose, |renderer, _, frames| {
+                renderer.picture(frames[0]).map_err(|error| BakeError::write(self.output, &error))
             })?;
             let (sheet, failed) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             match picture {

@@ -1,4 +1,4 @@
-//! Threads: a team for each variant that is under way.
+//! Threads: a pool for each variant that is under way.
 //!
 //! Many variants take a thread each. Where there are fewer than threads, for lack of memory or at
 //! the end of a batch, they share the spare ones out for their steps, particles and pictures.
@@ -10,7 +10,7 @@ use std::{io, thread};
 
 use super::{BakeError, Options};
 use crate::memory;
-use crate::threads::{self, Team};
+use crate::threads::{self, ThreadPool};
 
 pub(super) struct Workers {
     threads: u64,
@@ -32,7 +32,7 @@ impl Workers {
         &self,
         work: impl FnOnce() -> Result<T, BakeError> + Send,
     ) -> Result<T, BakeError> {
-        self.team(self.threads)?.run(work)
+        self.pool(self.threads)?.run(work)
     }
 
     /// Does `work` for each of `count` indices, in order of starting, until one gives an error or
@@ -49,12 +49,12 @@ impl Workers {
             while let Some((index, position)) =
                 next().filter(|_| stopped.get().is_none() && !self.stop.load(Ordering::Relaxed))
             {
-                self.team(self.share(position, count))?.run(|| work(index))?;
+                self.pool(self.share(position, count))?.run(|| work(index))?;
             }
             Ok(())
         };
         let fail = |error| _ = stopped.set(error);
-        let lane = || self.team(1).and_then(|team| team.run(admit)).unwrap_or_else(fail);
+        let lane = || self.pool(1).and_then(|pool| pool.run(admit)).unwrap_or_else(fail);
         thread::scope(|scope| {
             let start = |_| thread::Builder::new().spawn_scoped(scope, lane).map(drop);
             let started = (0..self.at_once.min(count)).try_for_each(start);
@@ -69,8 +69,8 @@ impl Workers {
         self.threads / count.saturating_sub(before_its_round).clamp(1, self.at_once)
     }
 
-    fn team(&self, count: u64) -> Result<Team, BakeError> {
-        Team::here_or_of(count as usize).map_err(|error| self.no_threads(&error))
+    fn pool(&self, count: u64) -> Result<ThreadPool, BakeError> {
+        ThreadPool::here_or_of(count as usize).map_err(|error| self.no_threads(&error))
     }
 
     fn no_threads(&self, error: &io::Error) -> BakeError {

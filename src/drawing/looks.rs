@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::math::Vec3;
 use crate::model::{Material, Model};
-use crate::recording::{Owner, Recording};
+use crate::recording::{MatterId, Recording};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Look {
@@ -16,31 +16,31 @@ pub enum Look {
 
 /// The changes that events made to each body and particle, with their frames.
 pub struct Changes {
-    by_events: HashMap<(Owner, usize), Vec<(usize, Look)>>,
+    by_events: HashMap<(MatterId, usize), Vec<(usize, Look)>>,
     /// The first frame of each body that spawns.
-    spawns: HashMap<Owner, usize>,
+    spawns: HashMap<MatterId, usize>,
 }
 
 impl Changes {
     pub fn new(model: &Model, recording: &Recording) -> Changes {
         let mut changes: HashMap<_, Vec<_>> = HashMap::new();
-        for firing in &recording.firings {
-            let event = firing.event(model);
+        for triggered in &recording.triggered_events {
+            let event = triggered.event(model);
             let look =
                 if event.removes { Some(Look::Absent) } else { event.color.map(Look::Recolored) };
             if let Some(look) = look {
                 changes
-                    .entry((firing.owner, firing.particle))
+                    .entry((triggered.owner, triggered.particle))
                     .or_default()
-                    .push((firing.frame(model), look));
+                    .push((triggered.frame(model), look));
             }
         }
-        let spawn = |owner: Owner| Some((owner, model.clock.frame_after(owner.spawn(model)?)));
-        Changes { by_events: changes, spawns: Owner::bodies(model).filter_map(spawn).collect() }
+        let spawn = |owner: MatterId| Some((owner, model.clock.frame_after(owner.spawn(model)?)));
+        Changes { by_events: changes, spawns: MatterId::bodies(model).filter_map(spawn).collect() }
     }
 
     /// How one thing looks in one frame.
-    pub fn look(&self, owner: Owner, particle: usize, frame: usize) -> Look {
+    pub fn look(&self, owner: MatterId, particle: usize, frame: usize) -> Look {
         if self.spawns.get(&owner).is_some_and(|&first| frame < first) {
             return Look::Absent;
         }
@@ -54,7 +54,7 @@ impl Changes {
     }
 
     /// How one thing looks in each frame.
-    pub fn looks(&self, owner: Owner, particle: usize, frames: usize) -> Vec<Look> {
+    pub fn looks(&self, owner: MatterId, particle: usize, frames: usize) -> Vec<Look> {
         (0..frames).map(|frame| self.look(owner, particle, frame)).collect()
     }
 }

@@ -5,11 +5,12 @@ use std::io;
 use std::sync::Arc;
 
 use super::states::{Part, States};
-use crate::drawing::{Changes, Drape, Look};
+use crate::drawing::{Changes, DeformedMesh, Look};
 use crate::math::{Vec3, place};
 use crate::model::{Force, Joint, Model, SoftBody};
 use crate::recording::{
-    Applied, BodyState, Frames, JointState, Owner, Point, Points, Recording, SoftRecording, Touch,
+    Applied, BodyState, ContactEvent, Frames, JointState, MatterId, Point, Points, Recording,
+    SoftRecording,
 };
 
 /// One array of `states.npz`.
@@ -27,7 +28,7 @@ pub(super) enum Data<'a> {
     /// What is large is not copied, and may be on disk.
     Points(&'a Frames),
     /// The vertices that are drawn for a soft body.
-    Drawn(Arc<Drape<'a>>),
+    Drawn(Arc<DeformedMesh<'a>>),
     Indices(Vec<u32>),
     Flags(Vec<bool>),
     Texts(Vec<Arc<str>>),
@@ -114,12 +115,12 @@ pub fn arrays<'a>(model: &Model, recording: &'a Recording) -> Vec<Array<'a>> {
     arrays.doubles("time", &[frames], (0..frames).map(|frame| model.clock.frame_time(frame)));
     arrays.rigid(model, &recording.bodies);
     let changes = Changes::new(model, recording);
-    let bodies: Vec<Owner> = (0..model.bodies.len()).map(Owner::Body).collect();
+    let bodies: Vec<MatterId> = (0..model.bodies.len()).map(MatterId::Body).collect();
     arrays.presence("rigid/present", &[frames, bodies.len()], &bodies, model, &changes);
     for (at, (soft, recorded)) in model.soft_bodies.iter().zip(&recording.soft_bodies).enumerate() {
         arrays.soft(soft, recorded);
         let key = format!("soft/{}/present", in_key(&soft.name));
-        arrays.presence(&key, &[frames], &[Owner::SoftBody(at)], model, &changes);
+        arrays.presence(&key, &[frames], &[MatterId::SoftBody(at)], model, &changes);
     }
     for (system, points) in model.particles.iter().zip(&recording.particles) {
         arrays.points(&format!("particles/{}", in_key(&system.name)), points);
@@ -130,7 +131,7 @@ pub fn arrays<'a>(model: &Model, recording: &'a Recording) -> Vec<Array<'a>> {
     if !model.joints.is_empty() {
         arrays.joints(&model.joints, &recording.joints);
     }
-    arrays.contacts(model, &recording.touches);
+    arrays.contacts(model, &recording.contact_events);
     arrays.list
 }
 
@@ -178,11 +179,11 @@ impl<'a> Arrays<'a> {
         &mut self,
         name: &str,
         shape: &[usize],
-        owners: &[Owner],
+        owners: &[MatterId],
         model: &Model,
         changes: &Changes,
     ) {
-        let may_be_absent = |owner: &Owner| {
+        let may_be_absent = |owner: &MatterId| {
             owner.spawn(model).is_some()
                 || owner.events(model).list.iter().any(|event| event.removes)
         };
@@ -217,20 +218,20 @@ impl<'a> Arrays<'a> {
         self.add("joints/intact", &shape, Data::Flags(intact));
     }
 
-    fn contacts(&mut self, model: &Model, touches: &[Touch]) {
-        let rows = [touches.len()];
+    fn contacts(&mut self, model: &Model, contacts: &[ContactEvent]) {
+        let rows = [contacts.len()];
         for (end, [body, time]) in [["a", "start"], ["b", "end"]].into_iter().enumerate() {
-            let names = touches.iter().map(|touch| touch.owners[end].name(model).into());
+            let names = contacts.iter().map(|contact| contact.owners[end].name(model).into());
             self.add(&format!("contacts/{body}"), &rows, Data::Texts(names.collect()));
             self.doubles(
                 &format!("contacts/{time}"),
                 &rows,
-                touches.iter().map(|touch| touch.time[end]),
+                contacts.iter().map(|contact| contact.time[end]),
             );
         }
-        self.vectors("contacts/point", &rows, touches.iter().map(|touch| touch.point));
-        self.vectors("contacts/normal", &rows, touches.iter().map(|touch| touch.normal));
-        self.doubles("contacts/impulse", &rows, touches.iter().map(|touch| touch.impulse));
+        self.vectors("contacts/point", &rows, contacts.iter().map(|contact| contact.point));
+        self.vectors("contacts/normal", &rows, contacts.iter().map(|contact| contact.normal));
+        self.doubles("contacts/impulse", &rows, contacts.iter().map(|contact| contact.impulse));
     }
 
     fn soft(&mut self, body: &SoftBody, soft: &'a SoftRecording) {
@@ -265,8 +266,8 @@ impl<'a> Arrays<'a> {
         );
         self.add(&key("parent"), &[points.count()], Data::Indices(lineage.parents.clone()));
         self.add(&key("count"), &[frames], Data::Indices(lineage.counts.clone()));
-        if Drape::is_skin(body) {
-            let drape = Drape::new(body, soft);
+        if DeformedMesh::is_skin(body) {
+            let drape = DeformedMesh::new(body, soft);
             self.indices(&key("skin_triangles"), &drape.triangles);
             self.add(
                 &key("skin_position"),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Model;
-use crate::recording::{Owner, Recording};
+use crate::recording::{MatterId, Recording};
 
 /// An event on a million particles must not make a report of a million lines.
 const MOST_LISTED: usize = 1000;
@@ -31,19 +31,20 @@ pub struct Fired {
 pub fn fired(model: &Model, recording: &Recording) -> Vec<Fired> {
     let mut rows: Vec<Fired> = Vec::new();
     // For each event, how many rows it has and where the last is.
-    let mut listed: HashMap<(Owner, usize), (usize, usize)> = HashMap::new();
-    for firing in &recording.firings {
-        let (count, last) = listed.entry((firing.owner, firing.event)).or_default();
+    let mut listed: HashMap<(MatterId, usize), (usize, usize)> = HashMap::new();
+    for triggered in &recording.triggered_events {
+        let (count, last) = listed.entry((triggered.owner, triggered.event)).or_default();
         if *count == MOST_LISTED {
             rows[*last].count += 1;
             continue;
         }
         (*count, *last) = (*count + 1, rows.len());
         rows.push(Fired {
-            name: firing.event(model).name.to_string(),
-            time: model.clock.step_time(firing.step),
-            mutable: firing.owner.name(model).to_owned(),
-            particle: matches!(firing.owner, Owner::Particles(_)).then_some(firing.particle),
+            name: triggered.event(model).name.to_string(),
+            time: model.clock.step_time(triggered.step),
+            mutable: triggered.owner.name(model).to_owned(),
+            particle: matches!(triggered.owner, MatterId::Particles(_))
+                .then_some(triggered.particle),
             count: 1,
         });
     }

@@ -23,7 +23,7 @@ pub use cameras::{
 };
 pub use fired::{Fired, fired};
 pub use parquet::{Column, Table, write_table};
-pub use preview::{Reel, Sheet, write_animation};
+pub use preview::{PreviewRenderer, Sheet, write_animation};
 
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::format::Format;
@@ -97,10 +97,11 @@ pub fn check(formats: &[Format], model: &Model, findings: &mut Findings) {
     if formats.iter().any(|format| matches!(format, Format::Glb | Format::Gltf)) {
         gltf::check(model, findings);
     }
-    let at = model.rigs.iter().find(|rig| matches!(rig.device, Device::Camera(_)));
+    let at =
+        model.cameras_and_lights.iter().find(|mounted| matches!(mounted.device, Device::Camera(_)));
     let at = at
         .filter(|_| formats.iter().any(|own| own.needs_camera()))
-        .map_or(Span::Nowhere, |rig| rig.span)
+        .map_or(Span::Nowhere, |mounted| mounted.span)
         .into();
     let less = "lower `screen_width` and `screen_height` or the size of the textures";
     let bytes = formats.iter().map(|&format| size(format, model)).fold(0, u64::saturating_add);

@@ -6,7 +6,7 @@ use super::parquet::{Column, Table};
 use crate::drawing::{Changes, Look};
 use crate::math::wxyz;
 use crate::model::Model;
-use crate::recording::{Owner, Recording};
+use crate::recording::{MatterId, Recording};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -39,7 +39,7 @@ pub(super) fn states(model: &Model, recording: &Recording) -> Table {
     let rows = || (0..recording.frames).flat_map(|frame| (0..count).map(move |at| (frame, at)));
     let states = || rows().map(|(frame, at)| &recording.bodies[at][frame]);
     let present =
-        rows().map(|(frame, at)| Some(changes.look(Owner::Body(at), 0, frame) != Look::Absent));
+        rows().map(|(frame, at)| Some(changes.look(MatterId::Body(at), 0, frame) != Look::Absent));
     let mut table = vec![
         variant(model, recording.frames * count),
         (
@@ -73,21 +73,23 @@ pub(super) fn states(model: &Model, recording: &Recording) -> Table {
     table
 }
 
-/// One row for each touch.
+/// One row for each contact.
 pub(super) fn contacts(model: &Model, recording: &Recording) -> Table {
-    let touches = || recording.touches.iter();
+    let contacts = || recording.contact_events.iter();
     let names = |end: usize| {
-        Column::Texts(touches().map(|touch| Some(touch.owners[end].name(model).into())).collect())
+        Column::Texts(
+            contacts().map(|contact| Some(contact.owners[end].name(model).into())).collect(),
+        )
     };
     let mut table = vec![
-        variant(model, touches().len()),
+        variant(model, contacts().len()),
         ("a".to_owned(), names(0)),
         ("b".to_owned(), names(1)),
-        ("start".to_owned(), numbers(touches().map(|touch| touch.time[0]))),
-        ("end".to_owned(), numbers(touches().map(|touch| touch.time[1]))),
-        ("impulse".to_owned(), numbers(touches().map(|touch| touch.impulse))),
+        ("start".to_owned(), numbers(contacts().map(|contact| contact.time[0]))),
+        ("end".to_owned(), numbers(contacts().map(|contact| contact.time[1]))),
+        ("impulse".to_owned(), numbers(contacts().map(|contact| contact.impulse))),
     ];
-    table.extend(split("point", AXES, touches().map(|touch| touch.point.into())));
-    table.extend(split("normal", AXES, touches().map(|touch| touch.normal.into())));
+    table.extend(split("point", AXES, contacts().map(|contact| contact.point.into())));
+    table.extend(split("normal", AXES, contacts().map(|contact| contact.normal.into())));
     table
 }

@@ -26,7 +26,7 @@ impl Lattice {
         let parameters =
             VolumeMeshParameters { cover_smoothing: SMOOTHING, ..VolumeMeshParameters::new(1.0) };
         let triangles: Vec<_> = surface.triangles().collect();
-        let filled = threads::in_a_team(|| volume_mesh(&points, &triangles, &parameters))?;
+        let filled = threads::in_a_pool(|| volume_mesh(&points, &triangles, &parameters))?;
         let from_grid = |point| tilt.inverse() * from_engine(point) * cell_size + center;
         let positions = filled.vertices.into_iter().map(from_grid).collect();
         (!filled.cells.is_empty()).then(|| Lattice::solid(positions, filled.cells, up))

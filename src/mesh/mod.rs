@@ -2,29 +2,29 @@
 
 mod bottle;
 mod collision;
-mod facets;
 mod fill;
 mod hull;
 mod lattice;
+mod mesh_asset;
 mod moments;
 mod primitive;
 mod ray;
-mod sculpture;
 mod solid;
 mod surface;
+mod triangle_mesh;
 mod welded;
 
 pub use bottle::Bottle;
 pub use collision::{
     Collision, SHEET_THICKNESS, from_engine, from_engine_pose, to_engine, to_engine_pose,
 };
-pub use facets::Facets;
 pub use hull::{Cloud, decompose};
 pub use lattice::{Lattice, faces_of};
+pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;
 pub use primitive::Primitive;
 pub use ray::{Ray, Search};
-pub use sculpture::{Approximation, Sculpture, Soundness};
 pub use solid::Solid;
 pub use surface::Surface;
+pub use triangle_mesh::TriangleMesh;
 pub use welded::{Face, Uv, Welded, edges_of, sorted};

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use std::sync::Arc;
 
-use super::{Approximation, Bottle, Sculpture, Surface};
+use super::{Approximation, Bottle, MeshAsset, Surface};
 use crate::math::{Bounds, Vec3};
 
 /// Facets around a drawn shape. A multiple of four, so that its bounds are exact.
@@ -34,7 +34,7 @@ pub enum Primitive {
         tube: f64,
     },
     Bottle(Bottle),
-    Mesh(Arc<Sculpture>, Approximation),
+    Mesh(Arc<MeshAsset>, Approximation),
 }
 
 /// A point of an outline to revolve: distance from the axis, height, and the normal's same two.

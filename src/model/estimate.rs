@@ -45,7 +45,7 @@ impl Estimate {
     pub fn of(model: &Model) -> Estimate {
         let pushed: usize = model.forces.iter().map(|force| force.targets.len()).sum();
         let census = Census {
-            posed: (model.bodies.len() + model.rigs.len() + pushed) as u64,
+            posed: (model.bodies.len() + model.cameras_and_lights.len() + pushed) as u64,
             joints: model.joints.len() as u64,
             soft_particles: model.soft_bodies.iter().map(|own| own.layout.particles() as u64).sum(),
             particles: model.particles.iter().map(|system| system.number() as u64).sum(),

@@ -1,4 +1,4 @@
-//! Joints, each as six freedoms of one body's frame within another's.
+//! Joints, each as six dofs of one body's frame within another's.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct Joint {
     /// In the world, at the start.
     pub frames: [Pose; 2],
     /// Along x, y and z, then about them.
-    pub freedoms: [Freedom; 6],
+    pub dofs: [DegreeOfFreedom; 6],
     pub link: Option<Link>,
     /// The force and the torque that break it.
     pub strength: [f64; 2],
@@ -26,7 +26,7 @@ pub struct Joint {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Freedom {
+pub struct DegreeOfFreedom {
     /// `None` if it is locked.
     pub range: Option<[f64; 2]>,
     pub motor: Option<Motor>,
@@ -58,13 +58,13 @@ impl Joint {
 
     /// Whether its X axis can tilt any way.
     pub fn swings(&self) -> bool {
-        self.link.is_none() && self.freedoms[4..].iter().all(|freedom| freedom.range.is_some())
+        self.link.is_none() && self.dofs[4..].iter().all(|dof| dof.range.is_some())
     }
 
     /// The half angle of the round cone that equal limits on both swings make.
     pub fn cone(&self) -> Option<f64> {
-        let [.., twist, y, z] = self.freedoms.each_ref().map(|freedom| freedom.range);
-        let is_driven = self.freedoms[4..].iter().any(|freedom| freedom.motor.is_some());
+        let [.., twist, y, z] = self.dofs.each_ref().map(|dof| dof.range);
+        let is_driven = self.dofs[4..].iter().any(|dof| dof.motor.is_some());
         let [low, high] = y.filter(|_| twist.is_some() && !is_driven && y == z)?;
         (high.is_finite() && low == -high).then_some(high)
     }
@@ -101,9 +101,9 @@ impl Compiler<'_> {
         }
         let origin = |at: usize| bodies[at].pose.translation.vector;
         let anchor = anchor.unwrap_or(origin(second.unwrap_or(first)));
-        let open = || Freedom { range: Some(FREE), motor: None };
-        let (mut freedoms, mut points, mut axis, mut link) =
-            (<[Freedom; 6]>::default(), [anchor; 2], None, None);
+        let open = || DegreeOfFreedom { range: Some(FREE), motor: None };
+        let (mut dofs, mut points, mut axis, mut link) =
+            (<[DegreeOfFreedom; 6]>::default(), [anchor; 2], None, None);
         let mut far_end = |Ends { anchor0 }: &Ends| {
             points[0] = anchor0.unwrap_or(origin(first));
             (points[0] - anchor).norm()
@@ -111,23 +111,22 @@ impl Compiler<'_> {
         match kind {
             JointKind::Fixed(_) => {}
             JointKind::Revolute(hinge) => {
-                (freedoms[3], axis) = (self.freedom(&hinge.travel, true), hinge.travel.axis)
+                (dofs[3], axis) = (self.dof(&hinge.travel, true), hinge.travel.axis)
             }
             JointKind::Prismatic(slide) => {
-                (freedoms[0], axis) = (self.freedom(&slide.travel, false), slide.travel.axis)
+                (dofs[0], axis) = (self.dof(&slide.travel, false), slide.travel.axis)
             }
             JointKind::Spherical(socket) => {
                 let twist =
                     socket.twist_limits.map(|limits| self.ordered(limits).map(f64::to_radians));
-                let twist = Freedom { range: Some(twist.unwrap_or(FREE)), motor: None };
-                let cone = Freedom {
+                let twist = DegreeOfFreedom { range: Some(twist.unwrap_or(FREE)), motor: None };
+                let cone = DegreeOfFreedom {
                     range: Some(
                         socket.limits.map_or(FREE, |most| [-most, most].map(f64::to_radians)),
                     ),
                     motor: None,
                 };
-                (freedoms[3], freedoms[4], freedoms[5], axis) =
-                    (twist, cone.clone(), cone, socket.axis);
+                (dofs[3], dofs[4], dofs[5], axis) = (twist, cone.clone(), cone, socket.axis);
             }
             JointKind::Distance(tether) => {
                 let length = far_end(&tether.ends);
@@ -145,7 +144,7 @@ impl Compiler<'_> {
             }
         }
         if link.is_some() {
-            freedoms.fill_with(open);
+            dofs.fill_with(open);
         }
         let axes = self.axes(axis)?;
         let (mut ends, mut frames) = ([Some(first), second], points.map(|point| pose(point, axes)));
@@ -159,7 +158,7 @@ impl Compiler<'_> {
             name: named.name.clone(),
             bodies: ends,
             frames,
-            freedoms,
+            dofs,
             link,
             strength,
             collides: collide.unwrap_or(link.is_some()),
@@ -208,7 +207,7 @@ impl Compiler<'_> {
         *limits
     }
 
-    fn freedom(&mut self, travel: &Travel, turns: bool) -> Freedom {
+    fn dof(&mut self, travel: &Travel, turns: bool) -> DegreeOfFreedom {
         let meters = self.scene.units.meters_per_unit;
         // One of what a position is written in, and one of what a force or torque is.
         let (step, effort) =
@@ -232,7 +231,7 @@ impl Compiler<'_> {
                     .hint("give it a `position` or a `velocity`")
             });
             errors.into_iter().for_each(|error| self.findings.push(error));
-            return Freedom { range, motor: None };
+            return DegreeOfFreedom { range, motor: None };
         }
         let gains = keys.map_or([None; 2], |keys| [keys.stiffness, keys.damping]);
         let [stiffness, damping] = match (gains, position.is_some()) {
@@ -243,7 +242,7 @@ impl Compiler<'_> {
         let max_force =
             keys.and_then(|keys| keys.max_force).map_or(f64::INFINITY, |most| most * effort);
         let position = position.unwrap_or(Track::constant(0.0));
-        Freedom {
+        DegreeOfFreedom {
             range,
             motor: Some(Motor {
                 position,

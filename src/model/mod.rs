@@ -4,6 +4,7 @@
 //! that takes more than one value to check is checked. All quantities are SI, in the scene's axes.
 
 mod body;
+mod camera_or_light;
 mod clock;
 mod estimate;
 mod event;
@@ -18,7 +19,6 @@ mod motion;
 mod names;
 mod particles;
 mod placement;
-mod rig;
 mod schedule;
 mod shape;
 mod soft_body;
@@ -27,6 +27,7 @@ mod stage;
 mod wind;
 
 pub use body::{Body, Dynamics, Role};
+pub use camera_or_light::{CameraOrLight, Device, Lamp, Optics, SPHERE_LIGHT_GAIN, Subject};
 pub use clock::Clock;
 pub use estimate::{Estimate, check_size, too_much_disk, too_much_memory};
 pub use event::{Event, Events};
@@ -38,11 +39,10 @@ pub use inertia::Inertia;
 pub use joint::{Joint, Link, Motor};
 pub use material::{Contact, Filter, Material, Tags};
 pub use motion::Motion;
-pub use particles::{Ground, Law, ParticleSystem};
+pub use particles::{Ground, MotionModel, ParticleSystem};
 pub use placement::{has_placement, place};
-pub use rig::{Device, Lamp, Optics, Rig, SPHERE_LIGHT_GAIN, Subject};
 pub use shape::local_bounds;
-pub use soft_body::{SoftBody, SoftLayout, Tie, TieTarget};
+pub use soft_body::{Attachment, AttachmentTarget, SoftBody, SoftLayout};
 pub use solver::{PHYSICS_VERSION, Solver};
 pub use stage::PlacedStage;
 pub use wind::Wind;
@@ -82,7 +82,7 @@ pub struct Model {
     pub overlays: Overlays,
     /// Only for what is given in scene units and changes with time: overlays and `tear_force`.
     pub meters_per_unit: f64,
-    pub rigs: Vec<Rig>,
+    pub cameras_and_lights: Vec<CameraOrLight>,
     pub imaging: Imaging,
     pub gltf: Gltf,
     pub textures: Vec<Image>,
@@ -136,7 +136,7 @@ pub fn compile(
         air_density: settings.air_density,
         overlays: settings.overlays.clone(),
         meters_per_unit: scene.units.meters_per_unit,
-        rigs: Vec::new(),
+        cameras_and_lights: Vec::new(),
         gltf: settings.gltf.clone(),
         imaging: compiler.imaging(),
         textures: Vec::new(),
@@ -258,14 +258,14 @@ impl<'a> Compiler<'a> {
                 }
                 Mutable::Wind(wind) => model.winds.push(self.wind(named, wind)),
                 Mutable::Camera(camera) => {
-                    let rig = self.camera(named, camera, model);
-                    model.rigs.extend(rig);
+                    let mounted = self.camera(named, camera, model);
+                    model.cameras_and_lights.extend(mounted);
                 }
                 Mutable::Light(light) => {
-                    let rig = self.light(named, light, model);
-                    model.rigs.extend(rig);
+                    let mounted = self.light(named, light, model);
+                    model.cameras_and_lights.extend(mounted);
                 }
-                Mutable::SoftBody(soft) => self.tie_soft_body(named, soft, model),
+                Mutable::SoftBody(soft) => self.attach_soft_body(named, soft, model),
                 Mutable::Joint(joint) => {
                     model.joints.extend(self.joint(named, joint, &model.bodies))
                 }

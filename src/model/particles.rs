@@ -15,7 +15,7 @@ pub struct ParticleSystem {
     pub position: [Vec<f64>; 3],
     pub velocity: [Vec<f64>; 3],
     pub mass: Vec<f64>,
-    pub law: Law,
+    pub motion_model: MotionModel,
     pub gravity_scale: f64,
     /// The times of the first birth and of the end of births.
     pub emission: [f64; 2],
@@ -38,7 +38,7 @@ pub struct Ground {
 
 /// What decides how particles move.
 #[derive(Clone, Debug)]
-pub enum Law {
+pub enum MotionModel {
     Forces(ForceField),
     /// An offset from free flight, in metres.
     Trajectory(Tape),
@@ -85,17 +85,17 @@ impl Compiler<'_> {
             let error = Diagnostic::error(end.origin, "the emission ends before it starts");
             self.findings.push(error.hint("both times are in seconds"));
         }
-        let law = self.law(name, particles)?;
+        let motion_model = self.motion_model(name, particles)?;
         let friction = particles.friction.unwrap_or(settings.friction);
         let restitution = particles.restitution.unwrap_or(settings.restitution);
-        let collides = *particles.collide && matches!(law, Law::Forces(_));
+        let collides = *particles.collide && matches!(motion_model, MotionModel::Forces(_));
         Some(ParticleSystem {
             name: name.clone(),
             span: named.span,
             position,
             velocity,
             mass,
-            law,
+            motion_model,
             gravity_scale: particles.gravity_scale,
             emission: [start, particles.emit.end.map_or(start, |end| *end)],
             lifetime: particles.lifetime.unwrap_or(f64::INFINITY),
@@ -116,16 +116,16 @@ impl Compiler<'_> {
         })
     }
 
-    fn law(&mut self, name: &str, particles: &Particles) -> Option<Law> {
+    fn motion_model(&mut self, name: &str, particles: &Particles) -> Option<MotionModel> {
         let Particles { trajectory, flow, forces, fx, fy, fz, collide, .. } = particles;
         let field = self.force_field(name, forces, [fx, fy, fz]);
         let unit = self.scene.units.meters_per_unit;
-        let (law, formulas) = match (trajectory, flow) {
-            (None, None) => return Some(Law::Forces(field)),
+        let (motion_model, formulas) = match (trajectory, flow) {
+            (None, None) => return Some(MotionModel::Forces(field)),
             (Some(path), _) => {
-                (Law::Trajectory(self.tape([name, "/trajectory"], &**path, unit)), path)
+                (MotionModel::Trajectory(self.tape([name, "/trajectory"], &**path, unit)), path)
             }
-            (_, Some(flow)) => (Law::Flow(self.tape([name, "/flow"], &**flow, unit)), flow),
+            (_, Some(flow)) => (MotionModel::Flow(self.tape([name, "/flow"], &**flow, unit)), flow),
         };
         let others = [
             (!field.is_empty(), "forces"),
@@ -133,7 +133,7 @@ impl Compiler<'_> {
             (**collide && !collide.origin.is_default(), "collisions"),
         ];
         match others.into_iter().find(|(is_given, _)| *is_given) {
-            None => Some(law),
+            None => Some(motion_model),
             Some((_, what)) => {
                 let text = format!(
                     "these formulas make the particles massless, so {what} cannot move them"

@@ -1,6 +1,6 @@
 //! What is still to come in a clip: keyframes, births and spawns.
 
-use super::{Model, TieTarget};
+use super::{AttachmentTarget, Model};
 use crate::diag::{Diagnostic, Findings};
 
 /// The time of the last of them.
@@ -11,7 +11,7 @@ pub(super) fn last_cue(model: &Model) -> f64 {
         .flat_map(|body| &body.motion)
         .chain(soft.iter().flat_map(|body| &body.motion));
     let mut times: Vec<f64> = motions
-        .chain(model.rigs.iter().map(|rig| &rig.motion))
+        .chain(model.cameras_and_lights.iter().map(|mounted| &mounted.motion))
         .flat_map(|motion| motion.times())
         .collect();
     let spawns = bodies.iter().map(|body| body.spawn).chain(soft.iter().map(|body| body.spawn));
@@ -19,14 +19,16 @@ pub(super) fn last_cue(model: &Model) -> f64 {
     times.extend(model.forces.iter().flat_map(|force| &force.breaks));
     times.extend(model.winds.iter().map(|wind| wind.track.end()));
     times.extend(model.particles.iter().map(|system| system.emission[1]));
-    for motor in
-        model.joints.iter().flat_map(|joint| &joint.freedoms).flat_map(|freedom| &freedom.motor)
-    {
+    for motor in model.joints.iter().flat_map(|joint| &joint.dofs).flat_map(|dof| &dof.motor) {
         times.extend(motor.velocity.iter().chain([&motor.position]).map(|track| track.end()));
     }
     for body in soft {
         times.push(body.pins.end());
-        times.extend(body.ties.iter().flat_map(|tie| [tie.time.start, tie.time.end]));
+        times.extend(
+            body.attachments
+                .iter()
+                .flat_map(|attachment| [attachment.time.start, attachment.time.end]),
+        );
         times.extend(body.properties.animation.material.0.iter().map(|(_, track)| track.end()));
     }
     times.into_iter().filter(|time| time.is_finite()).fold(0.0, f64::max)
@@ -34,16 +36,19 @@ pub(super) fn last_cue(model: &Model) -> f64 {
 
 /// A body that may appear anywhere above its place cannot be held to another.
 pub(super) fn check_spawns(model: &Model, findings: &mut Findings) {
-    let joined = model.joints.iter().flat_map(|joint| joint.bodies).flatten().map(TieTarget::Body);
+    let joined =
+        model.joints.iter().flat_map(|joint| joint.bodies).flatten().map(AttachmentTarget::Body);
     let tied = model.soft_bodies.iter().enumerate().flat_map(|(at, body)| {
-        body.ties.iter().flat_map(move |tie| [TieTarget::SoftBody(at), tie.target])
+        body.attachments
+            .iter()
+            .flat_map(move |attachment| [AttachmentTarget::SoftBody(at), attachment.target])
     });
     for held in joined.chain(tied) {
         let (name, span, spawn) = match held {
-            TieTarget::Body(at) => {
+            AttachmentTarget::Body(at) => {
                 (&model.bodies[at].name, model.bodies[at].span, model.bodies[at].spawn)
             }
-            TieTarget::SoftBody(at) => {
+            AttachmentTarget::SoftBody(at) => {
                 let body = &model.soft_bodies[at];
                 (&body.name, body.span, body.spawn)
             }

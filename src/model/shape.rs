@@ -8,7 +8,7 @@ use crate::asset::{Finish, ensure_pieces};
 use crate::diag::{Diagnostic, Origin};
 use crate::dialect::Dialect;
 use crate::math::{Bounds, Mat3, Pose, UpAxis, Vec3, pose, turn};
-use crate::mesh::{Approximation, Bottle, Primitive, Sculpture, Solid};
+use crate::mesh::{Approximation, Bottle, MeshAsset, Primitive, Solid};
 use crate::property::Units;
 use crate::scene::{
     self, BasicShape, Geometry, MeshFile, Named, Physics, Pyramid, Room, Scene, Shape, Trs,
@@ -69,7 +69,7 @@ pub(super) fn approximation(geometry: &Geometry) -> Approximation {
 }
 
 /// A mesh that is ready to collide in that way.
-pub(super) fn mesh_primitive(mesh: &Arc<Sculpture>, approximation: Approximation) -> Primitive {
+pub(super) fn mesh_primitive(mesh: &Arc<MeshAsset>, approximation: Approximation) -> Primitive {
     if approximation == Approximation::Pieces {
         ensure_pieces(mesh);
     }

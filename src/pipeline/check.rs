@@ -161,13 +161,19 @@ fn list(model: &Model) -> Vec<Listed> {
         let targets = force.targets.iter().map(|&target| &*model.bodies[target].name);
         listed(&force.name, "force", None, format!("on {}", crate::diag::listed(targets)))
     });
-    let rigs = model.rigs.iter().map(|rig| {
-        let kind = if matches!(rig.device, Device::Camera(_)) { "camera" } else { "light" };
-        listed(&rig.name, kind, None, String::new())
+    let cameras_and_lights = model.cameras_and_lights.iter().map(|mounted| {
+        let kind = if matches!(mounted.device, Device::Camera(_)) { "camera" } else { "light" };
+        listed(&mounted.name, kind, None, String::new())
     });
     let joints = model.joints.iter().map(|joint| {
         let ends = joint.bodies.iter().flatten().map(|&body| &*model.bodies[body].name);
         listed(&joint.name, "joint", None, format!("on {}", crate::diag::listed(ends)))
     });
-    bodies.chain(soft).chain(particles).chain(forces).chain(joints).chain(rigs).collect()
+    bodies
+        .chain(soft)
+        .chain(particles)
+        .chain(forces)
+        .chain(joints)
+        .chain(cameras_and_lights)
+        .collect()
 }

@@ -21,7 +21,7 @@ impl JointState {
     /// along or about its only free axis, or else its whole angle of turn.
     pub fn scalar(&self, joint: &Joint) -> [f64; 2] {
         let along = |axis: usize| [self.position[axis], self.velocity[axis]];
-        let mut free = (0..6).filter(|&axis| joint.freedoms[axis].range.is_some());
+        let mut free = (0..6).filter(|&axis| joint.dofs[axis].range.is_some());
         match (free.next(), free.next()) {
             _ if joint.link.is_some() => along(0),
             (None, _) => [0.0; 2],
@@ -66,12 +66,12 @@ mod tests {
                 name: "joint".into(),
                 bodies: [None, Some(0)],
                 frames: [Pose::identity(); 2],
-                freedoms: Default::default(),
+                dofs: Default::default(),
                 link: None,
                 strength: [f64::INFINITY; 2],
                 collides: false,
             };
-            free.iter().for_each(|&axis| joint.freedoms[axis].range = Some([-9.0, 9.0]));
+            free.iter().for_each(|&axis| joint.dofs[axis].range = Some([-9.0, 9.0]));
             state.scalar(&joint)
         };
         assert_eq!([scalar(&[]), scalar(&[0]), scalar(&[3])], [[0.0; 2], [1.0, 5.0], [-0.3, 1.0]]);

@@ -101,7 +101,7 @@ impl Fade {
 }
 
 impl Recording {
-    /// The loop of a recording that still begins with its lead-in. It has no rigs yet.
+    /// The loop of a recording that still begins with its lead-in. It has no cameras or lights yet.
     pub fn looped(&self, model: &Model) -> io::Result<Recording> {
         let frames = self.frames - model.clock.lead_in();
         let fade = Fade::new(frames, model.clock.lead_in(), &model.clock);
@@ -124,14 +124,14 @@ impl Recording {
                 .iter()
                 .map(|points| fade.points(points))
                 .collect::<io::Result<_>>()?,
-            firings: self.firings.clone(),
+            triggered_events: self.triggered_events.clone(),
             arrows: self.arrows.iter().map(arrow).collect(),
             ..Recording::default()
         })
     }
 
-    pub fn add_looped_rig(&mut self, poses: &[Pose], clock: &Clock) {
-        self.rigs.push(Fade::new(poses.len(), 0, clock).poses(poses));
+    pub fn add_looped_device(&mut self, poses: &[Pose], clock: &Clock) {
+        self.cameras_and_lights.push(Fade::new(poses.len(), 0, clock).poses(poses));
     }
 
     pub fn drop_first(&mut self, frames: usize) {

@@ -31,13 +31,13 @@ pub struct Recording {
     pub joints: Vec<Vec<JointState>>,
     pub soft_bodies: Vec<SoftRecording>,
     pub particles: Vec<Points>,
-    pub rigs: Vec<Vec<Pose>>,
-    pub firings: Vec<Firing>,
+    pub cameras_and_lights: Vec<Vec<Pose>>,
+    pub triggered_events: Vec<TriggeredEvent>,
     /// The joints that broke, each with the time.
     pub breaks: Vec<(usize, f64)>,
     pub arrows: Vec<Arrow>,
     /// In the order that they began.
-    pub touches: Vec<Touch>,
+    pub contact_events: Vec<ContactEvent>,
     pub quality: Quality,
     /// The same with its end blended into its start, if the scene loops.
     pub looped: Option<Box<Recording>>,
@@ -68,8 +68,8 @@ pub struct Applied {
 
 /// Two bodies, from when they meet until they part.
 #[derive(Clone, Copy, Debug)]
-pub struct Touch {
-    pub owners: [Owner; 2],
+pub struct ContactEvent {
+    pub owners: [MatterId; 2],
     pub time: [f64; 2],
     /// Where it began.
     pub point: Vec3,
@@ -81,22 +81,22 @@ pub struct Touch {
 
 /// A body or a particle system, by its index in the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Owner {
+pub enum MatterId {
     Body(usize),
     SoftBody(usize),
     Particles(usize),
 }
 
-impl Owner {
+impl MatterId {
     pub fn events(self, model: &Model) -> &Events {
         self.in_model(model).2
     }
 
     /// Every rigid and soft body.
-    pub fn bodies(model: &Model) -> impl Iterator<Item = Owner> + use<> {
+    pub fn bodies(model: &Model) -> impl Iterator<Item = MatterId> + use<> {
         (0..model.bodies.len())
-            .map(Owner::Body)
-            .chain((0..model.soft_bodies.len()).map(Owner::SoftBody))
+            .map(MatterId::Body)
+            .chain((0..model.soft_bodies.len()).map(MatterId::SoftBody))
     }
 
     pub fn name(self, model: &Model) -> &str {
@@ -106,9 +106,9 @@ impl Owner {
     /// The step at which it appears, if it is not there from the start.
     pub fn spawn(self, model: &Model) -> Option<u64> {
         match self {
-            Owner::Body(at) => model.bodies[at].spawn,
-            Owner::SoftBody(at) => model.soft_bodies[at].spawn,
-            Owner::Particles(_) => None,
+            MatterId::Body(at) => model.bodies[at].spawn,
+            MatterId::SoftBody(at) => model.soft_bodies[at].spawn,
+            MatterId::Particles(_) => None,
         }
     }
 
@@ -116,9 +116,9 @@ impl Owner {
     pub fn in_model(self, model: &Model) -> (&str, Span, &Events) {
         let Model { bodies, soft_bodies: soft, particles, .. } = model;
         match self {
-            Owner::Body(at) => (&bodies[at].name, bodies[at].span, &bodies[at].events),
-            Owner::SoftBody(at) => (&soft[at].name, soft[at].span, &soft[at].events),
-            Owner::Particles(at) => {
+            MatterId::Body(at) => (&bodies[at].name, bodies[at].span, &bodies[at].events),
+            MatterId::SoftBody(at) => (&soft[at].name, soft[at].span, &soft[at].events),
+            MatterId::Particles(at) => {
                 (&particles[at].name, particles[at].span, &particles[at].events)
             }
         }
@@ -127,16 +127,16 @@ impl Owner {
 
 /// One event that fired. Firings sort in the order that they happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Firing {
+pub struct TriggeredEvent {
     /// How many steps had been taken.
     pub step: u64,
-    pub owner: Owner,
+    pub owner: MatterId,
     /// 0 for a body.
     pub particle: usize,
     pub event: usize,
 }
 
-impl Firing {
+impl TriggeredEvent {
     pub fn event<'a>(&self, model: &'a Model) -> &'a Event {
         &self.owner.events(model).list[self.event]
     }

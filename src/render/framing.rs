@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::set::{Form, Posture};
-use super::{Camera, Set};
+use super::scene::{Form, PrimitivePose};
+use super::{Camera, RenderScene};
 use crate::diag::Span;
 use crate::math::{Bounds, Mat3, Vec3, pose, rotation_of};
 use crate::mesh::from_engine;
@@ -16,7 +16,7 @@ const MOST_POINTS_OF_A_PROP: usize = 200;
 const HALF_WIDTH: f64 = 0.4;
 const MARGIN: f64 = 1.12;
 
-pub fn frame_the_action(set: &Set, size: [usize; 2]) -> io::Result<Camera> {
+pub fn frame_the_action(set: &RenderScene, size: [usize; 2]) -> io::Result<Camera> {
     let points = action(set)?;
     let (upright, up) = (set.model.up.upright(), set.model.up.vector());
     let back = upright * Vec3::new(0.5, 0.42, 0.76).normalize();
@@ -43,7 +43,7 @@ pub fn frame_the_action(set: &Set, size: [usize; 2]) -> io::Result<Camera> {
 }
 
 /// Points on what moves through the clip, and on what stands still unless it dwarfs that.
-fn action(set: &Set) -> io::Result<Vec<Vec3>> {
+fn action(set: &RenderScene) -> io::Result<Vec<Vec3>> {
     let frames = set.recording.frames;
     let mut by_prop: Vec<Vec<Vec<Vec3>>> = vec![Vec::new(); set.props.len()];
     for frame in evenly(FRAMES_LOOKED_AT, frames).into_iter().chain([frames - 1]) {
@@ -88,17 +88,17 @@ fn without_strays(mut points: Vec<Vec3>) -> Vec<Vec3> {
     points
 }
 
-fn outline(form: &Form, posture: &Posture) -> Vec<Vec3> {
+fn outline(form: &Form, posture: &PrimitivePose) -> Vec<Vec3> {
     let some = |count: usize| evenly(MOST_POINTS_OF_A_PROP, count).into_iter();
     match (form, posture) {
-        (Form::Rigid { facets, .. }, Posture::Rigid(maps)) => {
+        (Form::Rigid { facets, .. }, PrimitivePose::Rigid(maps)) => {
             let corners = facets.bounds().vertices().map(from_engine);
             corners.iter().map(|corner| (maps[0] * corner.push(1.0)).xyz()).collect()
         }
-        (_, Posture::Soft([positions, _])) => {
+        (_, PrimitivePose::Soft([positions, _])) => {
             some(positions.len()).map(|at| positions[at]).collect()
         }
-        (Form::Balls { radius, .. }, Posture::Balls(centers)) => some(centers.len())
+        (Form::Balls { radius, .. }, PrimitivePose::Balls(centers)) => some(centers.len())
             .map(|at| Vec3::from(centers[at].map(f64::from)))
             .filter(|center| !center.x.is_nan())
             .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])

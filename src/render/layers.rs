@@ -5,11 +5,11 @@ use std::io;
 use rayon::prelude::*;
 
 use super::Pinhole;
-use super::shot::{Hit, Shot};
+use super::frame::{Hit, RenderFrame};
 
 /// What each pixel of a shot shows, row by row.
 pub struct View<'a> {
-    pub shot: &'a Shot<'a>,
+    pub shot: &'a RenderFrame<'a>,
     pub(super) hits: Vec<Option<Hit>>,
 }
 
@@ -26,7 +26,7 @@ pub(super) fn each_pixel<T: Clone + Default + Send>(
 }
 
 impl<'a> View<'a> {
-    pub fn new(shot: &'a Shot<'a>) -> View<'a> {
+    pub fn new(shot: &'a RenderFrame<'a>) -> View<'a> {
         let pinhole = &shot.pinhole;
         let hits = each_pixel([pinhole.width, pinhole.height], |x, y| {
             shot.nearest(&pinhole.ray(x as f32, y as f32))
@@ -66,7 +66,7 @@ impl<'a> View<'a> {
     /// How far each pixel's surface moves in the image by the next frame, which `next` sees. NaN
     /// where it is gone by then, or is behind the camera.
     pub fn flow(&self, next: &Pinhole) -> io::Result<Vec<[f32; 2]>> {
-        let Shot { set, frame, .. } = *self.shot;
+        let RenderFrame { set, frame, .. } = *self.shot;
         let postures = set.postures(frame + 1)?;
         Ok(self.layer(|hit, x, y| {
             let pixel = [x as f64, y as f64];

@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use rapier3d::parry::math::{Matrix, Vector};
 
+use super::frame::RenderFrame;
 use super::samples::{OnDisk, across};
-use super::shot::Shot;
 use crate::asset::Texture;
 use crate::math::{Rotation, Vec3};
 use crate::mesh::{Ray, to_engine};
@@ -39,7 +39,7 @@ struct Dome<'a> {
 }
 
 /// What a lamp gives one point.
-pub(super) struct Beam {
+pub(super) struct LightSample {
     /// To the middle of the lamp.
     pub toward: Vector,
     pub color: Vector,
@@ -49,12 +49,12 @@ pub(super) struct Beam {
 }
 
 impl<'a> Lights<'a> {
-    pub fn new(shot: &Shot<'a>) -> Lights<'a> {
+    pub fn new(shot: &RenderFrame<'a>) -> Lights<'a> {
         let (model, recording) = (shot.set.model, shot.set.recording);
         let background = model.imaging.render.background.map(to_engine);
         let mut lights = Lights { lamps: Vec::new(), domes: Vec::new(), background };
-        for (rig, poses) in model.rigs.iter().zip(&recording.rigs) {
-            let Device::Light(light) = &rig.device else { continue };
+        for (mounted, poses) in model.cameras_and_lights.iter().zip(&recording.cameras_and_lights) {
+            let Device::Light(light) = &mounted.device else { continue };
             let (pose, color) = (poses[shot.frame], to_engine(light.color * light.strength));
             match light.kind {
                 LightKind::Distant => lights.lamps.push(Lamp::Distant {
@@ -82,7 +82,7 @@ impl<'a> Lights<'a> {
     }
 
     /// For a scene with no light: a cool sky, and a warm sun from the front left.
-    fn stand_in(&mut self, shot: &Shot) {
+    fn stand_in(&mut self, shot: &RenderFrame) {
         let up = shot.set.model.up;
         let toward = to_engine(up.upright() * Vec3::new(-0.35, 0.8, 0.5).normalize());
         self.lamps.push(Lamp::Distant {
@@ -117,22 +117,22 @@ impl<'a> Lights<'a> {
 
 impl Lamp {
     #[inline]
-    pub fn beam(&self, point: Vector) -> Beam {
+    pub fn beam(&self, point: Vector) -> LightSample {
         match *self {
             Lamp::Distant { toward, spread, color } => {
-                Beam { toward, color, spread, distance: f32::MAX }
+                LightSample { toward, color, spread, distance: f32::MAX }
             }
             Lamp::Sphere { center, radius, color } => {
                 let distance = (center - point).length().max(radius).max(1e-6);
                 let (toward, color) =
                     ((center - point).normalize_or(Vector::Z), color / (distance * distance));
-                Beam { toward, color, spread: radius / distance, distance }
+                LightSample { toward, color, spread: radius / distance, distance }
             }
         }
     }
 }
 
-impl Beam {
+impl LightSample {
     /// From `point` to one place on the lamp.
     #[inline]
     pub fn ray(&self, point: Vector, place: OnDisk) -> Ray {

@@ -10,12 +10,12 @@ use std::sync::LazyLock;
 use rapier3d::parry::math::Vector;
 
 use super::View;
+use super::frame::Hit;
 use super::layers::each_pixel;
 use super::samples::{Samples, TILE};
-use super::shading::{Lit, Shader};
-use super::shot::Hit;
+use super::shading::{Radiance, Shader};
 use crate::math::linear_to_srgb;
-use crate::scene::Finish;
+use crate::scene::RenderQuality;
 
 /// Rows that are painted at once. A whole picture's first pass would take a gigabyte at 4K.
 const BAND: usize = 256;
@@ -39,7 +39,7 @@ struct First {
     prop: Option<u32>,
     position: Vector,
     normal: Vector,
-    lit: Lit,
+    lit: Radiance,
     ambient: Vector,
 }
 
@@ -55,7 +55,7 @@ struct Painter<'a> {
     ambient: Vec<Vector>,
 }
 
-pub fn picture(view: &View, finish: Finish) -> Picture {
+pub fn picture(view: &View, finish: RenderQuality) -> Picture {
     let (width, height) = (view.shot.pinhole.width, view.shot.pinhole.height);
     let (shader, samples) = (&Shader::new(view.shot), &Samples::new(finish));
     let gain = libm::exp2(view.shot.set.model.imaging.render.exposure) as f32;
@@ -111,7 +111,7 @@ impl Painter<'_> {
         let pinhole = &self.view.shot.pinhole;
         let ray = pinhole.ray(x as f32, y as f32);
         let Some(hit) = &self.view.hits[y * pinhole.width + x] else {
-            let lit = Lit { own: self.shader.backdrop(&ray), albedo: Vector::ZERO };
+            let lit = Radiance { own: self.shader.backdrop(&ray), albedo: Vector::ZERO };
             return First { lit, ..First::default() };
         };
         let spot = self.shader.spot(hit, &ray, 1.0);
@@ -168,7 +168,7 @@ impl Painter<'_> {
             let ray = shot.pinhole.ray(x as f32 + across, (self.top + y) as f32 + down);
             let Some(hit) = shot.nearest(&ray) else {
                 return self.shown(
-                    Lit { own: self.shader.backdrop(&ray), ..Lit::default() },
+                    Radiance { own: self.shader.backdrop(&ray), ..Radiance::default() },
                     Vector::ZERO,
                 );
             };
@@ -188,7 +188,7 @@ impl Painter<'_> {
     }
 
     /// From 0 to 1. Rays are averaged after this, or one bright one would leave an edge jagged.
-    fn shown(&self, lit: Lit, ambient: Vector) -> Vector {
+    fn shown(&self, lit: Radiance, ambient: Vector) -> Vector {
         let eased = |light: f32| {
             let over = (light - SHOULDER) / (1.0 - SHOULDER);
             if over > 0.0 { 1.0 - (1.0 - SHOULDER) / (1.0 + over + over * over) } else { light }

@@ -37,14 +37,18 @@ pub struct Pinhole {
 }
 
 pub fn cameras(model: &Model, recording: &Recording) -> Vec<Camera> {
-    let rigs = model.rigs.iter().zip(&recording.rigs);
-    rigs.filter_map(|(rig, poses)| match rig.device {
-        Device::Camera(optics) => {
-            Some(Camera { name: rig.name.clone(), span: rig.span, optics, poses: poses.clone() })
-        }
-        Device::Light(_) => None,
-    })
-    .collect()
+    let cameras_and_lights = model.cameras_and_lights.iter().zip(&recording.cameras_and_lights);
+    cameras_and_lights
+        .filter_map(|(mounted, poses)| match mounted.device {
+            Device::Camera(optics) => Some(Camera {
+                name: mounted.name.clone(),
+                span: mounted.span,
+                optics,
+                poses: poses.clone(),
+            }),
+            Device::Light(_) => None,
+        })
+        .collect()
 }
 
 impl Camera {

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use rapier3d::parry::math::Vector;
 
-use crate::scene::Finish;
+use crate::scene::RenderQuality;
 
 /// Neighbouring pixels take different rays, in tiles of this side, and then share what they found.
 pub(super) const TILE: usize = 4;
@@ -34,13 +34,13 @@ fn sunflower(at: usize, count: usize, turns: f32) -> OnDisk {
 }
 
 impl Samples {
-    pub fn new(finish: Finish) -> Samples {
+    pub fn new(finish: RenderQuality) -> Samples {
         // The lattice's step and the lamp's shuffle share no factor with the count.
         let (sky, [extra, step, shuffle]) = match finish {
-            Finish::Draft => (1, [0, 0, 0]),
-            Finish::Normal => (2, [13, 5, 4]),
-            Finish::High => (8, [21, 13, 5]),
-            Finish::Best => (32, [89, 55, 23]),
+            RenderQuality::Draft => (1, [0, 0, 0]),
+            RenderQuality::Normal => (2, [13, 5, 4]),
+            RenderQuality::High => (8, [21, 13, 5]),
+            RenderQuality::Best => (32, [89, 55, 23]),
         };
         let extra_at = |place: usize, at: usize| {
             let within =
@@ -59,7 +59,7 @@ impl Samples {
             first: places()
                 .map(|at| if extra == 0 { [0.0; 2] } else { sunflower(at, IN_TILE, 0.0) })
                 .collect(),
-            refines_all: matches!(finish, Finish::High | Finish::Best),
+            refines_all: matches!(finish, RenderQuality::High | RenderQuality::Best),
         }
     }
 

@@ -3,10 +3,10 @@
 
 use rapier3d::parry::math::Vector;
 
+use super::frame::{Hit, RenderFrame};
+use super::interaction::SurfaceInteraction;
 use super::lights::Lights;
 use super::samples::{OnDisk, across};
-use super::shot::{Hit, Shot};
-use super::spot::Spot;
 use crate::mesh::Ray;
 
 /// What a surface that is no metal reflects head on.
@@ -17,7 +17,7 @@ const MIRRORS: [f32; 2] = [0.35, 0.6];
 const SKY_BLUR: f32 = 0.18;
 
 pub(super) struct Shader<'a> {
-    pub shot: &'a Shot<'a>,
+    pub shot: &'a RenderFrame<'a>,
     lights: Lights<'a>,
     /// The width of a pixel, a metre away.
     pixel: f32,
@@ -25,18 +25,18 @@ pub(super) struct Shader<'a> {
 
 /// A surface's light is `own + albedo * ambient`. Ambient light changes slowly, so pixels share it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Lit {
+pub(super) struct Radiance {
     pub own: Vector,
     pub albedo: Vector,
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(shot: &'a Shot<'a>) -> Shader<'a> {
+    pub fn new(shot: &'a RenderFrame<'a>) -> Shader<'a> {
         Shader { shot, lights: Lights::new(shot), pixel: (1.0 / shot.pinhole.focal) as f32 }
     }
 
     /// What a camera's ray hit, seen through `share` of a pixel's width.
-    pub fn spot(&self, hit: &Hit, ray: &Ray, share: f32) -> Spot {
+    pub fn spot(&self, hit: &Hit, ray: &Ray, share: f32) -> SurfaceInteraction {
         self.shot.spot(hit, ray, hit.distance * self.pixel * share)
     }
 
@@ -45,11 +45,11 @@ impl<'a> Shader<'a> {
     }
 
     /// `place` picks the part of each lamp, and of a blurred reflection, that this ray tries.
-    pub fn lit(&self, spot: &Spot, ray: &Ray, place: OnDisk) -> Lit {
+    pub fn lit(&self, spot: &SurfaceInteraction, ray: &Ray, place: OnDisk) -> Radiance {
         let view = -ray.direction.normalize();
         let facing = spot.normal.dot(view).clamp(1e-3, 1.0);
         if spot.is_overlay {
-            return Lit { own: spot.color * (0.45 + 0.4 * facing), albedo: Vector::ZERO };
+            return Radiance { own: spot.color * (0.45 + 0.4 * facing), albedo: Vector::ZERO };
         }
         let head_on = Vector::splat(GLOSS).lerp(spot.color, spot.metallic);
         let grazing = head_on.max(Vector::splat((1.0 - spot.roughness) * (1.0 - spot.roughness)));
@@ -72,10 +72,10 @@ impl<'a> Shader<'a> {
         if sharpness > 0.0 {
             own += reflected * self.mirrored(spot, view, place) * sharpness;
         }
-        Lit { own, albedo: diffuse + reflected * (1.0 - sharpness) }
+        Radiance { own, albedo: diffuse + reflected * (1.0 - sharpness) }
     }
 
-    fn mirrored(&self, spot: &Spot, view: Vector, [x, y]: OnDisk) -> Vector {
+    fn mirrored(&self, spot: &SurfaceInteraction, view: Vector, [x, y]: OnDisk) -> Vector {
         let alpha = spot.roughness * spot.roughness;
         let facet = (spot.normal + across(spot.normal, [y, -x]) * alpha).normalize();
         let way = facet * (2.0 * facet.dot(view)) - view;
@@ -88,7 +88,7 @@ impl<'a> Shader<'a> {
     }
 
     /// The mean of the light that reaches a spot from the sky and from other surfaces.
-    pub fn ambient(&self, spot: &Spot, places: &[OnDisk]) -> Vector {
+    pub fn ambient(&self, spot: &SurfaceInteraction, places: &[OnDisk]) -> Vector {
         let incoming = |&[x, y]: &OnDisk| {
             // A disk raised to the hemisphere over it is spread by the cosine.
             let way = across(spot.normal, [x, y]) + spot.normal * (1.0 - x * x - y * y).sqrt();

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::Camera;
-use super::set::{Anchor, Set};
-use super::shot::Shot;
+use super::frame::RenderFrame;
+use super::scene::{Anchor, RenderScene};
 use crate::math::Vec3;
 use crate::recording::evenly;
 
@@ -26,7 +26,7 @@ pub struct Tracks {
 }
 
 /// Picks points that show in some of `frames`, shared evenly among the tracked things.
-pub fn tracks(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Tracks> {
+pub fn tracks(set: &RenderScene, camera: &Camera, frames: &[usize]) -> io::Result<Tracks> {
     let picked = pick(set, camera, frames)?;
     let mut tracks = Tracks {
         things: picked.iter().filter_map(|(_, anchor)| set.props[anchor.prop].thing).collect(),
@@ -34,7 +34,7 @@ pub fn tracks(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Tracks
         ..Tracks::default()
     };
     for frame in 0..set.recording.frames {
-        let shot = Shot::new(set, frame, camera.at(frame))?;
+        let shot = RenderFrame::new(set, frame, camera.at(frame))?;
         for (_, anchor) in &picked {
             let point = set.locate(anchor, &shot.postures);
             tracks.points.push(point.unwrap_or(Vec3::repeat(f64::NAN)));
@@ -46,7 +46,7 @@ pub fn tracks(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Tracks
     Ok(tracks)
 }
 
-fn pick(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Vec<(usize, Anchor)>> {
+fn pick(set: &RenderScene, camera: &Camera, frames: &[usize]) -> io::Result<Vec<(usize, Anchor)>> {
     let wanted = set.model.imaging.render.track_points as usize;
     let tracked: Vec<usize> =
         (0..set.things.len()).filter(|&at| set.things[at].tags.tracked).collect();
@@ -54,7 +54,7 @@ fn pick(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Vec<(usize, 
     // A few times a thing's share, since much of its rectangle shows something else.
     let tries = (8 * wanted / tracked.len().max(1)).max(256);
     for frame in evenly(QUERY_FRAMES, frames.len()).into_iter().map(|at| frames[at]) {
-        let shot = Shot::new(set, frame, camera.at(frame))?;
+        let shot = RenderFrame::new(set, frame, camera.at(frame))?;
         for (&thing, found) in tracked.iter().zip(&mut found) {
             found.extend(shot.points_on(thing, tries).map(|anchor| (frame, anchor)));
         }
@@ -71,7 +71,7 @@ fn pick(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<Vec<(usize, 
     Ok(found.concat())
 }
 
-impl Shot<'_> {
+impl RenderFrame<'_> {
     /// Of about `tries` pixels spread over a thing's rectangle, those that show it.
     fn points_on(&self, thing: usize, tries: usize) -> impl Iterator<Item = Anchor> {
         let [columns, rows] = self.rectangle_of(thing);

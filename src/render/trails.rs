@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Picture, Set, View};
+use super::{Picture, RenderScene, View};
 use crate::drawing::overlays::{TRAIL_OPACITY, Trail, trail_shape, trails};
 use crate::math::{Vec3, linear_to_srgb};
 
@@ -12,7 +12,7 @@ const RADII: [f64; 2] = [0.6, 3.0];
 pub struct Trails(Vec<Trail>);
 
 impl Trails {
-    pub fn new(set: &Set) -> io::Result<Trails> {
+    pub fn new(set: &RenderScene) -> io::Result<Trails> {
         trails(set.model, set.recording).map(Trails)
     }
 

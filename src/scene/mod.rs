@@ -40,7 +40,7 @@ pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
 pub use placement::{Placement, Turning};
-pub use render::{Finish, FrameChoice, Labelling, Render};
+pub use render::{FrameChoice, Labelling, Render, RenderQuality};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};
 pub use soft_body::{

@@ -13,7 +13,7 @@ numbers! {
 
 keywords! {
     /// How many rays a picture gets.
-    pub enum Finish {
+    pub enum RenderQuality {
         Draft = "draft",
         Normal = "normal",
         High = "high",
@@ -29,7 +29,7 @@ properties! {
         frames: Located<FrameChoice> = "all", iro "last";
         /// How many rays `rgb` gets. A `draft` has hard shadows and jagged edges, `normal` smooths
         /// the pixels that need it, and `high` and `best` smooth them all. Labels are the same at each.
-        quality: Finish = "normal";
+        quality: RenderQuality = "normal";
         /// Brightens `rgb` by this many stops.
         exposure: Stops = 0;
         /// What is seen where there is nothing. By default the dome lights, or black with none.

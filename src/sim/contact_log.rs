@@ -6,16 +6,16 @@ use std::ops::Range;
 use super::engine::{Contact, Engine};
 use super::rigid::Impact;
 use crate::math::Vec3;
-use crate::recording::{Owner, Touch};
+use crate::recording::{ContactEvent, MatterId};
 
 /// Bodies that part for no longer than this, in seconds, are taken to have stayed together.
 const LONGEST_GAP: f64 = 0.02;
 
 #[derive(Default)]
 pub(super) struct ContactLog {
-    pub list: Vec<Touch>,
+    pub list: Vec<ContactEvent>,
     /// The latest record of each two bodies.
-    latest: HashMap<[Owner; 2], usize>,
+    latest: HashMap<[MatterId; 2], usize>,
     /// The record that each of the engine's contacts had in the last step, which saves most look-ups.
     recent: Vec<usize>,
 }
@@ -48,14 +48,16 @@ impl ContactLog {
 
     fn note_impact(&mut self, impact: &Impact) {
         let Impact { bodies, time, point, normal, impulse, .. } = *impact;
-        self.add(bodies.map(Owner::Body), usize::MAX, [time; 2], impulse, || Some([point, normal]));
+        self.add(bodies.map(MatterId::Body), usize::MAX, [time; 2], impulse, || {
+            Some([point, normal])
+        });
     }
 
     /// Goes on with the two bodies' record, which may be the one at `guess`, or else begins one at
     /// the point and with the normal that `place` gives. Says which it was.
     fn add(
         &mut self,
-        [a, b]: [Owner; 2],
+        [a, b]: [MatterId; 2],
         guess: usize,
         time: [f64; 2],
         impulse: f64,
@@ -74,11 +76,11 @@ impl ContactLog {
             let [point, normal] = place()?;
             let normal = if a < b { normal } else { -normal };
             self.latest.insert(owners, self.list.len());
-            self.list.push(Touch { owners, time, point, normal, impulse: 0.0 });
+            self.list.push(ContactEvent { owners, time, point, normal, impulse: 0.0 });
             Some(self.list.len() - 1)
         })?;
-        let touch = &mut self.list[at];
-        (touch.time[1], touch.impulse) = (touch.time[1].max(time[1]), touch.impulse + impulse);
+        let event = &mut self.list[at];
+        (event.time[1], event.impulse) = (event.time[1].max(time[1]), event.impulse + impulse);
         Some(at)
     }
 }
@@ -86,7 +88,7 @@ impl ContactLog {
 fn place(contact: &Contact, engine: &Engine) -> Option<[Vec3; 2]> {
     let (point, normal) = engine.contact_place(contact);
     let point = match contact.owners {
-        [Owner::SoftBody(a), Owner::SoftBody(b)] => {
+        [MatterId::SoftBody(a), MatterId::SoftBody(b)] => {
             nearest([a.min(b), a.max(b)].map(|at| engine.soft_body(at).positions()))
         }
         _ => point?,

@@ -6,19 +6,19 @@ use super::rigid::body_state;
 use crate::expr::formula::{Inputs, Moment, Registers, holds};
 use crate::math::{Vec3, place};
 use crate::model::{Clock, Model};
-use crate::recording::{Firing, Owner};
+use crate::recording::{MatterId, TriggeredEvent};
 
 pub(super) struct Triggers<'a> {
     model: &'a Model,
     list: Vec<Trigger>,
     registers: Registers,
     /// All that has fired, on particles too.
-    pub fired: Vec<Firing>,
+    pub fired: Vec<TriggeredEvent>,
     pub has_paused: bool,
 }
 
 struct Trigger {
-    owner: Owner,
+    owner: MatterId,
     /// Position and velocity one step ago.
     before: Option<[Vec3; 2]>,
     has_fired: Vec<bool>,
@@ -32,8 +32,8 @@ pub(super) fn moment_after(steps: u64, clock: &Clock, number: usize) -> Moment {
 
 impl<'a> Triggers<'a> {
     pub fn new(model: &'a Model) -> Triggers<'a> {
-        let owners = Owner::bodies(model);
-        let trigger = |owner: Owner| Trigger {
+        let owners = MatterId::bodies(model);
+        let trigger = |owner: MatterId| Trigger {
             owner,
             before: None,
             has_fired: vec![false; owner.events(model).list.len()],
@@ -49,7 +49,7 @@ impl<'a> Triggers<'a> {
     }
 
     /// What fires now that `steps` steps are taken.
-    pub fn watch(&mut self, steps: u64, engine: &Engine) -> Vec<Firing> {
+    pub fn watch(&mut self, steps: u64, engine: &Engine) -> Vec<TriggeredEvent> {
         if steps < self.model.clock.warmup_steps() {
             return Vec::new();
         }
@@ -60,15 +60,15 @@ impl<'a> Triggers<'a> {
         };
         for Trigger { owner, before, has_fired } in self.list.iter_mut().filter(has_appeared) {
             let (now, mass) = match *owner {
-                Owner::Body(at) => {
+                MatterId::Body(at) => {
                     let (state, inertia) =
                         (body_state(engine, at, moment.time), self.model.bodies[at].inertia);
                     ([place(&state.pose, inertia.center), state.velocity], inertia.mass)
                 }
-                Owner::SoftBody(at) => {
+                MatterId::SoftBody(at) => {
                     (engine.soft_body(at).center(), engine.soft_body(at).body().mass)
                 }
-                Owner::Particles(_) => unreachable!("particles watch themselves"),
+                MatterId::Particles(_) => unreachable!("particles watch themselves"),
             };
             let [now, before] =
                 [now, before.replace(now).unwrap_or(now)].map(|pair| pair.map(|v| columns(&[v])));
@@ -85,7 +85,7 @@ impl<'a> Triggers<'a> {
                 .filter(|&e| !has_fired[e] && holds(results.of(e)[0]))
                 .collect();
             for event in due {
-                fired.push(Firing { step: steps, owner: *owner, particle: 0, event });
+                fired.push(TriggeredEvent { step: steps, owner: *owner, particle: 0, event });
                 has_fired[event] = true;
                 // Nothing more can happen to what is gone.
                 if events.list[event].removes {

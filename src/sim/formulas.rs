@@ -6,7 +6,7 @@ use crate::diag::{Diagnostic, Findings, Span};
 use crate::expr::formula::{BLOCK, Inputs, Moment, Registers, State, Tape};
 use crate::math::Vec3;
 use crate::model::{ForceField, Model, NOT_FINITE_HINT};
-use crate::recording::Owner;
+use crate::recording::MatterId;
 
 /// Some points of one body.
 #[derive(Clone, Copy)]
@@ -93,11 +93,11 @@ impl Evaluator {
 #[derive(Default)]
 pub(super) struct FormulaCounts {
     evaluator: Evaluator,
-    not_finite: BTreeMap<Owner, u64>,
+    not_finite: BTreeMap<MatterId, u64>,
 }
 
 impl FormulaCounts {
-    pub fn counting<T>(&mut self, owner: Owner, work: impl FnOnce(&mut Evaluator) -> T) -> T {
+    pub fn counting<T>(&mut self, owner: MatterId, work: impl FnOnce(&mut Evaluator) -> T) -> T {
         self.evaluator.not_finite = 0;
         let result = work(&mut self.evaluator);
         *self.not_finite.entry(owner).or_default() += self.evaluator.not_finite;

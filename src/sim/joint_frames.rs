@@ -66,7 +66,7 @@ impl JointFrames {
         let spin = second.angular_velocity - first.angular_velocity;
         std::array::from_fn(|axis| match axis {
             0 if joint.link.is_some() => slide.dot(&self.line().0),
-            _ if joint.link.is_some() || joint.freedoms[axis].range.is_none() => 0.0,
+            _ if joint.link.is_some() || joint.dofs[axis].range.is_none() => 0.0,
             0..3 => slide.dot(&self.axis(axis)),
             _ => spin.dot(&self.axis(axis)),
         })
@@ -82,7 +82,7 @@ impl JointFrames {
         let about = |axis: usize| 2.0 * libm::atan2(rotation.imag()[axis], rotation.w);
         let swing = joint.swings().then(|| log(&(rotation / exp(Vec3::x() * about(0)))));
         std::array::from_fn(|axis| match (axis, swing) {
-            _ if joint.freedoms[axis].range.is_none() => 0.0,
+            _ if joint.dofs[axis].range.is_none() => 0.0,
             (0..=2, _) => translation.vector[axis],
             (4.., Some(swing)) => swing[axis - 3],
             _ => about(axis - 3),
@@ -93,8 +93,7 @@ impl JointFrames {
     pub fn angle_limits(&self, joint: &Joint, position: &[f64; 6]) -> Vec<AngleLimit> {
         let [own, other] = self.frames.map(|frame| frame.rotation * Vec3::x());
         let limit = |axis: usize| {
-            let range =
-                joint.freedoms[axis].range.filter(|ends| ends.iter().any(|e| e.is_finite()));
+            let range = joint.dofs[axis].range.filter(|ends| ends.iter().any(|e| e.is_finite()));
             let (gradient, angle, range) = match (axis, joint.cone()) {
                 (3, _) => ((own + other) / (1.0 + own.dot(&other)).max(1e-3), position[3], range?),
                 (4, Some(most)) => {
@@ -128,14 +127,14 @@ impl JointFrames {
         }
         let mut locked = Vec::new();
         let mut others = Vec::new();
-        for (axis, freedom) in joint.freedoms.iter().enumerate() {
+        for (axis, dof) in joint.dofs.iter().enumerate() {
             let wrench = self.unit_wrench(axis);
-            match freedom.range {
+            match dof.range {
                 None => locked.extend(stop(wrench, 0.0, [0.0; 2])),
                 Some(range) if axis < 3 => others.extend(stop(wrench, position[axis], range)),
                 Some(_) => {}
             }
-            let motor = freedom.motor.as_ref().filter(|motor| motor.is_rigid(seconds));
+            let motor = dof.motor.as_ref().filter(|motor| motor.is_rigid(seconds));
             let most = motor.map(|motor| motor.max_force * seconds);
             others.extend(most.map(|most| Restraint { wrench, bounds: [-most, most] }));
         }

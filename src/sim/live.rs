@@ -3,7 +3,7 @@
 use super::{Simulation, rigid, threads};
 use crate::math::{Pose, Vec3};
 use crate::model::SoftBody;
-use crate::recording::Owner;
+use crate::recording::MatterId;
 
 /// A soft body as it is now, all its pieces together.
 pub struct SoftReading {
@@ -45,7 +45,7 @@ impl Simulation<'_> {
     }
 
     pub fn remove_soft_body(&mut self, at: usize) {
-        self.engine.remove(Owner::SoftBody(at), self.time());
+        self.engine.remove(MatterId::SoftBody(at), self.time());
     }
 
     /// Builds it anew. `None` if its cells are too small for the units that the engine runs in.

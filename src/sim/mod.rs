@@ -29,8 +29,8 @@ pub use recorder::{Observer, simulate, simulate_observed};
 
 use crate::diag::{Diagnostic, Span};
 use crate::model::Model;
-use crate::recording::Owner;
-use crate::threads::Team;
+use crate::recording::MatterId;
+use crate::threads::ThreadPool;
 use contact_log::ContactLog;
 use engine::Engine;
 use events::Triggers;
@@ -44,14 +44,14 @@ use soft::SoftBodies;
 pub type Stopped = Box<Diagnostic>;
 
 pub struct Simulation<'a> {
-    pool: Team,
+    pool: ThreadPool,
     engine: Engine<'a>,
     matter: AllMatter<'a>,
     triggers: Triggers<'a>,
     contacts: ContactLog,
     rest: Rest,
     /// The bodies that have yet to appear, each with its step, the next one last.
-    spawns: Vec<(u64, Owner)>,
+    spawns: Vec<(u64, MatterId)>,
     /// How many steps have been taken.
     steps: u64,
 }
@@ -80,7 +80,7 @@ impl<'a> Simulation<'a> {
                 soft: SoftBodies::new(model),
                 particles: Particles::new(model),
             };
-            let spawns = Owner::bodies(model).filter_map(|own| Some((own.spawn(model)?, own)));
+            let spawns = MatterId::bodies(model).filter_map(|own| Some((own.spawn(model)?, own)));
             let mut spawns: Vec<_> = spawns.collect();
             spawns.sort_unstable_by(|a, b| b.cmp(a));
             let (triggers, contacts, rest) =
@@ -149,12 +149,12 @@ impl<'a> Simulation<'a> {
         let time = self.time();
         while let Some((_, owner)) = self.spawns.pop_if(|(step, _)| *step <= self.steps) {
             match owner {
-                Owner::Body(at) => {
+                MatterId::Body(at) => {
                     self.engine.spawn_body(at, time);
                     self.matter.rigid.welcome(at);
                 }
-                Owner::SoftBody(at) => self.engine.spawn_soft_body(at, time),
-                Owner::Particles(_) => {}
+                MatterId::SoftBody(at) => self.engine.spawn_soft_body(at, time),
+                MatterId::Particles(_) => {}
             }
         }
     }
@@ -165,15 +165,15 @@ impl<'a> Simulation<'a> {
         let mut fired = self.triggers.watch(self.steps, &self.engine);
         self.matter.particles.hand_over(&mut fired);
         fired.sort_unstable();
-        for firing in &fired {
-            let event = firing.event(model);
+        for triggered in &fired {
+            let event = triggered.event(model);
             self.triggers.has_paused |= event.pauses;
             event
                 .switches
                 .iter()
                 .for_each(|&(force, is_on)| self.matter.rigid.forces.switch(force, is_on));
             if event.removes {
-                self.engine.remove(firing.owner, time);
+                self.engine.remove(triggered.owner, time);
             }
         }
         self.triggers.fired.append(&mut fired);

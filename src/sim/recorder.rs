@@ -147,15 +147,15 @@ impl<'a> Recorder<'a> {
             .each()
             .into_iter()
             .try_for_each(|own| own.finish(&engine, &mut recording, findings))?;
-        (recording.firings, recording.touches) = (triggers.fired, contacts.list);
-        recording.touches.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
-        recording.firings.sort_unstable();
+        (recording.triggered_events, recording.contact_events) = (triggers.fired, contacts.list);
+        recording.contact_events.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
+        recording.triggered_events.sort_unstable();
         let mut looped = (model.clock.looped > 0).then(|| recording.looped(model)).transpose()?;
         recording.drop_first(model.clock.lead_in());
-        for rig in &model.rigs {
-            let poses = recording.aimed_poses(rig, model)?;
-            looped.iter_mut().for_each(|looped| looped.add_looped_rig(&poses, &model.clock));
-            recording.rigs.push(poses);
+        for mounted in &model.cameras_and_lights {
+            let poses = recording.aimed_poses(mounted, model)?;
+            looped.iter_mut().for_each(|looped| looped.add_looped_device(&poses, &model.clock));
+            recording.cameras_and_lights.push(poses);
         }
         rigid::check_effect(model, &recording, findings);
         Ok(Recording { looped: looped.map(Box::new), ..recording })

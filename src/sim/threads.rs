@@ -9,7 +9,7 @@ use super::particles::PARTICLES_PER_TASK;
 use crate::diag::{Diagnostic, Span};
 use crate::model::{Model, SoftBody};
 use crate::scene::Solver;
-use crate::threads::{self, Team};
+use crate::threads::{self, ThreadPool};
 
 /// With less for each, the threads wait on one another for as long as they save.
 const BODIES_PER_THREAD: usize = 200;
@@ -21,20 +21,20 @@ const MOST_FOR_THE_ENGINE: usize = 8;
 
 /// One for the simulation as a whole, and one for the engine's step. They are the same, unless
 /// particles can use more threads than the engine can.
-pub(super) fn pools(model: &Model) -> Result<[Team; 2], Stopped> {
+pub(super) fn pools(model: &Model) -> Result<[ThreadPool; 2], Stopped> {
     let available = threads::available();
     let for_engine = engine_threads(model).min(available);
     let tasks = model.particles.iter().map(|system| system.number() / PARTICLES_PER_TASK);
     let for_all = tasks.max().unwrap_or(0).clamp(for_engine, available);
-    let all = Team::here_or_of(for_all).map_err(no_threads)?;
-    let own = (for_engine < for_all).then(|| Team::of(for_engine).map_err(no_threads));
+    let all = ThreadPool::here_or_of(for_all).map_err(no_threads)?;
+    let own = (for_engine < for_all).then(|| ThreadPool::of(for_engine).map_err(no_threads));
     Ok([all.clone(), own.unwrap_or(Ok(all))?])
 }
 
 /// Fits the engine's pool to a soft body that joins while the simulation runs.
-pub(super) fn admit(body: &SoftBody, pool: &mut Team) {
+pub(super) fn admit(body: &SoftBody, pool: &mut ThreadPool) {
     if needs_one_thread(body) {
-        *pool = Team::of(1).unwrap_or(Team::ANY_ONE);
+        *pool = ThreadPool::of(1).unwrap_or(ThreadPool::ANY_ONE);
     }
 }
 

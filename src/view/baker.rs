@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::bake_result::{BakeResult, Physics, read_gltf};
 use super::description::Description;
 use super::folder::{Folder, REPORT_FILE, Report};
 use super::hub::{Hub, Order};
 use super::input::Input;
-use super::take::{Physics, Take, read_gltf};
 use super::watch::{Watch, neighbours};
 use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Sources, Span};
 use crate::drawing::Changes;
@@ -84,14 +84,14 @@ impl Job<'_> {
         self.used.borrow_mut().extend(paths);
     }
 
-    fn show(&self, take: Take) {
-        self.baker.hub.show(self.order, take);
+    fn show(&self, result: BakeResult) {
+        self.baker.hub.show(self.order, result);
     }
 
     fn glb(&self, path: &Path) -> Outcome {
         self.watch(vec![path.to_owned()]);
         let (gltf, description) = (read_gltf(path)?, Description::default());
-        self.show(Take { gltf, description, physics: None });
+        self.show(BakeResult { gltf, description, physics: None });
         Ok(Diagnostics::default())
     }
 
@@ -105,8 +105,8 @@ impl Job<'_> {
             }
             self.watch(sources.named_paths());
         })?;
-        let (take, warnings) = self.bake(&file, false)?;
-        self.show(take);
+        let (result, warnings) = self.bake(&file, false)?;
+        self.show(result);
         Ok(warnings)
     }
 
@@ -125,24 +125,28 @@ impl Job<'_> {
         let stored = path.is_file().then(|| read_gltf(&path)).transpose()?;
         if let Some(gltf) = stored.clone() {
             let description = Description::default().in_folder(index, &indices, &report);
-            self.show(Take { gltf, description, physics: None });
+            self.show(BakeResult { gltf, description, physics: None });
         }
         let file = self.baker.load(&own.join("resolved.yaml"), &[]);
         let baked = file.and_then(|file| self.bake(&file, stored.is_some()));
-        let (mut take, warnings) = match (baked, stored) {
-            (Ok((take, warnings)), Some(gltf)) if take.gltf == gltf => {
-                (Take { gltf, ..take }, warnings)
+        let (mut result, warnings) = match (baked, stored) {
+            (Ok((result, warnings)), Some(gltf)) if result.gltf == gltf => {
+                (BakeResult { gltf, ..result }, warnings)
             }
             (_, Some(_)) => return Ok(no_longer_bakes(own)),
             (baked, None) => baked?,
         };
-        take.description = take.description.in_folder(index, &indices, &report);
-        self.show(take);
+        result.description = result.description.in_folder(index, &indices, &report);
+        self.show(result);
         Ok(warnings)
     }
 
     /// The page draws its own overlays, so those of the scene are baked only `as_written`.
-    fn bake(&self, file: &SceneFile, as_written: bool) -> Result<(Take, Diagnostics), Diagnostics> {
+    fn bake(
+        &self,
+        file: &SceneFile,
+        as_written: bool,
+    ) -> Result<(BakeResult, Diagnostics), Diagnostics> {
         let Order { variant, stop } = self.order;
         let (told, hub, order) = (Mutex::new(Instant::now()), &self.baker.hub, self.order);
         let progress = &|share| {
@@ -180,7 +184,7 @@ impl Job<'_> {
         let description = Description::new(&model, &recording, draws, overlays);
         let changes = Changes::new(&model, &recording);
         let physics = Some(Physics { model, recording, changes, soft_loads: observer.soft_loads });
-        Ok((Take { gltf: Arc::new(glb.into_inner()), description, physics }, messages))
+        Ok((BakeResult { gltf: Arc::new(glb.into_inner()), description, physics }, messages))
     }
 }
 

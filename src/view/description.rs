@@ -7,7 +7,7 @@ use super::folder::Report;
 use crate::drawing::overlays::trail_shape;
 use crate::export::{Fired, fired};
 use crate::model::{Model, Role};
-use crate::recording::{Owner, Recording, Touch};
+use crate::recording::{ContactEvent, MatterId, Recording};
 use crate::scene::Overlays;
 
 /// Past this many, only the hardest contacts are marked.
@@ -69,29 +69,29 @@ impl Description {
 }
 
 /// All that can be picked. The page knows each by its place in this list.
-pub(super) fn owners(model: &Model) -> impl Iterator<Item = Owner> + use<> {
-    Owner::bodies(model).chain((0..model.particles.len()).map(Owner::Particles))
+pub(super) fn owners(model: &Model) -> impl Iterator<Item = MatterId> + use<> {
+    MatterId::bodies(model).chain((0..model.particles.len()).map(MatterId::Particles))
 }
 
-fn body(model: &Model, owner: Owner) -> Value {
+fn body(model: &Model, owner: MatterId) -> Value {
     let (kind, number) = match owner {
-        Owner::Body(at) => match model.bodies[at].role {
+        MatterId::Body(at) => match model.bodies[at].role {
             Role::Dynamic(_) => ("rigid", 1),
             Role::Static => ("static", 1),
             Role::Kinematic => ("kinematic", 1),
             Role::Drawn if model.bodies[at].motion.is_some() => ("animated", 1),
             Role::Drawn => ("drawn", 1),
         },
-        Owner::SoftBody(_) => ("soft", 1),
-        Owner::Particles(at) => ("particles", model.particles[at].number()),
+        MatterId::SoftBody(_) => ("soft", 1),
+        MatterId::Particles(at) => ("particles", model.particles[at].number()),
     };
     json!({ "name": owner.name(model), "kind": kind, "number": number })
 }
 
 fn contacts(model: &Model, recording: &Recording) -> Vec<Value> {
-    let mut touches: Vec<&Touch> = recording.touches.iter().collect();
-    touches.sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
-    touches.truncate(MOST_CONTACTS);
-    let row = |touch: &Touch| json!({ "time": touch.time[0], "between": touch.owners.map(|owner| owner.name(model)) });
-    touches.into_iter().map(row).collect()
+    let mut contacts: Vec<&ContactEvent> = recording.contact_events.iter().collect();
+    contacts.sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
+    contacts.truncate(MOST_CONTACTS);
+    let row = |contact: &ContactEvent| json!({ "time": contact.time[0], "between": contact.owners.map(|owner| owner.name(model)) });
+    contacts.into_iter().map(row).collect()
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 use super::ViewEvent;
-use super::take::Take;
+use super::bake_result::BakeResult;
 use crate::diag::{Diagnostics, Severity};
 
 /// How long a request for news is held before it gets the old status again.
@@ -23,7 +23,7 @@ pub(super) struct Status {
     /// The variant that is asked for, which after a mistake is not the one that is shown.
     variant: u64,
     /// The serial at which the last good result came.
-    take: Option<u64>,
+    result: Option<u64>,
     is_baking: bool,
     /// The share that is done, once a bake has taken a while.
     progress: Option<f64>,
@@ -39,7 +39,7 @@ struct Shown {
 #[derive(Default)]
 struct State {
     status: Status,
-    take: Option<Arc<Take>>,
+    result: Option<Arc<BakeResult>>,
     is_ordered: bool,
     is_closed: bool,
     /// That of the bake under way.
@@ -120,9 +120,10 @@ impl Hub {
     }
 
     /// Shows a result, and clears the messages of the one before.
-    pub fn show(&self, order: &Order, take: Take) {
+    pub fn show(&self, order: &Order, result: BakeResult) {
         self.change_for(order, |state| {
-            (state.take, state.status.take) = (Some(Arc::new(take)), Some(state.status.serial));
+            (state.result, state.status.result) =
+                (Some(Arc::new(result)), Some(state.status.serial));
             state.status.messages.clear();
         });
     }
@@ -152,9 +153,9 @@ impl Hub {
     }
 
     /// `None` if it has been replaced.
-    pub fn take(&self, serial: u64) -> Option<Arc<Take>> {
+    pub fn take(&self, serial: u64) -> Option<Arc<BakeResult>> {
         let state = self.state();
-        state.take.clone().filter(|_| state.status.take == Some(serial))
+        state.result.clone().filter(|_| state.status.result == Some(serial))
     }
 
     pub fn close(&self) {

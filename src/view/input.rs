@@ -34,7 +34,7 @@ impl Input {
             if has_overrides || options.variant.is_some() {
                 return refuse("`--set`, `--seed` and `--variant`", "one baked clip");
             }
-            super::take::check_gltf(path)?;
+            super::bake_result::check_gltf(path)?;
             return Ok((Input::Glb(path.to_owned()), 0));
         }
         if !path.is_file() {

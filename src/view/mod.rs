@@ -4,6 +4,7 @@
 //! The calling thread polls the files, a second one bakes, and each request has one of its own.
 //! They meet in the [`Hub`]. The page is in `page/`.
 
+mod bake_result;
 mod baker;
 mod balance;
 mod description;
@@ -14,7 +15,6 @@ mod input;
 mod page;
 mod routes;
 mod sheet;
-mod take;
 mod three;
 mod track;
 mod watch;

@@ -47,17 +47,17 @@ impl Site {
 
     fn part_of_take(&self, path: &str, request: &Request) -> Option<Response> {
         let (serial, part) = path.split_once('/')?;
-        let Some(take) = self.hub.take(serial.parse().ok()?) else {
+        let Some(result) = self.hub.take(serial.parse().ok()?) else {
             // Being overtaken by a save is no error, and browsers log every status that is one.
             return Some(Response::plain("204 No Content", ""));
         };
         let sheet = match part {
-            "scene.glb" => return Some(Response::shared("model/gltf-binary", take.gltf.clone())),
-            "description" => return Some(Response::json(&take.description)),
-            "overlays" => sheet::of_overlays(take.physics.as_ref()?),
+            "scene.glb" => return Some(Response::shared("model/gltf-binary", result.gltf.clone())),
+            "description" => return Some(Response::json(&result.description)),
+            "overlays" => sheet::of_overlays(result.physics.as_ref()?),
             "track" => {
                 let body = request.parameter("body")?;
-                sheet::of_one(take.physics.as_ref()?, body, which(request)).transpose()?
+                sheet::of_one(result.physics.as_ref()?, body, which(request)).transpose()?
             }
             _ => return None,
         };

@@ -7,12 +7,12 @@ use std::io;
 
 use serde_json::{Value, json};
 
+use super::bake_result::Physics;
 use super::balance::Force;
 use super::description::owners;
-use super::take::Physics;
 use super::track::Track;
 use crate::math::Vec3;
-use crate::recording::{Owner, evenly};
+use crate::recording::{MatterId, evenly};
 
 /// The most particles of one system that get arrows and trails.
 const MOST_PARTICLES: usize = 200;
@@ -31,15 +31,15 @@ pub(super) fn of_overlays(physics: &Physics) -> io::Result<Vec<u8>> {
     let model = &physics.model;
     let members = |(body, owner)| {
         let number = match owner {
-            Owner::Body(at) => {
+            MatterId::Body(at) => {
                 usize::from(model.bodies[at].is_dynamic() || model.bodies[at].motion.is_some())
             }
-            Owner::SoftBody(_) => 1,
-            Owner::Particles(at) => model.particles[at].number(),
+            MatterId::SoftBody(_) => 1,
+            MatterId::Particles(at) => model.particles[at].number(),
         };
         evenly(MOST_PARTICLES, number).into_iter().map(move |particle| (body, owner, particle))
     };
-    let all: Vec<(usize, Owner, usize)> = owners(model).enumerate().flat_map(members).collect();
+    let all: Vec<(usize, MatterId, usize)> = owners(model).enumerate().flat_map(members).collect();
     let kept = evenly((MOST_FRAMES / physics.recording.frames).max(1), all.len());
     let mut sheet = Sheet::default();
     for group in kept.chunk_by(|&a, &b| all[a].0 == all[b].0) {
@@ -61,7 +61,7 @@ pub(super) enum Which {
 pub(super) fn of_one(physics: &Physics, body: usize, which: Which) -> io::Result<Option<Vec<u8>>> {
     let Some(owner) = owners(&physics.model).nth(body) else { return Ok(None) };
     let particle = match owner {
-        Owner::Particles(at) => find_particle(physics, at, which)?,
+        MatterId::Particles(at) => find_particle(physics, at, which)?,
         _ => Some(0),
     };
     let Some(particle) = particle else { return Ok(None) };

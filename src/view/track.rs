@@ -2,12 +2,12 @@
 
 use std::io;
 
+use super::bake_result::Physics;
 use super::balance::{Force, Kind, contact_and_friction, mean_acceleration, remainder, sum};
-use super::take::Physics;
 use crate::drawing::Look;
 use crate::math::{Vec3, place};
-use crate::model::{Law, Role, TieTarget};
-use crate::recording::{BodyState, Frames, Owner, Recording, Touch};
+use crate::model::{AttachmentTarget, MotionModel, Role};
+use crate::recording::{BodyState, ContactEvent, Frames, MatterId, Recording};
 use crate::sim::formula_forces;
 
 /// Its vectors are NaN in the frames in which it is absent.
@@ -28,17 +28,17 @@ pub(super) struct Track {
 
 impl Physics {
     /// One track for a body, or one for each of these particles of a system.
-    pub fn tracks(&self, owner: Owner, particles: &[usize]) -> io::Result<Vec<Track>> {
+    pub fn tracks(&self, owner: MatterId, particles: &[usize]) -> io::Result<Vec<Track>> {
         match owner {
-            Owner::Body(at) => Ok(vec![self.rigid(at)]),
-            Owner::SoftBody(at) => Ok(vec![self.soft(at)]),
-            Owner::Particles(at) => self.particles(at, particles),
+            MatterId::Body(at) => Ok(vec![self.rigid(at)]),
+            MatterId::SoftBody(at) => Ok(vec![self.soft(at)]),
+            MatterId::Particles(at) => self.particles(at, particles),
         }
     }
 
     fn rigid(&self, at: usize) -> Track {
         let Physics { model, recording, .. } = self;
-        let (body, states, owner) = (&model.bodies[at], &recording.bodies[at], Owner::Body(at));
+        let (body, states, owner) = (&model.bodies[at], &recording.bodies[at], MatterId::Body(at));
         let own_center = if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() };
         let center = |state: &BodyState| place(&state.pose, own_center);
         let column =
@@ -73,14 +73,14 @@ impl Physics {
             mass,
             path,
         )));
-        let mut ties = model.soft_bodies.iter().flat_map(|soft| &soft.ties);
+        let mut attachments = model.soft_bodies.iter().flat_map(|soft| &soft.attachments);
         let is_held = model.joints.iter().any(|joint| joint.bodies.contains(&Some(at)))
-            || ties.any(|tie| tie.target == TieTarget::Body(at));
+            || attachments.any(|attachment| attachment.target == AttachmentTarget::Body(at));
         self.balanced_body(track, owner, mass, is_held.then_some("contact, joints"))
     }
 
     fn soft(&self, at: usize) -> Track {
-        let (body, owner) = (&self.model.soft_bodies[at], Owner::SoftBody(at));
+        let (body, owner) = (&self.model.soft_bodies[at], MatterId::SoftBody(at));
         let loads = || self.soft_loads.iter().map(|frame| &frame[at]);
         let center =
             |own: &Recording| self.while_there(owner, own.soft_bodies[at].center.iter().copied());
@@ -97,7 +97,7 @@ impl Physics {
         track.forces.extend(numbered((0..body.forces.forces()).map(formula).collect()));
         track.forces.push(Force::new("air", Kind::Drag, loads().map(|load| load.air).collect()));
         let is_held =
-            !body.ties.is_empty() || self.recording.soft_bodies[at].pinned.contains(&true);
+            !body.attachments.is_empty() || self.recording.soft_bodies[at].pinned.contains(&true);
         self.balanced_body(track, owner, mass, is_held.then_some("contact, pins"))
     }
 
@@ -116,7 +116,9 @@ impl Physics {
         let track = |((&index, drawn), (position, velocity))| {
             let mut track =
                 Track { particle: Some(index), drawn, position, velocity, ..Track::default() };
-            let Law::Forces(field) = &system.law else { return self.steered(track) };
+            let MotionModel::Forces(field) = &system.motion_model else {
+                return self.steered(track);
+            };
             let mass = system.mass[index];
             track.forces = self.weight_and_damping(&track, mass, system.gravity_scale, 0.0);
             let path = track.position.iter().zip(&track.velocity).map(|(p, v)| [*p, *v]);
@@ -127,7 +129,8 @@ impl Physics {
                 mass,
                 path,
             )));
-            let has_obstacles = system.contact.is_some() && Owner::bodies(model).next().is_some();
+            let has_obstacles =
+                system.contact.is_some() && MatterId::bodies(model).next().is_some();
             if has_obstacles || system.ground.is_some() {
                 let left = remainder(&track.forces, mass, &track.velocity, model.clock.fps);
                 let is_grounded = |frame: usize| {
@@ -145,7 +148,7 @@ impl Physics {
         Ok(chosen.iter().zip(drawn).zip(motions).map(track).collect())
     }
 
-    fn while_there(&self, owner: Owner, values: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
+    fn while_there(&self, owner: MatterId, values: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
         let own = |(frame, value)| match self.changes.look(owner, 0, frame) {
             Look::Absent => Vec3::repeat(f64::NAN),
             _ => value,
@@ -174,18 +177,19 @@ impl Physics {
     fn balanced_body(
         &self,
         mut track: Track,
-        owner: Owner,
+        owner: MatterId,
         mass: f64,
         held: Option<&str>,
     ) -> Track {
         let (clock, up) = (&self.model.clock, self.model.up.vector());
-        let touches = self.recording.touches.iter().filter(|touch| touch.owners.contains(&owner));
-        let touches: Vec<_> =
-            touches.map(|touch| (touch.time, self.is_level(touch, owner))).collect();
+        let contacts =
+            self.recording.contact_events.iter().filter(|contact| contact.owners.contains(&owner));
+        let contacts: Vec<_> =
+            contacts.map(|contact| (contact.time, self.is_level(contact, owner))).collect();
         let is_on_level_ground = |frame: usize| {
             let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|own| clock.frame_time(own));
             let mut now =
-                touches.iter().filter(|([start, end], _)| *start <= to && *end >= from).peekable();
+                contacts.iter().filter(|([start, end], _)| *start <= to && *end >= from).peekable();
             held.is_none() && now.peek().is_some() && now.all(|(_, is_level)| *is_level)
         };
         let left = remainder(&track.forces, mass, &track.velocity, clock.fps);
@@ -199,15 +203,15 @@ impl Physics {
     }
 
     /// Whether `owner` met the level top of a static body, so that the normal stays as it began.
-    fn is_level(&self, touch: &Touch, owner: Owner) -> bool {
+    fn is_level(&self, contact: &ContactEvent, owner: MatterId) -> bool {
         let up = self.model.up.index();
-        let Owner::Body(other) = touch.owners[usize::from(touch.owners[0] == owner)] else {
+        let MatterId::Body(other) = contact.owners[usize::from(contact.owners[0] == owner)] else {
             return false;
         };
         let other = &self.model.bodies[other];
-        let below_top = other.bounds(&other.pose).max[up] - touch.point[up];
+        let below_top = other.bounds(&other.pose).max[up] - contact.point[up];
         matches!(other.role, Role::Static)
-            && touch.normal[up].abs() > 1.0 - 1e-6
+            && contact.normal[up].abs() > 1.0 - 1e-6
             && below_top <= 0.01 * other.reach()
     }
 }

@@ -1,4 +1,4 @@
-//! UsdPhysics joints, each as six freedoms of one frame within another.
+//! UsdPhysics joints, each as six dofs of one frame within another.
 
 use super::Reader;
 use super::physics::NOT_SIMULATED;
@@ -15,7 +15,7 @@ pub struct StageJoint {
     /// In the world, at the start.
     pub frames: [Pose; 2],
     /// Along x, y and z, then about them. Angles are in degrees.
-    pub freedoms: [Freedom; 6],
+    pub dofs: [DegreeOfFreedom; 6],
     /// The least and the greatest distance between the frames.
     pub distance: Option<[f64; 2]>,
     /// The force and the torque that break it.
@@ -24,7 +24,7 @@ pub struct StageJoint {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Freedom {
+pub struct DegreeOfFreedom {
     /// `None` if it is locked.
     pub range: Option<[f64; 2]>,
     pub drive: Option<Drive>,
@@ -85,22 +85,22 @@ impl Reader {
                 .has("PhysicsLimitAPI:distance")
                 .then_some(["limit:distance:physics:low", "limit:distance:physics:high"]),
         };
-        let freedoms = self.freedoms(prim, &kind);
-        let is_free = |own: &Freedom| {
+        let dofs = self.dofs(prim, &kind);
+        let is_free = |own: &DegreeOfFreedom| {
             own.drive.is_none() && own.range == Some([f64::NEG_INFINITY, f64::INFINITY])
         };
-        if limits.is_some() && !freedoms[..3].iter().all(is_free) {
+        if limits.is_some() && !dofs[..3].iter().all(is_free) {
             let path = prim.path();
             self.draft.omit(format!("the distance limit of `{path}` {NOT_SIMULATED}, since its axes have limits or drives too"));
         }
-        let distance = limits.filter(|_| freedoms[..3].iter().all(is_free));
+        let distance = limits.filter(|_| dofs[..3].iter().all(is_free));
         let distance = distance
             .map(|[low, high]| [length(low).unwrap_or(0.0), length(high).unwrap_or(f64::INFINITY)]);
         let joint = StageJoint {
             path: prim.path().to_owned(),
             things: ends.map(|end| self.thing_of(&end?)),
             frames,
-            freedoms,
+            dofs,
             distance,
             strength: ["breakForce", "breakTorque"]
                 .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.stage.kilograms_per_unit),
@@ -111,23 +111,23 @@ impl Reader {
             .extend(prim.flag("physics:jointEnabled").unwrap_or(true).then_some(joint));
     }
 
-    fn freedoms(&self, prim: &Prim, kind: &str) -> [Freedom; 6] {
+    fn dofs(&self, prim: &Prim, kind: &str) -> [DegreeOfFreedom; 6] {
         let range = |names: [String; 2]| {
             let [low, high] = [(0, f64::NEG_INFINITY), (1, f64::INFINITY)]
                 .map(|(at, open)| prim.number(&names[at]).unwrap_or(open));
             // A low above the high locks the axis.
             (low < high || (low == high && low != 0.0)).then_some([low, high])
         };
-        let own = |drive: &str| Freedom {
+        let own = |drive: &str| DegreeOfFreedom {
             range: range(["physics:lowerLimit", "physics:upperLimit"].map(String::from)),
             drive: self.drive(prim, drive),
         };
-        let within = |most: f64| Freedom { range: Some([-most, most]), drive: None };
+        let within = |most: f64| DegreeOfFreedom { range: Some([-most, most]), drive: None };
         let cone = |name: &str| {
             within(prim.number(name).filter(|angle| *angle >= 0.0).unwrap_or(f64::INFINITY))
         };
         std::array::from_fn(|axis| match (kind, axis) {
-            ("PhysicsJoint", _) => Freedom {
+            ("PhysicsJoint", _) => DegreeOfFreedom {
                 range: range(
                     ["low", "high"].map(|end| format!("limit:{}:physics:{end}", AXES[axis])),
                 ),
@@ -139,7 +139,7 @@ impl Reader {
             // The first limit is on the swing towards Y, which is a turn about Z.
             ("PhysicsSphericalJoint", 5) => cone("physics:coneAngle0Limit"),
             ("PhysicsSphericalJoint", 4) => cone("physics:coneAngle1Limit"),
-            _ => Freedom::default(),
+            _ => DegreeOfFreedom::default(),
         })
     }
 

@@ -18,7 +18,7 @@ use sha2::Digest as _;
 
 pub use filters::Filter;
 pub use forces::StageForce;
-pub use joints::{Freedom, StageJoint};
+pub use joints::{DegreeOfFreedom, StageJoint};
 pub use physics::{Collider, Motion, RigidBody, Spread};
 
 use super::draft::{self, Draft};

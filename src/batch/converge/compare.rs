@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::drawing::{Changes, Look};
 use crate::math::{Vec3, place};
 use crate::model::{Body, Model};
-use crate::recording::{Frames, Owner, Recording};
+use crate::recording::{Frames, MatterId, Recording};
 
 /// How long one body stays the same in two runs.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
         frame.min(self.recording.frames - 1)
     }
 
-    fn has(&self, owner: Owner, frame: usize) -> bool {
+    fn has(&self, owner: MatterId, frame: usize) -> bool {
         self.changes.look(owner, 0, frame) != Look::Absent
     }
 }
@@ -80,7 +80,7 @@ pub(super) fn bodies(runs: &[Run; 2], tolerance: f64) -> io::Result<Vec<Agreemen
         let frames = runs.each_ref().map(|run| &run.recording.soft_bodies[at].points.positions);
         // The copies that tears make come after the lattice, and are not the same in the two runs.
         let tally =
-            points(runs, Some(Owner::SoftBody(at)), frames, start(soft.layout.particles()))?;
+            points(runs, Some(MatterId::SoftBody(at)), frames, start(soft.layout.particles()))?;
         all.push(tally.close(&soft.name, "softbody", model));
     }
     for (at, system) in model.particles.iter().enumerate() {
@@ -105,7 +105,12 @@ fn rigid(runs: &[Run; 2], at: usize, body: &Body, mut tally: Tally) -> Tally {
             let vertices = vertices.iter().filter(|_| may_be_worst);
             vertices.map(|vertex| (shift + turn * vertex).norm_squared()).fold(0.0, f64::max).sqrt()
         };
-        tally.add(frame, 0, runs.each_ref().map(|run| run.has(Owner::Body(at), frame)), farthest);
+        tally.add(
+            frame,
+            0,
+            runs.each_ref().map(|run| run.has(MatterId::Body(at), frame)),
+            farthest,
+        );
     }
     tally
 }
@@ -124,7 +129,7 @@ fn vertices(body: &Body) -> Vec<Vec3> {
 /// `whole` is the body that they all appear and vanish with, if they do.
 fn points(
     runs: &[Run; 2],
-    whole: Option<Owner>,
+    whole: Option<MatterId>,
     frames: [&Frames; 2],
     mut tally: Tally,
 ) -> io::Result<Tally> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use crate::math::{Vec3, wxyz};
-use crate::render::{Shot, Sighting};
+use crate::render::{Annotation, RenderFrame};
 
 pub(super) struct BoxesFile<W> {
     out: W,
@@ -18,7 +18,7 @@ impl<W: Write> BoxesFile<W> {
         Ok(BoxesFile { out, is_empty: true })
     }
 
-    pub fn add(&mut self, shot: &Shot, sightings: &[Sighting]) -> io::Result<()> {
+    pub fn add(&mut self, shot: &RenderFrame, sightings: &[Annotation]) -> io::Result<()> {
         let things: Vec<Value> = sightings.iter().map(|own| describe(shot, own)).collect();
         let time = shot.set.model.clock.frame_time(shot.frame);
         let comma = if std::mem::take(&mut self.is_empty) { "" } else { "," };
@@ -35,7 +35,7 @@ impl<W: Write> BoxesFile<W> {
     }
 }
 
-fn describe(shot: &Shot, sighting: &Sighting) -> Value {
+fn describe(shot: &RenderFrame, sighting: &Annotation) -> Value {
     let thing = &shot.set.things[sighting.thing];
     // Micrometres: the engine has no more, and the file is half the size.
     let short = |number: f64| (number * 1e6).round() / 1e6 + 0.0;

@@ -8,7 +8,7 @@ use crate::diag::{Diagnostic, Findings, Span, listed, suggestion};
 use crate::format::Format;
 use crate::model::{Device, MOST_IDS, Model, Optics};
 use crate::recording::Recording;
-use crate::render::{self, Camera, Set};
+use crate::render::{self, Camera, RenderScene};
 
 /// A pixel's hit, and the largest layer that is made from it.
 const PIXEL_BYTES: u64 = 40;
@@ -16,7 +16,7 @@ const PIXEL_BYTES: u64 = 40;
 const TRACK_BYTES: u64 = 41;
 
 fn optics(model: &Model) -> impl Iterator<Item = &Optics> {
-    model.rigs.iter().filter_map(|rig| match &rig.device {
+    model.cameras_and_lights.iter().filter_map(|mounted| match &mounted.device {
         Device::Camera(optics) => Some(optics),
         Device::Light(_) => None,
     })
@@ -55,7 +55,7 @@ pub fn memory(formats: &[Format], model: &Model) -> u64 {
     let tracks = model.clock.frames as u64 * model.imaging.render.track_points * TRACK_BYTES;
     let tracks = if formats.contains(&Format::Tracks) { 2 * tracks } else { 0 };
     let frame = optics(model).map(pixels).max().unwrap_or(0) * PIXEL_BYTES;
-    let skies = model.rigs.iter().filter_map(|rig| sky(&rig.device));
+    let skies = model.cameras_and_lights.iter().filter_map(|mounted| sky(&mounted.device));
     let images = model.textures.iter().chain(skies).filter(|_| formats.contains(&Format::Rgb));
     let images: u64 = images.map(Image::memory).sum();
     if formats.iter().any(|format| format.needs_camera()) { frame.max(tracks) + images } else { 0 }
@@ -106,7 +106,7 @@ pub fn check(formats: &[Format], model: &Model, findings: &mut Findings) {
     }
 }
 
-fn check_classes(model: &Model, things: &[render::Thing], findings: &mut Findings) {
+fn check_classes(model: &Model, things: &[render::Instance], findings: &mut Findings) {
     let mut labels = BTreeMap::new();
     for thing in things.iter().filter(|thing| thing.tags.tracked) {
         let label = &*thing.tags.label;
@@ -147,8 +147,10 @@ pub fn check_pictures(model: &Model, findings: &mut Findings) {
         let slots = material.textures.into_iter().enumerate();
         slots.filter_map(move |(slot, at)| Some((name, span, &model.textures[at?], slot == 0)))
     });
-    let skies =
-        model.rigs.iter().filter_map(|rig| Some((&rig.name, rig.span, sky(&rig.device)?, true)));
+    let skies = model
+        .cameras_and_lights
+        .iter()
+        .filter_map(|mounted| Some((&mounted.name, mounted.span, sky(&mounted.device)?, true)));
     for (name, span, image, holds_colors) in surfaces.chain(skies) {
         if let Err(why) = image.texture(holds_colors) {
             let warning =
@@ -175,7 +177,7 @@ pub fn check_views(
         findings.push(warning.hint("`last` is the last frame, whenever the clip ends").by_chance());
         return Ok(());
     }
-    let set = Set::new(model, recording)?;
+    let set = RenderScene::new(model, recording)?;
     for camera in cameras {
         if !render::is_anything_seen(&set, camera, frames)? {
             let hint = "aim it with `look_at`, and check `near_clip` and `far_clip`; with no turn it \

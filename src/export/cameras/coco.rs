@@ -10,7 +10,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::model::Model;
-use crate::render::{Sighting, View};
+use crate::render::{Annotation, View};
 
 /// How each of our COCO files starts.
 pub const COCO_OPENING: &str = r#"{"info":{"description":"simkiln"},"licenses":[],"annotations":["#;
@@ -27,7 +27,7 @@ impl<W: Write> CocoFile<W> {
         Ok(CocoFile { out, annotations: 0, images: Vec::new() })
     }
 
-    pub fn add(&mut self, view: &View, sightings: &[Sighting], stem: &str) -> io::Result<()> {
+    pub fn add(&mut self, view: &View, sightings: &[Annotation], stem: &str) -> io::Result<()> {
         let (shot, image) = (view.shot, self.images.len() + 1);
         let (size, ids) = ([shot.pinhole.width, shot.pinhole.height], view.instances());
         for (sighting, [min, max]) in sightings.iter().filter_map(|own| Some((own, own.pixels?))) {

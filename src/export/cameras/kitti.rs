@@ -5,9 +5,13 @@ use std::io::{self, Write};
 
 use crate::dialect::Dialect;
 use crate::math::Vec3;
-use crate::render::{Shot, Sighting};
+use crate::render::{Annotation, RenderFrame};
 
-pub(super) fn write(shot: &Shot, sightings: &[Sighting], mut out: impl Write) -> io::Result<()> {
+pub(super) fn write(
+    shot: &RenderFrame,
+    sightings: &[Annotation],
+    mut out: impl Write,
+) -> io::Result<()> {
     for (sighting, [min, max]) in sightings.iter().filter_map(|own| Some((own, own.pixels?))) {
         let label = &shot.set.things[sighting.thing].tags.label;
         let label =
@@ -42,7 +46,7 @@ struct Upright {
 }
 
 /// Of the box's own axes, the one nearest to the vertical is its height, and the next its length.
-fn upright(shot: &Shot, sighting: &Sighting) -> Upright {
+fn upright(shot: &RenderFrame, sighting: &Annotation) -> Upright {
     let (up, axes) = (shot.set.model.up.vector(), sighting.pose.rotation.to_rotation_matrix());
     let rises = axes.inverse() * up;
     let tall = rises.iamax();
@@ -57,7 +61,7 @@ fn upright(shot: &Shot, sighting: &Sighting) -> Upright {
 }
 
 /// The share of its 3D box's outline that lies outside the image.
-fn truncation(shot: &Shot, sighting: &Sighting) -> f64 {
+fn truncation(shot: &RenderFrame, sighting: &Annotation) -> f64 {
     let Some([min, max]) = shot.pinhole.outline(&sighting.corners()) else { return 1.0 };
     let within = |axis: usize, side: usize| {
         let kept = max[axis].min(side as f64 - 0.5) - min[axis].max(-0.5);

@@ -25,7 +25,7 @@ use super::npz;
 use crate::format::Format;
 use crate::model::Model;
 use crate::recording::Recording;
-use crate::render::{self, Camera, Set, Shot, Sighting, Thing, View};
+use crate::render::{self, Annotation, Camera, Instance, RenderFrame, RenderScene, View};
 use boxes::BoxesFile;
 use coco::CocoFile;
 
@@ -42,12 +42,14 @@ pub fn write(
     if !formats.iter().any(|format| format.needs_camera()) {
         return Ok(Vec::new());
     }
-    let set = Set::new(model, recording)?;
+    let set = RenderScene::new(model, recording)?;
     let frames = model.imaging.render.frames.among(recording.frames);
     let mut files = Vec::new();
     for (camera, name) in render::cameras(model, recording).iter().zip(camera_folders(model)) {
         let folder = Folder { path: folder.join(&name), name, files: Vec::new() };
-        files.extend(Film { set: &set, camera, formats, frames: &frames }.write(folder, stop)?);
+        files.extend(
+            CameraRecorder { set: &set, camera, formats, frames: &frames }.write(folder, stop)?,
+        );
     }
     files.sort_unstable();
     Ok(files)
@@ -59,8 +61,8 @@ pub fn classes(model: &Model) -> BTreeMap<String, u16> {
     tracked.map(|thing| (thing.tags.label.to_string(), thing.class)).collect()
 }
 
-struct Film<'a> {
-    set: &'a Set<'a>,
+struct CameraRecorder<'a> {
+    set: &'a RenderScene<'a>,
     camera: &'a Camera,
     formats: &'a [Format],
     frames: &'a [usize],
@@ -81,7 +83,7 @@ impl Folder {
     }
 }
 
-impl Film<'_> {
+impl CameraRecorder<'_> {
     fn wants(&self, format: Format) -> bool {
         self.formats.contains(&format)
     }
@@ -101,7 +103,7 @@ impl Film<'_> {
             if stop.load(Ordering::Relaxed) {
                 return Err(io::ErrorKind::Interrupted.into());
             }
-            let shot = Shot::new(self.set, frame, self.camera.at(frame))?;
+            let shot = RenderFrame::new(self.set, frame, self.camera.at(frame))?;
             let view = View::new(&shot);
             let sightings = if is_labelled { view.sightings() } else { Vec::new() };
             if skips && sightings.iter().all(|own| own.visible == 0) {
@@ -129,11 +131,11 @@ impl Film<'_> {
     fn write_frame(
         &self,
         view: &View,
-        sightings: &[Sighting],
+        sightings: &[Annotation],
         stem: &str,
         folder: &mut Folder,
     ) -> io::Result<()> {
-        let Shot { frame, pinhole, set, .. } = view.shot;
+        let RenderFrame { frame, pinhole, set, .. } = view.shot;
         let (width, height) = (pinhole.width, pinhole.height);
         let has_next = frame + 1 < set.recording.frames;
         for &format in self.formats {
@@ -173,8 +175,8 @@ impl Film<'_> {
             // Adding zero turns -0.0 into 0.0.
             matrix.row_iter().map(|row| row.iter().map(|entry| entry + 0.0).collect()).collect()
         }
-        let (Set { model, recording, things, .. }, first) = (self.set, self.camera.at(0));
-        let by_name = |value: &dyn Fn(usize, &Thing) -> Option<Value>| -> Map<String, Value> {
+        let (RenderScene { model, recording, things, .. }, first) = (self.set, self.camera.at(0));
+        let by_name = |value: &dyn Fn(usize, &Instance) -> Option<Value>| -> Map<String, Value> {
             things
                 .iter()
                 .enumerate()

@@ -28,14 +28,17 @@ fn marked(text: &str, name: &str) -> String {
 
 /// One for each camera, in order.
 pub fn camera_folders(model: &Model) -> Vec<String> {
-    let cameras = model.rigs.iter().filter(|rig| matches!(rig.device, Device::Camera(_)));
+    let cameras = model
+        .cameras_and_lights
+        .iter()
+        .filter(|mounted| matches!(mounted.device, Device::Camera(_)));
     let mut taken = std::collections::HashSet::new();
     let folder = |name: &str| {
         let text = escaped(name);
         // Some file systems do not tell capitals from small letters.
         if taken.insert(text.to_lowercase()) { text } else { marked(&text, name) }
     };
-    cameras.map(|rig| &*rig.name).map(folder).collect()
+    cameras.map(|mounted| &*mounted.name).map(folder).collect()
 }
 
 /// The name of one frame's files, when `frames` frames get any.

@@ -2,13 +2,13 @@
 
 mod animation;
 mod appearance;
+mod cameras_and_lights;
 mod deforming;
 mod document;
 mod material;
 mod meshopt;
 mod overlays;
 mod particles;
-mod rig;
 mod rigid;
 mod soft;
 mod thinning;
@@ -66,8 +66,8 @@ pub(super) fn build(model: &Model, recording: &Recording) -> io::Result<Document
     for (at, points) in recording.particles.iter().enumerate() {
         roots.push(exporter.particles(at, points)?);
     }
-    for (rig, poses) in model.rigs.iter().zip(&recording.rigs) {
-        roots.push(exporter.rig(rig, poses));
+    for (mounted, poses) in model.cameras_and_lights.iter().zip(&recording.cameras_and_lights) {
+        roots.push(exporter.camera_or_light(mounted, poses));
     }
     roots.extend(exporter.overlays(recording)?);
     let Exporter { mut document, timeline, .. } = exporter;

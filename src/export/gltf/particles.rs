@@ -12,7 +12,7 @@ use crate::drawing::{Look, shown};
 use crate::math::Vec3;
 use crate::mesh::Primitive;
 use crate::model::{Model, ParticleSystem};
-use crate::recording::{Owner, Point, Points, evenly};
+use crate::recording::{MatterId, Point, Points, evenly};
 
 /// Blender imports 1,000 animated nodes in half a second, and 10,000 in over a minute.
 const MOST_NODES: usize = 1000;
@@ -68,7 +68,7 @@ impl Exporter<'_> {
         let chosen = evenly(drawn_count(system, self.model), system.number());
         let paths = points.positions.paths(&chosen, self.clock.frames)?;
         let draw = |(index, path): (usize, Vec<Point>)| {
-            let mut looks = self.changes.looks(Owner::Particles(at), index, path.len());
+            let mut looks = self.changes.looks(MatterId::Particles(at), index, path.len());
             looks
                 .iter_mut()
                 .zip(&path)

@@ -10,7 +10,7 @@ use super::{Exporter, named_node};
 use crate::math::{Mat3, Pose, Vec3};
 use crate::mesh::{Primitive, Solid, Surface};
 use crate::model::{Body, Material};
-use crate::recording::{BodyState, Owner};
+use crate::recording::{BodyState, MatterId};
 
 impl Exporter<'_> {
     /// The top-level nodes of all geometry. A pyramid's boxes lie under a node of its name.
@@ -56,7 +56,7 @@ impl Exporter<'_> {
             self.document.node(node).scale = Some(scales[0]);
             self.timeline.key(&mut self.document, node, Property::Scale, &scales);
         }
-        let looks = self.changes.looks(Owner::Body(at), 0, self.clock.frames);
+        let looks = self.changes.looks(MatterId::Body(at), 0, self.clock.frames);
         self.each_look(node, &looks, |exporter, holder, look| {
             for part in body.parts.iter().filter(|part| !part.materials.is_empty()) {
                 let pose = exporter.reoriented(&part.solid.pose);

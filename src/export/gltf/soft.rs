@@ -6,10 +6,10 @@ use gltf::json::{Index, Node};
 
 use super::deforming::Deforming;
 use super::{Exporter, named_node};
-use crate::drawing::Drape;
+use crate::drawing::DeformedMesh;
 use crate::math::Vec3;
 use crate::model::{Material, SoftBody};
-use crate::recording::{Owner, Point, SoftRecording};
+use crate::recording::{MatterId, Point, SoftRecording};
 
 pub(super) fn size(soft: &SoftBody, frames: u64) -> u64 {
     let lattice = &soft.layout.lattice;
@@ -27,13 +27,13 @@ impl Exporter<'_> {
         recorded: &SoftRecording,
     ) -> io::Result<Index<Node>> {
         let soft = &self.model.soft_bodies[at];
-        let drape = Drape::new(soft, recorded);
+        let drape = DeformedMesh::new(soft, recorded);
         let turned =
             |vectors: Vec<Vec3>| vectors.iter().map(|v| self.point(v.cast().into())).collect();
         let frames = (0..self.clock.frames).map(|frame| Ok(drape.frame(frame)?.map(turned)));
         let frames: Vec<[Vec<Point>; 2]> = frames.collect::<io::Result<_>>()?;
         let node = self.document.root.push(named_node(&soft.name, &soft.tags));
-        let looks = self.changes.looks(Owner::SoftBody(at), 0, self.clock.frames);
+        let looks = self.changes.looks(MatterId::SoftBody(at), 0, self.clock.frames);
         self.each_look(node, &looks, |exporter, holder, look| {
             for (patch, material) in soft.materials.iter().enumerate() {
                 let (vertices, triangles) = drape.patch(patch);

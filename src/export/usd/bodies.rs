@@ -7,11 +7,11 @@ use std::rc::Rc;
 use super::layer::{Content, Prim, Value};
 use super::library::{extent, image_coordinates};
 use super::{Exporter, by_frame, key_poses, tagged};
-use crate::drawing::Drape;
+use crate::drawing::DeformedMesh;
 use crate::drawing::{Look, shown};
 use crate::math::Vec3;
 use crate::model::Material;
-use crate::recording::Owner;
+use crate::recording::MatterId;
 
 /// How many frames before its own a switch is made, so that it is not blended through the last one.
 const SWITCH_LEAD: f64 = 0.01;
@@ -40,7 +40,7 @@ impl<'a> Exporter<'a> {
             prim.key("float3", "xformOp:scale", by_frame(scales));
         }
         prim.order_transforms();
-        self.each_look(&mut prim, Owner::Body(at), |exporter, holder, look| {
+        self.each_look(&mut prim, MatterId::Body(at), |exporter, holder, look| {
             for part in body.parts.iter().filter(|part| !part.materials.is_empty()) {
                 let materials: Vec<Material> =
                     part.materials.iter().map(|own| look.paint(own)).collect();
@@ -66,7 +66,7 @@ impl<'a> Exporter<'a> {
     fn each_look(
         &mut self,
         prim: &mut Prim<'a>,
-        owner: Owner,
+        owner: MatterId,
         mut draw: impl FnMut(&mut Self, &mut Prim<'a>, Look),
     ) {
         let looks = self.changes.looks(owner, 0, self.recording.frames);
@@ -105,12 +105,12 @@ impl<'a> Exporter<'a> {
     pub(super) fn soft_body(&mut self, at: usize) -> Prim<'a> {
         let (soft, recorded) = (&self.model.soft_bodies[at], &self.recording.soft_bodies[at]);
         let (drape, mut prim) =
-            (Rc::new(Drape::new(soft, recorded)), tagged(&soft.name, &soft.tags));
+            (Rc::new(DeformedMesh::new(soft, recorded)), tagged(&soft.name, &soft.tags));
         let counts = &recorded.lineage.counts;
         let tears: Vec<usize> = (0..counts.len())
             .filter(|&frame| frame == 0 || counts[frame] != counts[frame - 1])
             .collect();
-        self.each_look(&mut prim, Owner::SoftBody(at), |exporter, holder, look| {
+        self.each_look(&mut prim, MatterId::SoftBody(at), |exporter, holder, look| {
             for (patch, material) in
                 soft.materials.iter().enumerate().filter(|(patch, _)| drape.patches.contains(patch))
             {
@@ -137,7 +137,7 @@ type Topology = (Vec<usize>, Vec<[u32; 3]>);
 
 /// One material's part of a soft body, whose topology changes as it tears.
 struct Changing<'a> {
-    drape: Rc<Drape<'a>>,
+    drape: Rc<DeformedMesh<'a>>,
     patch: usize,
     /// The frames in which it is new.
     tears: Vec<usize>,

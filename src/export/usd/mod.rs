@@ -2,11 +2,11 @@
 
 mod binary;
 mod bodies;
+mod cameras_and_lights;
 mod layer;
 mod library;
 mod motion;
 mod particles;
-mod rigs;
 mod text;
 
 use std::io::{self, Seek, Write};
@@ -46,11 +46,9 @@ pub fn scene<'a>(model: &'a Model, recording: &'a Recording) -> io::Result<Layer
     exporter.rigid_bodies(&mut world);
     (0..model.soft_bodies.len()).for_each(|at| _ = world.adopt(exporter.soft_body(at)));
     (0..model.particles.len()).for_each(|at| _ = world.adopt(exporter.particles(at)));
-    model
-        .rigs
-        .iter()
-        .zip(&recording.rigs)
-        .for_each(|(rig, poses)| _ = world.adopt(rigs::rig(rig, poses)));
+    model.cameras_and_lights.iter().zip(&recording.cameras_and_lights).for_each(
+        |(mounted, poses)| _ = world.adopt(cameras_and_lights::camera_or_light(mounted, poses)),
+    );
     exporter.overlays()?.into_iter().for_each(|overlays| _ = world.adopt(overlays));
     let (materials, shapes) = exporter.library.into_prims();
     world.children[0].children = materials;

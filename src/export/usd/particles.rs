@@ -8,7 +8,7 @@ use super::{Exporter, by_frame, key_poses, tagged};
 use crate::drawing::overlays::{TRAIL_OPACITY, Trail, markers, trail_shape, trails};
 use crate::math::{Mat4, Vec3};
 use crate::model::Material;
-use crate::recording::{Frames, Owner, Point};
+use crate::recording::{Frames, MatterId, Point};
 
 /// The living among a frame's points, with their indices.
 fn living(points: &[Point]) -> impl Iterator<Item = (usize, &Point)> {
@@ -61,7 +61,7 @@ impl<'a> Exporter<'a> {
             let colors = move |frame| {
                 let color = |(particle, _)| {
                     changes
-                        .look(Owner::Particles(at), particle, frame)
+                        .look(MatterId::Particles(at), particle, frame)
                         .paint(&system.material)
                         .color
                 };

@@ -1,12 +1,12 @@
 //! Soft bodies, checked for everything that would make the engine abort, panic or collapse.
 
-mod doubts;
-mod holds;
+mod attachments;
 mod layout;
+mod lints;
 
 use std::sync::Arc;
 
-pub use holds::{Tie, TieTarget};
+pub use attachments::{Attachment, AttachmentTarget};
 pub(super) use layout::MOST_PARTICLES;
 pub use layout::SoftLayout;
 
@@ -31,7 +31,7 @@ pub struct SoftBody {
     pub pins: Track<Arc<[u32]>>,
     /// What carries the pins, if they move.
     pub motion: Option<Motion>,
-    pub ties: Vec<Tie>,
+    pub attachments: Vec<Attachment>,
     pub contact: Contact,
     /// One for each patch of its surface.
     pub materials: Vec<Material>,
@@ -74,7 +74,7 @@ impl Compiler<'_> {
             mass,
             pins: self.pins(named, soft, &layout),
             motion: (!tracks.is_empty()).then_some(motion),
-            ties: Vec::new(),
+            attachments: Vec::new(),
             contact: Contact {
                 friction: soft.friction,
                 rolling_friction: 0.0,
@@ -96,7 +96,7 @@ impl Compiler<'_> {
             layout,
             properties,
         };
-        doubts::check(named, &body, self.findings);
+        lints::check(named, &body, self.findings);
         Some(body)
     }
 }

@@ -8,8 +8,8 @@ use crate::asset::usd::{self, StageCamera, StageForce, StageJoint};
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
 use crate::model::Optics;
-use crate::model::joint::{Freedom, Link, Motor};
-use crate::model::{Body, Device, Force, Joint, Motion, Rig, Role};
+use crate::model::joint::{DegreeOfFreedom, Link, Motor};
+use crate::model::{Body, CameraOrLight, Device, Force, Joint, Motion, Role};
 use crate::property::MOST_PIXELS;
 use crate::scene::{Mode, Space, Track, Transform, Trs};
 
@@ -29,8 +29,8 @@ pub(super) fn joint(
         let moved = ends[end].map_or(Pose::identity(), |(at, authored)| bodies[at].pose / authored);
         moved * pose_of(&(placed.map * joint.frames[end].to_homogeneous()))
     });
-    let freedom = |axis: usize| {
-        let usd::Freedom { range, drive } = &joint.freedoms[axis];
+    let dof = |axis: usize| {
+        let usd::DegreeOfFreedom { range, drive } = &joint.dofs[axis];
         let (step, effort) =
             if axis < 3 { (meters, meters) } else { (1f64.to_radians(), meters * meters) };
         let track = |keys: &[(f64, f64)]| Track::linear(keys.to_vec()).map(|value| value * step);
@@ -45,7 +45,7 @@ pub(super) fn joint(
                 is_acceleration: drive.is_acceleration,
             }
         });
-        Freedom { range: range.map(|range| range.map(|limit| limit * step)), motor }
+        DegreeOfFreedom { range: range.map(|range| range.map(|limit| limit * step)), motor }
     };
     let ends = ends.map(|end| end.map(|(at, _)| at));
     (ends[0] != ends[1] && ends.iter().flatten().any(|&at| bodies[at].is_dynamic())).then(|| {
@@ -53,7 +53,7 @@ pub(super) fn joint(
             name,
             bodies: ends,
             frames,
-            freedoms: std::array::from_fn(freedom),
+            dofs: std::array::from_fn(dof),
             link: joint.distance.map(|range| Link::Distance(range.map(|length| length * meters))),
             strength: [joint.strength[0] * meters, joint.strength[1] * meters * meters],
             collides: joint.collides,
@@ -107,10 +107,10 @@ pub(super) fn camera(
     name: Arc<str>,
     span: Span,
     width: u64,
-) -> Rig {
+) -> CameraOrLight {
     let (still, [half_width, half_height]) = (vec![(0.0, camera.world)], camera.half_view);
     let height = (width as f64 * half_height / half_width).round().clamp(1.0, MOST_PIXELS as f64);
-    Rig {
+    CameraOrLight {
         name,
         span,
         device: Device::Camera(Optics {

@@ -191,7 +191,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .zip(self.prim_names(placed, stage.cameras.iter().map(|own| own.path.as_str())));
         let width = self.scene.settings.screen.screen_width;
-        model.rigs.extend(
+        model.cameras_and_lights.extend(
             cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
         );
         let settings = &self.scene.settings;

@@ -8,13 +8,13 @@ use super::units::LengthScale;
 use super::{Engine, RigidBody, sliding};
 use crate::math::Vec3;
 use crate::mesh::from_engine;
-use crate::recording::Owner;
+use crate::recording::MatterId;
 use crate::sim::state::Wrench;
 
 /// Two bodies within the margin of each other. Sleeping ones keep the force that they last had.
 #[derive(Clone, Copy)]
 pub(in crate::sim) struct Contact {
-    pub owners: [Owner; 2],
+    pub owners: [MatterId; 2],
     /// The mean over the step, along the normals. 0 if they did not press.
     pub force: f64,
     /// The pair's place in the engine's graph, which seldom changes from step to step.
@@ -25,7 +25,7 @@ impl Contact {
     /// Its two bodies, if both are rigid.
     pub fn bodies(&self) -> Option<[usize; 2]> {
         match self.owners {
-            [Owner::Body(a), Owner::Body(b)] => Some([a, b]),
+            [MatterId::Body(a), MatterId::Body(b)] => Some([a, b]),
             _ => None,
         }
     }
@@ -36,13 +36,13 @@ impl Engine<'_> {
         &self.contacts
     }
 
-    fn owner(&self, handle: ColliderHandle) -> Option<Owner> {
+    fn owner(&self, handle: ColliderHandle) -> Option<MatterId> {
         let collider = self.world.colliders.get(handle)?;
-        body_of(collider).map(Owner::Body).or_else(|| {
+        body_of(collider).map(MatterId::Body).or_else(|| {
             let piece = self.world.bodies[collider.parent()?].soft_body()?;
             let mut all = self.soft.each();
             let (at, _) = all.find(|(_, soft)| soft.pieces.handles().any(|own| own == piece))?;
-            Some(Owner::SoftBody(at))
+            Some(MatterId::SoftBody(at))
         })
     }
 
@@ -68,7 +68,7 @@ impl Engine<'_> {
                 continue;
             };
             let mut force = f64::from(pair.total_impulse_magnitude()) / scale.0 / seconds;
-            if let [Owner::SoftBody(_), Owner::SoftBody(_)] = [a, b] {
+            if let [MatterId::SoftBody(_), MatterId::SoftBody(_)] = [a, b] {
                 let ends = [pair.collider1, pair.collider2];
                 let is_asleep = |end: ColliderHandle| {
                     let parent = self.world.colliders[end].parent();

@@ -10,7 +10,7 @@ use super::{Engine, bodies, filter};
 use crate::math::{Bounds, Vec3};
 use crate::mesh::{Collision, SHEET_THICKNESS};
 use crate::model::{Body, Model, Role};
-use crate::recording::Owner;
+use crate::recording::MatterId;
 
 #[derive(Default)]
 pub(super) struct Grounds(Vec<Ground>);
@@ -20,7 +20,7 @@ struct Ground {
     thin: ColliderHandle,
     deep: ColliderHandle,
     /// Those that are not out yet, and all their colliders in order.
-    sunk: Vec<Owner>,
+    sunk: Vec<MatterId>,
     colliders: Vec<(u32, u32)>,
 }
 
@@ -55,17 +55,17 @@ fn is_below(bounds: &Bounds, sheet: &Bounds, model: &Model) -> bool {
 
 impl Engine<'_> {
     /// `None` for what is not there, or cannot move.
-    fn mover_bounds(&self, owner: Owner) -> Option<Bounds> {
+    fn mover_bounds(&self, owner: MatterId) -> Option<Bounds> {
         match owner {
-            Owner::Body(at) => {
+            MatterId::Body(at) => {
                 let (body, own) = (&self.model.bodies[at], &self.bodies[at]);
                 (own.is_present && body.is_dynamic()).then(|| body.bounds(&own.state.pose(body)))
             }
-            Owner::SoftBody(at) => {
+            MatterId::SoftBody(at) => {
                 let soft = self.soft_body(at);
                 soft.is_present().then(|| Bounds::around(soft.positions()))
             }
-            Owner::Particles(_) => None,
+            MatterId::Particles(_) => None,
         }
     }
 
@@ -74,13 +74,13 @@ impl Engine<'_> {
         let is_ground =
             |&at: &usize| self.bodies[at].is_present && is_level_sheet(&model.bodies[at], model);
         let sheets: Vec<usize> = (0..model.bodies.len()).filter(is_ground).collect();
-        let owners = Owner::bodies(model).filter(|_| !sheets.is_empty());
+        let owners = MatterId::bodies(model).filter(|_| !sheets.is_empty());
         let movers: Vec<_> =
             owners.filter_map(|own| Some((own, self.mover_bounds(own)?))).collect();
         for at in sheets {
             let (sheet, handle) = (&model.bodies[at], self.bodies[at].handle);
             let bounds = sheet.bounds(&sheet.pose);
-            let cuts = |(_, own): &&(Owner, Bounds)| {
+            let cuts = |(_, own): &&(MatterId, Bounds)| {
                 own.max[up] >= bounds.max[up] - 1e-9 && is_below(own, &bounds, model)
             };
             // A slab for each size of body, so that none depends on how large another is.
@@ -123,11 +123,11 @@ impl Engine<'_> {
         self.grounds.0 = grounds;
     }
 
-    fn colliders_of(&self, owner: Owner) -> Vec<ColliderHandle> {
+    fn colliders_of(&self, owner: MatterId) -> Vec<ColliderHandle> {
         match owner {
-            Owner::Body(at) => self.bodies[at].collider.into_iter().collect(),
-            Owner::SoftBody(at) => self.soft.list[at].colliders(&self.world),
-            Owner::Particles(_) => Vec::new(),
+            MatterId::Body(at) => self.bodies[at].collider.into_iter().collect(),
+            MatterId::SoftBody(at) => self.soft.list[at].colliders(&self.world),
+            MatterId::Particles(_) => Vec::new(),
         }
     }
 }

@@ -30,7 +30,7 @@ pub(super) use soft::SoftView;
 
 use super::Stopped;
 use crate::model::{Model, Role};
-use crate::threads::Team;
+use crate::threads::ThreadPool;
 use filter::Filter;
 use ground::Grounds;
 use hooks::Hooks;
@@ -41,7 +41,7 @@ use soft::{SoftBodies, Tears};
 pub(super) struct Engine<'a> {
     pub model: &'a Model,
     /// rapier spreads a step over whichever pool it is called in.
-    pub pool: Team,
+    pub pool: ThreadPool,
     world: PhysicsWorld,
     bodies: Vec<RigidBody>,
     soft: SoftBodies<'a>,
@@ -57,7 +57,7 @@ pub(super) struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(model: &'a Model, pool: Team) -> Engine<'a> {
+    pub fn new(model: &'a Model, pool: ThreadPool) -> Engine<'a> {
         let mut world = settings::new_world(model);
         let mut bodies = bodies::insert_all(model, &mut world);
         let mut engine = Engine {

@@ -9,7 +9,7 @@ use super::units::LengthScale;
 use crate::math::Vec3;
 use crate::mesh::to_engine;
 use crate::model::{Contact, Role, SoftBody};
-use crate::recording::Owner;
+use crate::recording::MatterId;
 use crate::sim::collision::Dispatcher;
 use crate::sim::state::State;
 
@@ -20,24 +20,25 @@ const MOST_STRIDES: usize = 10_000;
 
 impl Engine<'_> {
     pub(super) fn hold_back_spawns(&mut self) {
-        for owner in Owner::bodies(self.model).filter(|owner| owner.spawn(self.model).is_some()) {
+        for owner in MatterId::bodies(self.model).filter(|owner| owner.spawn(self.model).is_some())
+        {
             self.take_out(owner);
         }
     }
 
     /// Takes a body out of the world for good. Particles are not in it.
-    pub fn remove(&mut self, owner: Owner, time: f64) {
+    pub fn remove(&mut self, owner: MatterId, time: f64) {
         self.take_out(owner);
-        if let Owner::Body(at) = owner {
+        if let MatterId::Body(at) = owner {
             self.bodies[at].removed_at = Some(time);
         }
     }
 
-    fn take_out(&mut self, owner: Owner) {
+    fn take_out(&mut self, owner: MatterId) {
         match owner {
-            Owner::Body(at) => self.remove_body(at),
-            Owner::SoftBody(at) => self.soft.remove(at, &mut self.world),
-            Owner::Particles(_) => {}
+            MatterId::Body(at) => self.remove_body(at),
+            MatterId::SoftBody(at) => self.soft.remove(at, &mut self.world),
+            MatterId::Particles(_) => {}
         }
     }
 

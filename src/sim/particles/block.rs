@@ -5,7 +5,7 @@ use super::motion::Field;
 use super::speculation::Ahead;
 use crate::expr::formula::{BLOCK, Column, Inputs, State};
 use crate::math::{Bounds, Vec3};
-use crate::recording::{Firing, Point};
+use crate::recording::{Point, TriggeredEvent};
 
 /// One column for each axis.
 pub(super) type Columns = [Column; 3];
@@ -31,7 +31,7 @@ pub(super) struct Block {
     pub life: Option<Box<[Column; 2]>>,
     /// For each event, which particles it has fired for.
     pub has_fired: Vec<[bool; BLOCK]>,
-    pub firings: Vec<Firing>,
+    pub triggered_events: Vec<TriggeredEvent>,
     /// The particles whose sweep must wait for its turn, since they push something.
     pub pushing: Vec<usize>,
     /// How many results of formulas have been replaced by 0.
@@ -67,7 +67,7 @@ impl Block {
             before: field.looks_back.then(|| Box::new([zeros; 3])),
             life: field.has_mortals.then(|| Box::new(life())),
             has_fired: vec![[false; BLOCK]; system.events.list.len()],
-            firings: Vec::new(),
+            triggered_events: Vec::new(),
             pushing: Vec::new(),
             not_finite: 0,
             ran_away: None,

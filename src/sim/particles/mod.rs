@@ -19,7 +19,7 @@ use super::matter::{Matter, Step};
 use crate::diag::Findings;
 use crate::expr::formula::BLOCK;
 use crate::model::{Model, Role};
-use crate::recording::{Firing, Recording};
+use crate::recording::{Recording, TriggeredEvent};
 use obstacles::{Before, Obstacles};
 use system::System;
 
@@ -57,7 +57,7 @@ impl<'a> Particles<'a> {
     }
 
     /// Moves the events that have fired into `fired`.
-    pub fn hand_over(&mut self, fired: &mut Vec<Firing>) {
+    pub fn hand_over(&mut self, fired: &mut Vec<TriggeredEvent>) {
         self.systems.iter_mut().for_each(|system| system.hand_over(fired));
     }
 

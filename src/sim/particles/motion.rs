@@ -1,11 +1,11 @@
-//! One step of a block under its system's law, and the events that follow from it.
+//! One step of a block under its system's motion model, and the events that follow from it.
 
 use super::block::{Block, row, set_row};
 use super::{ground, loops};
 use crate::expr::formula::{BLOCK, Column, Moment, Registers, Results, Shared, Tape, holds};
 use crate::math::Vec3;
-use crate::model::{Clock, ForceField, Law, Model, ParticleSystem};
-use crate::recording::{Firing, Owner};
+use crate::model::{Clock, ForceField, Model, MotionModel, ParticleSystem};
+use crate::recording::{MatterId, TriggeredEvent};
 use crate::sim::events::moment_after;
 
 /// A trajectory's velocity is its change over this many seconds.
@@ -14,7 +14,7 @@ const INSTANT: f64 = 1e-6;
 /// What acts on every block of a system.
 pub(super) struct Field<'a> {
     pub system: &'a ParticleSystem,
-    owner: Owner,
+    owner: MatterId,
     clock: Clock,
     pub gravity: Vec3,
     pub up: usize,
@@ -31,9 +31,9 @@ pub(super) struct Tick {
     steps: u64,
     pub start: f64,
     pub time: f64,
-    pub law: Shared,
+    pub motion_model: Shared,
     pub factored: Option<Shared>,
-    /// The law an instant later.
+    /// The motion model an instant later.
     next: Option<Shared>,
     events: Shared,
 }
@@ -42,11 +42,14 @@ impl<'a> Field<'a> {
     pub fn new(index: usize, model: &'a Model, collides: bool) -> Field<'a> {
         let system = &model.particles[index];
         let events = &system.events.list;
-        let components =
-            if let Law::Forces(forces) = &system.law { &forces.components[..] } else { &[] };
+        let components = if let MotionModel::Forces(forces) = &system.motion_model {
+            &forces.components[..]
+        } else {
+            &[]
+        };
         Field {
             system,
-            owner: Owner::Particles(index),
+            owner: MatterId::Particles(index),
             clock: model.clock,
             gravity: model.gravity * system.gravity_scale,
             up: model.up.index(),
@@ -63,18 +66,20 @@ impl<'a> Field<'a> {
     /// The moment when `steps` steps are taken.
     pub fn tick(&self, steps: u64) -> Tick {
         let moment = moment_after(steps, &self.clock, self.system.number());
-        let (tape, is_path) = match &self.system.law {
-            Law::Forces(forces) => (&forces.tape, false),
-            Law::Trajectory(tape) => (tape, true),
-            Law::Flow(tape) => (tape, false),
+        let (tape, is_path) = match &self.system.motion_model {
+            MotionModel::Forces(forces) => (&forces.tape, false),
+            MotionModel::Trajectory(tape) => (tape, true),
+            MotionModel::Flow(tape) => (tape, false),
         };
         Tick {
             steps,
             start: moment.time_before,
             time: moment.time,
-            law: tape.at(&moment),
-            factored: match &self.system.law {
-                Law::Forces(forces) => forces.factored.as_ref().map(|own| own.tape.at(&moment)),
+            motion_model: tape.at(&moment),
+            factored: match &self.system.motion_model {
+                MotionModel::Forces(forces) => {
+                    forces.factored.as_ref().map(|own| own.tape.at(&moment))
+                }
                 _ => None,
             },
             next: is_path.then(|| tape.at(&Moment { time: moment.time + INSTANT, ..moment })),
@@ -87,13 +92,14 @@ impl<'a> Field<'a> {
         if !block.begin_step(tick.start, tick.time) {
             return false;
         }
-        match &self.system.law {
-            Law::Forces(forces) => self.verlet(block, forces, tick, registers),
-            Law::Trajectory(tape) => self.follow(block, tape, tick, registers),
-            Law::Flow(tape) => self.flow(block, tape, tick, registers),
+        match &self.system.motion_model {
+            MotionModel::Forces(forces) => self.verlet(block, forces, tick, registers),
+            MotionModel::Trajectory(tape) => self.follow(block, tape, tick, registers),
+            MotionModel::Flow(tape) => self.flow(block, tape, tick, registers),
         }
         if let Some(ground) = self.system.ground {
-            let rough = matches!(self.system.law, Law::Forces(_)).then_some(ground);
+            let rough =
+                matches!(self.system.motion_model, MotionModel::Forces(_)).then_some(ground);
             ground::hold(block, self.up, rough, 1.0 / self.clock.steps_per_second());
         }
         if tick.steps == 0 {
@@ -114,7 +120,7 @@ impl<'a> Field<'a> {
         registers: &mut Registers,
     ) {
         loops::drift(block);
-        let results = forces.tape.run(&tick.law, &block.inputs(), registers);
+        let results = forces.tape.run(&tick.motion_model, &block.inputs(), registers);
         for (axis, along) in self.by_axis.iter().enumerate() {
             match along[..] {
                 [only] => {
@@ -137,9 +143,10 @@ impl<'a> Field<'a> {
     }
 
     fn follow(&self, block: &mut Block, tape: &Tape, tick: &Tick, registers: &mut Registers) {
-        let offsets = vectors(block, tape, &tick.law, registers);
+        let offsets = vectors(block, tape, &tick.motion_model, registers);
         let counted = block.not_finite;
-        let next = vectors(block, tape, tick.next.as_ref().unwrap_or(&tick.law), registers);
+        let next =
+            vectors(block, tape, tick.next.as_ref().unwrap_or(&tick.motion_model), registers);
         block.not_finite = counted;
         for at in 0..block.length {
             let [position, velocity] = self.free_flight(block.first + at, tick.time);
@@ -155,7 +162,7 @@ impl<'a> Field<'a> {
     /// Heun's method. The acceleration is zero, so drifting is its Euler prediction.
     fn flow(&self, block: &mut Block, tape: &Tape, tick: &Tick, registers: &mut Registers) {
         loops::drift(block);
-        let flows = vectors(block, tape, &tick.law, registers);
+        let flows = vectors(block, tape, &tick.motion_model, registers);
         for at in 0..block.length {
             let velocity = self.free_flight(block.first + at, tick.time)[1] + row(&flows, at);
             let correction = (velocity - row(&block.velocity, at)) * (block.seconds[at] / 2.0);
@@ -172,13 +179,13 @@ impl<'a> Field<'a> {
             return;
         }
         let results = events.tape.run(&tick.events, &block.inputs(), registers);
-        let known = block.firings.len();
+        let known = block.triggered_events.len();
         for event in 0..events.list.len() {
             for (at, _) in results.of(event).iter().enumerate().filter(|(_, value)| holds(**value))
             {
                 if !block.has_fired[event][at] && block.is_alive(at, tick.time) {
                     block.has_fired[event][at] = true;
-                    block.firings.push(Firing {
+                    block.triggered_events.push(TriggeredEvent {
                         step: tick.steps,
                         owner: self.owner,
                         particle: block.first + at,
@@ -187,11 +194,12 @@ impl<'a> Field<'a> {
                 }
             }
         }
-        for firing in
-            block.firings[known..].iter().filter(|firing| events.list[firing.event].removes)
+        for triggered in block.triggered_events[known..]
+            .iter()
+            .filter(|triggered| events.list[triggered.event].removes)
         {
             let life = block.life.as_mut().expect("particles that can be removed are mortal");
-            life[1][firing.particle - block.first] = tick.time;
+            life[1][triggered.particle - block.first] = tick.time;
         }
     }
 }

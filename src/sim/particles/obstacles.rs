@@ -63,7 +63,7 @@ struct Soft {
 
 /// The nearest point of one convex piece to some point.
 #[derive(Clone, Copy)]
-pub(super) struct Touch {
+pub(super) struct SweepHit {
     pub piece: usize,
     pub point: Vec3,
     /// Out of the piece.
@@ -191,7 +191,7 @@ impl Obstacle<'_> {
     }
 
     /// The piece's nearest point to `from`, at the end of the step.
-    pub fn touch(&self, piece: usize, from: Vec3) -> Option<Touch> {
+    pub fn touch(&self, piece: usize, from: Vec3) -> Option<SweepHit> {
         let (point, sign, thickness) = match &self.kind {
             Kind::Rigid(rigid) => {
                 let local = to_engine(rigid.pose.inverse_transform_point(&from.into()).coords);
@@ -224,10 +224,10 @@ impl Obstacle<'_> {
             }
         };
         let normal = (from - point).try_normalize(1e-12)? * sign;
-        Some(Touch { piece, point, normal, distance: (from - point).norm() * sign - thickness })
+        Some(SweepHit { piece, point, normal, distance: (from - point).norm() * sign - thickness })
     }
 
-    pub fn velocity_at(&self, touch: &Touch) -> Vec3 {
+    pub fn velocity_at(&self, touch: &SweepHit) -> Vec3 {
         match &self.kind {
             Kind::Rigid(rigid) => rigid.velocity + rigid.spin.cross(&rigid.lever(touch)),
             Kind::Soft(soft) => {
@@ -237,7 +237,7 @@ impl Obstacle<'_> {
     }
 
     /// The change in that velocity, along `direction`, from a unit impulse along it.
-    pub fn give(&self, touch: &Touch, direction: Vec3) -> f64 {
+    pub fn give(&self, touch: &SweepHit, direction: Vec3) -> f64 {
         match &self.kind {
             Kind::Rigid(rigid) => {
                 let moment = rigid.lever(touch).cross(&direction);
@@ -249,7 +249,7 @@ impl Obstacle<'_> {
         }
     }
 
-    pub fn push(&mut self, touch: &Touch, impulse: Vec3) {
+    pub fn push(&mut self, touch: &SweepHit, impulse: Vec3) {
         self.was_pushed |= self.yields;
         match &mut self.kind {
             Kind::Rigid(rigid) => {
@@ -266,7 +266,7 @@ impl Obstacle<'_> {
 }
 
 impl Rigid<'_> {
-    fn lever(&self, touch: &Touch) -> Vec3 {
+    fn lever(&self, touch: &SweepHit) -> Vec3 {
         touch.point - place(&self.pose, self.body.inertia.center)
     }
 }
@@ -285,7 +285,7 @@ impl Soft {
         )
     }
 
-    fn shares(&self, touch: &Touch) -> [(usize, f64); 3] {
+    fn shares(&self, touch: &SweepHit) -> [(usize, f64); 3] {
         self.weights(&self.positions, touch.piece, touch.point)
     }
 

@@ -10,7 +10,7 @@ use super::motion::{Field, Tick, finite_sum};
 use super::{leapfrog, loops};
 use crate::expr::formula::{BLOCK, Column, Registers, Results};
 use crate::math::Bounds;
-use crate::model::{ForceField, Law};
+use crate::model::{ForceField, MotionModel};
 
 /// As many numbers as the widest vector holds.
 const LANES: usize = 8;
@@ -36,7 +36,8 @@ impl Field<'_> {
         spare: &mut Option<Box<[Columns; 3]>>,
     ) {
         block.ahead = None;
-        let (Law::Forces(forces), [first, .., last] | [first @ last]) = (&self.system.law, ticks)
+        let (MotionModel::Forces(forces), [first, .., last] | [first @ last]) =
+            (&self.system.motion_model, ticks)
         else {
             return;
         };
@@ -101,7 +102,7 @@ impl Field<'_> {
                 }
                 None => self.kick_all(
                     block,
-                    forces.tape.run(&tick.law, &block.inputs(), registers),
+                    forces.tape.run(&tick.motion_model, &block.inputs(), registers),
                     is_last,
                 ),
             }

@@ -1,7 +1,7 @@
 //! A particle's path through one step, swept against the obstacles, and what a hit does.
 
 use super::block::{Block, row, set_row};
-use super::obstacles::{Obstacle, Obstacles, Touch};
+use super::obstacles::{Obstacle, Obstacles, SweepHit};
 use crate::math::{Bounds, Vec3};
 use crate::model::{Contact, Model};
 use crate::scene::Combine;
@@ -31,7 +31,7 @@ struct Flight {
 
 struct Hit {
     obstacle: usize,
-    touch: Touch,
+    touch: SweepHit,
     /// How much of the flight comes before it.
     share: f64,
     /// Where the particle then is, in contact.
@@ -129,7 +129,7 @@ impl Sweeper {
         piece: usize,
         start: Vec3,
         end: Vec3,
-    ) -> Option<(f64, Touch, Vec3)> {
+    ) -> Option<(f64, SweepHit, Vec3)> {
         const MOST_ADVANCES: usize = 16;
         let (path, slack) = (end - start, 1e-3 * self.radius);
         let mut share = 0.0;

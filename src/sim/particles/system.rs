@@ -16,8 +16,8 @@ use super::sweep::Sweeper;
 use crate::diag::Findings;
 use crate::expr::formula::{BLOCK, Registers};
 use crate::math::Vec3;
-use crate::model::{Law, Model, Role};
-use crate::recording::{Firing, Points};
+use crate::model::{Model, MotionModel, Role};
+use crate::recording::{Points, TriggeredEvent};
 use crate::sim::arrows::Loaded;
 use crate::sim::formulas::report_not_finite;
 use crate::sim::{Stopped, blew_up};
@@ -125,9 +125,9 @@ impl<'a> System<'a> {
     }
 
     /// Moves the events that have fired into `fired`.
-    pub fn hand_over(&mut self, fired: &mut Vec<Firing>) {
+    pub fn hand_over(&mut self, fired: &mut Vec<TriggeredEvent>) {
         if !self.field.system.events.list.is_empty() {
-            self.blocks.iter_mut().for_each(|block| fired.append(&mut block.firings));
+            self.blocks.iter_mut().for_each(|block| fired.append(&mut block.triggered_events));
         }
     }
 
@@ -158,12 +158,14 @@ impl<'a> System<'a> {
     /// What acts on some particles after `steps` steps, with each applied force apart. A particle
     /// that is not alive has no forces, and massless ones give nothing.
     pub fn loads(&self, particles: &[usize], steps: u64) -> Vec<(Loaded, Vec<Vec3>)> {
-        let Law::Forces(forces) = &self.field.system.law else { return Vec::new() };
+        let MotionModel::Forces(forces) = &self.field.system.motion_model else {
+            return Vec::new();
+        };
         let (tick, mut registers) = (self.field.tick(steps), Registers::default());
         let mut loads = Vec::with_capacity(particles.len());
         for neighbours in particles.chunk_by(|a, b| a / BLOCK == b / BLOCK) {
             let block = &self.blocks[neighbours[0] / BLOCK];
-            let results = forces.tape.run(&tick.law, &block.inputs(), &mut registers);
+            let results = forces.tape.run(&tick.motion_model, &block.inputs(), &mut registers);
             for at in neighbours.iter().map(|particle| particle % BLOCK) {
                 let is_alive = block.is_alive(at, tick.time);
                 let mut each = vec![Vec3::zeros(); forces.forces()];

@@ -92,7 +92,7 @@ fn does_no_work(at: usize, engine: &Engine) -> bool {
         let restraints = frames.restraints(joint, &position, engine.seconds());
         restraints.iter().all(|own| own.bounds == [f64::NEG_INFINITY, f64::INFINITY])
     };
-    joint.freedoms.iter().all(|freedom| freedom.motor.is_none())
+    joint.dofs.iter().all(|dof| dof.motor.is_none())
         && !matches!(joint.link, Some(Link::Spring { .. }))
         && !joint.bodies.iter().flatten().any(is_carried)
         && [false, true].into_iter().all(is_off_limits)

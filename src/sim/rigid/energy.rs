@@ -156,7 +156,7 @@ impl EnergyBalance {
                 |frames: &JointFrames| stiffness * (frames.line().1 - length).powi(2) / 2.0;
             account.rise += stored(&after) - stored(&before);
         }
-        for axis in (0..6).filter(|&axis| joint.freedoms[axis].motor.is_some()) {
+        for axis in (0..6).filter(|&axis| joint.dofs[axis].motor.is_some()) {
             let [from, to] = [before, after].map(|own| engine.joint_position(at, &own)[axis]);
             let rates = [before, after].map(|own| own.rates(joint)[axis].abs());
             let rate = ((to - from).abs() / engine.seconds()).max(rates[0]).max(rates[1]);

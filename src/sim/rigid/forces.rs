@@ -7,7 +7,7 @@ use crate::diag::{Diagnostic, Findings};
 use crate::expr::formula::Moment;
 use crate::math::{Pose, Vec3, place};
 use crate::model::{Body, Force, Model, Role};
-use crate::recording::{Applied, BodyState, Owner, Recording};
+use crate::recording::{Applied, BodyState, MatterId, Recording};
 use crate::scene::{Mode, Space};
 use crate::sim::engine::Engine;
 use crate::sim::formulas::{FormulaCounts, Sample};
@@ -136,7 +136,7 @@ pub(super) fn apply_formulas(
         let lag = if flight::is_free(own) { 0.0 } else { 0.5 / model.solver.substeps as f64 };
         let (mass, velocity) = (own.mass.mass, own.state.velocity);
         let positions = &[own.state.center + velocity * ((0.5 - lag) * seconds)];
-        let force = formulas.counting(Owner::Body(at), |evaluator| {
+        let force = formulas.counting(MatterId::Body(at), |evaluator| {
             let mut force_at = |velocity: Vec3| {
                 evaluator.not_finite = 0;
                 let sample = Sample { positions, velocities: &[velocity], masses: &[mass] };

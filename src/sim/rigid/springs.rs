@@ -19,8 +19,8 @@ pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
     let model = engine.model;
     for (at, joint) in model.joints.iter().enumerate() {
         let has_moved = joint.bodies.iter().flatten().any(|&end| engine.bodies()[end].has_moved);
-        let motors = joint.freedoms.iter().enumerate().filter_map(|(axis, freedom)| {
-            let motor = freedom.motor.as_ref()?;
+        let motors = joint.dofs.iter().enumerate().filter_map(|(axis, dof)| {
+            let motor = dof.motor.as_ref()?;
             let is_spring =
                 motor.stiffness > 0.0 && !motor.is_acceleration && motor.max_force.is_infinite();
             let shift = motor.position.at(span.end) - motor.position.at(span.start);

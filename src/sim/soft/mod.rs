@@ -13,7 +13,7 @@ use crate::diag::Findings;
 use crate::expr::formula::Moment;
 use crate::math::Vec3;
 use crate::model::Model;
-use crate::recording::{Owner, Recording};
+use crate::recording::{MatterId, Recording};
 use aero::AirForces;
 use recorder::SoftRecorder;
 
@@ -46,7 +46,7 @@ impl SoftBodies {
         positions.iter_mut().zip(&velocities).for_each(|(own, velocity)| *own += velocity * ahead);
         let sample =
             Sample { positions: &positions, velocities: &velocities, masses: soft.masses() };
-        self.formulas.counting(Owner::SoftBody(at), |evaluator| {
+        self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
             let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
             if let Some(coefficients) = &soft.body().properties.aero {
                 let wind = aero::wind(&model.winds, evaluator, moment, sample);

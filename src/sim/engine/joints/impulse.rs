@@ -46,9 +46,9 @@ impl Engine<'_> {
             return;
         };
         let (mut data, mut is_moving) = (engine.data, false);
-        for (axis, freedom) in joint.freedoms.iter().enumerate() {
+        for (axis, dof) in joint.dofs.iter().enumerate() {
             let now = slot.position[axis];
-            if let Some(own) = &freedom.motor {
+            if let Some(own) = &dof.motor {
                 let [mut position, velocity] = motor::target(own, span, is_settling);
                 if axis >= 3 {
                     position = libm::remainder(position.clamp(now - SIGHT, now + SIGHT), TAU);
@@ -57,7 +57,7 @@ impl Engine<'_> {
                 is_moving |= motor::set(&mut data, axis, own, [position, velocity], scale);
             }
             // The engine drops limits that are a whole turn apart, so it gets those in sight.
-            if let Some([low, high]) = freedom.range.filter(|_| axis >= 3)
+            if let Some([low, high]) = dof.range.filter(|_| axis >= 3)
                 && high - low >= TAU - 1e-6
                 && (low.is_finite() || high.is_finite())
                 && !data.coupled_axes.contains(AXES[axis].into())
@@ -128,9 +128,9 @@ pub(super) fn frame_along(x: crate::math::Vec3, body: &State) -> rapier3d::prelu
 
 fn constraints(joint: &Joint, scale: LengthScale) -> GenericJoint {
     let mut engine = GenericJoint { contacts_enabled: joint.collides, ..GenericJoint::default() };
-    for (at, (freedom, axis)) in joint.freedoms.iter().zip(AXES).enumerate() {
+    for (at, (dof, axis)) in joint.dofs.iter().zip(AXES).enumerate() {
         let (unit, widest) = if at < 3 { (scale.0, FARTHEST) } else { (1.0, PI) };
-        match freedom.range {
+        match dof.range {
             None => _ = engine.lock_axes(axis.into()),
             Some([low, high]) if low.is_finite() || high.is_finite() => {
                 let bounded = |limit: f64| if limit.is_finite() { limit * unit } else { widest * limit.signum() } as f32;

@@ -15,7 +15,7 @@ use crate::sim::engine::units::LengthScale;
 use crate::sim::engine::{Engine, filter};
 use crate::sim::state::exp;
 
-/// The engine's work on a multibody grows with the cube of its degrees of freedom. This many take
+/// The engine's work on a multibody grows with the cube of its degrees of dof. This many take
 /// about as long as the time that they simulate.
 const MOST_DEGREES_OF_FREEDOM: usize = 66;
 /// A light link under tension between two loose joints vibrates like a string. In reduced
@@ -64,13 +64,13 @@ pub(super) struct Multibody {
 }
 
 fn free_axes(joint: &Joint, axes: Range<usize>) -> usize {
-    joint.freedoms[axes].iter().filter(|freedom| freedom.range.is_some()).count()
+    joint.dofs[axes].iter().filter(|dof| dof.range.is_some()).count()
 }
 
 /// Whether the engine has such a joint in reduced coordinates, with that one of its ends as the child.
 fn is_reducible(joint: &Joint, end: usize) -> bool {
     let (slides, turns) = (free_axes(joint, 0..3), free_axes(joint, 3..6));
-    let is_driven = joint.freedoms[3..].iter().any(|freedom| freedom.motor.is_some());
+    let is_driven = joint.dofs[3..].iter().any(|dof| dof.motor.is_some());
     let is_coaxial = slides == 1
         && (0..3)
             .all(|axis| free_axes(joint, axis..axis + 1) == free_axes(joint, axis + 3..axis + 4));
@@ -96,10 +96,10 @@ impl Tree {
             Some(_) => Base::Fixed,
         };
         let root = if let Base::Free(root) = base { Some(root) } else { None };
-        let freedoms: usize = joints.iter().map(|&at| free_axes(&model.joints[at], 0..6)).sum();
+        let dofs: usize = joints.iter().map(|&at| free_axes(&model.joints[at], 0..6)).sum();
         let fits = |&at: &usize| MOMENTS.contains(&(model.bodies[at].inertia.tensor.trace() / 3.0));
         if joints.len() + root.iter().len() != bodies.len()
-            || freedoms + if base == Base::Fixed { 0 } else { 6 } > MOST_DEGREES_OF_FREEDOM
+            || dofs + if base == Base::Fixed { 0 } else { 6 } > MOST_DEGREES_OF_FREEDOM
             || !bodies.iter().all(fits)
         {
             return None;
@@ -132,7 +132,7 @@ impl Tree {
             let (link, [all, own, swinging]) = (&self.links[at], masses[at]);
             let joint = &model.joints[link.joint];
             let is_loose =
-                joint.freedoms[3..].iter().any(|own| own.range.is_some() && own.motor.is_none());
+                joint.dofs[3..].iter().any(|own| own.range.is_some() && own.motor.is_none());
             let parent =
                 self.links.iter().position(|own| Some(own.body) == joint.bodies[1 - link.end]);
             if let Some([beyond, fixed, loose]) = parent.map(|parent| &mut masses[parent]) {
@@ -248,8 +248,8 @@ impl Engine<'_> {
         let mut data = GenericJoint { contacts_enabled: joint.collides, ..GenericJoint::default() };
         data.local_frame1 = scale.pose_inward(&(local[parent] * Pose::from(slide)));
         data.local_frame2 = scale.pose_inward(&(local[child] * turn.inverse()));
-        for (axis, freedom) in joint.freedoms.iter().enumerate() {
-            match freedom.range {
+        for (axis, dof) in joint.dofs.iter().enumerate() {
+            match dof.range {
                 None => _ = data.lock_axes(AXES[axis].into()),
                 Some(range)
                     if range.iter().any(|end| end.is_finite()) && (axis < 3 || !is_ball) =>
@@ -316,8 +316,8 @@ impl Engine<'_> {
     ) {
         let scale = LengthScale::of(&self.world);
         for (number, link) in (1..).zip(&multibody.tree.links) {
-            for (axis, freedom) in self.model.joints[link.joint].freedoms.iter().enumerate() {
-                let Some(own) = freedom.motor.as_ref().filter(|_| freedom.range.is_some()) else {
+            for (axis, dof) in self.model.joints[link.joint].dofs.iter().enumerate() {
+                let Some(own) = dof.motor.as_ref().filter(|_| dof.range.is_some()) else {
                     continue;
                 };
                 let [position, velocity] = motor::target(own, span, is_settling);

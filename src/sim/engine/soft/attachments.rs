@@ -8,11 +8,11 @@ use rapier3d::prelude::{
 };
 
 use super::Soft;
-use crate::model::{Tie, TieTarget};
+use crate::model::{Attachment, AttachmentTarget};
 use crate::sim::engine::RigidBody;
 use crate::sim::engine::units::LengthScale;
 
-/// The ties that hold now, by soft body and their place in its list, each with its links.
+/// The attachments that hold now, by soft body and their place in its list, each with its links.
 #[derive(Default)]
 pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<Link>>);
 
@@ -30,14 +30,15 @@ impl Attachments {
         self.0.values().flatten()
     }
 
-    /// Forgets the ties of a body whose particles have left the engine, and those to it.
+    /// Forgets the attachments of a body whose particles have left the engine, and those to it.
     pub fn forget(&mut self, at: usize, bodies: &[Soft]) {
-        self.0.retain(|&[own, tie], _| {
-            own != at && bodies[own].body.ties[tie].target != TieTarget::SoftBody(at)
+        self.0.retain(|&[own, attachment], _| {
+            own != at
+                && bodies[own].body.attachments[attachment].target != AttachmentTarget::SoftBody(at)
         });
     }
 
-    /// Makes and undoes ties as their times and bodies say. `true` if any changed.
+    /// Makes and undoes attachments as their times and bodies say. `true` if any changed.
     pub fn update(
         &mut self,
         bodies: &[Soft],
@@ -47,31 +48,31 @@ impl Attachments {
     ) -> bool {
         let mut has_changed = false;
         for (at, soft) in bodies.iter().enumerate() {
-            let holds = |tie: &Tie| {
-                let is_there = match tie.target {
-                    TieTarget::Body(body) => rigid[body].is_present,
-                    TieTarget::SoftBody(other) => bodies[other].is_present,
+            let holds = |attachment: &Attachment| {
+                let is_there = match attachment.target {
+                    AttachmentTarget::Body(body) => rigid[body].is_present,
+                    AttachmentTarget::SoftBody(other) => bodies[other].is_present,
                 };
-                is_there && soft.is_present && tie.time.contains(&(time + 1e-9))
+                is_there && soft.is_present && attachment.time.contains(&(time + 1e-9))
             };
-            for (index, tie) in soft.body.ties.iter().enumerate() {
-                if holds(tie) == self.0.contains_key(&[at, index]) {
+            for (index, attachment) in soft.body.attachments.iter().enumerate() {
+                if holds(attachment) == self.0.contains_key(&[at, index]) {
                     continue;
                 }
                 has_changed = true;
-                match (self.0.remove(&[at, index]), tie.target) {
-                    (Some(links), _) => untie(soft, tie, &links, rigid, world),
-                    (None, TieTarget::Body(body)) => {
+                match (self.0.remove(&[at, index]), attachment.target) {
+                    (Some(links), _) => untie(soft, attachment, &links, rigid, world),
+                    (None, AttachmentTarget::Body(body)) => {
                         let handle = rigid[body].handle;
-                        for &particle in tie.particles.iter() {
+                        for &particle in attachment.particles.iter() {
                             let (piece, index) = soft.pieces.places[particle as usize];
                             world.soft_bodies[piece].attach_particle(index, handle, &world.bodies);
                         }
                         world.wake_up(handle, true);
                         self.0.insert([at, index], Vec::new());
                     }
-                    (None, TieTarget::SoftBody(other)) => {
-                        let links = tie
+                    (None, AttachmentTarget::SoftBody(other)) => {
+                        let links = attachment
                             .particles
                             .iter()
                             .filter_map(|&own| link(bodies, (at, own), other, world));
@@ -84,9 +85,15 @@ impl Attachments {
     }
 }
 
-fn untie(soft: &Soft, tie: &Tie, links: &[Link], rigid: &[RigidBody], world: &mut PhysicsWorld) {
+fn untie(
+    soft: &Soft,
+    attachment: &Attachment,
+    links: &[Link],
+    rigid: &[RigidBody],
+    world: &mut PhysicsWorld,
+) {
     links.iter().for_each(|link| _ = world.remove_impulse_joint(link.joint));
-    let TieTarget::Body(body) = tie.target else { return };
+    let AttachmentTarget::Body(body) = attachment.target else { return };
     let is_kept =
         |other: RigidBodyHandle| other != rigid[body].handle && world.bodies[other].is_enabled();
     let tied = soft
@@ -94,7 +101,7 @@ fn untie(soft: &Soft, tie: &Tie, links: &[Link], rigid: &[RigidBody], world: &mu
         .roots
         .iter()
         .zip(&soft.pieces.places)
-        .filter(|(root, _)| tie.particles.binary_search(root).is_ok());
+        .filter(|(root, _)| attachment.particles.binary_search(root).is_ok());
     for (_, &(piece, index)) in tied {
         // The engine can only free a particle of everything at once.
         let engine = &mut world.soft_bodies[piece];

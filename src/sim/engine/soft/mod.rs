@@ -25,8 +25,8 @@ use stretch::StrainLimiter;
 pub(super) struct SoftBodies<'a> {
     model: &'a Model,
     pub list: Vec<Soft>,
-    ties: Attachments,
-    /// `None` after a change of pins, ties or topology, until the next step makes it again.
+    attachments: Attachments,
+    /// `None` after a change of pins, attachments or topology, until the next step makes it again.
     limiter: Option<StrainLimiter>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> SoftBodies<'a> {
         SoftBodies {
             model,
             list: model.soft_bodies.iter().map(insert).collect(),
-            ties: Attachments::default(),
+            attachments: Attachments::default(),
             limiter: None,
         }
     }
@@ -62,20 +62,20 @@ impl<'a> SoftBodies<'a> {
     }
 
     pub fn replace(&mut self, at: usize, body: SoftBody, world: &mut PhysicsWorld, time: f64) {
-        self.ties.forget(at, &self.list);
+        self.attachments.forget(at, &self.list);
         wake_around(&self.list[at], world);
         self.edit(at).pieces.handles().for_each(|handle| _ = world.remove_soft_body(handle));
         self.list[at] = Soft::new(body, self.model, world, time);
     }
 
-    /// Acts on the tracks and ties, for the step that covers the times in `span`.
+    /// Acts on the tracks and attachments, for the step that covers the times in `span`.
     pub fn before_step(
         &mut self,
         rigid: &[RigidBody],
         world: &mut PhysicsWorld,
         span: &Range<f64>,
     ) {
-        let mut has_changed = self.ties.update(&self.list, rigid, world, span.start);
+        let mut has_changed = self.attachments.update(&self.list, rigid, world, span.start);
         for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
             has_changed |= soft.key_pins(world, span.start);
             soft.steer_pins(world, span.end);
@@ -98,7 +98,7 @@ impl<'a> SoftBodies<'a> {
             soft.check(world, time)?;
         }
         self.limiter
-            .get_or_insert_with(|| StrainLimiter::new(&self.list, &self.ties, world))
+            .get_or_insert_with(|| StrainLimiter::new(&self.list, &self.attachments, world))
             .tighten(world);
         Ok(())
     }
@@ -107,8 +107,8 @@ impl<'a> SoftBodies<'a> {
 /// Wakes what rests on a body or hangs from it.
 fn wake_around(soft: &Soft, world: &mut PhysicsWorld) {
     soft.colliders(world).into_iter().for_each(|collider| wake_neighbours(world, collider));
-    let ties =
+    let attachments =
         soft.pieces.handles().flat_map(|piece| world.soft_bodies[piece].particle_attachments());
-    let tied: Vec<_> = ties.map(|tie| tie.body).collect();
+    let tied: Vec<_> = attachments.map(|attachment| attachment.body).collect();
     tied.into_iter().for_each(|body| world.wake_up(body, true));
 }

@@ -1,7 +1,7 @@
 //! Which rigid bodies may meet a soft one in the coming step.
 
 use crate::math::Bounds;
-use crate::model::TieTarget;
+use crate::model::AttachmentTarget;
 use crate::sim::engine::Engine;
 use crate::sim::engine::settings::SOFT_PREDICTION;
 use crate::sim::engine::units::LengthScale;
@@ -37,8 +37,8 @@ impl Engine<'_> {
                         distance <= own.reach + 2.0 * own.state.velocity.norm() * seconds;
                 }
             }
-            for tie in soft.body.ties.iter() {
-                if let TieTarget::Body(at) = tie.target {
+            for attachment in soft.body.attachments.iter() {
+                if let AttachmentTarget::Body(at) = attachment.target {
                     (self.bodies[at].is_near_soft, self.bodies[at].is_tied) = (true, true);
                 }
             }

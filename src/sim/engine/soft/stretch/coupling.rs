@@ -110,9 +110,11 @@ impl RigidCoupling {
     /// `first` is the limiter's number for the body's first particle.
     pub fn add_riders(&mut self, soft: &Soft, first: u32, world: &PhysicsWorld) {
         for (handle, numbers) in soft.pieces.each() {
-            for tie in world.soft_bodies[handle].particle_attachments() {
-                self.attached
-                    .insert(first + numbers[tie.particle as usize], (tie.body, tie.local_anchor));
+            for attachment in world.soft_bodies[handle].particle_attachments() {
+                self.attached.insert(
+                    first + numbers[attachment.particle as usize],
+                    (attachment.body, attachment.local_anchor),
+                );
             }
         }
     }

@@ -88,12 +88,14 @@ struct RestEdge {
 }
 
 impl StrainLimiter {
-    pub fn new(bodies: &[Soft], ties: &Attachments, world: &PhysicsWorld) -> StrainLimiter {
+    pub fn new(bodies: &[Soft], attachments: &Attachments, world: &PhysicsWorld) -> StrainLimiter {
         let limit = |soft: &Soft| {
             if soft.is_present { soft.body.properties.max_stretch as f32 } else { 0.0 }
         };
         let links = || {
-            ties.links().filter(|link| link.ends.iter().any(|&(at, _)| limit(&bodies[at]) > 0.0))
+            attachments
+                .links()
+                .filter(|link| link.ends.iter().any(|&(at, _)| limit(&bodies[at]) > 0.0))
         };
         let (mut limiter, mut firsts, mut rest_edges) =
             (StrainLimiter::default(), Vec::new(), Vec::new());

@@ -4,16 +4,16 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::set::{Form, Posture, Set};
-use super::shot::Shot;
+use super::frame::RenderFrame;
+use super::scene::{Form, PrimitivePose, RenderScene};
 use super::{Camera, View};
 use crate::math::{Bounds, Mat3, Pose, Vec3, place, pose, rotation_of};
 use crate::mesh::Search;
-use crate::recording::Owner;
+use crate::recording::MatterId;
 
 /// One tracked thing in one frame.
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct Annotation {
     pub thing: usize,
     /// The first and last column and row in which it shows.
     pub pixels: Option<[[usize; 2]; 2]>,
@@ -25,7 +25,7 @@ pub struct Sighting {
     pub size: Vec3,
 }
 
-impl Sighting {
+impl Annotation {
     pub fn visible_share(&self) -> f64 {
         self.visible as f64 / self.whole.max(1) as f64
     }
@@ -38,7 +38,7 @@ impl Sighting {
 
 impl View<'_> {
     /// The tracked things that are there and pass the scene's thresholds, in the order of their ids.
-    pub fn sightings(&self) -> Vec<Sighting> {
+    pub fn sightings(&self) -> Vec<Annotation> {
         let (shot, width) = (self.shot, self.shot.pinhole.width);
         let mut seen = vec![(0, [[usize::MAX; 2], [0; 2]]); shot.set.things.len()];
         for (y, row) in self.hits.chunks(width).enumerate() {
@@ -59,13 +59,13 @@ impl View<'_> {
             let covered =
                 shot.pixels_near(thing).filter(|&[x, y]| !shows(x, y) && shot.covers(thing, x, y));
             let (pixels, whole) = ((visible > 0).then_some(pixels), visible + covered.count());
-            Some(Sighting { thing, pixels, visible, whole, pose, size })
+            Some(Annotation { thing, pixels, visible, whole, pose, size })
         };
         let all = seen.into_par_iter().enumerate().filter_map(sight);
         all.filter(|sighting| self.passes(sighting)).collect()
     }
 
-    fn passes(&self, sighting: &Sighting) -> bool {
+    fn passes(&self, sighting: &Annotation) -> bool {
         let limits = &self.shot.set.model.imaging.labelling;
         let area =
             sighting.pixels.map_or(0, |[min, max]| (max[0] - min[0] + 1) * (max[1] - min[1] + 1));
@@ -76,9 +76,9 @@ impl View<'_> {
 }
 
 /// Whether any pixel of any of these frames shows something.
-pub fn is_anything_seen(set: &Set, camera: &Camera, frames: &[usize]) -> io::Result<bool> {
+pub fn is_anything_seen(set: &RenderScene, camera: &Camera, frames: &[usize]) -> io::Result<bool> {
     for &frame in frames {
-        let shot = Shot::new(set, frame, camera.at(frame))?;
+        let shot = RenderFrame::new(set, frame, camera.at(frame))?;
         let is_seen = |thing| shot.pixels_near(thing).any(|[x, y]| shot.covers(thing, x, y));
         if (0..set.things.len()).any(is_seen) {
             return Ok(true);
@@ -87,7 +87,7 @@ pub fn is_anything_seen(set: &Set, camera: &Camera, frames: &[usize]) -> io::Res
     Ok(false)
 }
 
-impl Shot<'_> {
+impl RenderFrame<'_> {
     /// The pixels in a rectangle that holds all of a thing.
     pub(super) fn pixels_near(&self, thing: usize) -> impl Iterator<Item = [usize; 2]> + use<> {
         let [columns, rows] = self.rectangle_of(thing);
@@ -119,7 +119,7 @@ impl Shot<'_> {
         let prop = thing.props.clone().find(|&prop| self.placed[prop].is_some())?;
         let (frame, bounds) = match (thing.owner, &self.postures[prop], &self.set.props[prop].form)
         {
-            (Owner::Body(at), ..) => {
+            (MatterId::Body(at), ..) => {
                 let drawn =
                     self.set.model.bodies[at].parts.iter().filter(|own| !own.materials.is_empty());
                 let own =
@@ -129,8 +129,8 @@ impl Shot<'_> {
                     Bounds::around([own.min, own.max].map(|end| end.component_mul(&scale)));
                 (self.set.recording.bodies[at][self.frame].pose, scaled)
             }
-            (_, Posture::Soft([positions, _]), _) => fitted(positions),
-            (_, Posture::Balls(centers), Form::Balls { radius, .. }) => {
+            (_, PrimitivePose::Soft([positions, _]), _) => fitted(positions),
+            (_, PrimitivePose::Balls(centers), Form::Balls { radius, .. }) => {
                 let living = centers.iter().filter(|center| !center[0].is_nan());
                 let (frame, bounds) =
                     fitted(&living.map(|own| own.map(f64::from).into()).collect::<Vec<_>>());

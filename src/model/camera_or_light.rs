@@ -15,7 +15,7 @@ use crate::scene::{Aim, Camera, Light, LightKind, LookAt, Mutable, Named};
 pub const SPHERE_LIGHT_GAIN: f64 = 10.0;
 
 #[derive(Clone, Debug)]
-pub struct Rig {
+pub struct CameraOrLight {
     pub name: Arc<str>,
     pub span: Span,
     pub device: Device,
@@ -72,10 +72,10 @@ pub enum Subject {
     Body(usize),
     SoftBody(usize),
     Particles(usize),
-    Rig(Motion),
+    CameraOrLight(Motion),
 }
 
-impl Rig {
+impl CameraOrLight {
     /// Its pose at `time`, facing `target`. `None` if it stands on the target.
     pub fn aimed(&self, time: f64, target: Vec3) -> Option<Pose> {
         let position = self.motion.at(time).pose.translation.vector;
@@ -89,7 +89,12 @@ impl Rig {
 }
 
 impl Compiler<'_> {
-    pub(super) fn camera(&mut self, named: &Named, camera: &Camera, model: &Model) -> Option<Rig> {
+    pub(super) fn camera(
+        &mut self,
+        named: &Named,
+        camera: &Camera,
+        model: &Model,
+    ) -> Option<CameraOrLight> {
         let Camera { aim, camera_parameters: lens } = camera;
         if *lens.far_clip as f32 <= lens.near_clip as f32 {
             let at = if lens.far_clip.origin.is_default() {
@@ -106,10 +111,15 @@ impl Compiler<'_> {
             half_width: lens.half_view(screen)[0],
             clip: [lens.near_clip, *lens.far_clip],
         };
-        self.rig(named, aim, Device::Camera(optics), model)
+        self.camera_or_light(named, aim, Device::Camera(optics), model)
     }
 
-    pub(super) fn light(&mut self, named: &Named, light: &Light, model: &Model) -> Option<Rig> {
+    pub(super) fn light(
+        &mut self,
+        named: &Named,
+        light: &Light,
+        model: &Model,
+    ) -> Option<CameraOrLight> {
         let Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
         let owners = [
             ("texture_path", LightKind::Dome, "an image"),
@@ -138,10 +148,16 @@ impl Compiler<'_> {
             radius: *radius,
             sky,
         };
-        self.rig(named, aim, Device::Light(lamp), model)
+        self.camera_or_light(named, aim, Device::Light(lamp), model)
     }
 
-    fn rig(&mut self, named: &Named, aim: &Aim, device: Device, model: &Model) -> Option<Rig> {
+    fn camera_or_light(
+        &mut self,
+        named: &Named,
+        aim: &Aim,
+        device: Device,
+        model: &Model,
+    ) -> Option<CameraOrLight> {
         let Aim { placing, look_at, up, animation } = aim;
         let motion = self.motion(placing, &animation.operators.0);
         let up = match (up, look_at) {
@@ -157,7 +173,7 @@ impl Compiler<'_> {
             }
             (None, _) => model.up.vector(),
         };
-        let mut rig = Rig {
+        let mut mounted = CameraOrLight {
             name: named.name.clone(),
             span: named.span,
             device,
@@ -166,21 +182,21 @@ impl Compiler<'_> {
             up,
         };
         if let Some(look_at) = look_at {
-            rig.subjects = self.subjects(look_at)?;
-            let start = match &rig.subjects[..] {
+            mounted.subjects = self.subjects(look_at)?;
+            let start = match &mounted.subjects[..] {
                 [Subject::Point(point)] => Some(*point),
                 [Subject::Body(body)] => Some(model.bodies[*body].pose.translation.vector),
                 [Subject::SoftBody(soft)] => Some(model.soft_bodies[*soft].pose.translation.vector),
-                [Subject::Rig(motion)] => Some(motion.at(0.0).pose.translation.vector),
+                [Subject::CameraOrLight(motion)] => Some(motion.at(0.0).pose.translation.vector),
                 _ => None,
             };
-            if start.is_some_and(|start| rig.aimed(0.0, start).is_none()) {
+            if start.is_some_and(|start| mounted.aimed(0.0, start).is_none()) {
                 let text = format!("`{}` looks at its own position", named.name);
                 let hint = "move it away with `transform_operators: [{translate: [4, -6, 3]}]`";
                 return self.findings.fail(Diagnostic::error(look_at.origin, text).hint(hint));
             }
         }
-        Some(rig)
+        Some(mounted)
     }
 
     fn subjects(&mut self, look_at: &Spanned<LookAt>) -> Option<Vec<Subject>> {
@@ -189,14 +205,16 @@ impl Compiler<'_> {
             LookAt::Mutable(name) => Spanned { value: name.clone(), origin: look_at.origin },
         };
         let mut subjects = Vec::new();
-        let rig = |aim: &Aim| Subject::Rig(Motion::new(&aim.placing, &aim.animation.operators.0));
+        let mounted = |aim: &Aim| {
+            Subject::CameraOrLight(Motion::new(&aim.placing, &aim.animation.operators.0))
+        };
         for (named, item) in self.names.find(&name, self.findings)? {
             match (item, &named.mutable) {
                 (Item::Bodies(bodies), _) => subjects.extend(bodies.map(Subject::Body)),
                 (Item::SoftBody(soft), _) => subjects.push(Subject::SoftBody(soft)),
                 (Item::Particles(system), _) => subjects.push(Subject::Particles(system)),
-                (Item::Other, Mutable::Camera(camera)) => subjects.push(rig(&camera.aim)),
-                (Item::Other, Mutable::Light(light)) => subjects.push(rig(&light.aim)),
+                (Item::Other, Mutable::Camera(camera)) => subjects.push(mounted(&camera.aim)),
+                (Item::Other, Mutable::Light(light)) => subjects.push(mounted(&light.aim)),
                 (Item::Other, _) => {
                     let error =
                         Diagnostic::error(name.origin, format!("`{}` cannot be seen", named.name));

@@ -8,26 +8,26 @@ use std::sync::Arc;
 
 use crate::diag::Span;
 use crate::drawing::overlays::markers;
-use crate::drawing::{Changes, Drape, Look};
+use crate::drawing::{Changes, DeformedMesh, Look};
 use crate::math::{Mat4, Pose, Vec3};
-use crate::mesh::{Facets, Primitive, Surface};
+use crate::mesh::{self, Surface, TriangleMesh};
 use crate::model::{Material, Model, Tags};
-use crate::recording::{Owner, Point, Recording};
+use crate::recording::{MatterId, Point, Recording};
 
 /// A body or a particle system. Its id is its place in the list, plus one.
 #[derive(Clone, Debug)]
-pub struct Thing<'a> {
+pub struct Instance<'a> {
     pub name: &'a str,
     pub span: Span,
     pub tags: &'a Tags,
     /// 0 if it is not tracked, or the scene's `classes` lack its label.
     pub class: u16,
-    pub(super) owner: Owner,
+    pub(super) owner: MatterId,
     pub(super) props: Range<usize>,
 }
 
 /// One mesh, or one system's particles.
-pub(super) struct Prop<'a> {
+pub(super) struct Primitive<'a> {
     /// `None` for an overlay.
     pub thing: Option<usize>,
     pub form: Form<'a>,
@@ -37,13 +37,13 @@ pub(super) struct Prop<'a> {
 pub(super) enum Form<'a> {
     /// `local` takes it to the frame of what carries it.
     Rigid {
-        facets: Arc<Facets>,
+        facets: Arc<TriangleMesh>,
         local: Mat4,
         carrier: Carrier,
     },
     Soft {
-        facets: Box<Facets>,
-        drape: Drape<'a>,
+        facets: Box<TriangleMesh>,
+        drape: DeformedMesh<'a>,
     },
     Balls {
         system: usize,
@@ -58,7 +58,7 @@ pub(super) enum Carrier {
 }
 
 /// Where a prop is in one frame.
-pub(super) enum Posture<'a> {
+pub(super) enum PrimitivePose<'a> {
     Absent,
     /// To the world, and back.
     Rigid(Box<[Mat4; 2]>),
@@ -77,34 +77,34 @@ pub(super) struct Anchor {
     pub at: Vec3,
 }
 
-pub struct Set<'a> {
+pub struct RenderScene<'a> {
     pub model: &'a Model,
     pub recording: &'a Recording,
-    pub things: Vec<Thing<'a>>,
-    pub(super) props: Vec<Prop<'a>>,
+    pub things: Vec<Instance<'a>>,
+    pub(super) props: Vec<Primitive<'a>>,
     pub(super) changes: Changes,
-    shapes: HashMap<String, Arc<Facets>>,
+    shapes: HashMap<String, Arc<TriangleMesh>>,
 }
 
 /// Every geometry in the order of the arrays, then the soft bodies, then the particle systems.
-pub fn things(model: &Model) -> Vec<Thing<'_>> {
-    let owners = Owner::bodies(model).chain((0..model.particles.len()).map(Owner::Particles));
-    let thing = |owner: Owner| {
+pub fn things(model: &Model) -> Vec<Instance<'_>> {
+    let owners = MatterId::bodies(model).chain((0..model.particles.len()).map(MatterId::Particles));
+    let thing = |owner: MatterId| {
         let (name, span, _) = owner.in_model(model);
         let tags = match owner {
-            Owner::Body(at) => &model.bodies[at].tags,
-            Owner::SoftBody(at) => &model.soft_bodies[at].tags,
-            Owner::Particles(at) => &model.particles[at].tags,
+            MatterId::Body(at) => &model.bodies[at].tags,
+            MatterId::SoftBody(at) => &model.soft_bodies[at].tags,
+            MatterId::Particles(at) => &model.particles[at].tags,
         };
         let class = model.imaging.class(&tags.label).filter(|_| tags.tracked).unwrap_or(0);
-        Thing { name, span, tags, class, owner, props: 0..0 }
+        Instance { name, span, tags, class, owner, props: 0..0 }
     };
     owners.map(thing).collect()
 }
 
-impl<'a> Set<'a> {
-    pub fn new(model: &'a Model, recording: &'a Recording) -> io::Result<Set<'a>> {
-        let mut set = Set {
+impl<'a> RenderScene<'a> {
+    pub fn new(model: &'a Model, recording: &'a Recording) -> io::Result<RenderScene<'a>> {
+        let mut set = RenderScene {
             model,
             recording,
             things: things(model),
@@ -123,7 +123,7 @@ impl<'a> Set<'a> {
     fn add_props(&mut self, thing: usize) -> io::Result<()> {
         let (model, owner, thing) = (self.model, self.things[thing].owner, Some(thing));
         match owner {
-            Owner::Body(at) => {
+            MatterId::Body(at) => {
                 for part in model.bodies[at].parts.iter().filter(|part| !part.materials.is_empty())
                 {
                     let form = Form::Rigid {
@@ -132,38 +132,39 @@ impl<'a> Set<'a> {
                             * part.solid.stretch.to_homogeneous(),
                         carrier: Carrier::Body(at),
                     };
-                    self.props.push(Prop { thing, form, materials: (&part.materials).into() });
+                    self.props.push(Primitive { thing, form, materials: (&part.materials).into() });
                 }
             }
-            Owner::SoftBody(at) => {
-                let drape = Drape::new(&model.soft_bodies[at], &self.recording.soft_bodies[at]);
+            MatterId::SoftBody(at) => {
+                let drape =
+                    DeformedMesh::new(&model.soft_bodies[at], &self.recording.soft_bodies[at]);
                 let [positions, normals] = drape.frame(0)?;
                 let (uvs, triangles) = (drape.uvs.clone(), drape.triangles.clone());
                 let surface = Surface { positions, normals, uvs, triangles, colors: Vec::new() };
-                let mut facets = Box::new(Facets::new(&[surface]));
+                let mut facets = Box::new(TriangleMesh::new(&[surface]));
                 facets.patches.clone_from(&drape.patches);
                 let materials = (&model.soft_bodies[at].materials).into();
-                self.props.push(Prop { thing, form: Form::Soft { facets, drape }, materials });
+                self.props.push(Primitive { thing, form: Form::Soft { facets, drape }, materials });
             }
-            Owner::Particles(system) => {
+            MatterId::Particles(system) => {
                 let own = &model.particles[system];
                 let form = Form::Balls { system, radius: own.radius };
-                self.props.push(Prop { thing, form, materials: vec![own.material].into() });
+                self.props.push(Primitive { thing, form, materials: vec![own.material].into() });
             }
         }
         Ok(())
     }
 
-    fn shape(&mut self, primitive: &Primitive) -> Arc<Facets> {
-        let make = || Arc::new(Facets::new(&primitive.surfaces()));
+    fn shape(&mut self, primitive: &mesh::Primitive) -> Arc<TriangleMesh> {
+        let make = || Arc::new(TriangleMesh::new(&primitive.surfaces()));
         match primitive {
-            Primitive::Mesh(mesh, _) => mesh.facets.get_or_init(make).clone(),
+            mesh::Primitive::Mesh(mesh, _) => mesh.triangle_mesh.get_or_init(make).clone(),
             basic => self.shapes.entry(format!("{basic:?}")).or_insert_with(make).clone(),
         }
     }
 
     /// Adds the force arrows and axes that the scene asks for.
-    pub fn with_markers(mut self) -> io::Result<Set<'a>> {
+    pub fn with_markers(mut self) -> io::Result<RenderScene<'a>> {
         for marker in markers(self.model, self.recording)? {
             let frames: Arc<[(Pose, f64)]> = marker.frames.into();
             for (primitive, [radius, length, height]) in &marker.rods {
@@ -174,13 +175,13 @@ impl<'a> Set<'a> {
                     carrier: Carrier::Marker(frames.clone()),
                 };
                 let materials = vec![Material::plain(marker.color, 1.0)].into();
-                self.props.push(Prop { thing: None, form, materials });
+                self.props.push(Primitive { thing: None, form, materials });
             }
         }
         Ok(self)
     }
 
-    pub(super) fn look(&self, prop: &Prop, particle: usize, frame: usize) -> Look {
+    pub(super) fn look(&self, prop: &Primitive, particle: usize, frame: usize) -> Look {
         let look = |thing: usize| self.changes.look(self.things[thing].owner, particle, frame);
         prop.thing.map_or(Look::Own, look)
     }
@@ -191,17 +192,17 @@ impl<'a> Set<'a> {
         motion.map_or(Vec3::repeat(1.0), |own| own.at(self.model.clock.frame_time(frame)).scale)
     }
 
-    pub(super) fn postures(&self, frame: usize) -> io::Result<Vec<Posture<'a>>> {
+    pub(super) fn postures(&self, frame: usize) -> io::Result<Vec<PrimitivePose<'a>>> {
         self.props.iter().map(|prop| self.posture(prop, frame)).collect()
     }
 
-    fn posture(&self, prop: &Prop, frame: usize) -> io::Result<Posture<'a>> {
+    fn posture(&self, prop: &Primitive, frame: usize) -> io::Result<PrimitivePose<'a>> {
         Ok(match &prop.form {
             Form::Balls { system, .. } => {
-                Posture::Balls(self.recording.particles[*system].positions.get(frame)?)
+                PrimitivePose::Balls(self.recording.particles[*system].positions.get(frame)?)
             }
-            _ if self.look(prop, 0, frame) == Look::Absent => Posture::Absent,
-            Form::Soft { drape, .. } => Posture::Soft(drape.frame(frame)?),
+            _ if self.look(prop, 0, frame) == Look::Absent => PrimitivePose::Absent,
+            Form::Soft { drape, .. } => PrimitivePose::Soft(drape.frame(frame)?),
             Form::Rigid { local, carrier, .. } => {
                 let (pose, scale) = match carrier {
                     Carrier::Body(at) => {
@@ -214,20 +215,22 @@ impl<'a> Set<'a> {
                 };
                 let map = pose.to_homogeneous() * Mat4::new_nonuniform_scaling(&scale) * local;
                 let back = map.try_inverse();
-                back.map_or(Posture::Absent, |back| Posture::Rigid(Box::new([map, back])))
+                back.map_or(PrimitivePose::Absent, |back| {
+                    PrimitivePose::Rigid(Box::new([map, back]))
+                })
             }
         })
     }
 
     /// Where a point of a surface is when the props stand so. `None` if it is not there.
-    pub(super) fn locate(&self, anchor: &Anchor, postures: &[Posture]) -> Option<Vec3> {
+    pub(super) fn locate(&self, anchor: &Anchor, postures: &[PrimitivePose]) -> Option<Vec3> {
         match (&postures[anchor.prop], &self.props[anchor.prop].form) {
-            (Posture::Rigid(maps), _) => Some((maps[0] * anchor.at.push(1.0)).xyz()),
-            (Posture::Soft([positions, _]), Form::Soft { facets, .. }) => {
+            (PrimitivePose::Rigid(maps), _) => Some((maps[0] * anchor.at.push(1.0)).xyz()),
+            (PrimitivePose::Soft([positions, _]), Form::Soft { facets, .. }) => {
                 let [a, b, c] = facets.corners(positions, anchor.element as u32);
                 Some(a + (b - a) * anchor.at.x + (c - a) * anchor.at.y)
             }
-            (Posture::Balls(centers), _) => {
+            (PrimitivePose::Balls(centers), _) => {
                 let center = Vec3::from(centers[anchor.element].map(f64::from));
                 Some(center + anchor.at).filter(|at| !at.x.is_nan())
             }

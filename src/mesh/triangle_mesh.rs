@@ -8,7 +8,7 @@ use super::{Ray, Search, Surface, to_engine};
 use crate::math::Vec3;
 
 #[derive(Clone, Default)]
-pub struct Facets {
+pub struct TriangleMesh {
     pub positions: Vec<Vector>,
     /// Zero where it is shaded flat.
     pub normals: Vec<Vector>,
@@ -21,10 +21,10 @@ pub struct Facets {
     tree: Bvh,
 }
 
-impl Facets {
+impl TriangleMesh {
     /// Each surface is one patch.
-    pub fn new(surfaces: &[Surface]) -> Facets {
-        let mut all = Facets::default();
+    pub fn new(surfaces: &[Surface]) -> TriangleMesh {
+        let mut all = TriangleMesh::default();
         let has_colors = surfaces.iter().any(|surface| !surface.colors.is_empty());
         for (patch, surface) in surfaces.iter().enumerate() {
             let first = all.positions.len() as u32;
@@ -45,7 +45,7 @@ impl Facets {
     }
 
     /// The same triangles on other vertices. The tree keeps its branches, and only its boxes change.
-    pub fn deformed(&self, positions: &[Vec3], normals: &[Vec3]) -> Facets {
+    pub fn deformed(&self, positions: &[Vec3], normals: &[Vec3]) -> TriangleMesh {
         let mut moved = self.clone();
         moved.positions = positions.iter().copied().map(to_engine).collect();
         moved.normals = normals.iter().copied().map(to_engine).collect();

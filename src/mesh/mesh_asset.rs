@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
 use super::hull::{self, Cloud};
-use super::{Facets, Moments, Surface, Welded, to_engine};
+use super::{Moments, Surface, TriangleMesh, Welded, to_engine};
 use crate::math::{Mat3, Vec3};
 
 /// The most corners of the hull that it is measured by, and of the one that collides.
@@ -34,14 +34,14 @@ pub enum Soundness {
     Flat,
 }
 
-pub struct Sculpture {
+pub struct MeshAsset {
     /// One for each material.
     pub surfaces: Vec<Surface>,
     pub welded: Welded,
     pub soundness: Soundness,
     pub pieces: OnceLock<Vec<Cloud>>,
     /// Made when a camera first needs them.
-    pub facets: OnceLock<Arc<Facets>>,
+    pub triangle_mesh: OnceLock<Arc<TriangleMesh>>,
     /// `None` if it is flat.
     moments: Option<Moments>,
     /// Three times its volume over its area, which is about the thickness of its walls.
@@ -51,9 +51,9 @@ pub struct Sculpture {
     shapes: Mutex<Vec<(Mat3, Approximation, Vec<SharedShape>)>>,
 }
 
-impl Sculpture {
+impl MeshAsset {
     /// `None` if it has no area.
-    pub fn new(surfaces: Vec<Surface>) -> Option<Sculpture> {
+    pub fn new(surfaces: Vec<Surface>) -> Option<MeshAsset> {
         let mut welded = Welded::of(surfaces.iter());
         let (area, size) = (welded.area(), welded.bounds().size().max());
         if welded.faces.is_empty() || area <= 1e-12 * size * size {
@@ -76,11 +76,11 @@ impl Sculpture {
             if own.is_possible() && is_likely { own } else { outer }
         });
         let corners = solid.map_or(outline.clone(), |solid| solid.positions);
-        Some(Sculpture {
+        Some(MeshAsset {
             wall: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
             hull: hull::thinned(&corners, MOST_CORNERS[1]),
             pieces: OnceLock::new(),
-            facets: OnceLock::new(),
+            triangle_mesh: OnceLock::new(),
             shapes: Mutex::default(),
             surfaces,
             welded,
@@ -142,7 +142,7 @@ impl Sculpture {
 }
 
 /// Tells one mesh from another, which is how exporters know to store each once.
-impl fmt::Debug for Sculpture {
+impl fmt::Debug for MeshAsset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Sculpture at {self:p}")
     }

@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::recording::Recording;
 use crate::sim::SoftLoad;
 
-pub(super) struct Take {
+pub(super) struct BakeResult {
     pub gltf: Arc<Vec<u8>>,
     pub description: Description,
     /// `None` if the glTF is all that there is.

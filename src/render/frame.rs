@@ -11,20 +11,20 @@ use rapier3d::parry::math::{Matrix, Vector};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Pinhole;
-use super::extents::Extents;
-use super::set::{Anchor, Form, Posture, Set};
+use super::scene::{Anchor, Form, PrimitivePose, RenderScene};
+use super::top_level_bvh::TopLevelBvh;
 use crate::drawing::Look;
 use crate::math::{Bounds, Mat4, Vec3, split};
-use crate::mesh::{Facets, Ray, Search, from_engine, to_engine};
+use crate::mesh::{Ray, Search, TriangleMesh, from_engine, to_engine};
 
-pub struct Shot<'a> {
-    pub set: &'a Set<'a>,
+pub struct RenderFrame<'a> {
+    pub set: &'a RenderScene<'a>,
     pub frame: usize,
     pub pinhole: Pinhole,
-    pub(super) postures: Vec<Posture<'a>>,
+    pub(super) postures: Vec<PrimitivePose<'a>>,
     /// Runs parallel to the set's props.
     pub(super) placed: Vec<Option<Placed<'a>>>,
-    extents: Extents,
+    extents: TopLevelBvh,
 }
 
 pub(super) struct Placed<'a> {
@@ -40,7 +40,7 @@ pub(super) struct Placed<'a> {
 }
 
 pub(super) enum Shape<'a> {
-    Facets(Cow<'a, Facets>),
+    TriangleMesh(Cow<'a, TriangleMesh>),
     Balls { centers: Vec<Vector>, radius: f32, tree: Bvh },
 }
 
@@ -54,10 +54,14 @@ pub struct Hit {
     pub(super) weights: [f32; 2],
 }
 
-impl<'a> Shot<'a> {
-    pub fn new(set: &'a Set<'a>, frame: usize, pinhole: Pinhole) -> io::Result<Shot<'a>> {
+impl<'a> RenderFrame<'a> {
+    pub fn new(
+        set: &'a RenderScene<'a>,
+        frame: usize,
+        pinhole: Pinhole,
+    ) -> io::Result<RenderFrame<'a>> {
         let postures = set.postures(frame)?;
-        let place = |(prop, posture): (&'a super::set::Prop<'a>, &Posture)| {
+        let place = |(prop, posture): (&'a super::scene::Primitive<'a>, &PrimitivePose)| {
             let (shape, maps) = shape_of(&prop.form, posture)?;
             Placed::new(shape, maps, pinhole.position, set.look(prop, 0, frame))
         };
@@ -68,8 +72,8 @@ impl<'a> Shot<'a> {
             let Bounds { min, max } = Bounds::around(corners).grown(f64::from(placed.slack) / 2.0);
             Some((at, Aabb::new(to_engine(min), to_engine(max))))
         });
-        let extents = Extents::new(leaves.collect());
-        Ok(Shot { set, frame, pinhole, postures, placed, extents })
+        let extents = TopLevelBvh::new(leaves.collect());
+        Ok(RenderFrame { set, frame, pinhole, postures, placed, extents })
     }
 
     #[inline]
@@ -96,7 +100,7 @@ impl<'a> Shot<'a> {
         let (origin, direction) = (*linear * ray.origin + *offset, *linear * ray.direction);
         let ray = Ray { origin, direction, ..*ray };
         let (element, distance, weights) = match shape {
-            Shape::Facets(facets) => facets.cast(&ray, search),
+            Shape::TriangleMesh(facets) => facets.cast(&ray, search),
             Shape::Balls { centers, radius, tree } => ray.cast(tree, search, |at, best| {
                 Some((ray.meet_ball(centers[at as usize], *radius, best)?, [0.0; 2]))
             }),
@@ -114,8 +118,8 @@ impl<'a> Shot<'a> {
         let (prop, element) = (hit.prop as usize, hit.element as usize);
         let point = self.pinhole.back_project(pixel, hit.distance.into());
         let at = match &self.postures[prop] {
-            Posture::Rigid(maps) => (maps[1] * point.push(1.0)).xyz(),
-            Posture::Balls(centers) => point - Vec3::from(centers[element].map(f64::from)),
+            PrimitivePose::Rigid(maps) => (maps[1] * point.push(1.0)).xyz(),
+            PrimitivePose::Balls(centers) => point - Vec3::from(centers[element].map(f64::from)),
             _ => Vec3::new(hit.weights[0].into(), hit.weights[1].into(), 0.0),
         };
         Anchor { prop, element, at }
@@ -123,16 +127,16 @@ impl<'a> Shot<'a> {
 }
 
 /// With its maps to the world and back.
-fn shape_of<'a>(form: &'a Form, posture: &Posture) -> Option<(Shape<'a>, [Mat4; 2])> {
+fn shape_of<'a>(form: &'a Form, posture: &PrimitivePose) -> Option<(Shape<'a>, [Mat4; 2])> {
     let in_place = [Mat4::identity(); 2];
     match (form, posture) {
-        (Form::Rigid { facets, .. }, Posture::Rigid(maps)) => {
-            Some((Shape::Facets(Cow::Borrowed(facets)), **maps))
+        (Form::Rigid { facets, .. }, PrimitivePose::Rigid(maps)) => {
+            Some((Shape::TriangleMesh(Cow::Borrowed(facets)), **maps))
         }
-        (Form::Soft { facets, .. }, Posture::Soft([positions, normals])) => {
-            Some((Shape::Facets(Cow::Owned(facets.deformed(positions, normals))), in_place))
+        (Form::Soft { facets, .. }, PrimitivePose::Soft([positions, normals])) => {
+            Some((Shape::TriangleMesh(Cow::Owned(facets.deformed(positions, normals))), in_place))
         }
-        (Form::Balls { radius, .. }, Posture::Balls(centers)) => {
+        (Form::Balls { radius, .. }, PrimitivePose::Balls(centers)) => {
             // Particles mix, so a tree that was only refitted would soon be useless.
             let centers: Vec<Vector> = centers.iter().copied().map(Vector::from).collect();
             let (radius, living) = (*radius as f32, centers.iter().enumerate());
@@ -150,7 +154,7 @@ impl<'a> Placed<'a> {
     /// `None` if it is empty.
     fn new(shape: Shape<'a>, [map, back]: [Mat4; 2], origin: Vec3, look: Look) -> Option<Self> {
         let own = match &shape {
-            Shape::Facets(facets) => facets.bounds(),
+            Shape::TriangleMesh(facets) => facets.bounds(),
             Shape::Balls { tree, .. } => tree.root_aabb(),
         };
         let own = Bounds { min: from_engine(own.mins), max: from_engine(own.maxs) };

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Exporter;
 use super::document::extras;
 use crate::math::{Pose, Vec3, pose, turn};
-use crate::model::{Device, Lamp, Optics, Rig, SPHERE_LIGHT_GAIN};
+use crate::model::{CameraOrLight, Device, Lamp, Optics, SPHERE_LIGHT_GAIN};
 use crate::scene::LightKind;
 
 const LIGHTS: &str = "KHR_lights_punctual";
@@ -18,11 +18,17 @@ const LIGHTS: &str = "KHR_lights_punctual";
 const ORDINARY_LUX: f64 = PI;
 
 impl Exporter<'_> {
-    pub(super) fn rig(&mut self, rig: &Rig, poses: &[Pose]) -> Index<Node> {
-        let node =
-            self.document.root.push(Node { name: Some(rig.name.to_string()), ..Node::default() });
-        match &rig.device {
-            Device::Camera(optics) => self.camera(node, &rig.name, optics),
+    pub(super) fn camera_or_light(
+        &mut self,
+        mounted: &CameraOrLight,
+        poses: &[Pose],
+    ) -> Index<Node> {
+        let node = self
+            .document
+            .root
+            .push(Node { name: Some(mounted.name.to_string()), ..Node::default() });
+        match &mounted.device {
+            Device::Camera(optics) => self.camera(node, &mounted.name, optics),
             Device::Light(Lamp { kind: LightKind::Distant, strength, color, .. }) => {
                 self.light(node, Type::Directional, strength * ORDINARY_LUX, *color);
             }

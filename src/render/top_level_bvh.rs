@@ -9,7 +9,7 @@ use crate::mesh::{Ray, Search};
 /// Up to this many, testing all of them four at a time is quicker than walking a tree.
 const FEW: usize = 32;
 
-pub(super) enum Extents {
+pub(super) enum TopLevelBvh {
     /// Each four boxes as their least and greatest corners, axis by axis.
     Listed {
         fours: Vec<[[f32x4; 2]; 3]>,
@@ -18,10 +18,10 @@ pub(super) enum Extents {
     Tree(Bvh),
 }
 
-impl Extents {
-    pub fn new(boxes: Vec<(usize, Aabb)>) -> Extents {
+impl TopLevelBvh {
+    pub fn new(boxes: Vec<(usize, Aabb)>) -> TopLevelBvh {
         if boxes.len() > FEW {
-            return Extents::Tree(Bvh::from_iter(BvhBuildStrategy::Binned, boxes));
+            return TopLevelBvh::Tree(Bvh::from_iter(BvhBuildStrategy::Binned, boxes));
         }
         let four = |some: &[(usize, Aabb)]| {
             let lanes = [0, 1, 2, 3].map(|lane| some[lane % some.len()].1);
@@ -30,7 +30,7 @@ impl Extents {
             })
         };
         let props = boxes.iter().map(|&(prop, _)| prop as u32).collect();
-        Extents::Listed { fours: boxes.chunks(4).map(four).collect(), props }
+        TopLevelBvh::Listed { fours: boxes.chunks(4).map(four).collect(), props }
     }
 
     /// What `meet` said of the prop that the ray meets. It gets a prop and the distance to beat.
@@ -42,8 +42,10 @@ impl Extents {
         meet: impl Fn(u32, f32) -> Option<(f32, T)>,
     ) -> Option<T> {
         let (mut entered, props) = match self {
-            Extents::Tree(tree) => return ray.cast(tree, search, meet).map(|(.., found)| found),
-            Extents::Listed { fours, props } => {
+            TopLevelBvh::Tree(tree) => {
+                return ray.cast(tree, search, meet).map(|(.., found)| found);
+            }
+            TopLevelBvh::Listed { fours, props } => {
                 (entered(fours, ray) & ((1 << props.len()) - 1), props)
             }
         };
@@ -91,7 +93,7 @@ mod tests {
         };
         for count in [0, 1, 5, FEW, FEW + 1] {
             let around = |at| (at, Aabb::from_half_extents(point(1, at), Vector::splat(0.2)));
-            let (extents, mut hits) = (Extents::new((0..count).map(around).collect()), 0);
+            let (extents, mut hits) = (TopLevelBvh::new((0..count).map(around).collect()), 0);
             for at in 0..500 {
                 let ray = Ray::unbounded(point(2, at), point(3, at) - 0.5);
                 let meet = |prop: u32, far| {

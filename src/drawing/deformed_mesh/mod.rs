@@ -20,7 +20,7 @@ use tube::Tube;
 const SMOOTH_COSINE: f64 = 0.6;
 
 #[derive(Debug)]
-pub struct Drape<'a> {
+pub struct DeformedMesh<'a> {
     recorded: &'a SoftRecording,
     pub triangles: Vec<[u32; 3]>,
     /// For each triangle, an index into the body's materials.
@@ -86,14 +86,14 @@ impl Anchor {
     }
 }
 
-impl<'a> Drape<'a> {
-    pub fn new(soft: &SoftBody, recorded: &'a SoftRecording) -> Drape<'a> {
+impl<'a> DeformedMesh<'a> {
+    pub fn new(soft: &SoftBody, recorded: &'a SoftRecording) -> DeformedMesh<'a> {
         let lattice = &soft.layout.lattice;
         if lattice.is_rope() {
             let tube = Tube::new(soft, recorded);
             let (triangles, uvs) = tube.surface();
             let patches = vec![0; triangles.len()];
-            return Drape {
+            return DeformedMesh {
                 recorded,
                 triangles,
                 patches,
@@ -115,7 +115,14 @@ impl<'a> Drape<'a> {
         );
         let (vertices, uvs, triangles) = share_corners(&facets, has_creases);
         let patches = facets.iter().map(|facet| facet.face.patch).collect();
-        Drape { recorded, triangles, patches, uvs, is_two_sided, form: Form::Carried(vertices) }
+        DeformedMesh {
+            recorded,
+            triangles,
+            patches,
+            uvs,
+            is_two_sided,
+            form: Form::Carried(vertices),
+        }
     }
 
     /// Whether its vertices are other than the body's particles.

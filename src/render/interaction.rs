@@ -2,12 +2,12 @@
 
 use rapier3d::parry::math::Vector;
 
-use super::set::Prop;
-use super::shot::{Hit, Placed, Shape, Shot};
-use crate::mesh::{Facets, Ray, to_engine};
+use super::frame::{Hit, Placed, RenderFrame, Shape};
+use super::scene::Primitive;
+use crate::mesh::{Ray, TriangleMesh, to_engine};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct SurfaceInteraction {
     /// Where rays leave from: just off the surface, on the side that was hit.
     pub position: Vector,
     /// As it is shaded.
@@ -28,8 +28,8 @@ fn blend([a, b, c]: [Vector; 3], [u, v]: [f32; 2]) -> Vector {
     a + (b - a) * u + (c - a) * v
 }
 
-impl Shot<'_> {
-    fn hit_prop(&self, hit: &Hit) -> (&Prop<'_>, &Placed<'_>) {
+impl RenderFrame<'_> {
+    fn hit_prop(&self, hit: &Hit) -> (&Primitive<'_>, &Placed<'_>) {
         let placed = self.placed[hit.prop as usize].as_ref();
         (&self.set.props[hit.prop as usize], placed.expect("only what is placed can be hit"))
     }
@@ -40,16 +40,16 @@ impl Shot<'_> {
     }
 
     /// `width` is how wide the ray is where it hits, in metres.
-    pub(super) fn spot(&self, hit: &Hit, ray: &Ray, width: f32) -> Spot {
+    pub(super) fn spot(&self, hit: &Hit, ray: &Ray, width: f32) -> SurfaceInteraction {
         let (prop, placed) = self.hit_prop(hit);
         let Normals { flat, smooth } = placed.normals(hit, ray);
         let position = ray.origin + ray.direction * hit.distance;
         let (look, patch) = match &placed.shape {
-            Shape::Facets(facets) => (placed.look, facets.patches[hit.element as usize]),
+            Shape::TriangleMesh(facets) => (placed.look, facets.patches[hit.element as usize]),
             Shape::Balls { .. } => (self.set.look(prop, hit.element as usize, self.frame), 0),
         };
         let material = look.paint(&prop.materials[patch]);
-        let mut spot = Spot {
+        let mut spot = SurfaceInteraction {
             position: position + flat * (placed.slack + 1e-5 * position.abs().max_element()),
             normal: smooth,
             color: to_engine(material.color),
@@ -59,7 +59,7 @@ impl Shot<'_> {
         };
         let is_textured = material.textures.iter().any(Option::is_some);
         match &placed.shape {
-            Shape::Facets(facets) => {
+            Shape::TriangleMesh(facets) => {
                 if flat.dot(smooth) < 0.999_999 {
                     spot.position += flat * placed.bulge(facets, hit).dot(flat).max(0.0);
                 }
@@ -69,12 +69,12 @@ impl Shot<'_> {
                 if is_textured {
                     // Between the footprint's two widths, so a floor neither blurs nor sparkles.
                     let slant = flat.dot(ray.direction.normalize()).abs().max(1e-3).sqrt();
-                    let chart = Chart::of_triangle(facets, placed, hit);
+                    let chart = UvFrame::of_triangle(facets, placed, hit);
                     self.paint(&mut spot, material.textures, &chart, width / slant);
                 }
             }
             Shape::Balls { radius, .. } if is_textured => {
-                let chart = Chart::of_ball(smooth, *radius, self.set.model.up.upright_rotation());
+                let chart = UvFrame::of_ball(smooth, *radius, self.set.model.up.upright_rotation());
                 self.paint(&mut spot, material.textures, &chart, width);
             }
             Shape::Balls { .. } => {}
@@ -82,7 +82,13 @@ impl Shot<'_> {
         spot
     }
 
-    fn paint(&self, spot: &mut Spot, images: [Option<usize>; 3], chart: &Chart, width: f32) {
+    fn paint(
+        &self,
+        spot: &mut SurfaceInteraction,
+        images: [Option<usize>; 3],
+        chart: &UvFrame,
+        width: f32,
+    ) {
         let width = width / chart.along[0].cross(chart.along[1]).length().sqrt().max(1e-20);
         let texel = |slot: usize| {
             let texture = self.set.model.textures[images[slot]?].texture(slot == 0).ok()?;
@@ -106,7 +112,7 @@ impl Placed<'_> {
     fn normals(&self, hit: &Hit, ray: &Ray) -> Normals {
         let outward = |own: Vector| self.inward.0.transpose() * own;
         let (flat, smooth) = match &self.shape {
-            Shape::Facets(facets) => {
+            Shape::TriangleMesh(facets) => {
                 let [a, b, c] = facets.corners(&facets.positions, hit.element);
                 let smooth = blend(facets.corners(&facets.normals, hit.element), hit.weights);
                 (outward((b - a).cross(c - a)), outward(smooth))
@@ -124,7 +130,7 @@ impl Placed<'_> {
 
     /// From a triangle to the curved surface that its normals stand for. Without it, a ball's
     /// facets would shadow each other (Hanika, "Hacking the shadow terminator").
-    fn bulge(&self, facets: &Facets, hit: &Hit) -> Vector {
+    fn bulge(&self, facets: &TriangleMesh, hit: &Hit) -> Vector {
         let corners = facets.corners(&facets.positions, hit.element);
         let (normals, point) =
             (facets.corners(&facets.normals, hit.element), blend(corners, hit.weights));
@@ -134,21 +140,21 @@ impl Placed<'_> {
 }
 
 /// How an image lies on a surface at one point.
-struct Chart {
+struct UvFrame {
     uv: [f32; 2],
     /// How far and which way each coordinate takes one, in metres for the whole image.
     along: [Vector; 2],
 }
 
-impl Chart {
-    fn of_triangle(facets: &Facets, placed: &Placed, hit: &Hit) -> Chart {
+impl UvFrame {
+    fn of_triangle(facets: &TriangleMesh, placed: &Placed, hit: &Hit) -> UvFrame {
         let [a, b, c] = facets.corners(&facets.positions, hit.element);
         let uvs = facets.corners(&facets.uvs, hit.element).map(|[u, v]| Vector::new(u, v, 0.0));
         let (first, second) = (placed.outward.0 * (b - a), placed.outward.0 * (c - a));
         let (uv, near, far) = (blend(uvs, hit.weights), uvs[1] - uvs[0], uvs[2] - uvs[0]);
         let area = near.x * far.y - far.x * near.y;
         let scale = if area == 0.0 { 1e10 } else { 1.0 / area };
-        Chart {
+        UvFrame {
             uv: [uv.x, uv.y],
             along: [first * far.y - second * near.y, second * near.x - first * far.x]
                 .map(|way| way * scale),
@@ -156,9 +162,9 @@ impl Chart {
     }
 
     /// As on a drawn sphere that stands upright.
-    fn of_ball(normal: Vector, radius: f32, upright: crate::math::Rotation) -> Chart {
+    fn of_ball(normal: Vector, radius: f32, upright: crate::math::Rotation) -> UvFrame {
         let own = to_engine(upright.inverse() * crate::mesh::from_engine(normal));
         let side = 4.0 * radius;
-        Chart { uv: super::lights::on_globe(own), along: [Vector::X * side, Vector::Y * side] }
+        UvFrame { uv: super::lights::on_globe(own), along: [Vector::X * side, Vector::Y * side] }
     }
 }

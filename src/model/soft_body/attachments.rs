@@ -9,18 +9,18 @@ use crate::math::{Bounds, Vec3};
 use crate::model::names::Item;
 use crate::model::{Compiler, Model, Role};
 use crate::property::Worded;
-use crate::scene::{self, Attachment, Named, Pins, Region, Track};
+use crate::scene::{self, Named, Pins, Region, Track};
 
 #[derive(Clone, Debug)]
-pub struct Tie {
-    pub target: TieTarget,
+pub struct Attachment {
+    pub target: AttachmentTarget,
     pub particles: Arc<[u32]>,
     /// When it holds, in seconds.
     pub time: std::ops::Range<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TieTarget {
+pub enum AttachmentTarget {
     Body(usize),
     SoftBody(usize),
 }
@@ -102,7 +102,7 @@ impl Compiler<'_> {
         chosen.into_iter().collect()
     }
 
-    pub(in crate::model) fn tie_soft_body(
+    pub(in crate::model) fn attach_soft_body(
         &mut self,
         named: &Named,
         soft: &scene::SoftBody,
@@ -110,21 +110,24 @@ impl Compiler<'_> {
     ) {
         let at = model.soft_bodies.iter().position(|body| body.name == named.name);
         if let Some(at) = at.filter(|_| !soft.attach.is_empty()) {
-            let ties = soft.attach.iter().filter_map(|tie| self.tie(named, at, tie, model));
-            model.soft_bodies[at].ties = ties.collect();
+            let attachments = soft
+                .attach
+                .iter()
+                .filter_map(|attachment| self.attachment(named, at, attachment, model));
+            model.soft_bodies[at].attachments = attachments.collect();
         }
     }
 
-    fn tie(
+    fn attachment(
         &mut self,
         named: &Named,
         at: usize,
-        tie: &Spanned<Attachment>,
+        attachment: &Spanned<scene::Attachment>,
         model: &Model,
-    ) -> Option<Tie> {
-        let Attachment { to, particles, region, start, end } = &tie.value;
+    ) -> Option<Attachment> {
+        let scene::Attachment { to, particles, region, start, end } = &attachment.value;
         if particles.is_empty() && region.is_empty() {
-            let error = Diagnostic::error(tie.origin, "this attachment names no particle");
+            let error = Diagnostic::error(attachment.origin, "this attachment names no particle");
             self.findings.push(error.hint("give it `particles` or a `region`"));
         }
         let particles = self.chosen(named, &model.soft_bodies[at].layout, particles, region);
@@ -140,7 +143,11 @@ impl Compiler<'_> {
                 ("the body itself".to_owned(), "name another, or use `pinned`")
             }
             [(_, Item::SoftBody(other))] => {
-                return Some(Tie { target: TieTarget::SoftBody(*other), particles, time });
+                return Some(Attachment {
+                    target: AttachmentTarget::SoftBody(*other),
+                    particles,
+                    time,
+                });
             }
             [(_, Item::Bodies(bodies))] if bodies.len() > 1 => {
                 ("several bodies".to_owned(), one_of_several)
@@ -150,7 +157,13 @@ impl Compiler<'_> {
                     role.describe().to_owned(),
                     "give it `physics`, such as `collision` or `kinematic`",
                 ),
-                _ => return Some(Tie { target: TieTarget::Body(bodies.start), particles, time }),
+                _ => {
+                    return Some(Attachment {
+                        target: AttachmentTarget::Body(bodies.start),
+                        particles,
+                        time,
+                    });
+                }
             },
             [(other, _)] => {
                 (format!("of type `{}`", other.mutable.word()), "name a geometry or a soft body")

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::key_poses;
 use super::layer::{Prim, Value};
 use crate::math::Pose;
-use crate::model::{Device, Lamp, Rig, SPHERE_LIGHT_GAIN};
+use crate::model::{CameraOrLight, Device, Lamp, SPHERE_LIGHT_GAIN};
 use crate::scene::LightKind;
 
 /// 35 mm. USD counts a lens in tenths of the stage's unit.
@@ -13,11 +13,11 @@ const FOCAL_LENGTH: f64 = 0.35;
 /// A sphere light shines from its area, so it must have some.
 const LEAST_RADIUS: f64 = 0.001;
 
-pub(super) fn rig<'a>(rig: &Rig, poses: &[Pose]) -> Prim<'a> {
-    let mut prim = Prim::new("Camera", &rig.name);
+pub(super) fn camera_or_light<'a>(mounted: &CameraOrLight, poses: &[Pose]) -> Prim<'a> {
+    let mut prim = Prim::new("Camera", &mounted.name);
     let mut set =
         |name: &str, number: f64| _ = prim.set("float", name, Value::Float(number as f32));
-    match &rig.device {
+    match &mounted.device {
         Device::Camera(optics) => {
             set("focalLength", FOCAL_LENGTH);
             set("horizontalAperture", 2.0 * FOCAL_LENGTH * optics.half_width);
