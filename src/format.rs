@@ -1,127 +1,117 @@
-//! The kinds of file that a bake can write.
+//! The table of outputs, and the [`Format`] that names a row of it.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// An output format. Those that need a camera come last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Format {
-    /// Binary glTF.
-    Glb,
-    /// glTF as JSON, with its data embedded.
-    Gltf,
-    /// NumPy arrays.
-    Npz,
-    /// The rigid states as a table, with the contacts in another beside it.
-    Parquet,
-    /// USD as text.
-    Usda,
-    /// Binary USD.
-    Usdc,
-    /// Binary USD in one package with its images.
-    Usdz,
-    /// Only the motion of a USD stage's bodies, as a text layer over that stage.
-    UsdLayer,
-    /// Shaded pictures, as PNG.
-    Rgb,
-    /// Metres along each camera's axis, as NPY.
-    Depth,
-    /// Surface normals in world axes, as NPY.
-    Normal,
-    /// The id of the thing in each pixel, as 16-bit PNG.
-    Instance,
-    /// The id of its class, as 16-bit PNG.
-    Semantic,
-    /// Optical flow to the next frame, as NPY.
-    Flow,
-    /// Surface points through time.
-    Tracks,
-    /// 2D and 3D boxes.
-    Boxes,
-    /// COCO labels with masks, also joined into one file for the dataset.
-    Coco,
-    /// KITTI labels.
-    Kitti,
+/// Hands the table to a macro. This module makes `Format` from it, and `export` finds the writers.
+///
+/// A row has the case of `Format`, its names, its file, its [`Scope`], and its writer in
+/// `export/writers/`. The order of the rows is that of `Format`, so a new one goes last.
+macro_rules! with_formats {
+    ($then:ident) => {
+        $then! {
+            /// Binary glTF.
+            Glb, ["glb"], "scene.glb", Scene, glb::GlbWriter;
+            /// glTF as JSON, with its data embedded.
+            Gltf, ["gltf"], "scene.gltf", Scene, gltf::GltfWriter;
+            /// NumPy arrays.
+            Npz, ["npz"], "states.npz", Scene, npz::NpzWriter;
+            /// The rigid states as a table, with the contacts in another beside it.
+            Parquet, ["parquet"], "states.parquet", Scene, parquet::ParquetWriter;
+            /// USD as text.
+            Usda, ["usda"], "scene.usda", Scene, usda::UsdaWriter;
+            /// Binary USD.
+            Usdc, ["usdc", "usd"], "scene.usdc", Scene, usdc::UsdcWriter;
+            /// Binary USD in one package with its images.
+            Usdz, ["usdz"], "scene.usdz", Scene, usdz::UsdzWriter;
+            /// Only the motion of a USD stage's bodies, as a text layer over that stage.
+            UsdLayer, ["usd-layer"], "motion.usda", Scene, usd_layer::UsdLayerWriter;
+            /// Shaded pictures, as PNG.
+            Rgb, ["rgb"], "rgb", Frame, rgb::RgbWriter;
+            /// Metres along each camera's axis, as NPY.
+            Depth, ["depth"], "depth", Frame, depth::DepthWriter;
+            /// Surface normals in world axes, as NPY.
+            Normal, ["normal"], "normal", Frame, normal::NormalWriter;
+            /// The id of the thing in each pixel, as 16-bit PNG.
+            Instance, ["instance"], "instance", Frame, instance::InstanceWriter;
+            /// The id of its class, as 16-bit PNG.
+            Semantic, ["semantic"], "semantic", Frame, semantic::SemanticWriter;
+            /// Optical flow to the next frame, as NPY.
+            Flow, ["flow"], "flow", Frame, flow::FlowWriter;
+            /// Surface points through time.
+            Tracks, ["tracks"], "tracks.npz", Camera, tracks::TracksWriter;
+            /// 2D and 3D boxes.
+            Boxes, ["boxes"], "boxes.json", Camera, boxes::BoxesWriter;
+            /// COCO labels with masks, also joined into one file for the dataset.
+            Coco, ["coco"], "coco.json", Camera, coco::CocoWriter;
+            /// KITTI labels.
+            Kitti, ["kitti"], "kitti", Frame, kitti::KittiWriter;
+            /// An example of a writer, which only the unit tests have.
+            #[cfg(test)] Outline, ["outline"], "outline.txt", Scene, outline::OutlineWriter;
+        }
+    };
+}
+pub(crate) use with_formats;
+
+/// What one file of a format covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scope {
+    /// The whole variant.
+    Scene,
+    /// All the frames of one camera.
+    Camera,
+    /// One frame of one camera.
+    Frame,
 }
 
-impl Format {
-    /// Every format.
-    pub const ALL: &[Format] = &[
-        Format::Glb,
-        Format::Gltf,
-        Format::Npz,
-        Format::Parquet,
-        Format::Usda,
-        Format::Usdc,
-        Format::Usdz,
-        Format::UsdLayer,
-        Format::Rgb,
-        Format::Depth,
-        Format::Normal,
-        Format::Instance,
-        Format::Semantic,
-        Format::Flow,
-        Format::Tracks,
-        Format::Boxes,
-        Format::Coco,
-        Format::Kitti,
-    ];
+macro_rules! declare_format {
+    ($(#[doc = $doc:literal] $(#[cfg($only:meta)])?
+        $case:ident, $names:expr, $file:literal, $scope:ident, $module:ident::$writer:ident;)*) => {
+        /// An output format.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Format {
+            $(#[doc = $doc] $(#[cfg($only)])? $case,)*
+        }
 
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Format] = &[$($(#[cfg($only)])? Format::$case,)*];
+
+            pub(crate) fn names(self) -> &'static [&'static str] {
+                match self {
+                    $($(#[cfg($only)])? Format::$case => &$names,)*
+                }
+            }
+
+            /// The name of its file in a variant's folder, or of its file or folder in a camera's.
+            pub fn file_name(self) -> &'static str {
+                match self {
+                    $($(#[cfg($only)])? Format::$case => $file,)*
+                }
+            }
+
+            fn scope(self) -> Scope {
+                match self {
+                    $($(#[cfg($only)])? Format::$case => Scope::$scope,)*
+                }
+            }
+        }
+    };
+}
+with_formats!(declare_format);
+
+impl Format {
     /// Its name in `outputs` and `--format`.
     pub fn name(self) -> &'static str {
         self.names()[0]
     }
 
-    pub(crate) fn names(self) -> &'static [&'static str] {
-        match self {
-            Format::Glb => &["glb"],
-            Format::Gltf => &["gltf"],
-            Format::Npz => &["npz"],
-            Format::Parquet => &["parquet"],
-            Format::Usda => &["usda"],
-            Format::Usdc => &["usdc", "usd"],
-            Format::Usdz => &["usdz"],
-            Format::UsdLayer => &["usd-layer"],
-            Format::Rgb => &["rgb"],
-            Format::Depth => &["depth"],
-            Format::Normal => &["normal"],
-            Format::Instance => &["instance"],
-            Format::Semantic => &["semantic"],
-            Format::Flow => &["flow"],
-            Format::Tracks => &["tracks"],
-            Format::Boxes => &["boxes"],
-            Format::Coco => &["coco"],
-            Format::Kitti => &["kitti"],
-        }
-    }
-
     /// Whether it is made by each camera, and so goes in a folder of that camera's name.
     pub fn needs_camera(self) -> bool {
-        self >= Format::Rgb
-    }
-
-    /// The name of its file in a variant's folder, or of its file or folder in a camera's.
-    pub fn file_name(self) -> &'static str {
-        match self {
-            Format::Glb => "scene.glb",
-            Format::Gltf => "scene.gltf",
-            Format::Npz => "states.npz",
-            Format::Parquet => "states.parquet",
-            Format::Usda => "scene.usda",
-            Format::Usdc => "scene.usdc",
-            Format::Usdz => "scene.usdz",
-            Format::UsdLayer => "motion.usda",
-            Format::Rgb => "rgb",
-            Format::Depth => "depth",
-            Format::Normal => "normal",
-            Format::Instance => "instance",
-            Format::Semantic => "semantic",
-            Format::Flow => "flow",
-            Format::Tracks => "tracks.npz",
-            Format::Boxes => "boxes.json",
-            Format::Coco => "coco.json",
-            Format::Kitti => "kitti",
+        match self.scope() {
+            Scope::Scene => false,
+            Scope::Camera | Scope::Frame => true,
         }
     }
 }
@@ -136,9 +126,9 @@ impl FromStr for Format {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Format, String> {
-        let found = Format::ALL
-            .iter()
-            .find(|format| format.names().iter().any(|own| name.trim().eq_ignore_ascii_case(own)));
+        let found = Format::ALL.iter().find(|format| {
+            format.names().iter().any(|known| name.trim().eq_ignore_ascii_case(known))
+        });
         found.copied().ok_or_else(|| {
             let names = Format::ALL.iter().map(|format| format.name());
             format!("this version writes {}", crate::diag::listed(names))

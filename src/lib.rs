@@ -50,10 +50,11 @@ mod model;
 mod recording;
 mod schema;
 
-mod drawing;
-
-mod render;
+mod animated;
 mod sim;
+
+mod postprocess;
+mod render;
 
 mod export;
 
@@ -76,16 +77,16 @@ mod cli;
 #[cfg(feature = "python")]
 mod python;
 
+pub use animated::Array;
 pub use batch::{
     Agreement, BakeError, Checked, Comparison, Convergence, Options, PreviewOptions, Previewed,
     Progress, Shard, Summary, Variants, Worst, bake, check, converge, index, preview,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
-pub use export::{Array, Fired};
 pub use format::Format;
 pub use model::{PHYSICS_VERSION, Solver};
 pub use pipeline::{Clip, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant};
-pub use recording::Quality;
+pub use recording::{Fired, Quality};
 pub use scene::Accuracy;
 pub use schema::{explain, json_schema, reference};
 // For the command alone. These may change in any release.

@@ -164,3 +164,9 @@ pub fn linear_to_srgb(linear: f64) -> f64 {
         1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055
     }
 }
+
+/// `count` of `total` indices, evenly through them.
+pub fn evenly(count: usize, total: usize) -> Vec<usize> {
+    let count = count.min(total);
+    (0..count).map(|at| at * total / count).collect()
+}

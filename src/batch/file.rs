@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::path::Path;
 
 use super::staging::replace_file;
-use super::{BakeError, Batch, Progress, Summary, Variants, write_file};
+use super::{BakeError, Batch, Progress, Summary, Variants};
+use crate::animated::AnimatedScene;
 use crate::diag::{Diagnostic, Span};
 use crate::export;
 use crate::format::Format;
@@ -13,19 +14,6 @@ use crate::recording::Recording;
 
 /// Extensions that name a file, though not one that this version writes.
 const OTHER_FILES: [&str; 7] = ["gif", "png", "mp4", "fbx", "obj", "abc", "yaml"];
-
-/// The format of the one file that `output` names, if it names one.
-pub(super) fn format_of(output: &Path, asked: Option<&[Format]>) -> Option<Format> {
-    match output.extension()?.to_str()?.parse().ok()? {
-        Format::Usda | Format::Usdc
-            if asked == Some(&[Format::UsdLayer])
-                && !output.extension()?.eq_ignore_ascii_case("usdc") =>
-        {
-            Some(Format::UsdLayer)
-        }
-        format => Some(format).filter(|own| !own.needs_camera()),
-    }
-}
 
 /// Refuses to make a folder whose name shows that a file was meant.
 pub(super) fn check_folder_name(output: &Path) -> Result<(), BakeError> {
@@ -37,10 +25,17 @@ pub(super) fn check_folder_name(output: &Path) -> Result<(), BakeError> {
         )),
         Some(extension) => Err(BakeError::input(
             format!("this version cannot write `.{extension}` files"),
-            "end the name in `.glb`, `.gltf`, `.npz`, `.parquet`, `.usda`, `.usdc` or `.usdz`, or name a folder",
+            &format!("end the name in {}, or name a folder", known_extensions()),
         )),
         None => Ok(()),
     }
+}
+
+fn known_extensions() -> String {
+    let mut all: Vec<String> =
+        export::single_file_extensions().map(|end| format!("`.{end}`")).collect();
+    let last = all.pop().unwrap_or_default();
+    format!("{} or {last}", all.join(", "))
 }
 
 pub(super) fn bake(
@@ -74,7 +69,7 @@ pub(super) fn bake(
     (batch.progress)(Progress::Started(1));
     let mut summary = Summary { output: output.to_owned(), ..Summary::default() };
     let index = prepared.index;
-    let first = Cell::new(Some(prepared).filter(|own| own.resolved.key.redraws == 0));
+    let first = Cell::new(Some(prepared).filter(|first| first.resolved.key.redraws == 0));
     let prepare = |redraws| first.take().unwrap_or_else(|| batch.prepare(index, redraws));
     match batch.guarded(index, || batch.simulate(prepare)) {
         Some(Some((prepared, Some(recording)))) if !prepared.findings.has_errors() => {
@@ -94,16 +89,15 @@ fn write(
     prepared: &Prepared,
     recording: &Recording,
 ) -> Result<(), BakeError> {
+    let model = prepared.model.as_ref().expect("a recording comes from a model");
+    let scene = AnimatedScene::new(model, recording);
     replace_file(output, |partial| {
         std::fs::create_dir_all(partial.parent().unwrap_or(Path::new("")))?;
-        write_file(partial, format, prepared, recording)
+        export::write(format, &scene, export::create(partial)?)
     })?;
-    // Images are named by their content. The contacts' fixed name might be that of a user's file.
-    for model in prepared.model.iter().filter(|_| format != Format::Parquet) {
-        let images = export::companions(format, model, recording);
-        for (name, bytes) in images.map_err(|error| BakeError::write(output, &error))? {
-            replace_file(&output.with_file_name(name), |partial| std::fs::write(partial, bytes))?;
-        }
+    let companions = export::single_file_companions(format, &scene);
+    for (name, bytes) in companions.map_err(|error| BakeError::write(output, &error))? {
+        replace_file(&output.with_file_name(name), |partial| std::fs::write(partial, bytes))?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ fn expanded(entry: &str) -> Option<Vec<String>> {
     let Some((head, rest)) = entry.split_once('{') else { return Some(vec![entry.to_owned()]) };
     let (range, tail) = rest.split_once('}')?;
     let numbers: Vec<usize> =
-        range.split("..").map(|own| own.parse().ok()).collect::<Option<_>>()?;
+        range.split("..").map(|number| number.parse().ok()).collect::<Option<_>>()?;
     let (first, last, stride) = match numbers[..] {
         [first, last] => (first, last, 1),
         [first, last, stride] if stride > 0 => (first, last, stride),

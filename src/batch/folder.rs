@@ -15,10 +15,10 @@ use super::options::Indices;
 use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, Status};
 use super::schedule::Workers;
 use super::staging::{self, Staged};
-use super::{BakeError, Batch, PANICKED, Progress, Summary, file, versions, write_file};
-use crate::export::{self, CAMERA_FILE, CONTACTS_FILE};
+use super::{BakeError, Batch, PANICKED, Progress, Summary, file, versions};
+use crate::animated::{AnimatedScene, SceneSummary};
+use crate::export;
 use crate::format::Format;
-use crate::model::Model;
 use crate::pipeline::Prepared;
 use crate::recording::Recording;
 use crate::yaml;
@@ -39,7 +39,7 @@ pub(super) fn bake(
     output: &Path,
 ) -> Result<Summary, BakeError> {
     file::check_folder_name(output)?;
-    manifest::check(output, sample.formats(batch.formats.as_deref()).contains(&Format::Coco))?;
+    manifest::check(output, &sample.formats(batch.formats.as_deref()))?;
     let recipe = report::recipe(batch.file, batch.formats.as_deref());
     let folder = Folder { batch, output, recipe, seed: sample.resolved.key.seed };
     let Prepared { findings, index: sample_index, .. } = { sample };
@@ -122,10 +122,12 @@ impl Folder<'_> {
             .flat_map(|old| old.files.iter().map(String::as_str).chain([REPORT_FILE]))
             .collect();
         let is_ours = |name: &str| ours.contains(name);
-        let names = claimed(&folder, &formats, prepared.model.as_ref());
+        let summary = prepared.model.as_ref().map(SceneSummary::new);
+        let mut names = export::claimed_files(&formats, summary.as_ref(), &folder);
+        names.extend([RESOLVED_FILE, REPORT_FILE].map(str::to_owned));
         let mut others = names.iter().filter(|name| !is_ours(name)).map(|name| folder.join(name));
         if let Some(path) =
-            others.find(|path| path.exists()).or(Some(folder.clone()).filter(|own| !own.is_dir()))
+            others.find(|path| path.exists()).or(Some(folder.clone()).filter(|path| !path.is_dir()))
         {
             return Err(BakeError::not_ours(&path));
         }
@@ -162,9 +164,9 @@ impl Folder<'_> {
         let give_up =
             || Some(commit(&folder, |_| Ok(Report::of_failure(index, self.seed, PANICKED))));
         let written = self.batch.guarded(index, bake).unwrap_or_else(give_up);
-        let is_cut_short = |own: &io::Result<_>| own.is_err() && self.batch.is_stopped();
+        let is_cut_short = |result: &io::Result<_>| result.is_err() && self.batch.is_stopped();
         written
-            .filter(|own| !is_cut_short(own))
+            .filter(|result| !is_cut_short(result))
             .transpose()
             .map_err(|error| BakeError::write(&folder, &error))
     }
@@ -182,23 +184,13 @@ impl Folder<'_> {
         if let Some((model, recording)) =
             prepared.model.as_ref().zip(recording).filter(|_| !prepared.findings.has_errors())
         {
-            for &format in formats.iter().filter(|format| !format.needs_camera()) {
-                write_file(&partial.join(format.file_name()), format, prepared, recording)?;
-                files.push(format.file_name().to_owned());
-                others.extend(export::companions(format, model, recording)?);
-            }
-            files.extend(export::write_cameras(
-                &formats,
-                model,
-                recording,
-                partial,
-                &self.batch.options.stop,
-            )?);
-            if formats
-                .iter()
-                .any(|own| matches!(own, Format::Semantic | Format::Coco | Format::Boxes))
-            {
-                classes = export::classes(model);
+            let scene = AnimatedScene::new(model, recording);
+            let (written, companions) =
+                export::write_folder(&formats, &scene, partial, &self.batch.options.stop)?;
+            files = written;
+            others.extend(companions);
+            if export::has_class_ids(&formats) {
+                classes = scene.summary.classes();
             }
         }
         others.insert(RESOLVED_FILE.to_owned(), resolved_yaml.into_bytes().into());
@@ -209,31 +201,6 @@ impl Folder<'_> {
         let is_plain = !reads_files && report.warnings.is_empty();
         Ok(Report { recipe: is_plain.then(|| self.recipe.clone()), classes, ..report })
     }
-}
-
-/// The files in a variant's folder that baking it could replace.
-fn claimed(folder: &Path, formats: &[Format], model: Option<&Model>) -> Vec<String> {
-    let (of_cameras, plain): (Vec<Format>, Vec<Format>) =
-        formats.iter().partition(|own| own.needs_camera());
-    let names = plain.iter().map(|format| format.file_name()).chain([RESOLVED_FILE, REPORT_FILE]);
-    let names = names.chain(formats.contains(&Format::Parquet).then_some(CONTACTS_FILE));
-    let mut names: Vec<String> = names.map(str::to_owned).collect();
-    for camera in
-        model.filter(|_| !of_cameras.is_empty()).map(export::camera_folders).unwrap_or_default()
-    {
-        for entry in of_cameras.iter().map(|format| format.file_name()).chain([CAMERA_FILE]) {
-            let name = format!("{camera}/{entry}");
-            let Ok(frames) = fs::read_dir(folder.join(&name)) else {
-                names.push(name);
-                continue;
-            };
-            let frames = frames.flatten().filter_map(|frame| frame.file_name().into_string().ok());
-            let frames =
-                frames.filter(|own| [".png", ".npy", ".txt"].iter().any(|end| own.ends_with(end)));
-            names.extend(frames.map(|frame| format!("{name}/{frame}")));
-        }
-    }
-    names
 }
 
 /// Fills a folder beside `folder`, and puts it in that one's place.
@@ -261,7 +228,7 @@ fn replace_within(folder: &Path, partial: &Path, report: &Report) -> io::Result<
     for name in old_files.iter().filter(|name| !kept.contains(name)) {
         _ = fs::remove_file(folder.join(name));
         // Only a folder that is empty goes.
-        let parents = Path::new(name).ancestors().skip(1).filter(|own| *own != Path::new(""));
+        let parents = Path::new(name).ancestors().skip(1).filter(|parent| *parent != Path::new(""));
         parents.for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
     }
     report.files.iter().map(String::as_str).chain([REPORT_FILE]).try_for_each(|name| {

@@ -1,4 +1,4 @@
-//! The manifest: every variant's report, as JSON lines and as a table, and their COCO labels in one file.
+//! The manifest: every variant's report, as JSON lines, and the files that formats join for the whole dataset.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,11 +12,11 @@ use super::BakeError;
 use super::classes::Classes;
 use super::report::{Report, Status, first_physics_version};
 use super::staging::{lock, replace_file, sweep};
-use crate::export::{COCO_OPENING, Column, Table, merge_coco, write_table};
+use crate::animated::{Column, Table};
+use crate::export::{self, Dataset, DatasetMerger};
 use crate::format::Format;
 
 const LINES_FILE: &str = "manifest.jsonl";
-const TABLE_FILE: &str = "manifest.parquet";
 const PHYSICS_COLUMN: &str = "physics_version";
 
 pub(super) fn folder_of(output: &Path, index: u64) -> PathBuf {
@@ -32,14 +32,20 @@ pub(super) fn variants_in(output: &Path) -> BTreeSet<u64> {
     entries.filter_map(index_of).collect()
 }
 
-/// Refuses a folder whose manifest is someone else's, or its COCO file if one is to be written.
-pub(super) fn check(output: &Path, has_coco: bool) -> Result<(), BakeError> {
-    let coco = has_coco.then_some((Format::Coco.file_name(), COCO_OPENING));
-    let mut files = [(LINES_FILE, "{\"format_version\"")].into_iter().chain(coco);
-    match files.find(|(name, opening)| opens_with(&output.join(name), opening) == Some(false)) {
-        Some((name, _)) => Err(BakeError::not_ours(&output.join(name))),
-        None => Ok(()),
+fn mergers(formats: &[Format]) -> impl Iterator<Item = (Format, &'static dyn DatasetMerger)> {
+    formats.iter().filter_map(|&format| Some((format, export::merger(format)?)))
+}
+
+/// Refuses a folder in which the manifest is someone else's, or a file that these formats would write.
+pub(super) fn check(output: &Path, formats: &[Format]) -> Result<(), BakeError> {
+    let lines = output.join(LINES_FILE);
+    if opens_with(&lines, "{\"format_version\"") == Some(false) {
+        return Err(BakeError::not_ours(&lines));
     }
+    mergers(formats).try_for_each(|(_, merger)| {
+        let path = output.join(merger.file_name());
+        if merger.is_ours(&path) == Some(false) { Err(BakeError::not_ours(&path)) } else { Ok(()) }
+    })
 }
 
 /// `None` if there is no such file, or it is empty.
@@ -47,13 +53,6 @@ fn opens_with(path: &Path, opening: &str) -> Option<bool> {
     let mut start = Vec::new();
     fs::File::open(path).ok()?.take(opening.len() as u64).read_to_end(&mut start).ok()?;
     (!start.is_empty()).then(|| start == opening.as_bytes())
-}
-
-/// A table of ours names its writer just before its end.
-fn is_our_table(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|bytes| {
-        bytes.starts_with(b"PAR1") && bytes.windows(7).rev().any(|word| word == b"simkiln")
-    })
 }
 
 /// Rebuilds a folder's manifest from its variants' reports, and says how many there are.
@@ -65,12 +64,14 @@ pub fn index(output: &Path) -> Result<u64, BakeError> {
         let text = format!("`{}` is not a folder", output.display());
         return Err(BakeError::input(text, "name the folder that `simkiln bake` wrote"));
     }
-    check(output, false)?;
+    check(output, &[])?;
     // Shards take turns, so that an older list never lands on a newer. Where the folder cannot be
     // locked, one that finds itself overtaken goes round again.
     let turn = lock(output);
     if turn.is_some() {
-        sweep(output, |name| [LINES_FILE, TABLE_FILE, Format::Coco.file_name()].contains(&name));
+        let is_merged =
+            |name: &str| mergers(Format::ALL).any(|(_, merger)| merger.file_name() == name);
+        sweep(output, |name| name == LINES_FILE || is_merged(name));
     }
     let (mut listed, mut count) = (None, 0);
     for _ in 0..if turn.is_some() { 1 } else { 3 } {
@@ -90,39 +91,41 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
             .filter_map(|&index| Some((index, Report::read_with_json(&folder_of(output, index))?)));
         found.filter(|(_, (report, _))| report.status != Status::Incomplete)
     };
-    let (mut count, mut has_tables, mut cocos) = (0, false, Vec::new());
+    let mut count = 0;
+    let mut merges: Vec<_> =
+        mergers(Format::ALL).map(|(format, merger)| (format, merger, Vec::new())).collect();
     let (mut classes, mut clash) = (Classes::default(), Ok(()));
     replace_file(&output.join(LINES_FILE), |partial| {
         let mut lines = io::BufWriter::new(fs::File::create(partial)?);
         for (index, (report, json)) in reports() {
             writeln!(lines, "{json}")?;
-            has_tables |= report.files.iter().any(|name| name == Format::Parquet.file_name());
-            let is_coco = |name: &&String| Path::new(name).ends_with(Format::Coco.file_name());
-            cocos.extend(
-                report.files.iter().filter(is_coco).map(|name| format!("{index:06}/{name}")),
-            );
+            for (format, _, parts) in &mut merges {
+                let files = report
+                    .files
+                    .iter()
+                    .filter(|name| Path::new(name).ends_with(format.file_name()));
+                parts.extend(files.map(|name| format!("{index:06}/{name}")));
+            }
             clash = clash.clone().and_then(|()| classes.add(&report));
             count += 1;
         }
         lines.flush()
     })?;
-    let path = output.join(TABLE_FILE);
-    match (path.exists(), is_our_table(&path)) {
-        (true, false) if has_tables => return Err(BakeError::not_ours(&path)),
-        (_, is_ours) if is_ours || has_tables => replace_file(&path, |partial| {
-            write_table(&table(reports().map(|(_, report)| report)), fs::File::create(partial)?)
-        })?,
-        _ => {}
+    let reports = &|| table(reports().map(|(_, report)| report));
+    for (format, merger, parts) in &merges {
+        let path = output.join(merger.file_name());
+        // One that is left from variants that have gone is brought up to date too.
+        if parts.is_empty() && merger.is_ours(&path) != Some(true) {
+            continue;
+        }
+        if export::has_class_ids(&[*format]) {
+            clash.clone()?;
+        }
+        check(output, &[*format])?;
+        let dataset = Dataset { folder: output, parts, reports };
+        replace_file(&path, |partial| merger.merge(&dataset, export::create(partial)?))?;
     }
-    clash?;
-    let path = output.join(Format::Coco.file_name());
-    if !cocos.is_empty() || opens_with(&path, COCO_OPENING) == Some(true) {
-        check(output, true)?;
-        replace_file(&path, |partial| {
-            merge_coco(output, &cocos, io::BufWriter::new(fs::File::create(partial)?))
-        })?;
-    }
-    Ok(count)
+    clash.map(|()| count)
 }
 
 /// One row a variant, and one column for each figure and each draw, or each part of a drawn vector.

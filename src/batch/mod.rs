@@ -28,12 +28,12 @@ pub use options::{Options, Shard, Variants};
 pub use preview::{PreviewOptions, Previewed, preview};
 pub use summary::{Summary, Worst};
 
+use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Diagnostics, Findings, PANICKED, Severity, Span};
 use crate::export;
 use crate::format::Format;
 use crate::pipeline::{Prepared, SceneFile, draw_until_sound};
 use crate::recording::Recording;
-use crate::render;
 use options::Indices;
 
 /// What a bake tells of as it runs. It may come from any thread.
@@ -109,14 +109,17 @@ pub fn bake(
     let single = options
         .output
         .as_deref()
-        .and_then(|output| file::format_of(output, options.formats.as_deref()));
+        .and_then(|output| export::single_file_format(output, options.formats.as_deref()));
     batch.formats = batch.formats.take().or(single.map(|format| vec![format]));
     let (sample, indices) = batch.first_sound_variant(single.is_some())?;
     let output = options.output.clone().unwrap_or_else(|| file.default_output(&sample.scene));
     let formats = sample.formats(batch.formats.as_deref());
-    let memory = sample.model.as_ref().map_or(0, |model| export::memory(&formats, model));
+    let memory = sample
+        .model
+        .as_ref()
+        .map_or(0, |model| export::memory(&formats, &SceneSummary::new(model)));
     let workers = schedule::Workers::new(options, memory);
-    match file::format_of(&output, options.formats.as_deref()) {
+    match export::single_file_format(&output, options.formats.as_deref()) {
         Some(format) => workers.run_one(|| file::bake(&batch, sample, &output, format)),
         None => folder::bake(&batch, &workers, sample, indices, &output),
     }
@@ -169,7 +172,7 @@ impl Batch<'_> {
             .file
             .inputs()
             .iter()
-            .any(|path| std::fs::canonicalize(path).is_ok_and(|own| own == target))
+            .any(|path| std::fs::canonicalize(path).is_ok_and(|input| input == target))
         {
             let text =
                 format!("`{}` is one of the files that the scene is made from", output.display());
@@ -189,17 +192,13 @@ impl Batch<'_> {
         if self.is_stopped() && prepared.findings.has_errors() {
             return None;
         }
-        let has_images =
-            prepared.formats(self.formats.as_deref()).iter().any(|own| own.needs_camera());
-        if let Some((model, recording)) =
-            prepared.model.as_ref().zip(recording.as_ref()).filter(|_| has_images)
-        {
-            let (cameras, frames) = (
-                render::cameras(model, recording),
-                model.imaging.render.frames.among(recording.frames),
+        let formats = prepared.formats(self.formats.as_deref());
+        if let Some((model, recording)) = prepared.model.as_ref().zip(recording.as_ref()) {
+            export::check_result(
+                &formats,
+                &AnimatedScene::new(model, recording),
+                &mut prepared.findings,
             );
-            // What cannot be read here fails again when it is written, and is reported then.
-            _ = export::check_views(model, recording, &cameras, &frames, &mut prepared.findings);
         }
         if self.options.strict {
             prepared.findings = prepared.findings.regraded(Severity::Warning, Severity::Error);
@@ -225,17 +224,35 @@ impl Batch<'_> {
     }
 }
 
-fn write_file(
-    path: &Path,
-    format: Format,
-    prepared: &Prepared,
-    recording: &Recording,
-) -> io::Result<()> {
-    let model = prepared.model.as_ref().expect("a recording comes from a model");
-    export::write(
-        format,
-        model,
-        recording,
-        io::BufWriter::with_capacity(1 << 16, std::fs::File::create(path)?),
-    )
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `outline` is one file in `export/writers` and one row in `format.rs`, and nothing else knows it.
+    #[test]
+    fn a_new_writer_is_asked_for_estimated_baked_listed_and_resumed_like_any_other() {
+        let text = "
+            simulation_time: 1
+            gravity: 2
+            outputs: [outline]
+            ball: {type: geometry, subtype: sphere, physics: rigidbody, transform_operators: [translate: [9, 0, 0]]}
+            heap: {type: geometry, subtype: pyramid, pyramid_size: 1}";
+        let scene = SceneFile::from_text("scene.yaml", text, &[]).unwrap();
+        assert_eq!(check(&scene, &Options::default()).overview.unwrap().output_bytes, 120);
+
+        let folder = tempfile::tempdir().unwrap();
+        let bake_to = |name: &str| {
+            let options = Options { output: Some(folder.path().join(name)), ..Options::default() };
+            bake(&scene, &options, &|_| ()).unwrap()
+        };
+        let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+        assert_eq!([bake_to("out").skipped, bake_to("out").skipped], [0, 1]);
+        let outline = read("out/000000/outline.txt");
+        let lines: Vec<&str> = outline.lines().collect();
+        assert_eq!([lines[0], lines[2]], ["/ball -1.00", "/heap 0.00"]);
+        assert!(lines[1].starts_with("heap/heap"), "{outline}");
+        assert!(read("out/manifest.jsonl").contains("outline.txt"));
+        bake_to("one.outline");
+        assert_eq!(read("one.outline"), outline);
+    }
 }

@@ -11,12 +11,11 @@ use serde::Serialize;
 use super::schedule::Workers;
 use super::staging::replace_file;
 use super::{BakeError, Batch, Options, Progress, Variants};
+use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Findings, Severity, suggestion};
-use crate::export::{self, PreviewRenderer, Sheet};
-use crate::model::{Device, Estimate, Model};
+use crate::export::{self, ContactSheet, PreviewRenderer};
+use crate::model::{Estimate, Model};
 use crate::pipeline::SceneFile;
-use crate::recording::Recording;
-use crate::render;
 use crate::scene::FrameChoice;
 
 /// The longest side of a preview.
@@ -98,7 +97,7 @@ pub fn preview(
     let is_gif = extension == "gif";
     let size = frame_size(model, preview, if is_gif { GIF_WIDTH } else { TILE_WIDTH })?;
     let previewer = Previewer { batch, preview, output, frames: frames.transpose()?, size };
-    if previewer.frames.as_ref().is_some_and(|own| own.among(model.clock.frames).is_empty()) {
+    if previewer.frames.as_ref().is_some_and(|choice| choice.among(model.clock.frames).is_empty()) {
         let text = format!(
             "none of these frames is in the clip, whose last is {}",
             model.clock.frames - 1
@@ -121,18 +120,16 @@ fn frame_size(
     preview: &PreviewOptions,
     usual: usize,
 ) -> Result<[usize; 2], BakeError> {
-    let cameras = || {
-        model.cameras_and_lights.iter().filter_map(|mounted| match mounted.device {
-            Device::Camera(optics) => Some((&*mounted.name, optics.size)),
-            Device::Light(_) => None,
-        })
-    };
+    let summary = SceneSummary::new(model);
+    let cameras = || summary.cameras.iter().map(|camera| (camera.name, camera.optics.size));
     let [across, down] = match &preview.camera {
         None => cameras().next().map_or([16, 9], |(_, size)| size),
-        Some(name) => cameras().find(|own| own.0 == name).map(|own| own.1).ok_or_else(|| {
-            let hint = suggestion(name, cameras().map(|own| own.0));
-            BakeError::input(format!("no camera is named `{name}`"), &hint)
-        })?,
+        Some(name) => {
+            cameras().find(|camera| camera.0 == name).map(|camera| camera.1).ok_or_else(|| {
+                let hint = suggestion(name, cameras().map(|camera| camera.0));
+                BakeError::input(format!("no camera is named `{name}`"), &hint)
+            })?
+        }
     };
     let width = preview.width.map_or(usual.min(usual * across / down).max(1), NonZeroUsize::get);
     let kept = (width.saturating_mul(down) / across).max(1);
@@ -165,25 +162,14 @@ impl Previewer<'_> {
         else {
             return Ok(None);
         };
-        let recording: &Recording = recording.played();
-        let is_wanted = |own: &render::Camera| {
-            self.preview.camera.as_ref().is_none_or(|name| *name == *own.name)
-        };
-        let camera = render::cameras(model, recording).into_iter().find(is_wanted);
+        let scene = AnimatedScene::new(model, &recording);
         let renderer =
-            PreviewRenderer::new(model, recording, camera, self.size).map_err(unwritten)?;
-        let frames = Some(choose(recording.frames)).filter(|own| !own.is_empty());
+            PreviewRenderer::new(scene.played(), self.preview.camera.as_deref(), self.size)
+                .map_err(unwritten)?;
+        let frames = Some(choose(recording.frames)).filter(|frames| !frames.is_empty());
         let (frames, mut findings) =
             (frames.unwrap_or(vec![recording.frames - 1]), Findings::default());
-        export::check_pictures(model, &mut findings);
-        export::check_views(
-            model,
-            recording,
-            std::slice::from_ref(&renderer.camera),
-            &frames,
-            &mut findings,
-        )
-        .map_err(unwritten)?;
+        renderer.check(&frames, &mut findings).map_err(unwritten)?;
         if self.batch.options.strict {
             findings = findings.regraded(Severity::Warning, Severity::Error);
         }
@@ -240,7 +226,7 @@ impl Previewer<'_> {
             let (sheet, failed) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             match picture {
                 Some(picture) => sheet.paste(
-                    list.partition_point(|&own| own < index),
+                    list.partition_point(|&other| other < index),
                     picture,
                     &index.to_string(),
                 ),
@@ -258,14 +244,14 @@ impl Previewer<'_> {
         Ok(Previewed { output: self.output.to_owned(), pictures, failed })
     }
 
-    fn sheet(&self, tiles: usize) -> Result<Sheet, BakeError> {
+    fn sheet(&self, tiles: usize) -> Result<ContactSheet, BakeError> {
         let columns = self
             .preview
             .columns
-            .map_or_else(|| Sheet::columns(tiles), NonZeroUsize::get)
+            .map_or_else(|| ContactSheet::columns(tiles), NonZeroUsize::get)
             .min(tiles);
-        within_limit(Sheet::size(tiles, columns, self.size))?;
-        Ok(Sheet::new(tiles, columns, self.size))
+        within_limit(ContactSheet::size(tiles, columns, self.size))?;
+        Ok(ContactSheet::new(tiles, columns, self.size))
     }
 
     fn save<T>(

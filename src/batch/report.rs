@@ -8,11 +8,10 @@ use sha2::{Digest, Sha256};
 
 use crate::asset::hex;
 use crate::diag::Severity;
-use crate::export::{self, Fired};
 use crate::format::Format;
 use crate::model::PHYSICS_VERSION;
 use crate::pipeline::{Prepared, SceneFile};
-use crate::recording::{Quality, Recording};
+use crate::recording::{Fired, Quality, Recording};
 
 pub(super) const REPORT_FILE: &str = "report.json";
 pub(super) const RESOLVED_FILE: &str = "resolved.yaml";
@@ -100,7 +99,7 @@ impl Report {
                 .model
                 .iter()
                 .zip(recording)
-                .flat_map(|(model, recording)| export::fired(model, recording))
+                .flat_map(|(model, recording)| recording.fired(model))
                 .collect(),
             warnings: texts(Severity::Warning),
             errors: texts(Severity::Error),
@@ -156,7 +155,7 @@ pub(super) fn fingerprint(resolved_yaml: &str, prepared: &Prepared, formats: &[F
 /// A hash of the scene's texts, the formats asked for, and the version that reads them.
 pub(super) fn recipe(file: &SceneFile, formats: Option<&[Format]>) -> String {
     let names: Option<BTreeSet<&str>> =
-        formats.map(|formats| formats.iter().map(|own| own.name()).collect());
+        formats.map(|formats| formats.iter().map(|format| format.name()).collect());
     let texts: Vec<&str> = file.texts().collect();
     finished(Sha256::new_with_prefix(
         serde_json::json!([SIMKILN_VERSION, names, texts]).to_string(),

@@ -8,8 +8,8 @@ use super::options::Indices;
 use super::report::{Report, Status};
 use super::{BakeError, Batch};
 use crate::diag::{Diagnostic, Diagnostics, Span};
+use crate::math::evenly;
 use crate::model::PHYSICS_VERSION;
-use crate::recording::evenly;
 
 /// One of many small bakes looks at this many reports, so that a cluster's work stays linear in
 /// the size of the dataset.

@@ -6,7 +6,7 @@ use bytemuck::NoUninit;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-use super::arrays::{Array, Data};
+use crate::animated::{Array, Data};
 
 /// An archive up to this size is put together in memory. Going back to each array's header would
 /// otherwise take more calls to the system than its numbers do.
@@ -56,8 +56,8 @@ pub(super) fn write_floats(values: &[f32], shape: &[usize], mut out: impl Write)
 fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     let width = text_width(array);
     let dtype = match &array.data {
-        Data::Doubles(_) | Data::States(_) => "<f8",
-        Data::Points(_) | Data::Drawn(_) => "<f4",
+        Data::Doubles(_) | Data::Transposed(_) => "<f8",
+        Data::Points(_) | Data::Vertices(_) => "<f4",
         Data::Indices(_) => "<i4",
         Data::Flags(_) => "|b1",
         Data::Texts(_) => &format!("<U{width}"),
@@ -65,10 +65,10 @@ fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     out.write_all(&header(dtype, array.shape()))?;
     match &array.data {
         Data::Doubles(values) => write_items(values, f64::to_le_bytes, out),
-        Data::States(states) => {
-            states.tiles().try_for_each(|tile| write_items(&tile, f64::to_le_bytes, out))
-        }
-        Data::Points(_) | Data::Drawn(_) => (0..array.shape()[0]).try_for_each(|frame| {
+        Data::Transposed(channels) => channels
+            .tiles(array.shape()[0])
+            .try_for_each(|tile| write_items(&tile, f64::to_le_bytes, out)),
+        Data::Points(_) | Data::Vertices(_) => (0..array.shape()[0]).try_for_each(|frame| {
             write_items(array.data.frame(frame)?.as_flattened(), f32::to_le_bytes, out)
         }),
         Data::Indices(values) => write_items(values, u32::to_le_bytes, out),

@@ -10,15 +10,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 
-/// `None` is a missing value.
-pub enum Column {
-    Flags(Vec<Option<bool>>),
-    Integers(Vec<Option<i64>>),
-    Numbers(Vec<Option<f64>>),
-    Texts(Vec<Option<Arc<str>>>),
-}
-
-pub type Table = Vec<(String, Column)>;
+use crate::animated::{Column, Table};
 
 pub fn write_table(table: &Table, mut out: impl Write) -> io::Result<()> {
     // The library's writer wants one that can be sent to another thread.

@@ -8,7 +8,7 @@ use crate::asset::Image;
 use crate::diag::{Diagnostic, Span, Spanned};
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::property::Worded;
-use crate::scene::{Aim, Camera, Light, LightKind, LookAt, Mutable, Named};
+use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named};
 
 /// A sphere light gives this many times what a distant one does, at one metre. So the two are as
 /// bright at about 3 m.
@@ -28,7 +28,7 @@ pub struct CameraOrLight {
 #[derive(Clone, Debug)]
 pub enum Device {
     Camera(Optics),
-    Light(Lamp),
+    Light(Light),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +41,7 @@ pub struct Optics {
 }
 
 #[derive(Clone, Debug)]
-pub struct Lamp {
+pub struct Light {
     pub kind: LightKind,
     /// 1 is ordinary.
     pub strength: f64,
@@ -117,10 +117,10 @@ impl Compiler<'_> {
     pub(super) fn light(
         &mut self,
         named: &Named,
-        light: &Light,
+        light: &scene::Light,
         model: &Model,
     ) -> Option<CameraOrLight> {
-        let Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
+        let scene::Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
         let owners = [
             ("texture_path", LightKind::Dome, "an image"),
             ("angle", LightKind::Distant, "an `angle`"),
@@ -140,7 +140,7 @@ impl Compiler<'_> {
             self.digests.extend(image.iter().map(|image| image.digest));
             Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
         });
-        let lamp = Lamp {
+        let light = Light {
             kind: *subtype,
             strength: intensity / 1000.0,
             color: *color,
@@ -148,7 +148,7 @@ impl Compiler<'_> {
             radius: *radius,
             sky,
         };
-        self.camera_or_light(named, aim, Device::Light(lamp), model)
+        self.camera_or_light(named, aim, Device::Light(light), model)
     }
 
     fn camera_or_light(

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Prepared, SceneFile};
+use crate::animated::SceneSummary;
 use crate::diag::{Diagnostic, Diagnostics, Findings, Made, Origin, Severity};
 use crate::export;
 use crate::format::Format;
@@ -63,7 +64,7 @@ impl Prepared {
     /// Adds the checks that depend on how it is to be baked.
     pub fn check_options(&mut self, formats: Option<&[Format]>, strict: bool) {
         if let Some(model) = &self.model {
-            export::check(&self.formats(formats), model, &mut self.findings);
+            export::check(&self.formats(formats), &SceneSummary::new(model), &mut self.findings);
         }
         if strict {
             self.findings = self.findings.regraded(Severity::Warning, Severity::Error);
@@ -73,18 +74,15 @@ impl Prepared {
 
     pub fn overview(&self, formats: Option<&[Format]>) -> Option<Overview> {
         let model = self.model.as_ref()?;
+        let (formats, summary) = (self.formats(formats), SceneSummary::new(model));
         Some(Overview {
             variants: self.variant_count(),
             frames: model.clock.frames,
             fps: model.clock.fps,
             steps_per_second: model.clock.steps_per_second(),
             bodies: list(model),
-            memory_bytes: export::memory(&self.formats(formats), model),
-            output_bytes: self
-                .formats(formats)
-                .iter()
-                .map(|&format| export::size(format, model))
-                .sum(),
+            memory_bytes: export::memory(&formats, &summary),
+            output_bytes: export::size(&formats, &summary),
         })
     }
 }

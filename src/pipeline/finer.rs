@@ -2,12 +2,12 @@
 
 use std::sync::atomic::AtomicBool;
 
+use super::record::record;
 use super::{Prepared, SceneFile};
 use crate::diag::{Diagnostic, Findings};
 use crate::model::{self, Model, Solver};
 use crate::recording::Recording;
 use crate::scene::Scene;
-use crate::sim;
 
 impl SceneFile {
     /// Starts from the scene as it was read, so the draws and placements are those of `prepared`,
@@ -22,7 +22,7 @@ impl SceneFile {
         let (scene, mut findings) =
             (Scene { settings, ..prepared.scene.clone() }, Findings::default());
         let model = model::compile(&scene, prepared.resolved.key, self.files(), &mut findings);
-        let recording = model.as_ref().and_then(|model| sim::simulate(model, stop, &mut findings));
+        let recording = model.as_ref().and_then(|model| record(model, stop, &mut findings));
         let of_finer = |error: &Diagnostic| Diagnostic {
             text: format!("in the finer run, {}", error.text),
             ..error.clone()

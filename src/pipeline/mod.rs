@@ -3,6 +3,7 @@
 mod check;
 mod finer;
 mod live;
+mod record;
 mod redraw;
 mod resolved;
 
@@ -13,19 +14,21 @@ use std::sync::atomic::AtomicBool;
 
 pub use check::{Listed, Overview};
 pub use live::Simulation;
+use record::record;
+pub(crate) use record::record_with_progress;
 pub(crate) use redraw::draw_until_sound;
 pub use resolved::ResolvedScene;
 
+use crate::animated::{self, AnimatedScene, Array};
 use crate::asset::{self, Assets};
 use crate::diag::{Diagnostics, Findings, Severity, Sources};
-use crate::export::{self, Array, Fired};
+use crate::export;
 use crate::format::Format;
 use crate::model::{self, Files, Model};
 use crate::property::Units;
-use crate::recording::{Quality, Recording};
+use crate::recording::{Fired, Quality, Recording};
 use crate::resolve::{self, Folders, Resolved, Sampling, Shapes};
 use crate::scene::{self, Scene};
-use crate::sim;
 use crate::template::{self, Input, Template};
 use crate::yaml::Node;
 
@@ -246,7 +249,7 @@ impl Variant<'_> {
     /// When something blows up. The message names it, and the time.
     pub fn simulate(self) -> Result<Clip, Diagnostics> {
         let Variant { file, index, model, mut findings, resolved } = self;
-        let recording = sim::simulate(&model, &AtomicBool::new(false), &mut findings);
+        let recording = record(&model, &AtomicBool::new(false), &mut findings);
         let warnings = file.publish(&findings, index);
         match recording {
             Some(recording) => Ok(Clip { model, recording, warnings, resolved }),
@@ -286,12 +289,12 @@ impl Clip {
 
     /// The arrays that `states.npz` holds.
     pub fn arrays(&self) -> Vec<Array<'_>> {
-        export::arrays(&self.model, &self.recording)
+        animated::arrays(&self.model, &self.recording)
     }
 
     /// The events that fired, in order.
     pub fn events(&self) -> Vec<Fired> {
-        export::fired(&self.model, &self.recording)
+        self.recording.fired(&self.model)
     }
 
     /// The files that belong beside one of this format, each with its name: the images of a `usda`
@@ -300,7 +303,7 @@ impl Clip {
     /// # Errors
     /// When a table is too large for its format.
     pub fn companions(&self, format: Format) -> io::Result<Vec<(String, Cow<'_, [u8]>)>> {
-        export::companions(format, &self.model, &self.recording)
+        export::companions(format, &AnimatedScene::new(&self.model, &self.recording))
     }
 
     /// Writes it in one format.
@@ -309,6 +312,6 @@ impl Clip {
     /// When `out` fails, the clip is too large for the format, or the format is one of a camera's,
     /// which only `bake` writes.
     pub fn write(&self, format: Format, out: impl Write + Seek) -> io::Result<()> {
-        export::write(format, &self.model, &self.recording, out)
+        export::write(format, &AnimatedScene::new(&self.model, &self.recording), out)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::record::record;
 use super::{Clip, Prepared, SceneFile};
 use crate::diag::{Diagnostics, Findings};
 use crate::model::Model;
 use crate::recording::Recording;
-use crate::sim;
 
 impl SceneFile {
     /// Simulates the variant with this index as a bake does, drawing it again as `require` asks.
@@ -54,7 +54,7 @@ pub(crate) fn draw_until_sound(
     prepare: impl Fn(u64) -> Prepared,
     stop: &AtomicBool,
 ) -> (Prepared, Option<Recording>) {
-    first_sound_try(prepare, |model, findings| sim::simulate(model, stop, findings), stop)
+    first_sound_try(prepare, |model, findings| record(model, stop, findings), stop)
 }
 
 fn first_sound_try(

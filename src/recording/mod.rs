@@ -1,41 +1,42 @@
-//! What a simulation leaves: columns of states, frame by frame, in SI units and the scene's axes.
+//! What a simulation leaves: entities, each with named channels that have a sample for every frame.
 //!
-//! Each list runs parallel to the model's list of the same name. With the model, this is all that
-//! an exporter needs.
+//! Values are in SI units and the scene's axes.
 
-mod aim;
-mod joint;
-mod looped;
+pub mod channel;
+mod entity;
+mod events;
 mod points;
 mod quality;
-mod soft;
+mod samples;
+mod topology;
 
-pub use joint::JointState;
-pub use points::{Frames, Point, Points};
+use std::collections::HashMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub use entity::{ArrowKind, Entity, EntityId, Source};
+pub use events::{ContactEvent, Fired, TriggeredEvent};
+pub use points::{Point, PointCache, Points};
 pub use quality::Quality;
-pub use soft::{Lineage, SoftRecording};
+pub use samples::{Samples, Storage};
+pub use topology::{Lineage, Topology};
 
-use crate::diag::Span;
-use crate::math::{Pose, Vec3};
-use crate::model::{Event, Events, Model};
+use crate::math::evenly;
+use crate::model::{MatterId, Model, MotionModel};
+use crate::scene::Arrows;
+
+/// The most particles of one system that are also recorded one by one, for their force arrows.
+const MOST_TRACERS: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Recording {
     /// Fewer than the clock has, if an event paused the clip.
     pub frames: usize,
-    /// For each body, its state in each frame.
-    pub bodies: Vec<Vec<BodyState>>,
-    /// For each force and each of its targets, what was applied in each frame.
-    pub forces: Vec<Vec<Vec<Applied>>>,
-    /// For each joint, its state in each frame.
-    pub joints: Vec<Vec<JointState>>,
-    pub soft_bodies: Vec<SoftRecording>,
-    pub particles: Vec<Points>,
-    pub cameras_and_lights: Vec<Vec<Pose>>,
+    entities: Vec<Entity>,
+    ids: HashMap<Source, EntityId>,
     pub triggered_events: Vec<TriggeredEvent>,
     /// The joints that broke, each with the time.
     pub breaks: Vec<(usize, f64)>,
-    pub arrows: Vec<Arrow>,
     /// In the order that they began.
     pub contact_events: Vec<ContactEvent>,
     pub quality: Quality,
@@ -44,128 +45,99 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// It has an entity for all that the model holds, and no frame yet.
+    pub fn new(model: &Model) -> Recording {
+        let mut recording = Recording::default();
+        recording.add_bodies(model);
+        for matter in MatterId::all(model).skip(model.bodies.len()) {
+            recording.add(matter.name(model).into(), Source::Matter(matter), None);
+        }
+        for (at, mounted) in model.cameras_and_lights.iter().enumerate() {
+            recording.add(mounted.name.clone(), Source::CameraOrLight(at), None).lifetime =
+                entity::ALWAYS;
+        }
+        for (at, joint) in model.joints.iter().enumerate() {
+            recording.add(joint.name.clone(), Source::Joint(at), None);
+        }
+        for (force, declared) in model.forces.iter().enumerate() {
+            for (target, &body) in declared.targets.iter().enumerate() {
+                let parent = recording[MatterId::Body(body)].id;
+                recording.add(declared.name.clone(), Source::Force { force, target }, Some(parent));
+            }
+        }
+        if model.overlays.forces != Arrows::Off {
+            recording.add_tracers(model);
+        }
+        recording
+    }
+
+    /// The boxes of a pyramid are the children of a group.
+    fn add_bodies(&mut self, model: &Model) {
+        for (at, body) in model.bodies.iter().enumerate() {
+            self.add(body.name.clone(), Source::Matter(MatterId::Body(at)), None);
+        }
+        let mut first = 0;
+        for siblings in model.bodies.chunk_by(|a, b| a.parent == b.parent) {
+            if let Some(name) = &siblings[0].parent {
+                let group = self.add(name.clone(), Source::Group { first_body: first }, None);
+                group.lifetime = entity::ALWAYS;
+                let parent = Some(group.id);
+                (first..first + siblings.len())
+                    .for_each(|at| self[MatterId::Body(at)].parent = parent);
+            }
+            first += siblings.len();
+        }
+    }
+
+    fn add_tracers(&mut self, model: &Model) {
+        for (system, particles) in model.particles.iter().enumerate() {
+            if matches!(particles.motion_model, MotionModel::Forces(_)) {
+                let parent = self[MatterId::Particles(system)].id;
+                for particle in evenly(MOST_TRACERS, particles.number()) {
+                    let name = format!("{}#{particle}", particles.name).into();
+                    self.add(name, Source::Tracer { system, particle }, Some(parent));
+                }
+            }
+        }
+    }
+
+    /// An entity that has no channel, and is not there until a frame says that it is.
+    pub fn add(&mut self, name: Arc<str>, source: Source, parent: Option<EntityId>) -> &mut Entity {
+        self.insert(Entity::new(EntityId(self.entities.len()), name, source, parent))
+    }
+
+    /// Adds one whose id is the next, such as a copy of one from another recording.
+    pub fn insert(&mut self, entity: Entity) -> &mut Entity {
+        assert_eq!(entity.id.0, self.entities.len(), "an id is a place in the list");
+        self.ids.insert(entity.source, entity.id);
+        self.entities.push_mut(entity)
+    }
+
+    /// In the order of their ids.
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    pub fn entities_mut(&mut self) -> &mut [Entity] {
+        &mut self.entities
+    }
+
     /// What is to be played, as opposed to measured.
     pub fn played(&self) -> &Recording {
         self.looped.as_deref().unwrap_or(self)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct BodyState {
-    pub pose: Pose,
-    /// That of the centre of mass.
-    pub velocity: Vec3,
-    pub angular_velocity: Vec3,
-}
+impl<S: Into<Source>> Index<S> for Recording {
+    type Output = Entity;
 
-/// A force at a point, and a torque besides any that the force's lever gives.
-#[derive(Clone, Copy, Debug)]
-pub struct Applied {
-    pub force: Vec3,
-    pub torque: Vec3,
-    pub point: Vec3,
-}
-
-/// Two bodies, from when they meet until they part.
-#[derive(Clone, Copy, Debug)]
-pub struct ContactEvent {
-    pub owners: [MatterId; 2],
-    pub time: [f64; 2],
-    /// Where it began.
-    pub point: Vec3,
-    /// From the first to the second, as it began.
-    pub normal: Vec3,
-    /// Along the normals, summed over its whole length, in N s.
-    pub impulse: f64,
-}
-
-/// A body or a particle system, by its index in the model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum MatterId {
-    Body(usize),
-    SoftBody(usize),
-    Particles(usize),
-}
-
-impl MatterId {
-    pub fn events(self, model: &Model) -> &Events {
-        self.in_model(model).2
-    }
-
-    /// Every rigid and soft body.
-    pub fn bodies(model: &Model) -> impl Iterator<Item = MatterId> + use<> {
-        (0..model.bodies.len())
-            .map(MatterId::Body)
-            .chain((0..model.soft_bodies.len()).map(MatterId::SoftBody))
-    }
-
-    pub fn name(self, model: &Model) -> &str {
-        self.in_model(model).0
-    }
-
-    /// The step at which it appears, if it is not there from the start.
-    pub fn spawn(self, model: &Model) -> Option<u64> {
-        match self {
-            MatterId::Body(at) => model.bodies[at].spawn,
-            MatterId::SoftBody(at) => model.soft_bodies[at].spawn,
-            MatterId::Particles(_) => None,
-        }
-    }
-
-    /// Its name, where that is written, and its events.
-    pub fn in_model(self, model: &Model) -> (&str, Span, &Events) {
-        let Model { bodies, soft_bodies: soft, particles, .. } = model;
-        match self {
-            MatterId::Body(at) => (&bodies[at].name, bodies[at].span, &bodies[at].events),
-            MatterId::SoftBody(at) => (&soft[at].name, soft[at].span, &soft[at].events),
-            MatterId::Particles(at) => {
-                (&particles[at].name, particles[at].span, &particles[at].events)
-            }
-        }
+    fn index(&self, source: S) -> &Entity {
+        &self.entities[self.ids[&source.into()].0]
     }
 }
 
-/// One event that fired. Firings sort in the order that they happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TriggeredEvent {
-    /// How many steps had been taken.
-    pub step: u64,
-    pub owner: MatterId,
-    /// 0 for a body.
-    pub particle: usize,
-    pub event: usize,
-}
-
-impl TriggeredEvent {
-    pub fn event<'a>(&self, model: &'a Model) -> &'a Event {
-        &self.owner.events(model).list[self.event]
+impl<S: Into<Source>> IndexMut<S> for Recording {
+    fn index_mut(&mut self, source: S) -> &mut Entity {
+        &mut self.entities[self.ids[&source.into()].0]
     }
-
-    /// The first frame that shows it.
-    pub fn frame(&self, model: &Model) -> usize {
-        model.clock.frame_after(self.step)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ArrowKind {
-    Resultant,
-    Applied,
-    Gravity,
-    Friction,
-}
-
-/// One force on one thing, for the overlay.
-#[derive(Clone, Debug)]
-pub struct Arrow {
-    pub name: String,
-    pub kind: ArrowKind,
-    /// In each frame, where it acts and the force in newtons.
-    pub frames: Vec<[Vec3; 2]>,
-}
-
-/// `count` of `total` indices, evenly through them.
-pub fn evenly(count: usize, total: usize) -> Vec<usize> {
-    let count = count.min(total);
-    (0..count).map(|at| at * total / count).collect()
 }

@@ -14,40 +14,25 @@ pub type Point = [f32; 3];
 /// A point that is not alive is NaN.
 #[derive(Debug)]
 pub struct Points {
-    pub positions: Frames,
-    pub velocities: Frames,
+    pub positions: PointCache,
+    pub velocities: PointCache,
 }
 
 impl Points {
     /// With `spills`, frames go to nameless temporary files, which vanish with the process.
     pub fn new(count: usize, frames: usize, spills: bool) -> io::Result<Points> {
-        let column = || {
-            let store = match spills {
-                true => Store::Disk(Mutex::new(tempfile::tempfile()?)),
-                false => Store::Memory(pages(count * frames * size_of::<Point>())?),
-            };
-            io::Result::Ok(Frames { count, filled: 0, dropped: 0, store })
-        };
-        Ok(Points { positions: column()?, velocities: column()? })
+        let cache = || PointCache::new(count, frames, spills);
+        Ok(Points { positions: cache()?, velocities: cache()? })
     }
 
     pub fn count(&self) -> usize {
         self.positions.count
     }
-
-    /// The mean position of the living, if there are any.
-    pub fn center(&self, frame: usize) -> io::Result<Option<Vec3>> {
-        let points = self.positions.get(frame)?;
-        let living = points.iter().filter(|point| !point[0].is_nan());
-        let (sum, count) = living
-            .fold((Vec3::zeros(), 0), |(sum, n), p| (sum + Vec3::from(p.map(f64::from)), n + 1));
-        Ok((count > 0).then(|| sum / f64::from(count)))
-    }
 }
 
 /// One vector for each point in each frame.
 #[derive(Debug)]
-pub struct Frames {
+pub struct PointCache {
     count: usize,
     /// How many frames there are so far.
     filled: usize,
@@ -70,7 +55,29 @@ fn pages(bytes: usize) -> io::Result<MmapMut> {
     Ok(pages)
 }
 
-impl Frames {
+impl PointCache {
+    pub fn new(count: usize, frames: usize, spills: bool) -> io::Result<PointCache> {
+        let store = match spills {
+            true => Store::Disk(Mutex::new(tempfile::tempfile()?)),
+            false => Store::Memory(pages(count * frames * size_of::<Point>())?),
+        };
+        Ok(PointCache { count, filled: 0, dropped: 0, store })
+    }
+
+    /// How many points a frame has.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The mean position of the living, if there are any.
+    pub fn center(&self, frame: usize) -> io::Result<Option<Vec3>> {
+        let points = self.get(frame)?;
+        let living = points.iter().filter(|point| !point[0].is_nan());
+        let (sum, count) = living
+            .fold((Vec3::zeros(), 0), |(sum, n), p| (sum + Vec3::from(p.map(f64::from)), n + 1));
+        Ok((count > 0).then(|| sum / f64::from(count)))
+    }
+
     /// Adds a frame, whose points `fill` sets.
     pub fn push(&mut self, fill: impl FnOnce(&mut [Point])) -> io::Result<()> {
         let start = self.filled * self.count;
@@ -143,7 +150,7 @@ mod tests {
     #[test]
     fn frames_on_disk_read_back_as_those_in_memory() {
         let paths = [false, true].map(|spills| {
-            let mut frames = Points::new(3, 4, spills).unwrap().positions;
+            let mut frames = PointCache::new(3, 4, spills).unwrap();
             for frame in 0..4u8 {
                 frames
                     .push(|all| {

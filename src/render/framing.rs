@@ -2,72 +2,75 @@
 
 use std::io;
 
-use super::scene::{Form, PrimitivePose};
-use super::{Camera, RenderScene};
+use super::scene::{Geometry, PrimitivePose};
+use super::{AnimatedCamera, RenderScene};
+use crate::animated::Optics;
 use crate::diag::Span;
+use crate::math::evenly;
 use crate::math::{Bounds, Mat3, Vec3, pose, rotation_of};
 use crate::mesh::from_engine;
-use crate::model::Optics;
-use crate::recording::evenly;
 
 const FRAMES_LOOKED_AT: usize = 24;
-const MOST_POINTS_OF_A_PROP: usize = 200;
+const MOST_POINTS_OF_A_PRIMITIVE: usize = 200;
 /// That of a 45 mm lens.
 const HALF_WIDTH: f64 = 0.4;
 const MARGIN: f64 = 1.12;
 
-pub fn frame_the_action(set: &RenderScene, size: [usize; 2]) -> io::Result<Camera> {
-    let points = action(set)?;
-    let (upright, up) = (set.model.up.upright(), set.model.up.vector());
+pub fn frame_the_action(scene: &RenderScene, size: [usize; 2]) -> io::Result<AnimatedCamera> {
+    let points = action(scene)?;
+    let (upright, up) = (scene.summary.up.upright(), scene.summary.up.vector());
     let back = upright * Vec3::new(0.5, 0.42, 0.76).normalize();
     let right = up.cross(&back).normalize();
     let axes = Mat3::from_columns(&[right, back.cross(&right), back]);
-    let own: Vec<Vec3> = points.iter().map(|point| axes.tr_mul(point)).collect();
-    let bounds = Bounds::around(own.iter().copied());
-    let slopes = [HALF_WIDTH, HALF_WIDTH * size[1] as f64 / size[0] as f64].map(|own| own / MARGIN);
+    let local: Vec<Vec3> = points.iter().map(|point| axes.tr_mul(point)).collect();
+    let bounds = Bounds::around(local.iter().copied());
+    let slopes =
+        [HALF_WIDTH, HALF_WIDTH * size[1] as f64 / size[0] as f64].map(|half| half / MARGIN);
     // Each pair of the view's opposite sides is slid in until both touch a point.
     let [(x, far_for_x), (y, far_for_y)] = [0, 1].map(|axis| {
         let reach = |sign: f64| {
-            own.iter().map(|at| sign * at[axis] + slopes[axis] * at.z).fold(f64::MIN, f64::max)
+            local.iter().map(|at| sign * at[axis] + slopes[axis] * at.z).fold(f64::MIN, f64::max)
         };
         ((reach(1.0) - reach(-1.0)) / 2.0, (reach(1.0) + reach(-1.0)) / 2.0 / slopes[axis])
     });
     let span = bounds.size().norm().max(1e-6);
     let position = axes * Vec3::new(x, y, far_for_x.max(far_for_y).max(bounds.max.z + 0.2 * span));
-    Ok(Camera {
+    Ok(AnimatedCamera {
         name: "preview".into(),
         span: Span::Nowhere,
         optics: Optics { size, half_width: HALF_WIDTH, clip: [0.01 * span, 1e4 * span] },
-        poses: vec![pose(position, rotation_of(axes)); set.recording.frames],
+        poses: vec![pose(position, rotation_of(axes)); scene.animated.clock.frames],
     })
 }
 
 /// Points on what moves through the clip, and on what stands still unless it dwarfs that.
-fn action(set: &RenderScene) -> io::Result<Vec<Vec3>> {
-    let frames = set.recording.frames;
-    let mut by_prop: Vec<Vec<Vec<Vec3>>> = vec![Vec::new(); set.props.len()];
+fn action(scene: &RenderScene) -> io::Result<Vec<Vec3>> {
+    let frames = scene.animated.clock.frames;
+    let mut by_primitive: Vec<Vec<Vec<Vec3>>> = vec![Vec::new(); scene.primitives.len()];
     for frame in evenly(FRAMES_LOOKED_AT, frames).into_iter().chain([frames - 1]) {
-        for ((prop, posture), points) in
-            set.props.iter().zip(set.postures(frame)?).zip(&mut by_prop)
+        for ((primitive, pose), points) in
+            scene.primitives.iter().zip(scene.poses(frame)?).zip(&mut by_primitive)
         {
-            points.extend(prop.thing.map(|_| outline(&prop.form, &posture)));
+            points.extend(primitive.instance().map(|_| outline(&primitive.geometry, &pose)));
         }
     }
-    let (still, moving): (Vec<_>, Vec<_>) =
-        by_prop.into_iter().partition(|frames| frames.windows(2).all(|pair| pair[0] == pair[1]));
+    let (still, moving): (Vec<_>, Vec<_>) = by_primitive
+        .into_iter()
+        .partition(|frames| frames.windows(2).all(|pair| pair[0] == pair[1]));
     let mut points = without_strays(moving.concat().concat());
     let still = still.into_iter().filter_map(|frames| frames.into_iter().next());
-    let mut still: Vec<(f64, Vec<Vec3>)> = still.map(|own| (span_of(&own), own)).collect();
-    still.retain(|(_, own)| !own.is_empty());
+    let mut still: Vec<(f64, Vec<Vec3>)> =
+        still.map(|outline_points| (span_of(&outline_points), outline_points)).collect();
+    still.retain(|(_, outline_points)| !outline_points.is_empty());
     still.sort_by(|a, b| a.0.total_cmp(&b.0));
     let all_is_still = points.is_empty();
     let scale = span_of(&points);
-    for (span, own) in still {
+    for (span, outline_points) in still {
         let is_in_scale = match all_is_still {
             true => points.is_empty() || span < 4.0 * span_of(&points),
-            false => span_of(&[&points[..], &own].concat()) < 1.5 * scale,
+            false => span_of(&[&points[..], &outline_points].concat()) < 1.5 * scale,
         };
-        points.extend(own.into_iter().filter(|_| is_in_scale));
+        points.extend(outline_points.into_iter().filter(|_| is_in_scale));
     }
     Ok(if points.is_empty() { vec![Vec3::repeat(-1.0), Vec3::repeat(1.0)] } else { points })
 }
@@ -88,17 +91,17 @@ fn without_strays(mut points: Vec<Vec3>) -> Vec<Vec3> {
     points
 }
 
-fn outline(form: &Form, posture: &PrimitivePose) -> Vec<Vec3> {
-    let some = |count: usize| evenly(MOST_POINTS_OF_A_PROP, count).into_iter();
-    match (form, posture) {
-        (Form::Rigid { facets, .. }, PrimitivePose::Rigid(maps)) => {
-            let corners = facets.bounds().vertices().map(from_engine);
+fn outline(geometry: &Geometry, pose: &PrimitivePose) -> Vec<Vec3> {
+    let some = |count: usize| evenly(MOST_POINTS_OF_A_PRIMITIVE, count).into_iter();
+    match (geometry, pose) {
+        (Geometry::Rigid { mesh, .. }, PrimitivePose::Rigid(maps)) => {
+            let corners = mesh.bounds().vertices().map(from_engine);
             corners.iter().map(|corner| (maps[0] * corner.push(1.0)).xyz()).collect()
         }
-        (_, PrimitivePose::Soft([positions, _])) => {
+        (_, PrimitivePose::Deformed([positions, _])) => {
             some(positions.len()).map(|at| positions[at]).collect()
         }
-        (Form::Balls { radius, .. }, PrimitivePose::Balls(centers)) => some(centers.len())
+        (Geometry::Spheres { radius, .. }, PrimitivePose::Spheres(centers)) => some(centers.len())
             .map(|at| Vec3::from(centers[at].map(f64::from)))
             .filter(|center| !center.x.is_nan())
             .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])

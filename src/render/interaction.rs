@@ -2,7 +2,7 @@
 
 use rapier3d::parry::math::Vector;
 
-use super::frame::{Hit, Placed, RenderFrame, Shape};
+use super::frame::{PlacedPrimitive, RayGeometry, RayHit, RenderFrame};
 use super::scene::Primitive;
 use crate::mesh::{Ray, TriangleMesh, to_engine};
 
@@ -19,7 +19,7 @@ pub(super) struct SurfaceInteraction {
 }
 
 /// Both on the side that the ray came from.
-struct Normals {
+struct SurfaceNormals {
     flat: Vector,
     smooth: Vector,
 }
@@ -29,95 +29,105 @@ fn blend([a, b, c]: [Vector; 3], [u, v]: [f32; 2]) -> Vector {
 }
 
 impl RenderFrame<'_> {
-    fn hit_prop(&self, hit: &Hit) -> (&Primitive<'_>, &Placed<'_>) {
-        let placed = self.placed[hit.prop as usize].as_ref();
-        (&self.set.props[hit.prop as usize], placed.expect("only what is placed can be hit"))
+    fn hit_primitive(&self, hit: &RayHit) -> (&Primitive<'_>, &PlacedPrimitive<'_>) {
+        let placed = self.placed[hit.primitive as usize].as_ref();
+        (
+            &self.scene.primitives[hit.primitive as usize],
+            placed.expect("only what is placed can be hit"),
+        )
     }
 
     /// The smooth normal, without any normal map, on the side that the ray came from.
-    pub(super) fn normal(&self, hit: &Hit, ray: &Ray) -> Vector {
-        self.hit_prop(hit).1.normals(hit, ray).smooth
+    pub(super) fn normal(&self, hit: &RayHit, ray: &Ray) -> Vector {
+        self.hit_primitive(hit).1.normals(hit, ray).smooth
     }
 
     /// `width` is how wide the ray is where it hits, in metres.
-    pub(super) fn spot(&self, hit: &Hit, ray: &Ray, width: f32) -> SurfaceInteraction {
-        let (prop, placed) = self.hit_prop(hit);
-        let Normals { flat, smooth } = placed.normals(hit, ray);
+    pub(super) fn interaction(&self, hit: &RayHit, ray: &Ray, width: f32) -> SurfaceInteraction {
+        let (primitive, placed) = self.hit_primitive(hit);
+        let SurfaceNormals { flat, smooth } = placed.normals(hit, ray);
         let position = ray.origin + ray.direction * hit.distance;
-        let (look, patch) = match &placed.shape {
-            Shape::TriangleMesh(facets) => (placed.look, facets.patches[hit.element as usize]),
-            Shape::Balls { .. } => (self.set.look(prop, hit.element as usize, self.frame), 0),
+        let (appearance, patch) = match &placed.shape {
+            RayGeometry::TriangleMesh(mesh) => {
+                (placed.appearance, mesh.patches[hit.element as usize])
+            }
+            RayGeometry::Spheres { .. } => {
+                (primitive.appearance(hit.element as usize, self.index), 0)
+            }
         };
-        let material = look.paint(&prop.materials[patch]);
-        let mut spot = SurfaceInteraction {
+        let material = appearance.apply(&primitive.materials[patch]);
+        let mut surface = SurfaceInteraction {
             position: position + flat * (placed.slack + 1e-5 * position.abs().max_element()),
             normal: smooth,
             color: to_engine(material.color),
             metallic: material.metallic as f32,
             roughness: material.roughness as f32,
-            is_overlay: prop.thing.is_none(),
+            is_overlay: primitive.instance().is_none(),
         };
         let is_textured = material.textures.iter().any(Option::is_some);
         match &placed.shape {
-            Shape::TriangleMesh(facets) => {
+            RayGeometry::TriangleMesh(mesh) => {
                 if flat.dot(smooth) < 0.999_999 {
-                    spot.position += flat * placed.bulge(facets, hit).dot(flat).max(0.0);
+                    surface.position += flat * placed.bulge(mesh, hit).dot(flat).max(0.0);
                 }
-                if !facets.colors.is_empty() {
-                    spot.color *= blend(facets.corners(&facets.colors, hit.element), hit.weights);
+                if !mesh.colors.is_empty() {
+                    surface.color *= blend(mesh.corners(&mesh.colors, hit.element), hit.weights);
                 }
                 if is_textured {
                     // Between the footprint's two widths, so a floor neither blurs nor sparkles.
                     let slant = flat.dot(ray.direction.normalize()).abs().max(1e-3).sqrt();
-                    let chart = UvFrame::of_triangle(facets, placed, hit);
-                    self.paint(&mut spot, material.textures, &chart, width / slant);
+                    let uv_frame = UvFrame::of_triangle(mesh, placed, hit);
+                    self.paint(&mut surface, material.textures, &uv_frame, width / slant);
                 }
             }
-            Shape::Balls { radius, .. } if is_textured => {
-                let chart = UvFrame::of_ball(smooth, *radius, self.set.model.up.upright_rotation());
-                self.paint(&mut spot, material.textures, &chart, width);
+            RayGeometry::Spheres { radius, .. } if is_textured => {
+                let uv_frame =
+                    UvFrame::of_ball(smooth, *radius, self.scene.summary.up.upright_rotation());
+                self.paint(&mut surface, material.textures, &uv_frame, width);
             }
-            Shape::Balls { .. } => {}
+            RayGeometry::Spheres { .. } => {}
         }
-        spot
+        surface
     }
 
     fn paint(
         &self,
-        spot: &mut SurfaceInteraction,
+        surface: &mut SurfaceInteraction,
         images: [Option<usize>; 3],
-        chart: &UvFrame,
+        uv_frame: &UvFrame,
         width: f32,
     ) {
-        let width = width / chart.along[0].cross(chart.along[1]).length().sqrt().max(1e-20);
+        let width = width / uv_frame.along[0].cross(uv_frame.along[1]).length().sqrt().max(1e-20);
         let texel = |slot: usize| {
-            let texture = self.set.model.textures[images[slot]?].texture(slot == 0).ok()?;
-            Some(Vector::from(texture.sample(chart.uv, width)))
+            let texture = self.scene.summary.images[images[slot]?].texture(slot == 0).ok()?;
+            Some(Vector::from(texture.sample(uv_frame.uv, width)))
         };
-        spot.color *= texel(0).unwrap_or(Vector::ONE);
-        if let Some(tilt) = texel(1).map(|own| own * 2.0 - Vector::ONE) {
-            let level = |way: Vector| way.reject_from_normalized(spot.normal).normalize_or_zero();
+        surface.color *= texel(0).unwrap_or(Vector::ONE);
+        if let Some(tilt) = texel(1).map(|texel| texel * 2.0 - Vector::ONE) {
+            let level =
+                |way: Vector| way.reject_from_normalized(surface.normal).normalize_or_zero();
             // An image's rows run down, and its green points up.
-            let (right, up) = (level(chart.along[0]), level(-chart.along[1]));
-            let tilted = right * tilt.x + up * tilt.y + spot.normal * tilt.z;
-            spot.normal = tilted.normalize_or(spot.normal);
+            let (right, up) = (level(uv_frame.along[0]), level(-uv_frame.along[1]));
+            let tilted = right * tilt.x + up * tilt.y + surface.normal * tilt.z;
+            surface.normal = tilted.normalize_or(surface.normal);
         }
         let factors = texel(2).unwrap_or(Vector::ONE);
-        (spot.roughness, spot.metallic) = (spot.roughness * factors.y, spot.metallic * factors.z);
+        (surface.roughness, surface.metallic) =
+            (surface.roughness * factors.y, surface.metallic * factors.z);
     }
 }
 
-impl Placed<'_> {
+impl PlacedPrimitive<'_> {
     #[inline(always)]
-    fn normals(&self, hit: &Hit, ray: &Ray) -> Normals {
-        let outward = |own: Vector| self.inward.0.transpose() * own;
+    fn normals(&self, hit: &RayHit, ray: &Ray) -> SurfaceNormals {
+        let outward = |local: Vector| self.inward.0.transpose() * local;
         let (flat, smooth) = match &self.shape {
-            Shape::TriangleMesh(facets) => {
-                let [a, b, c] = facets.corners(&facets.positions, hit.element);
-                let smooth = blend(facets.corners(&facets.normals, hit.element), hit.weights);
+            RayGeometry::TriangleMesh(mesh) => {
+                let [a, b, c] = mesh.corners(&mesh.positions, hit.element);
+                let smooth = blend(mesh.corners(&mesh.normals, hit.element), hit.weights);
                 (outward((b - a).cross(c - a)), outward(smooth))
             }
-            Shape::Balls { centers, .. } => {
+            RayGeometry::Spheres { centers, .. } => {
                 let center = centers[hit.element as usize] + self.outward.1;
                 (ray.origin + ray.direction * hit.distance - center, Vector::ZERO)
             }
@@ -125,15 +135,15 @@ impl Placed<'_> {
         let flat = flat.try_normalize().unwrap_or_else(|| ray.direction.normalize());
         let flat = if flat.dot(ray.direction) > 0.0 { -flat } else { flat };
         let smooth = smooth.normalize_or(flat);
-        Normals { flat, smooth: if smooth.dot(flat) < 0.0 { -smooth } else { smooth } }
+        SurfaceNormals { flat, smooth: if smooth.dot(flat) < 0.0 { -smooth } else { smooth } }
     }
 
     /// From a triangle to the curved surface that its normals stand for. Without it, a ball's
     /// facets would shadow each other (Hanika, "Hacking the shadow terminator").
-    fn bulge(&self, facets: &TriangleMesh, hit: &Hit) -> Vector {
-        let corners = facets.corners(&facets.positions, hit.element);
+    fn bulge(&self, mesh: &TriangleMesh, hit: &RayHit) -> Vector {
+        let corners = mesh.corners(&mesh.positions, hit.element);
         let (normals, point) =
-            (facets.corners(&facets.normals, hit.element), blend(corners, hit.weights));
+            (mesh.corners(&mesh.normals, hit.element), blend(corners, hit.weights));
         let rise = |at: usize| normals[at] * (corners[at] - point).dot(normals[at]);
         self.outward.0 * blend([rise(0), rise(1), rise(2)], hit.weights)
     }
@@ -147,9 +157,9 @@ struct UvFrame {
 }
 
 impl UvFrame {
-    fn of_triangle(facets: &TriangleMesh, placed: &Placed, hit: &Hit) -> UvFrame {
-        let [a, b, c] = facets.corners(&facets.positions, hit.element);
-        let uvs = facets.corners(&facets.uvs, hit.element).map(|[u, v]| Vector::new(u, v, 0.0));
+    fn of_triangle(mesh: &TriangleMesh, placed: &PlacedPrimitive, hit: &RayHit) -> UvFrame {
+        let [a, b, c] = mesh.corners(&mesh.positions, hit.element);
+        let uvs = mesh.corners(&mesh.uvs, hit.element).map(|[u, v]| Vector::new(u, v, 0.0));
         let (first, second) = (placed.outward.0 * (b - a), placed.outward.0 * (c - a));
         let (uv, near, far) = (blend(uvs, hit.weights), uvs[1] - uvs[0], uvs[2] - uvs[0]);
         let area = near.x * far.y - far.x * near.y;
@@ -163,8 +173,8 @@ impl UvFrame {
 
     /// As on a drawn sphere that stands upright.
     fn of_ball(normal: Vector, radius: f32, upright: crate::math::Rotation) -> UvFrame {
-        let own = to_engine(upright.inverse() * crate::mesh::from_engine(normal));
+        let local = to_engine(upright.inverse() * crate::mesh::from_engine(normal));
         let side = 4.0 * radius;
-        UvFrame { uv: super::lights::on_globe(own), along: [Vector::X * side, Vector::Y * side] }
+        UvFrame { uv: super::lights::on_globe(local), along: [Vector::X * side, Vector::Y * side] }
     }
 }

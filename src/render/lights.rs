@@ -1,24 +1,24 @@
-//! The lights of one shot, in units where 1 shows a white surface as white.
+//! The lights of one frame, in units where 1 shows a white surface as white.
 
 use std::f32::consts::{PI, TAU};
 
 use rapier3d::parry::math::{Matrix, Vector};
 
 use super::frame::RenderFrame;
-use super::samples::{OnDisk, across};
+use super::samples::{DiskSample, across};
+use crate::animated::LightKind;
+use crate::animated::{Content, SPHERE_LIGHT_GAIN};
 use crate::asset::Texture;
 use crate::math::{Rotation, Vec3};
 use crate::mesh::{Ray, to_engine};
-use crate::model::{Device, SPHERE_LIGHT_GAIN};
-use crate::scene::LightKind;
 
-pub(super) struct Lights<'a> {
-    pub lamps: Vec<Lamp>,
-    domes: Vec<Dome<'a>>,
+pub(super) struct FrameLights<'a> {
+    pub punctual: Vec<PunctualLight>,
+    domes: Vec<DomeLight<'a>>,
     background: Option<Vector>,
 }
 
-pub(super) enum Lamp {
+pub(super) enum PunctualLight {
     /// `spread` is the tangent of half its angle.
     Distant {
         toward: Vector,
@@ -32,71 +32,73 @@ pub(super) enum Lamp {
     },
 }
 
-struct Dome<'a> {
+struct DomeLight<'a> {
     color: Vector,
     /// With the turn from the world to its own axes, in which Y is up.
     image: Option<(&'a Texture, Matrix)>,
 }
 
-/// What a lamp gives one point.
+/// What a light gives one point.
 pub(super) struct LightSample {
-    /// To the middle of the lamp.
+    /// To the middle of the light.
     pub toward: Vector,
     pub color: Vector,
-    /// How large the lamp looks, as the tangent of half its angle.
+    /// How large the light looks, as the tangent of half its angle.
     pub spread: f32,
     distance: f32,
 }
 
-impl<'a> Lights<'a> {
-    pub fn new(shot: &RenderFrame<'a>) -> Lights<'a> {
-        let (model, recording) = (shot.set.model, shot.set.recording);
-        let background = model.imaging.render.background.map(to_engine);
-        let mut lights = Lights { lamps: Vec::new(), domes: Vec::new(), background };
-        for (mounted, poses) in model.cameras_and_lights.iter().zip(&recording.cameras_and_lights) {
-            let Device::Light(light) = &mounted.device else { continue };
-            let (pose, color) = (poses[shot.frame], to_engine(light.color * light.strength));
+impl<'a> FrameLights<'a> {
+    pub fn new(frame: &RenderFrame<'a>) -> FrameLights<'a> {
+        let summary = frame.scene.summary;
+        let background = summary.imaging.render.background.map(to_engine);
+        let mut lights = FrameLights { punctual: Vec::new(), domes: Vec::new(), background };
+        for node in &frame.scene.animated.nodes {
+            let Content::Light(light) = node.content else { continue };
+            let (pose, color) = (node.poses[frame.index], to_engine(light.color * light.strength));
             match light.kind {
-                LightKind::Distant => lights.lamps.push(Lamp::Distant {
+                LightKind::Distant => lights.punctual.push(PunctualLight::Distant {
                     toward: to_engine(pose.rotation * Vec3::z()),
                     spread: libm::tan(light.angle / 2.0) as f32,
                     color,
                 }),
-                LightKind::Sphere => lights.lamps.push(Lamp::Sphere {
-                    center: to_engine(pose.translation.vector - shot.pinhole.position),
+                LightKind::Sphere => lights.punctual.push(PunctualLight::Sphere {
+                    center: to_engine(pose.translation.vector - frame.pinhole.position),
                     radius: light.radius as f32,
                     color: color * SPHERE_LIGHT_GAIN as f32,
                 }),
                 LightKind::Dome => {
                     let texture =
                         light.sky.as_ref().and_then(|sky| sky.image.as_ref()?.texture(true).ok());
-                    let turn = matrix((pose.rotation * model.up.upright_rotation()).inverse());
-                    lights.domes.push(Dome { color, image: texture.map(|own| (own, turn)) });
+                    let turn = matrix((pose.rotation * summary.up.upright_rotation()).inverse());
+                    lights
+                        .domes
+                        .push(DomeLight { color, image: texture.map(|texture| (texture, turn)) });
                 }
             }
         }
-        if lights.lamps.is_empty() && lights.domes.is_empty() {
-            lights.stand_in(shot);
+        if lights.punctual.is_empty() && lights.domes.is_empty() {
+            lights.add_default(frame);
         }
         lights
     }
 
     /// For a scene with no light: a cool sky, and a warm sun from the front left.
-    fn stand_in(&mut self, shot: &RenderFrame) {
-        let up = shot.set.model.up;
+    fn add_default(&mut self, frame: &RenderFrame) {
+        let up = frame.scene.summary.up;
         let toward = to_engine(up.upright() * Vec3::new(-0.35, 0.8, 0.5).normalize());
-        self.lamps.push(Lamp::Distant {
+        self.punctual.push(PunctualLight::Distant {
             toward,
             spread: 0.03,
             color: Vector::new(0.85, 0.82, 0.76),
         });
-        self.domes.push(Dome { color: Vector::new(0.4, 0.43, 0.48), image: None });
+        self.domes.push(DomeLight { color: Vector::new(0.4, 0.43, 0.48), image: None });
     }
 
     /// The light from far away, blurred over `blur` of a turn.
     #[inline]
     pub fn sky(&self, direction: Vector, blur: f32) -> Vector {
-        let light = |dome: &Dome| match dome.image {
+        let light = |dome: &DomeLight| match dome.image {
             None => dome.color,
             Some((texture, turn)) => {
                 let [around, down] = on_globe((turn * direction).normalize());
@@ -115,14 +117,14 @@ impl<'a> Lights<'a> {
     }
 }
 
-impl Lamp {
+impl PunctualLight {
     #[inline]
-    pub fn beam(&self, point: Vector) -> LightSample {
+    pub fn sample(&self, point: Vector) -> LightSample {
         match *self {
-            Lamp::Distant { toward, spread, color } => {
+            PunctualLight::Distant { toward, spread, color } => {
                 LightSample { toward, color, spread, distance: f32::MAX }
             }
-            Lamp::Sphere { center, radius, color } => {
+            PunctualLight::Sphere { center, radius, color } => {
                 let distance = (center - point).length().max(radius).max(1e-6);
                 let (toward, color) =
                     ((center - point).normalize_or(Vector::Z), color / (distance * distance));
@@ -133,9 +135,9 @@ impl Lamp {
 }
 
 impl LightSample {
-    /// From `point` to one place on the lamp.
+    /// From `point` to one place on the light.
     #[inline]
-    pub fn ray(&self, point: Vector, place: OnDisk) -> Ray {
+    pub fn ray(&self, point: Vector, place: DiskSample) -> Ray {
         let direction = self.toward + across(self.toward, place) * self.spread;
         Ray { origin: point, direction, near: 0.0, far: self.distance }
     }

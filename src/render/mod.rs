@@ -1,8 +1,8 @@
-//! What a camera sees of a recording, by casting rays on the CPU.
+//! What a camera sees of an animated scene, by casting rays on the CPU.
 //!
-//! A [`RenderScene`] holds what is there for the whole clip, and a [`RenderFrame`] is one frame of it from one
-//! camera. Its [`View`] has the hit of one ray through the middle of each pixel. Every label comes
-//! from those hits, and a picture starts from them.
+//! A [`RenderScene`] holds what is there for the whole clip, and a [`RenderFrame`] is one frame of
+//! it from one camera. Its [`VisibilityBuffer`] has the hit of one ray through the middle of each
+//! pixel. Every label comes from those hits, and a picture starts from them.
 
 mod annotations;
 mod frame;
@@ -22,9 +22,9 @@ mod trails;
 pub use annotations::{Annotation, is_anything_seen};
 pub use frame::RenderFrame;
 pub use framing::frame_the_action;
-pub use layers::View;
-pub use picture::{Picture, picture};
-pub use pinhole::{Camera, Pinhole, cameras};
-pub use scene::{Instance, RenderScene, things};
-pub use tracks::{Tracks, tracks};
-pub use trails::Trails;
+pub use layers::VisibilityBuffer;
+pub use picture::{RgbImage, picture};
+pub use pinhole::{AnimatedCamera, PinholeCamera, cameras};
+pub use scene::RenderScene;
+pub use tracks::{PointTracks, tracks};
+pub use trails::TrailOverlay;

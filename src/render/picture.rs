@@ -9,13 +9,13 @@ use std::sync::LazyLock;
 
 use rapier3d::parry::math::Vector;
 
-use super::View;
-use super::frame::Hit;
+use super::VisibilityBuffer;
+use super::frame::RayHit;
 use super::layers::each_pixel;
-use super::samples::{Samples, TILE};
+use super::samples::{SamplePattern, TILE};
 use super::shading::{Radiance, Shader};
+use crate::animated::RenderQuality;
 use crate::math::linear_to_srgb;
-use crate::scene::RenderQuality;
 
 /// Rows that are painted at once. A whole picture's first pass would take a gigabyte at 4K.
 const BAND: usize = 256;
@@ -26,7 +26,7 @@ const SHOULDER: f32 = 0.8;
 
 /// sRGB, row by row.
 #[derive(Clone, Debug)]
-pub struct Picture {
+pub struct RgbImage {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<[u8; 3]>,
@@ -34,97 +34,97 @@ pub struct Picture {
 
 /// What the first pass found in one pixel.
 #[derive(Clone, Copy, Default)]
-struct First {
+struct PrimarySample {
     /// `None` for the backdrop.
-    prop: Option<u32>,
+    primitive: Option<u32>,
     position: Vector,
     normal: Vector,
-    lit: Radiance,
+    radiance: Radiance,
     ambient: Vector,
 }
 
 /// Paints one band of rows. Its own rows count from the top of that.
-struct Painter<'a> {
-    view: &'a View<'a>,
+struct BandRenderer<'a> {
+    visibility: &'a VisibilityBuffer<'a>,
     shader: &'a Shader<'a>,
-    samples: &'a Samples,
+    samples: &'a SamplePattern,
     gain: f32,
     top: usize,
     size: [usize; 2],
-    firsts: Vec<First>,
+    primary: Vec<PrimarySample>,
     ambient: Vec<Vector>,
 }
 
-pub fn picture(view: &View, finish: RenderQuality) -> Picture {
-    let (width, height) = (view.shot.pinhole.width, view.shot.pinhole.height);
-    let (shader, samples) = (&Shader::new(view.shot), &Samples::new(finish));
-    let gain = libm::exp2(view.shot.set.model.imaging.render.exposure) as f32;
+pub fn picture(visibility: &VisibilityBuffer, quality: RenderQuality) -> RgbImage {
+    let (width, height) = (visibility.frame.pinhole.width, visibility.frame.pinhole.height);
+    let (shader, samples) = (&Shader::new(visibility.frame), &SamplePattern::new(quality));
+    let gain = libm::exp2(visibility.frame.scene.summary.imaging.render.exposure) as f32;
     let mut pixels = Vec::with_capacity(width * height);
     for first in (0..height).step_by(BAND) {
         // With a tile's height more on each side, no pixel misses a neighbour.
         let (top, end) = (first.saturating_sub(TILE), (first + BAND).min(height));
         let size = [width, (end + TILE).min(height) - top];
-        let painter = Painter {
-            view,
+        let renderer = BandRenderer {
+            visibility,
             shader,
             samples,
             gain,
             top,
             size,
-            firsts: Vec::new(),
+            primary: Vec::new(),
             ambient: Vec::new(),
         };
-        pixels.extend(painter.paint(first - top..end - top));
+        pixels.extend(renderer.paint(first - top..end - top));
     }
-    Picture { width, height, pixels }
+    RgbImage { width, height, pixels }
 }
 
-impl Painter<'_> {
+impl BandRenderer<'_> {
     fn paint(mut self, rows: Range<usize>) -> Vec<[u8; 3]> {
         let size @ [width, height] = self.size;
-        self.firsts = each_pixel(size, |x, y| self.first(x, self.top + y));
+        self.primary = each_pixel(size, |x, y| self.first(x, self.top + y));
         let along_rows = each_pixel(size, |x, y| {
-            self.shared(y * width + x, [x, width, 1], |at| self.firsts[at].ambient)
+            self.shared(y * width + x, [x, width, 1], |at| self.primary[at].ambient)
         });
         self.ambient = each_pixel(size, |x, y| {
             self.shared(y * width + x, [y, height, width], |at| along_rows[at])
         });
         let rough = each_pixel(size, |x, y| {
-            encoded(self.shown(self.firsts[y * width + x].lit, self.ambient[y * width + x]))
+            encoded(self.shown(self.primary[y * width + x].radiance, self.ambient[y * width + x]))
         });
         each_pixel([width, rows.len()], |x, row| {
             let y = rows.start + row;
-            let own = rough[y * width + x];
+            let center = rough[y * width + x];
             let differs =
-                |at: usize| (0..3).any(|part| rough[at][part].abs_diff(own[part]) > CONTRAST);
+                |at: usize| (0..3).any(|part| rough[at][part].abs_diff(center[part]) > CONTRAST);
             let wants_more = self.samples.refines_all || self.around(x, y).any(differs);
             if wants_more && !self.samples.extra(x, y).is_empty() {
                 encoded(self.refined(x, y))
             } else {
-                own
+                center
             }
         })
     }
 
     /// `y` counts from the top of the picture.
-    fn first(&self, x: usize, y: usize) -> First {
-        let pinhole = &self.view.shot.pinhole;
+    fn first(&self, x: usize, y: usize) -> PrimarySample {
+        let pinhole = &self.visibility.frame.pinhole;
         let ray = pinhole.ray(x as f32, y as f32);
-        let Some(hit) = &self.view.hits[y * pinhole.width + x] else {
-            let lit = Radiance { own: self.shader.backdrop(&ray), albedo: Vector::ZERO };
-            return First { lit, ..First::default() };
+        let Some(hit) = &self.visibility.hits[y * pinhole.width + x] else {
+            let radiance = Radiance { direct: self.shader.backdrop(&ray), albedo: Vector::ZERO };
+            return PrimarySample { radiance, ..PrimarySample::default() };
         };
-        let spot = self.shader.spot(hit, &ray, 1.0);
-        let lit = self.shader.lit(&spot, &ray, self.samples.first(x, y));
-        First {
-            prop: Some(hit.prop),
-            position: spot.position,
-            normal: spot.normal,
-            lit,
+        let surface = self.shader.interaction(hit, &ray, 1.0);
+        let radiance = self.shader.radiance(&surface, &ray, self.samples.first(x, y));
+        PrimarySample {
+            primitive: Some(hit.primitive),
+            position: surface.position,
+            normal: surface.normal,
+            radiance,
             // A mirror makes no use of it.
-            ambient: match spot.metallic == 1.0 && lit.albedo == Vector::ZERO {
+            ambient: match surface.metallic == 1.0 && radiance.albedo == Vector::ZERO {
                 true => Vector::ZERO,
-                false => self.shader.ambient(&spot, self.samples.sky(x, y)),
+                false => self.shader.ambient(&surface, self.samples.sky(x, y)),
             },
         }
     }
@@ -137,16 +137,16 @@ impl Painter<'_> {
         [place, length, step]: [usize; 3],
         ambient: impl Fn(usize) -> Vector,
     ) -> Vector {
-        let own = &self.firsts[at];
-        if own.prop.is_none() {
+        let center = &self.primary[at];
+        if center.primitive.is_none() {
             return Vector::ZERO;
         }
         // A tent one tile wide to each side weighs each place in a tile alike.
         let (mut sum, mut total) = (Vector::ZERO, 0.0);
         for other in place.saturating_sub(TILE - 1)..(place + TILE).min(length) {
             let index = at + other * step - place * step;
-            let theirs = &self.firsts[index];
-            if other == place || theirs.is_like(own.prop, own.position, own.normal) {
+            let theirs = &self.primary[index];
+            if other == place || theirs.is_like(center.primitive, center.position, center.normal) {
                 let weight = (TILE - other.abs_diff(place)) as f32;
                 (sum, total) = (sum + ambient(index) * weight, total + weight);
             }
@@ -163,45 +163,46 @@ impl Painter<'_> {
     }
 
     fn refined(&self, x: usize, y: usize) -> Vector {
-        let (shot, extra) = (self.view.shot, self.samples.extra(x, self.top + y));
+        let (frame, extra) = (self.visibility.frame, self.samples.extra(x, self.top + y));
         let sample = |&([across, down], place): &([f32; 2], _)| {
-            let ray = shot.pinhole.ray(x as f32 + across, (self.top + y) as f32 + down);
-            let Some(hit) = shot.nearest(&ray) else {
+            let ray = frame.pinhole.ray(x as f32 + across, (self.top + y) as f32 + down);
+            let Some(hit) = frame.nearest(&ray) else {
                 return self.shown(
-                    Radiance { own: self.shader.backdrop(&ray), ..Radiance::default() },
+                    Radiance { direct: self.shader.backdrop(&ray), ..Radiance::default() },
                     Vector::ZERO,
                 );
             };
-            let spot = self.shader.spot(&hit, &ray, 0.4);
-            let ambient = self.nearby_ambient(x, y, &hit, spot.normal);
-            let ambient = ambient.unwrap_or_else(|| self.shader.ambient(&spot, &[place]));
-            self.shown(self.shader.lit(&spot, &ray, place), ambient)
+            let surface = self.shader.interaction(&hit, &ray, 0.4);
+            let ambient = self.nearby_ambient(x, y, &hit, surface.normal);
+            let ambient = ambient.unwrap_or_else(|| self.shader.ambient(&surface, &[place]));
+            self.shown(self.shader.radiance(&surface, &ray, place), ambient)
         };
         extra.iter().map(sample).sum::<Vector>() / extra.len() as f32
     }
 
-    fn nearby_ambient(&self, x: usize, y: usize, hit: &Hit, normal: Vector) -> Option<Vector> {
+    fn nearby_ambient(&self, x: usize, y: usize, hit: &RayHit, normal: Vector) -> Option<Vector> {
         let is_alike = |&at: &usize| {
-            self.firsts[at].prop == Some(hit.prop) && self.firsts[at].normal.dot(normal) > 0.7
+            self.primary[at].primitive == Some(hit.primitive)
+                && self.primary[at].normal.dot(normal) > 0.7
         };
         self.around(x, y).find(is_alike).map(|at| self.ambient[at])
     }
 
     /// From 0 to 1. Rays are averaged after this, or one bright one would leave an edge jagged.
-    fn shown(&self, lit: Radiance, ambient: Vector) -> Vector {
+    fn shown(&self, radiance: Radiance, ambient: Vector) -> Vector {
         let eased = |light: f32| {
             let over = (light - SHOULDER) / (1.0 - SHOULDER);
             if over > 0.0 { 1.0 - (1.0 - SHOULDER) / (1.0 + over + over * over) } else { light }
         };
-        ((lit.own + lit.albedo * ambient) * self.gain).map(eased)
+        ((radiance.direct + radiance.albedo * ambient) * self.gain).map(eased)
     }
 }
 
-impl First {
-    fn is_like(&self, prop: Option<u32>, position: Vector, normal: Vector) -> bool {
+impl PrimarySample {
+    fn is_like(&self, primitive: Option<u32>, position: Vector, normal: Vector) -> bool {
         let apart = self.position - position;
         let rise = apart.dot(normal + self.normal) / 2.0;
-        self.prop == prop
+        self.primitive == primitive
             && self.normal.dot(normal) > 0.7
             && rise * rise <= 0.1 * apart.length_squared()
     }

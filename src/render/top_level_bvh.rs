@@ -13,7 +13,7 @@ pub(super) enum TopLevelBvh {
     /// Each four boxes as their least and greatest corners, axis by axis.
     Listed {
         fours: Vec<[[f32x4; 2]; 3]>,
-        props: Vec<u32>,
+        primitives: Vec<u32>,
     },
     Tree(Bvh),
 }
@@ -29,8 +29,8 @@ impl TopLevelBvh {
                 [lanes.map(|own| own.mins[axis]), lanes.map(|own| own.maxs[axis])].map(f32x4::from)
             })
         };
-        let props = boxes.iter().map(|&(prop, _)| prop as u32).collect();
-        TopLevelBvh::Listed { fours: boxes.chunks(4).map(four).collect(), props }
+        let primitives = boxes.iter().map(|&(primitive, _)| primitive as u32).collect();
+        TopLevelBvh::Listed { fours: boxes.chunks(4).map(four).collect(), primitives }
     }
 
     /// What `meet` said of the prop that the ray meets. It gets a prop and the distance to beat.
@@ -41,17 +41,19 @@ impl TopLevelBvh {
         search: Search,
         meet: impl Fn(u32, f32) -> Option<(f32, T)>,
     ) -> Option<T> {
-        let (mut entered, props) = match self {
+        let (mut entered, primitives) = match self {
             TopLevelBvh::Tree(tree) => {
                 return ray.cast(tree, search, meet).map(|(.., found)| found);
             }
-            TopLevelBvh::Listed { fours, props } => {
-                (entered(fours, ray) & ((1 << props.len()) - 1), props)
+            TopLevelBvh::Listed { fours, primitives } => {
+                (entered(fours, ray) & ((1 << primitives.len()) - 1), primitives)
             }
         };
         let (mut far, mut best) = (ray.far, None);
         while entered != 0 {
-            if let Some((distance, found)) = meet(props[entered.trailing_zeros() as usize], far) {
+            if let Some((distance, found)) =
+                meet(primitives[entered.trailing_zeros() as usize], far)
+            {
                 if search == Search::Any {
                     return Some(found);
                 }
@@ -93,16 +95,18 @@ mod tests {
         };
         for count in [0, 1, 5, FEW, FEW + 1] {
             let around = |at| (at, Aabb::from_half_extents(point(1, at), Vector::splat(0.2)));
-            let (extents, mut hits) = (TopLevelBvh::new((0..count).map(around).collect()), 0);
+            let (bvh, mut hits) = (TopLevelBvh::new((0..count).map(around).collect()), 0);
             for at in 0..500 {
                 let ray = Ray::unbounded(point(2, at), point(3, at) - 0.5);
-                let meet = |prop: u32, far| {
-                    ray.meet_ball(point(1, prop as usize), 0.2, far).map(|along| (along, along))
+                let meet = |primitive: u32, far| {
+                    ray.meet_ball(point(1, primitive as usize), 0.2, far)
+                        .map(|along| (along, along))
                 };
-                let all = (0..count as u32).filter_map(|prop| Some(meet(prop, ray.far)?.0));
+                let all =
+                    (0..count as u32).filter_map(|primitive| Some(meet(primitive, ray.far)?.0));
                 let nearest = all.reduce(f32::min);
-                assert_eq!(extents.cast(&ray, Search::Nearest, meet), nearest);
-                assert_eq!(extents.cast(&ray, Search::Any, meet).is_some(), nearest.is_some());
+                assert_eq!(bvh.cast(&ray, Search::Nearest, meet), nearest);
+                assert_eq!(bvh.cast(&ray, Search::Any, meet).is_some(), nearest.is_some());
                 hits += usize::from(nearest.is_some());
             }
             assert_eq!(hits > 0, count > 0);

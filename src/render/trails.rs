@@ -2,34 +2,35 @@
 
 use std::io;
 
-use super::{Picture, RenderScene, View};
-use crate::drawing::overlays::{TRAIL_OPACITY, Trail, trail_shape, trails};
+use super::{RenderScene, RgbImage, VisibilityBuffer};
+use crate::animated::overlays::{TRAIL_OPACITY, Trail};
 use crate::math::{Vec3, linear_to_srgb};
 
 /// The least and the most that a line reaches to each side, in pixels.
 const RADII: [f64; 2] = [0.6, 3.0];
 
-pub struct Trails(Vec<Trail>);
+pub struct TrailOverlay(Vec<Trail>);
 
-impl Trails {
-    pub fn new(set: &RenderScene) -> io::Result<Trails> {
-        trails(set.model, set.recording).map(Trails)
+impl TrailOverlay {
+    pub fn new(scene: &RenderScene) -> io::Result<TrailOverlay> {
+        scene.animated.trails().map(TrailOverlay)
     }
 
-    pub fn draw(&self, view: &View, picture: &mut Picture) {
-        let (shot, [stride, points]) = (view.shot, trail_shape(view.shot.set.model));
+    pub fn draw(&self, visibility: &VisibilityBuffer, picture: &mut RgbImage) {
+        let (frame, [stride, points]) =
+            (visibility.frame, visibility.frame.scene.animated.trail_shape());
         // For each pixel, how much of it is covered and by which trail.
         let mut cover = vec![(0.0, 0); if self.0.is_empty() { 0 } else { picture.pixels.len() }];
         for (number, trail) in self.0.iter().enumerate() {
             for path in &trail.paths {
                 let at = |back: usize| {
-                    let point = path[shot.frame.saturating_sub(back * stride)];
-                    shot.pinhole.in_own_axes(point.map(f64::from).into())
+                    let point = path[frame.index.saturating_sub(back * stride)];
+                    frame.pinhole.in_camera_space(point.map(f64::from).into())
                 };
                 let links =
                     (1..points).map(|back| [at(back - 1), at(back)]).filter(|[a, b]| a != b);
-                for link in links.filter_map(|link| shot.pinhole.clipped(link)) {
-                    trace(view, link, trail.radius, |pixel, share| {
+                for link in links.filter_map(|link| frame.pinhole.clipped(link)) {
+                    trace(visibility, link, trail.radius, |pixel, share| {
                         if share > cover[pixel].0 {
                             cover[pixel] = (share, number);
                         }
@@ -38,7 +39,7 @@ impl Trails {
             }
         }
         let colors: Vec<Vec3> =
-            self.0.iter().map(|own| own.color.map(linear_to_srgb) * 255.0).collect();
+            self.0.iter().map(|trail| trail.color.map(linear_to_srgb) * 255.0).collect();
         for (pixel, (share, number)) in picture.pixels.iter_mut().zip(cover) {
             let behind = Vec3::from(pixel.map(f64::from));
             let mixed = behind.lerp(&colors[number], share * f64::from(TRAIL_OPACITY));
@@ -48,8 +49,13 @@ impl Trails {
 }
 
 /// Tells `mark` of each pixel that a line in the camera's axes shows in, and how much it covers.
-fn trace(view: &View, ends: [Vec3; 2], radius: f64, mut mark: impl FnMut(usize, f64)) {
-    let pinhole = &view.shot.pinhole;
+fn trace(
+    visibility: &VisibilityBuffer,
+    ends: [Vec3; 2],
+    radius: f64,
+    mut mark: impl FnMut(usize, f64),
+) {
+    let pinhole = &visibility.frame.pinhole;
     let [from, to] = ends.map(|end| nalgebra::Vector2::from(pinhole.pixel_of(end)));
     let reach = (radius * pinhole.focal / ends[0].z).clamp(RADII[0], RADII[1]) + 0.5;
     let [columns, rows] = [(0, pinhole.width), (1, pinhole.height)].map(|(axis, side)| {
@@ -64,7 +70,7 @@ fn trace(view: &View, ends: [Vec3; 2], radius: f64, mut mark: impl FnMut(usize, 
         let (pixel, depth) =
             (y * pinhole.width + x, 1.0 / ((1.0 - share) / ends[0].z + share / ends[1].z));
         if covered > 0.0
-            && view.hits[pixel].is_none_or(|hit| f64::from(hit.distance) > depth - radius)
+            && visibility.hits[pixel].is_none_or(|hit| f64::from(hit.distance) > depth - radius)
         {
             mark(pixel, covered);
         }

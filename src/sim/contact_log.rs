@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::engine::{Contact, Engine};
 use super::rigid::Impact;
 use crate::math::Vec3;
-use crate::recording::{ContactEvent, MatterId};
+use crate::model::MatterId;
+use crate::recording::ContactEvent;
 
 /// Bodies that part for no longer than this, in seconds, are taken to have stayed together.
 const LONGEST_GAP: f64 = 0.02;

@@ -5,8 +5,9 @@ use super::formulas::{columns, state};
 use super::rigid::body_state;
 use crate::expr::formula::{Inputs, Moment, Registers, holds};
 use crate::math::{Vec3, place};
+use crate::model::MatterId;
 use crate::model::{Clock, Model};
-use crate::recording::{MatterId, TriggeredEvent};
+use crate::recording::TriggeredEvent;
 
 pub(super) struct Triggers<'a> {
     model: &'a Model,

@@ -6,7 +6,7 @@ use super::engine::Engine;
 use super::rest::rest_speed;
 use crate::math::Vec3;
 use crate::model::AttachmentTarget;
-use crate::recording::MatterId;
+use crate::model::MatterId;
 
 /// The bodies that are below everything that could stop them, hang from nothing, and are falling.
 pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {

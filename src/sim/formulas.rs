@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::expr::formula::{BLOCK, Inputs, Moment, Registers, State, Tape};
 use crate::math::Vec3;
+use crate::model::MatterId;
 use crate::model::{ForceField, Model, NOT_FINITE_HINT};
-use crate::recording::MatterId;
 
 /// Some points of one body.
 #[derive(Clone, Copy)]
-pub(super) struct Sample<'a> {
+pub struct Sample<'a> {
     pub positions: &'a [Vec3],
     pub velocities: &'a [Vec3],
     pub masses: &'a [f64],
 }
 
 /// The columns of up to a block of vectors.
-pub(super) fn columns(vectors: &[Vec3]) -> [Vec<f64>; 3] {
+pub fn columns(vectors: &[Vec3]) -> [Vec<f64>; 3] {
     [0, 1, 2].map(|axis| vectors.iter().take(BLOCK).map(|vector| vector[axis]).collect())
 }
 
-pub(super) fn state<'a>([position, velocity]: &'a [[Vec<f64>; 3]; 2]) -> State<'a> {
+pub fn state<'a>([position, velocity]: &'a [[Vec<f64>; 3]; 2]) -> State<'a> {
     State {
         position: position.each_ref().map(Vec::as_slice),
         velocity: velocity.each_ref().map(Vec::as_slice),
@@ -29,7 +29,7 @@ pub(super) fn state<'a>([position, velocity]: &'a [[Vec<f64>; 3]; 2]) -> State<'
 }
 
 #[derive(Default)]
-pub(super) struct Evaluator {
+pub struct Evaluator {
     registers: Registers,
     /// How many results have been replaced by 0.
     pub not_finite: u64,

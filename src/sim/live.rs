@@ -2,8 +2,8 @@
 
 use super::{Simulation, rigid, threads};
 use crate::math::{Pose, Vec3};
+use crate::model::MatterId;
 use crate::model::SoftBody;
-use crate::recording::MatterId;
 
 /// A soft body as it is now, all its pieces together.
 pub struct SoftReading {

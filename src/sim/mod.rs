@@ -3,16 +3,14 @@
 //! `rigid`, `soft` and `particles` are the kinds of [`Matter`]. They share one clock and one
 //! [`Engine`], which is the adapter around rapier. [`Simulation::step`] lists a step's phases.
 
-mod arrows;
 mod collision;
 mod contact_log;
 mod engine;
 mod events;
 mod fallen;
-mod formulas;
+pub mod formulas;
 mod joint_frames;
 mod live;
-mod loads;
 mod matter;
 mod particles;
 mod recorder;
@@ -24,12 +22,11 @@ mod threads;
 
 use std::ops::Range;
 
-pub use loads::{SoftLoad, formula_forces};
-pub use recorder::{Observer, simulate, simulate_observed};
+pub use recorder::{no_room, simulate};
 
 use crate::diag::{Diagnostic, Span};
+use crate::model::MatterId;
 use crate::model::Model;
-use crate::recording::MatterId;
 use crate::threads::ThreadPool;
 use contact_log::ContactLog;
 use engine::Engine;

@@ -7,10 +7,8 @@ use std::sync::Arc;
 
 use super::description::Description;
 use crate::diag::Diagnostics;
-use crate::drawing::Changes;
 use crate::model::Model;
 use crate::recording::Recording;
-use crate::sim::SoftLoad;
 
 pub(super) struct BakeResult {
     pub gltf: Arc<Vec<u8>>,
@@ -23,9 +21,6 @@ pub(super) struct BakeResult {
 pub(super) struct Physics {
     pub model: Model,
     pub recording: Recording,
-    pub changes: Changes,
-    /// For each frame, what acts on each soft body.
-    pub soft_loads: Vec<Vec<SoftLoad>>,
 }
 
 /// Refuses a file that does not even begin as glTF does.

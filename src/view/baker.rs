@@ -13,14 +13,13 @@ use super::folder::{Folder, REPORT_FILE, Report};
 use super::hub::{Hub, Order};
 use super::input::Input;
 use super::watch::{Watch, neighbours};
+use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Sources, Span};
-use crate::drawing::Changes;
 use crate::export;
 use crate::format::Format;
 use crate::model::Model;
-use crate::pipeline::SceneFile;
+use crate::pipeline::{SceneFile, record_with_progress};
 use crate::scene::{Arrows, Overlays};
-use crate::sim::{self, Observer};
 use crate::template;
 
 /// How often progress is told. A bake that is quicker than this shows none.
@@ -113,27 +112,27 @@ impl Job<'_> {
     /// Shows the stored glTF at once, and adds the physics once it has been baked again.
     fn folder(&self, folder: &Folder) -> Outcome {
         let variants = folder.variants();
-        let own = folder.pick(&variants, self.order.variant)?;
-        self.watch(vec![own.join(REPORT_FILE), folder.path.join("manifest.jsonl")]);
-        let (report, index) = (Report::read(own)?, self.order.variant);
+        let picked = folder.pick(&variants, self.order.variant)?;
+        self.watch(vec![picked.join(REPORT_FILE), folder.path.join("manifest.jsonl")]);
+        let (report, index) = (Report::read(picked)?, self.order.variant);
         if !report.errors.is_empty() {
             let text = format!("variant {index} failed: {}", report.errors.join("; "));
             return Err(Diagnostics::error(text, "pick another, or view the scene itself"));
         }
         let indices: Vec<u64> = variants.keys().copied().collect();
-        let path = own.join("scene.glb");
+        let path = picked.join("scene.glb");
         let stored = path.is_file().then(|| read_gltf(&path)).transpose()?;
         if let Some(gltf) = stored.clone() {
             let description = Description::default().in_folder(index, &indices, &report);
             self.show(BakeResult { gltf, description, physics: None });
         }
-        let file = self.baker.load(&own.join("resolved.yaml"), &[]);
+        let file = self.baker.load(&picked.join("resolved.yaml"), &[]);
         let baked = file.and_then(|file| self.bake(&file, stored.is_some()));
         let (mut result, warnings) = match (baked, stored) {
             (Ok((result, warnings)), Some(gltf)) if result.gltf == gltf => {
                 (BakeResult { gltf, ..result }, warnings)
             }
-            (_, Some(_)) => return Ok(no_longer_bakes(own)),
+            (_, Some(_)) => return Ok(no_longer_bakes(picked)),
             (baked, None) => baked?,
         };
         result.description = result.description.in_folder(index, &indices, &report);
@@ -156,16 +155,15 @@ impl Job<'_> {
                 hub.advance(order, share);
             }
         };
-        let mut observer = Observer { progress, soft_loads: Vec::new() };
         let watch_inputs = || self.watch([file.named_paths(), neighbours(&file.inputs())].concat());
         let simulate = |model: &mut Model, findings: &mut Findings| {
             watch_inputs();
             if !as_written {
                 model.overlays = Overlays { forces: Arrows::Off, trails: false, axes: false };
             }
-            export::check(&[Format::Glb], model, findings);
+            export::check(&[Format::Glb], &SceneSummary::new(model), findings);
             let is_sound = !findings.has_errors();
-            is_sound.then(|| sim::simulate_observed(model, stop, &mut observer, findings))?
+            is_sound.then(|| record_with_progress(model, stop, progress, findings))?
         };
         let (prepared, recording) = file.simulate_by(*variant, simulate, stop);
         let messages = file.publish(&prepared.findings, *variant);
@@ -175,15 +173,16 @@ impl Job<'_> {
             return Err(messages);
         };
         let mut glb = Cursor::new(Vec::new());
-        export::write(Format::Glb, &model, &recording, &mut glb).map_err(|error| {
-            let text = format!("cannot make the glTF: {error}");
-            Diagnostics::error(text, "lower `fps` or `simulation_time`")
-        })?;
+        export::write(Format::Glb, &AnimatedScene::new(&model, &recording), &mut glb).map_err(
+            |error| {
+                let text = format!("cannot make the glTF: {error}");
+                Diagnostics::error(text, "lower `fps` or `simulation_time`")
+            },
+        )?;
         let draws = prepared.resolved.draws_as_json();
         let overlays = &prepared.scene.settings.overlays;
         let description = Description::new(&model, &recording, draws, overlays);
-        let changes = Changes::new(&model, &recording);
-        let physics = Some(Physics { model, recording, changes, soft_loads: observer.soft_loads });
+        let physics = Some(Physics { model, recording });
         Ok((BakeResult { gltf: Arc::new(glb.into_inner()), description, physics }, messages))
     }
 }

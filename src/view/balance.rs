@@ -38,7 +38,8 @@ impl Force {
 /// The two frames that a rate is taken between: a frame and the one before it, or after it if the
 /// body was not there before. Where it is absent its velocity is NaN.
 fn span(velocity: &[Vec3], frame: usize) -> Option<[usize; 2]> {
-    let is_there = |frame: &usize| velocity.get(*frame).is_some_and(|own| !own.x.is_nan());
+    let is_there =
+        |frame: &usize| velocity.get(*frame).is_some_and(|velocity| !velocity.x.is_nan());
     let spans = [[frame.wrapping_sub(1), frame], [frame, frame + 1]];
     spans.into_iter().find(|span| span.iter().all(is_there))
 }

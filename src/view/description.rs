@@ -4,10 +4,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::folder::Report;
-use crate::drawing::overlays::trail_shape;
-use crate::export::{Fired, fired};
+use crate::animated::overlays::trail_shape;
+use crate::model::MatterId;
 use crate::model::{Model, Role};
-use crate::recording::{ContactEvent, MatterId, Recording};
+use crate::recording::{ContactEvent, Fired, Recording};
 use crate::scene::Overlays;
 
 /// Past this many, only the hardest contacts are marked.
@@ -44,13 +44,14 @@ impl Description {
                 "trails": overlays.trails,
                 "axes": overlays.axes,
             },
-            "bodies": owners(model).map(|owner| body(model, owner)).collect::<Vec<_>>(),
+            // All that can be picked. The page knows each by its place in this list.
+            "bodies": MatterId::all(model).map(|owner| body(model, owner)).collect::<Vec<_>>(),
         });
         Description {
             variant: Some(model.variant),
             variants: None,
             draws,
-            events: fired(model, recording),
+            events: recording.fired(model),
             contacts: contacts(model, recording),
             scene: Some(scene),
         }
@@ -66,11 +67,6 @@ impl Description {
             ..self
         }
     }
-}
-
-/// All that can be picked. The page knows each by its place in this list.
-pub(super) fn owners(model: &Model) -> impl Iterator<Item = MatterId> + use<> {
-    MatterId::bodies(model).chain((0..model.particles.len()).map(MatterId::Particles))
 }
 
 fn body(model: &Model, owner: MatterId) -> Value {

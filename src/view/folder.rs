@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::diag::Diagnostics;
-use crate::export::Fired;
+use crate::recording::Fired;
 
 pub(super) const REPORT_FILE: &str = "report.json";
 

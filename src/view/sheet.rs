@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 
 use super::bake_result::Physics;
 use super::balance::Force;
-use super::description::owners;
 use super::track::Track;
 use crate::math::Vec3;
-use crate::recording::{MatterId, evenly};
+use crate::math::evenly;
+use crate::model::MatterId;
+use crate::recording::channel;
 
 /// The most particles of one system that get arrows and trails.
 const MOST_PARTICLES: usize = 200;
@@ -39,7 +40,8 @@ pub(super) fn of_overlays(physics: &Physics) -> io::Result<Vec<u8>> {
         };
         evenly(MOST_PARTICLES, number).into_iter().map(move |particle| (body, owner, particle))
     };
-    let all: Vec<(usize, MatterId, usize)> = owners(model).enumerate().flat_map(members).collect();
+    let all: Vec<(usize, MatterId, usize)> =
+        MatterId::all(model).enumerate().flat_map(members).collect();
     let kept = evenly((MOST_FRAMES / physics.recording.frames).max(1), all.len());
     let mut sheet = Sheet::default();
     for group in kept.chunk_by(|&a, &b| all[a].0 == all[b].0) {
@@ -59,7 +61,7 @@ pub(super) enum Which {
 
 /// All that the panel shows of one body. `None` if there is no such body, particle or frame.
 pub(super) fn of_one(physics: &Physics, body: usize, which: Which) -> io::Result<Option<Vec<u8>>> {
-    let Some(owner) = owners(&physics.model).nth(body) else { return Ok(None) };
+    let Some(owner) = MatterId::all(&physics.model).nth(body) else { return Ok(None) };
     let particle = match owner {
         MatterId::Particles(at) => find_particle(physics, at, which)?,
         _ => Some(0),
@@ -68,8 +70,9 @@ pub(super) fn of_one(physics: &Physics, body: usize, which: Which) -> io::Result
     let mut sheet = Sheet::default();
     for track in physics.tracks(owner, &[particle])? {
         let [position, velocity, acceleration] =
-            [&track.position, &track.velocity, &track.acceleration].map(|own| sheet.column(own));
-        let angular_velocity = track.angular_velocity.as_ref().map(|own| sheet.column(own));
+            [&track.position, &track.velocity, &track.acceleration]
+                .map(|vectors| sheet.column(vectors));
+        let angular_velocity = track.angular_velocity.as_ref().map(|vectors| sheet.column(vectors));
         sheet.add(body, &track)["motion"] = json!({
             "position": position,
             "velocity": velocity,
@@ -81,14 +84,15 @@ pub(super) fn of_one(physics: &Physics, body: usize, which: Which) -> io::Result
 }
 
 fn find_particle(physics: &Physics, system: usize, which: Which) -> io::Result<Option<usize>> {
-    let points = &physics.recording.played().particles[system];
+    let points =
+        physics.recording.played()[MatterId::Particles(system)].get(channel::POINT_POSITIONS);
     let (frame, near) = match which {
         Which::Index(index) => return Ok((index < points.count()).then_some(index)),
         Which::Nearest(frame, _) if frame >= physics.recording.frames => return Ok(None),
         Which::Nearest(frame, near) => (frame, near.or(points.center(frame)?).unwrap_or_default()),
     };
-    let positions = points.positions.get(frame)?;
-    let distances = positions.iter().map(|own| (Vec3::from(own.map(f64::from)) - near).norm());
+    let positions = points.get(frame)?;
+    let distances = positions.iter().map(|point| (Vec3::from(point.map(f64::from)) - near).norm());
     let living = distances.enumerate().filter(|(_, distance)| !distance.is_nan());
     Ok(Some(living.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)))
 }

@@ -4,11 +4,11 @@ use std::io;
 
 use super::bake_result::Physics;
 use super::balance::{Force, Kind, contact_and_friction, mean_acceleration, remainder, sum};
-use crate::drawing::Look;
-use crate::math::{Vec3, place};
+use crate::math::{Pose, Vec3, place};
+use crate::model::MatterId;
 use crate::model::{AttachmentTarget, MotionModel, Role};
-use crate::recording::{BodyState, ContactEvent, Frames, MatterId, Recording};
-use crate::sim::formula_forces;
+use crate::postprocess::{on_point, on_soft_body};
+use crate::recording::{ContactEvent, PointCache, Recording, Source, channel};
 
 /// Its vectors are NaN in the frames in which it is absent.
 #[derive(Default)]
@@ -31,44 +31,42 @@ impl Physics {
     pub fn tracks(&self, owner: MatterId, particles: &[usize]) -> io::Result<Vec<Track>> {
         match owner {
             MatterId::Body(at) => Ok(vec![self.rigid(at)]),
-            MatterId::SoftBody(at) => Ok(vec![self.soft(at)]),
+            MatterId::SoftBody(at) => Ok(vec![self.soft(at)?]),
             MatterId::Particles(at) => self.particles(at, particles),
         }
     }
 
     fn rigid(&self, at: usize) -> Track {
         let Physics { model, recording, .. } = self;
-        let (body, states, owner) = (&model.bodies[at], &recording.bodies[at], MatterId::Body(at));
-        let own_center = if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() };
-        let center = |state: &BodyState| place(&state.pose, own_center);
-        let column =
-            |part: fn(&BodyState) -> Vec3| self.while_there(owner, states.iter().map(part));
+        let (body, owner) = (&model.bodies[at], MatterId::Body(at));
+        let (entity, played) = (&recording[owner], &recording.played()[owner]);
+        let (poses, velocities) = (entity.get(channel::POSE), entity.get(channel::VELOCITY));
+        let local_center = if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() };
+        let center = |pose: &Pose| place(pose, local_center);
+        let spins = entity.get(channel::ANGULAR_VELOCITY).iter().copied();
         let mut track = Track {
-            drawn: self.while_there(owner, recording.played().bodies[at].iter().map(center)),
-            position: column(|state| state.pose.translation.vector),
-            velocity: column(|state| state.velocity),
-            angular_velocity: Some(column(|state| state.angular_velocity)),
+            drawn: self.while_there(owner, played.get(channel::POSE).iter().map(center)),
+            position: self.while_there(owner, poses.iter().map(|pose| pose.translation.vector)),
+            velocity: self.while_there(owner, velocities.iter().copied()),
+            angular_velocity: Some(self.while_there(owner, spins)),
             ..Track::default()
         };
         let Role::Dynamic(dynamics) = body.role else { return self.steered(track) };
         let mass = body.inertia.mass;
         track.forces =
             self.weight_and_damping(&track, mass, dynamics.gravity_scale, dynamics.linear_damping);
-        for (force, targets) in model.forces.iter().zip(&recording.forces) {
-            for (_, frames) in force.targets.iter().zip(targets).filter(|(own, _)| **own == at) {
-                let vectors = frames.iter().map(|applied| applied.force).collect();
-                let levers =
-                    frames.iter().zip(states).map(|(own, state)| own.point - center(state));
-                let points = Some(levers.zip(&track.drawn).map(|(lever, at)| at + lever).collect());
-                track
-                    .forces
-                    .push(Force { points, ..Force::new(&*force.name, Kind::Applied, vectors) });
-            }
+        for force in recording.entities().iter().filter(|other| other.parent == Some(entity.id)) {
+            let Source::Force { .. } = force.source else { continue };
+            let points = force.get(channel::POINT).iter().zip(poses);
+            let levers = points.map(|(point, pose)| point - center(pose));
+            let points = Some(levers.zip(&track.drawn).map(|(lever, at)| at + lever).collect());
+            let vectors = force.get(channel::FORCE).clone();
+            track.forces.push(Force { points, ..Force::new(&*force.name, Kind::Applied, vectors) });
         }
-        let path = states.iter().map(|state| [center(state), state.velocity]);
-        track.forces.extend(numbered(formula_forces(
+        let path = poses.iter().zip(velocities).map(|(pose, velocity)| [center(pose), *velocity]);
+        track.forces.extend(numbered(on_point(
             &body.forces,
-            &model.clock,
+            (&model.clock, 0),
             [0, 1],
             mass,
             path,
@@ -79,40 +77,44 @@ impl Physics {
         self.balanced_body(track, owner, mass, is_held.then_some("contact, joints"))
     }
 
-    fn soft(&self, at: usize) -> Track {
+    fn soft(&self, at: usize) -> io::Result<Track> {
         let (body, owner) = (&self.model.soft_bodies[at], MatterId::SoftBody(at));
-        let loads = || self.soft_loads.iter().map(|frame| &frame[at]);
-        let center =
-            |own: &Recording| self.while_there(owner, own.soft_bodies[at].center.iter().copied());
+        let vectors = |recording: &Recording, channel| {
+            let samples: &Vec<Vec3> = recording[owner].get(channel);
+            self.while_there(owner, samples.iter().copied())
+        };
         let mut track = Track {
-            drawn: center(self.recording.played()),
-            position: center(&self.recording),
-            velocity: self.while_there(owner, loads().map(|load| load.velocity)),
+            drawn: vectors(self.recording.played(), channel::CENTER),
+            position: vectors(&self.recording, channel::CENTER),
+            velocity: vectors(&self.recording, channel::VELOCITY),
             ..Track::default()
         };
-        let (mass, keys) = (self.soft_loads[0][at].mass, &body.properties);
+        let (entity, keys) = (&self.recording[owner], &body.properties);
+        let (topology, _) = entity.connectivity();
+        let mass = topology.masses.iter().sum();
         track.forces =
             self.weight_and_damping(&track, mass, keys.gravity_scale, keys.linear_damping);
-        let formula = |force: usize| loads().map(|load| load.formulas[force]).collect();
-        track.forces.extend(numbered((0..body.forces.forces()).map(formula).collect()));
-        track.forces.push(Force::new("air", Kind::Drag, loads().map(|load| load.air).collect()));
-        let is_held =
-            !body.attachments.is_empty() || self.recording.soft_bodies[at].pinned.contains(&true);
-        self.balanced_body(track, owner, mass, is_held.then_some("contact, pins"))
+        track.forces.extend(numbered(on_soft_body(&body.forces, &self.model.clock, entity)?));
+        track.forces.push(Force::new("air", Kind::Drag, entity.get(channel::AIR_FORCE).clone()));
+        let is_held = !body.attachments.is_empty() || topology.pinned.contains(&true);
+        Ok(self.balanced_body(track, owner, mass, is_held.then_some("contact, pins")))
     }
 
     fn particles(&self, at: usize, chosen: &[usize]) -> io::Result<Vec<Track>> {
         let Physics { model, recording, .. } = self;
-        let (system, points) = (&model.particles[at], &recording.particles[at]);
-        let paths = |frames: &Frames| {
-            let widen =
-                |path: Vec<[f32; 3]>| path.iter().map(|own| own.map(f64::from).into()).collect();
+        let (system, owner) = (&model.particles[at], MatterId::Particles(at));
+        let paths = |frames: &PointCache| {
+            let widen = |path: Vec<[f32; 3]>| {
+                path.iter().map(|point| point.map(f64::from).into()).collect()
+            };
             io::Result::<Vec<Vec<Vec3>>>::Ok(
                 frames.paths(chosen, recording.frames)?.into_iter().map(widen).collect(),
             )
         };
-        let drawn = paths(&recording.played().particles[at].positions)?;
-        let motions = paths(&points.positions)?.into_iter().zip(paths(&points.velocities)?);
+        let drawn = paths(recording.played()[owner].get(channel::POINT_POSITIONS))?;
+        let motions = paths(recording[owner].get(channel::POINT_POSITIONS))?
+            .into_iter()
+            .zip(paths(recording[owner].get(channel::POINT_VELOCITIES))?);
         let track = |((&index, drawn), (position, velocity))| {
             let mut track =
                 Track { particle: Some(index), drawn, position, velocity, ..Track::default() };
@@ -122,9 +124,9 @@ impl Physics {
             let mass = system.mass[index];
             track.forces = self.weight_and_damping(&track, mass, system.gravity_scale, 0.0);
             let path = track.position.iter().zip(&track.velocity).map(|(p, v)| [*p, *v]);
-            track.forces.extend(numbered(formula_forces(
+            track.forces.extend(numbered(on_point(
                 field,
-                &model.clock,
+                (&model.clock, 0),
                 [index, system.number()],
                 mass,
                 path,
@@ -149,11 +151,10 @@ impl Physics {
     }
 
     fn while_there(&self, owner: MatterId, values: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
-        let own = |(frame, value)| match self.changes.look(owner, 0, frame) {
-            Look::Absent => Vec3::repeat(f64::NAN),
-            _ => value,
-        };
-        values.enumerate().map(own).collect()
+        let entity = &self.recording[owner];
+        let masked =
+            |(frame, value)| if entity.is_present(frame) { value } else { Vec3::repeat(f64::NAN) };
+        values.enumerate().map(masked).collect()
     }
 
     fn weight_and_damping(
@@ -187,7 +188,7 @@ impl Physics {
         let contacts: Vec<_> =
             contacts.map(|contact| (contact.time, self.is_level(contact, owner))).collect();
         let is_on_level_ground = |frame: usize| {
-            let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|own| clock.frame_time(own));
+            let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|end| clock.frame_time(end));
             let mut now =
                 contacts.iter().filter(|([start, end], _)| *start <= to && *end >= from).peekable();
             held.is_none() && now.peek().is_some() && now.all(|(_, is_level)| *is_level)

@@ -11,8 +11,8 @@ const ROWS: [&[&str]; 15] = [
     &["resolve", "scene"],
     &["model", "schema"],
     &["recording"],
-    &["drawing"],
-    &["render", "sim"],
+    &["animated", "sim"],
+    &["postprocess", "render"],
     &["export"],
     &["pipeline"],
     &["batch"],
@@ -50,6 +50,29 @@ fn imports_run_one_way() {
                 imported == module || row(imported) < row(&module),
                 "{path} imports `{imported}`"
             );
+        }
+    }
+}
+
+#[test]
+fn writers_and_the_renderer_see_only_the_animated_scene() {
+    for (module, path, text) in
+        sources().into_iter().filter(|(module, ..)| ["export", "render"].contains(&&**module))
+    {
+        for hidden in ["scene", "model", "recording", "sim", "postprocess"] {
+            assert!(
+                !text.contains(&format!("crate::{hidden}")),
+                "{path} in `{module}` imports `{hidden}`"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_batch_names_no_format() {
+    for (_, path, text) in sources().into_iter().filter(|(module, ..)| module == "batch") {
+        for format in simkiln::Format::ALL {
+            assert!(!text.contains(&format!("Format::{format:?}")), "{path} names `{format}`");
         }
     }
 }

@@ -4,10 +4,10 @@ use std::io;
 
 use serde::Serialize;
 
-use crate::drawing::{Changes, Look};
 use crate::math::{Vec3, place};
+use crate::model::MatterId;
 use crate::model::{Body, Model};
-use crate::recording::{Frames, MatterId, Recording};
+use crate::recording::{PointCache, Recording, channel};
 
 /// How long one body stays the same in two runs.
 #[derive(Clone, Debug, Serialize)]
@@ -29,12 +29,11 @@ pub struct Agreement {
 pub(super) struct Run<'a> {
     model: &'a Model,
     recording: &'a Recording,
-    changes: Changes,
 }
 
 impl<'a> Run<'a> {
     pub fn new(model: &'a Model, recording: &'a Recording) -> Run<'a> {
-        Run { model, recording, changes: Changes::new(model, recording) }
+        Run { model, recording }
     }
 
     pub fn seconds(&self) -> f64 {
@@ -52,7 +51,7 @@ impl<'a> Run<'a> {
     }
 
     fn has(&self, owner: MatterId, frame: usize) -> bool {
-        self.changes.look(owner, 0, frame) != Look::Absent
+        self.recording[owner].is_present(frame)
     }
 }
 
@@ -77,14 +76,18 @@ pub(super) fn bodies(runs: &[Run; 2], tolerance: f64) -> io::Result<Vec<Agreemen
         all.push(rigid(runs, at, body, start(1)).close(&body.name, "rigidbody", model));
     }
     for (at, soft) in model.soft_bodies.iter().enumerate() {
-        let frames = runs.each_ref().map(|run| &run.recording.soft_bodies[at].points.positions);
+        let frames = runs
+            .each_ref()
+            .map(|run| run.recording[MatterId::SoftBody(at)].get(channel::POINT_POSITIONS));
         // The copies that tears make come after the lattice, and are not the same in the two runs.
         let tally =
             points(runs, Some(MatterId::SoftBody(at)), frames, start(soft.layout.particles()))?;
         all.push(tally.close(&soft.name, "softbody", model));
     }
     for (at, system) in model.particles.iter().enumerate() {
-        let frames = runs.each_ref().map(|run| &run.recording.particles[at].positions);
+        let frames = runs
+            .each_ref()
+            .map(|run| run.recording[MatterId::Particles(at)].get(channel::POINT_POSITIONS));
         let tally = points(runs, None, frames, start(system.number()))?;
         all.push(tally.close(&system.name, "particles", model));
     }
@@ -95,7 +98,9 @@ fn rigid(runs: &[Run; 2], at: usize, body: &Body, mut tally: Tally) -> Tally {
     let vertices = vertices(body);
     let reach = vertices.iter().map(Vec3::norm).fold(0.0, f64::max);
     for frame in 0..tally.frames {
-        let [a, b] = runs.each_ref().map(|run| run.recording.bodies[at][run.held(frame)].pose);
+        let [a, b] = runs
+            .each_ref()
+            .map(|run| run.recording[MatterId::Body(at)].get(channel::POSE)[run.held(frame)]);
         let shift = a.translation.vector - b.translation.vector;
         let turn =
             a.rotation.to_rotation_matrix().matrix() - b.rotation.to_rotation_matrix().matrix();
@@ -120,7 +125,9 @@ fn vertices(body: &Body) -> Vec<Vec3> {
     let mut all = Vec::new();
     for solid in body.solids() {
         for surface in solid.primitive.surfaces().iter() {
-            all.extend(surface.positions.iter().map(|own| place(&solid.pose, solid.stretch * own)));
+            all.extend(
+                surface.positions.iter().map(|vertex| place(&solid.pose, solid.stretch * vertex)),
+            );
         }
     }
     all
@@ -130,7 +137,7 @@ fn vertices(body: &Body) -> Vec<Vec3> {
 fn points(
     runs: &[Run; 2],
     whole: Option<MatterId>,
-    frames: [&Frames; 2],
+    frames: [&PointCache; 2],
     mut tally: Tally,
 ) -> io::Result<Tally> {
     for frame in 0..tally.frames {

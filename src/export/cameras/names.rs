@@ -1,6 +1,6 @@
 //! File names from names that a scene chose. They stay distinct, and stay in their folder.
 
-use crate::model::{Device, Model};
+use crate::animated::SceneSummary;
 use crate::random::hash_text;
 
 /// File systems stop at 255 bytes, and a number and an extension may follow.
@@ -27,23 +27,19 @@ fn marked(text: &str, name: &str) -> String {
 }
 
 /// One for each camera, in order.
-pub fn camera_folders(model: &Model) -> Vec<String> {
-    let cameras = model
-        .cameras_and_lights
-        .iter()
-        .filter(|mounted| matches!(mounted.device, Device::Camera(_)));
+pub fn camera_folders(summary: &SceneSummary) -> Vec<String> {
     let mut taken = std::collections::HashSet::new();
     let folder = |name: &str| {
         let text = escaped(name);
         // Some file systems do not tell capitals from small letters.
         if taken.insert(text.to_lowercase()) { text } else { marked(&text, name) }
     };
-    cameras.map(|mounted| &*mounted.name).map(folder).collect()
+    summary.cameras.iter().map(|camera| camera.name).map(folder).collect()
 }
 
 /// The name of one frame's files, when `frames` frames get any.
-pub(super) fn stem(model: &Model, camera: &str, frame: usize, frames: usize) -> String {
-    let name = model.imaging.labelling.output_name.as_ref();
+pub(super) fn stem(summary: &SceneSummary, camera: &str, frame: usize, frames: usize) -> String {
+    let name = summary.imaging.labelling.output_name.as_ref();
     match name.map(|name| escaped(&name.replace("$(camera_name)", camera))) {
         None => format!("{frame:04}"),
         Some(name) if frames == 1 => name,

@@ -8,17 +8,17 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Animation, Index, Node};
 
-use super::document::{Document, Packing};
-use super::thinning;
+use super::document::{Document, Quantization};
+use super::key_reduction;
+use crate::animated::Clock;
 use crate::math::Pose;
-use crate::model::Clock;
 
 /// A list of times of its own takes this many bytes of JSON.
 const TIMES_OVERHEAD: usize = 160;
 /// Quantized positions are multiples of this, in metres. It leaves their last bits zero.
 const GRID: f32 = 1.0 / 16384.0;
 
-pub(super) struct Timeline {
+pub(super) struct AnimationBuilder {
     clock: Clock,
     quantizes: bool,
     /// Each list of frames that something is keyed on, as its [`runs`].
@@ -27,9 +27,9 @@ pub(super) struct Timeline {
     samplers: Vec<Sampler>,
 }
 
-impl Timeline {
-    pub fn new(clock: Clock, quantizes: bool) -> Timeline {
-        Timeline {
+impl AnimationBuilder {
+    pub fn new(clock: Clock, quantizes: bool) -> AnimationBuilder {
+        AnimationBuilder {
             clock,
             quantizes,
             known_times: HashMap::new(),
@@ -87,22 +87,22 @@ impl Timeline {
             return;
         }
         let error = |ends: [usize; 2], frame: usize| {
-            let (share, ends) = (thinning::share(ends, frame), ends.map(|end| &values[end]));
+            let (share, ends) = (key_reduction::share(ends, frame), ends.map(|end| &values[end]));
             match ends.map(|end| end.first_chunk()) {
                 [Some(a), Some(b)] => {
-                    thinning::angle([a, b], share, values[frame].first_chunk().unwrap_or(a))
+                    key_reduction::angle([a, b], share, values[frame].first_chunk().unwrap_or(a))
                 }
-                _ => thinning::distance(ends, share, &values[frame]),
+                _ => key_reduction::distance(ends, share, &values[frame]),
             }
         };
         let is_held = |&at: &usize| {
             at > 0
                 && values
                     .get(at - 1..at + 2)
-                    .is_some_and(|own| own[0] == own[1] && own[1] == own[2])
+                    .is_some_and(|around| around[0] == around[1] && around[1] == around[2])
         };
         let mut frames: Vec<usize> = match tolerance > 0.0 {
-            true => thinning::kept(values.len(), tolerance, error),
+            true => key_reduction::kept(values.len(), tolerance, error),
             false => (0..values.len()).filter(|at| !is_held(at)).collect(),
         };
         let saved = 4 * N * (values.len() - frames.len());
@@ -119,7 +119,7 @@ impl Timeline {
         self.known_times.insert(runs, times);
         let keys = match path {
             Property::Rotation if self.quantizes => {
-                document.packed(&keys, Packing::UnitShort, None)
+                document.packed(&keys, Quantization::UnitShort, None)
             }
             Property::Translation if self.quantizes => {
                 let rounded = keys.iter().map(|key| key.map(|part| (part / GRID).round() * GRID));
@@ -190,7 +190,7 @@ impl Timeline {
             );
         }
         if !self.channels.is_empty() {
-            let Timeline { channels, samplers, .. } = self;
+            let AnimationBuilder { channels, samplers, .. } = self;
             let name = Some("simulation".to_owned());
             document.root.push(Animation {
                 name,

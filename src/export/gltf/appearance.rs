@@ -6,13 +6,13 @@
 use gltf::json::animation::{Interpolation, Property};
 use gltf::json::{Index, Node};
 
-use super::Exporter;
-use crate::drawing::{Look, shown};
+use super::GltfBuilder;
+use crate::animated::{Appearance, distinct_visible};
 
 /// Times are `f32`, so a STEP key exactly on its frame is missed half the time. In frames.
 const STEP_LEAD: f64 = 0.01;
 
-impl Exporter<'_> {
+impl GltfBuilder<'_> {
     /// A new node under `parent`, named after it.
     pub(super) fn child(
         &mut self,
@@ -25,22 +25,22 @@ impl Exporter<'_> {
         child
     }
 
-    /// Calls `draw` for each look with the node to draw it on: `node` itself if nothing changes.
-    pub(super) fn each_look(
+    /// Calls `draw` for each appearance with the node to draw it on: `node` itself if nothing changes.
+    pub(super) fn for_each_appearance(
         &mut self,
         node: Index<Node>,
-        looks: &[Look],
-        mut draw: impl FnMut(&mut Self, Index<Node>, Look),
+        appearances: &[Appearance],
+        mut draw: impl FnMut(&mut Self, Index<Node>, Appearance),
     ) {
-        if looks.iter().all(|look| *look == Look::Own) {
-            return draw(self, node, Look::Own);
+        if appearances.iter().all(|appearance| *appearance == Appearance::Original) {
+            return draw(self, node, Appearance::Original);
         }
-        for (number, look) in shown(looks).into_iter().enumerate() {
+        for (number, appearance) in distinct_visible(appearances).into_iter().enumerate() {
             let switch = self.child(node, format!("look{number}"));
-            self.show_while(switch, |frame| looks[frame] == look);
+            self.show_while(switch, |frame| appearances[frame] == appearance);
             // The switch needs its scale for itself.
             let drawn = self.child(switch, "drawn");
-            draw(self, drawn, look);
+            draw(self, drawn, appearance);
         }
     }
 
@@ -55,9 +55,9 @@ impl Exporter<'_> {
                 |&frame: &usize| (frame as f64 - STEP_LEAD.max(frame as f64 * 1e-6)).max(0.0);
             let scales: Vec<[f32; 3]> =
                 keys.iter().map(|&frame| [f32::from(is_shown(frame)); 3]).collect();
-            let times = self.timeline.times(&mut self.document, keys.iter().map(early));
+            let times = self.animation.times(&mut self.document, keys.iter().map(early));
             let scales = self.document.floats(&scales, None);
-            self.timeline.add(node, Property::Scale, Interpolation::Step, [times, scales]);
+            self.animation.add(node, Property::Scale, Interpolation::Step, [times, scales]);
         }
     }
 }

@@ -7,48 +7,43 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Camera, Index, Node, camera, extensions};
 use serde_json::json;
 
-use super::Exporter;
+use super::GltfBuilder;
 use super::document::extras;
+use crate::animated::{self, LightKind, Optics, SPHERE_LIGHT_GAIN};
 use crate::math::{Pose, Vec3, pose, turn};
-use crate::model::{CameraOrLight, Device, Lamp, Optics, SPHERE_LIGHT_GAIN};
-use crate::scene::LightKind;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 /// The lux that show a white surface as white at an exposure of 1.
 const ORDINARY_LUX: f64 = PI;
 
-impl Exporter<'_> {
-    pub(super) fn camera_or_light(
+impl GltfBuilder<'_> {
+    pub(super) fn light(
         &mut self,
-        mounted: &CameraOrLight,
-        poses: &[Pose],
-    ) -> Index<Node> {
-        let node = self
-            .document
-            .root
-            .push(Node { name: Some(mounted.name.to_string()), ..Node::default() });
-        match &mounted.device {
-            Device::Camera(optics) => self.camera(node, &mounted.name, optics),
-            Device::Light(Lamp { kind: LightKind::Distant, strength, color, .. }) => {
-                self.light(node, Type::Directional, strength * ORDINARY_LUX, *color);
-            }
-            Device::Light(Lamp { kind: LightKind::Sphere, strength, color, .. }) => {
-                self.light(node, Type::Point, strength * ORDINARY_LUX * SPHERE_LIGHT_GAIN, *color);
-            }
-            Device::Light(Lamp { kind: LightKind::Dome, strength, color, sky, .. }) => {
+        node: Index<Node>,
+        source: &animated::Node,
+        light: &animated::Light,
+    ) {
+        let &animated::Light { kind, strength, color, ref sky, .. } = light;
+        let (kind, gain) = match kind {
+            LightKind::Distant => (Type::Directional, 1.0),
+            LightKind::Sphere => (Type::Point, SPHERE_LIGHT_GAIN),
+            LightKind::Dome => {
                 let image = sky.as_ref().map(|sky| &sky.file_name);
                 let dome = json!({ "intensity": strength * 1000.0, "color": color.as_slice(), "image": image });
                 self.document.node(node).extras = extras(json!({ "dome_light": dome }));
-                self.dome(node, *strength, *color);
-                return node;
+                return self.dome(node, strength, color);
             }
-        }
-        let poses: Vec<Pose> = poses.iter().map(|pose| self.reoriented(pose)).collect();
-        self.timeline.pose(&mut self.document, node, poses.into_iter());
-        node
+        };
+        self.punctual_light(node, kind, strength * ORDINARY_LUX * gain, color);
+        self.key_poses(node, source);
     }
 
-    fn camera(&mut self, node: Index<Node>, name: &str, optics: &Optics) {
+    fn key_poses(&mut self, node: Index<Node>, source: &animated::Node) {
+        let poses: Vec<Pose> = source.poses.iter().map(|pose| self.reoriented(pose)).collect();
+        self.animation.pose(&mut self.document, node, poses.into_iter());
+    }
+
+    pub(super) fn camera(&mut self, node: Index<Node>, source: &animated::Node, optics: &Optics) {
         let (Optics { half_width, clip: [near, far], .. }, half_height) =
             (*optics, optics.half_height());
         let perspective = camera::Perspective {
@@ -61,7 +56,7 @@ impl Exporter<'_> {
             extras: None,
         };
         let made = self.document.root.push(Camera {
-            name: Some(name.to_owned()),
+            name: Some(source.name.to_owned()),
             type_: Valid(camera::Type::Perspective),
             perspective: Some(perspective),
             orthographic: None,
@@ -69,6 +64,7 @@ impl Exporter<'_> {
             extras: None,
         });
         self.document.node(node).camera = Some(made);
+        self.key_poses(node, source);
     }
 
     /// glTF has no sky light. Three suns around the sky light every side, and give a level
@@ -79,17 +75,17 @@ impl Exporter<'_> {
         for sun in 0..SUNS {
             let node = self.child(parent, sun);
             let rotation = turn(1, TAU * f64::from(sun) / f64::from(SUNS)) * turn(0, -ELEVATION);
-            self.timeline.pose(
+            self.animation.pose(
                 &mut self.document,
                 node,
                 std::iter::once(pose(Vec3::zeros(), rotation)),
             );
             let lux = strength * ORDINARY_LUX / f64::from(SUNS) / libm::sin(ELEVATION);
-            self.light(node, Type::Directional, lux, color);
+            self.punctual_light(node, Type::Directional, lux, color);
         }
     }
 
-    fn light(&mut self, node: Index<Node>, kind: Type, intensity: f64, color: Vec3) {
+    fn punctual_light(&mut self, node: Index<Node>, kind: Type, intensity: f64, color: Vec3) {
         let light = Light {
             name: self.document.node(node).name.clone(),
             type_: Valid(kind),

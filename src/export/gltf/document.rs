@@ -24,7 +24,7 @@ pub(in crate::export) struct Document {
 
 /// How a number is stored as a whole one.
 #[derive(Clone, Copy)]
-pub(super) enum Packing {
+pub(super) enum Quantization {
     /// Rounded, in 16 bits.
     Short,
     /// From -1 to 1, in 16 bits.
@@ -38,7 +38,7 @@ pub(super) fn extras(value: serde_json::Value) -> Extras {
 }
 
 /// The vertices and triangles of one primitive.
-pub(super) struct Shape<'a> {
+pub(super) struct PrimitiveData<'a> {
     pub positions: &'a [[f32; 3]],
     /// With none, it is shaded flat.
     pub normals: Option<&'a [[f32; 3]]>,
@@ -106,13 +106,13 @@ impl Document {
     pub(super) fn packed<const N: usize>(
         &mut self,
         rows: &[[f32; N]],
-        packing: Packing,
+        packing: Quantization,
         target: Option<Target>,
     ) -> Index<Accessor> {
         let (component, width, scale) = match packing {
-            Packing::Short => (ComponentType::I16, 2, 1.0),
-            Packing::UnitShort => (ComponentType::I16, 2, 32767.0),
-            Packing::UnitByte => (ComponentType::I8, 1, 127.0),
+            Quantization::Short => (ComponentType::I16, 2, 1.0),
+            Quantization::UnitShort => (ComponentType::I16, 2, 32767.0),
+            Quantization::UnitByte => (ComponentType::I8, 1, 127.0),
         };
         // A vertex must start on a multiple of four bytes, and a key must not be padded.
         let stride = if target.is_some() { (N * width).next_multiple_of(4) } else { N * width };
@@ -133,7 +133,7 @@ impl Document {
         }
         let index = self.accessor(view, rows.len(), component, KINDS[N - 1]);
         match packing {
-            Packing::Short => self.bound(index, &rows),
+            Quantization::Short => self.bound(index, &rows),
             _ => self.root.accessors[index.value()].normalized = true,
         }
         index
@@ -160,7 +160,7 @@ impl Document {
     }
 
     /// A primitive with no material yet.
-    pub(super) fn primitive(&mut self, shape: &Shape) -> mesh::Primitive {
+    pub(super) fn primitive(&mut self, shape: &PrimitiveData) -> mesh::Primitive {
         let vertices = Some(Target::ArrayBuffer);
         let mut attributes = BTreeMap::new();
         attributes

@@ -8,19 +8,19 @@ use gltf::json::material::{
 };
 use gltf::json::{Image, Index, Texture, texture};
 
-use super::Exporter;
-use crate::model::Material;
+use super::GltfBuilder;
+use crate::animated::Material;
 
 /// The bits of its numbers, its images, and whether it has two sides.
-type Key = ([u32; 5], [Option<usize>; 3], bool);
+type MaterialKey = ([u32; 5], [Option<usize>; 3], bool);
 
 #[derive(Default)]
-pub(super) struct Materials {
-    known: HashMap<Key, Index<gltf::json::Material>>,
+pub(super) struct MaterialCache {
+    known: HashMap<MaterialKey, Index<gltf::json::Material>>,
     textures: HashMap<usize, Index<Texture>>,
 }
 
-impl Exporter<'_> {
+impl GltfBuilder<'_> {
     pub(super) fn material(&mut self, material: &Material) -> Index<gltf::json::Material> {
         let Material { color, metallic, roughness, textures, is_two_sided: double_sided } =
             *material;
@@ -58,7 +58,7 @@ impl Exporter<'_> {
 
     fn texture(&mut self, at: usize) -> texture::Info {
         let index = *self.materials.textures.entry(at).or_insert_with(|| {
-            let file = &self.model.textures[at];
+            let file = &self.scene.summary.images[at];
             let buffer_view = Some(self.document.view(&file.bytes, None));
             let mime_type = Some(MimeType(file.media_type.to_owned()));
             let image = Image {

@@ -3,112 +3,138 @@
 mod animation;
 mod appearance;
 mod cameras_and_lights;
-mod deforming;
+mod deformed_mesh;
 mod document;
+mod key_reduction;
 mod material;
 mod meshopt;
+mod morph_targets;
 mod overlays;
-mod particles;
-mod rigid;
-mod soft;
-mod thinning;
+mod points;
+mod rigid_meshes;
 
 use std::collections::HashMap;
 use std::io;
 
 use gltf::json::{Index, Mesh, Node, mesh};
 
+use crate::animated::{
+    self, AnimatedScene, Clock, Content, GeometrySummary, Instance, SceneSummary,
+};
 use crate::diag::{Diagnostic, Findings, Span};
-use crate::drawing::Changes;
 use crate::math::{Mat3, Pose, Rotation, UpAxis};
-use crate::model::{Clock, Model, Tags};
-use crate::recording::Recording;
-use animation::Timeline;
+use animation::AnimationBuilder;
 use document::Document;
-use material::Materials;
+use material::MaterialCache;
 
 /// A GLB counts its length in 32 bits.
 const MOST_BYTES: u64 = 4_000_000_000;
 
 /// Builds one file.
-struct Exporter<'a> {
-    model: &'a Model,
-    /// Ends where the recording does.
+struct GltfBuilder<'a> {
+    scene: &'a AnimatedScene<'a>,
     clock: Clock,
-    changes: Changes,
     document: Document,
-    timeline: Timeline,
-    materials: Materials,
-    /// Shapes by what they look like, so that each is stored once however many bodies have it.
+    animation: AnimationBuilder,
+    materials: MaterialCache,
+    /// Shapes by what they look like, so that each is stored once however many nodes have it.
     primitives: HashMap<String, Vec<mesh::Primitive>>,
     meshes: HashMap<(String, Vec<usize>), Index<Mesh>>,
     /// From the scene's axes to glTF's.
     to_y_up: Mat3,
 }
 
-pub(super) fn build(model: &Model, recording: &Recording) -> io::Result<Document> {
-    let clock = model.clock.cut_to(recording.frames);
-    let mut exporter = Exporter {
-        model,
-        document: Document::new(model.gltf.compress),
-        timeline: Timeline::new(clock, model.gltf.quantize),
+pub(super) fn build(scene: &AnimatedScene) -> io::Result<Document> {
+    let (clock, options) = (scene.clock, scene.summary.gltf);
+    let mut builder = GltfBuilder {
+        scene,
         clock,
-        changes: Changes::new(model, recording),
-        materials: Materials::default(),
+        document: Document::new(options.compress),
+        animation: AnimationBuilder::new(clock, options.quantize),
+        materials: MaterialCache::default(),
         primitives: HashMap::new(),
         meshes: HashMap::new(),
-        to_y_up: model.up.upright().transpose(),
+        to_y_up: scene.summary.up.upright().transpose(),
     };
-    let mut roots = exporter.bodies(&recording.bodies);
-    for (at, recorded) in recording.soft_bodies.iter().enumerate() {
-        roots.push(exporter.soft_body(at, recorded)?);
+    let nodes =
+        scene.nodes.iter().map(|node| builder.node(node)).collect::<io::Result<Vec<_>>>()?;
+    for (source, &node) in scene.nodes.iter().zip(&nodes) {
+        for &child in &source.children {
+            builder.document.node(node).children.get_or_insert_default().push(nodes[child]);
+        }
     }
-    for (at, points) in recording.particles.iter().enumerate() {
-        roots.push(exporter.particles(at, points)?);
-    }
-    for (mounted, poses) in model.cameras_and_lights.iter().zip(&recording.cameras_and_lights) {
-        roots.push(exporter.camera_or_light(mounted, poses));
-    }
-    roots.extend(exporter.overlays(recording)?);
-    let Exporter { mut document, timeline, .. } = exporter;
-    timeline.finish(&mut document, roots.first().copied());
-    document.finish(roots, model.clock.fps);
+    let mut roots: Vec<_> = scene.roots.iter().map(|&root| nodes[root]).collect();
+    roots.extend(builder.overlays()?);
+    let GltfBuilder { mut document, animation, .. } = builder;
+    animation.finish(&mut document, roots.first().copied());
+    document.finish(roots, clock.fps);
     Ok(document)
 }
 
-pub(super) fn check(model: &Model, findings: &mut Findings) {
-    model.particles.iter().for_each(|system| particles::check(system, model, findings));
-    if size(model) > MOST_BYTES {
-        let at = model.soft_bodies.first().map_or(Span::Nowhere, |soft| soft.span);
-        let text = format!(
-            "the glTF would take {} MB, and the format ends at 4 GB",
-            size(model) / 1_000_000
-        );
+pub(super) fn check(summary: &SceneSummary, findings: &mut Findings) {
+    summary
+        .instances
+        .iter()
+        .for_each(|instance| points::check(instance, summary.clock.frames, findings));
+    let bytes = size(summary);
+    if bytes > MOST_BYTES {
+        let deforms = |instance: &&Instance| {
+            matches!(instance.geometry, GeometrySummary::DeformedMesh { .. })
+        };
+        let at =
+            summary.instances.iter().find(deforms).map_or(Span::Nowhere, |instance| instance.span);
+        let text =
+            format!("the glTF would take {} MB, and the format ends at 4 GB", bytes / 1_000_000);
         findings.push(
             Diagnostic::error(at, text).hint("lower `fps` or `simulation_time`, or write `npz`"),
         );
     }
 }
 
-pub(super) fn size(model: &Model) -> u64 {
-    let frames = model.clock.frames as u64;
-    let moving = model.bodies.iter().filter(|b| b.is_dynamic() || b.motion.is_some());
-    let rigid = moving.count() as u64 * (28 * frames + 700) + model.bodies.len() as u64 * 400;
-    let soft: u64 = model.soft_bodies.iter().map(|soft| soft::size(soft, frames)).sum();
-    let particles: u64 = model.particles.iter().map(|system| particles::size(system, model)).sum();
+pub(super) fn size(summary: &SceneSummary) -> u64 {
+    let frames = summary.clock.frames as u64;
+    let each = |instance: &Instance| match instance.geometry {
+        GeometrySummary::RigidMeshes { may_move } => {
+            400 + u64::from(may_move) * (28 * frames + 700)
+        }
+        GeometrySummary::DeformedMesh { vertices } => {
+            frames * (24 * vertices as u64 + 4 * frames.min(240) + 500)
+        }
+        GeometrySummary::Points { count, colors } => {
+            points::size(count, colors, summary.clock.frames)
+        }
+    };
     20_000
-        + crate::drawing::overlays::size(model)
-        + super::mesh_bytes(model)
-        + rigid
-        + soft
-        + particles
-        + model.textures.iter().map(|t| t.bytes.len() as u64).sum::<u64>()
+        + summary.overlay_bytes()
+        + summary.mesh_bytes()
+        + summary.instances.iter().map(each).sum::<u64>()
+        + summary.images.iter().map(|image| image.bytes.len() as u64).sum::<u64>()
 }
 
-impl Exporter<'_> {
+impl GltfBuilder<'_> {
+    /// With its content, but not yet its children.
+    fn node(&mut self, source: &animated::Node) -> io::Result<Index<Node>> {
+        let extras = self.scene.instance_of(source).and_then(|instance| {
+            document::extras(
+                serde_json::json!({ "label": instance.label, "tracked": instance.is_tracked }),
+            )
+        });
+        let name = Some(source.name.to_owned());
+        let node = self.document.root.push(Node { name, extras, ..Node::default() });
+        match &source.content {
+            Content::Group => {}
+            Content::RigidMeshes(meshes) => self.rigid_meshes(node, source, meshes),
+            Content::DeformedMesh(mesh) => self.deformed_mesh(node, source, mesh)?,
+            Content::Points(points) => self.points(node, source, points)?,
+            Content::Camera(optics) => self.camera(node, source, optics),
+            Content::Light(light) => self.light(node, source, light),
+        }
+        Ok(node)
+    }
+
     fn point(&self, point: [f32; 3]) -> [f32; 3] {
         let [x, y, z] = point;
-        if self.model.up == UpAxis::Z { [x, z, -y] } else { point }
+        if self.scene.summary.up == UpAxis::Z { [x, z, -y] } else { point }
     }
 
     /// The pose of a frame whose own axes are converted too, so an unturned body stays unturned.
@@ -120,14 +146,7 @@ impl Exporter<'_> {
 
     /// The pose of a frame that keeps its own axes: a camera's, or a Y-up primitive's.
     fn reoriented(&self, pose: &Pose) -> Pose {
-        let rotation = self.model.up.upright_rotation().inverse() * pose.rotation;
+        let rotation = self.scene.summary.up.upright_rotation().inverse() * pose.rotation;
         crate::math::pose(self.to_y_up * pose.translation.vector, rotation)
     }
-}
-
-/// A mutable's node.
-fn named_node(name: &str, tags: &Tags) -> Node {
-    let extras =
-        document::extras(serde_json::json!({ "label": &*tags.label, "tracked": tags.tracked }));
-    Node { name: Some(name.to_owned()), extras, ..Node::default() }
 }

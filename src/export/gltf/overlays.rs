@@ -7,16 +7,15 @@ use gltf::json::material::AlphaMode;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Index, Node};
 
-use super::Exporter;
-use super::deforming::Deforming;
-use crate::drawing::overlays::{Marker, TRAIL_OPACITY, Trail, markers, trail_shape, trails};
+use super::GltfBuilder;
+use super::morph_targets::VertexAnimation;
+use crate::animated::overlays::{Marker, MarkerPart, TRAIL_OPACITY, Trail};
+use crate::animated::{Material, Point};
 use crate::math::Vec3;
-use crate::model::Material;
-use crate::recording::{Point, Recording};
 
-impl Exporter<'_> {
-    pub(super) fn overlays(&mut self, recording: &Recording) -> io::Result<Option<Index<Node>>> {
-        let (markers, trails) = (markers(self.model, recording)?, trails(self.model, recording)?);
+impl GltfBuilder<'_> {
+    pub(super) fn overlays(&mut self) -> io::Result<Option<Index<Node>>> {
+        let (markers, trails) = (self.scene.markers()?, self.scene.trails()?);
         if markers.is_empty() && trails.is_empty() {
             return Ok(None);
         }
@@ -34,11 +33,11 @@ impl Exporter<'_> {
             .iter()
             .map(|(pose, size)| (self.reoriented(pose), [*size as f32; 3]))
             .unzip();
-        self.timeline.pose(&mut self.document, node, poses.into_iter());
+        self.animation.pose(&mut self.document, node, poses.into_iter());
         self.document.node(node).scale = Some(scales[0]);
-        self.timeline.key(&mut self.document, node, Property::Scale, &scales);
-        for (primitive, [radius, length, height]) in &marker.rods {
-            let part = self.child(node, format!("{primitive:?}").to_lowercase());
+        self.animation.key(&mut self.document, node, Property::Scale, &scales);
+        for MarkerPart { name, primitive, radius, length, height } in &marker.parts {
+            let part = self.child(node, name);
             let mesh = self.shape_mesh(primitive, None, &[Material::plain(marker.color, 1.0)]);
             let part = self.document.node(part);
             part.mesh = Some(mesh);
@@ -50,7 +49,7 @@ impl Exporter<'_> {
     /// A three-sided tube behind each path. Lines would be smaller, but Blender renders none.
     fn tubes(&mut self, root: Index<Node>, trail: &Trail) {
         let &Trail { ref name, ref paths, radius, color } = trail;
-        let ([stride, points], to_y_up) = (trail_shape(self.model), self.to_y_up);
+        let ([stride, points], to_y_up) = (self.scene.trail_shape(), self.to_y_up);
         let ring = |path: &[Point], frame: usize| {
             let at =
                 |frame: usize| to_y_up * Vec3::from(path[frame.min(path.len() - 1)].map(f64::from));
@@ -85,7 +84,7 @@ impl Exporter<'_> {
         material.pbr_metallic_roughness.base_color_factor.0[3] = TRAIL_OPACITY;
         let material = self.document.root.push(material);
         let node = self.child(root, name);
-        let mesh = Deforming {
+        let mesh = VertexAnimation {
             positions: &positions,
             moves: &|_| true,
             triangles: &triangles,
@@ -93,6 +92,6 @@ impl Exporter<'_> {
             normals: None,
             material,
         };
-        self.deforming(node, &mesh);
+        self.morph_targets(node, &mesh);
     }
 }

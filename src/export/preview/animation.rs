@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
-use crate::recording::evenly;
-use crate::render::Picture;
+use crate::math::evenly;
+use crate::render::RgbImage;
 
 const COLORS: usize = 255;
 const UNCHANGED: u8 = 255;
@@ -23,7 +23,7 @@ const TOLERANCE: u8 = 2;
 pub fn write_animation(
     frames: &[usize],
     fps: f64,
-    picture: impl Fn(usize) -> io::Result<Picture>,
+    picture: impl Fn(usize) -> io::Result<RgbImage>,
     mut out: impl Write,
 ) -> io::Result<usize> {
     let hundredths = |frame: usize| (frame as f64 / fps * 100.0).round() as u64;
@@ -35,26 +35,26 @@ pub fn write_animation(
             slot.insert(picture(frames[at])?);
         }
     }
-    let (mut palette, Picture { width, height, .. }) =
+    let (mut palette, RgbImage { width, height, .. }) =
         (Palette::of(sampled.values()), &sampled[&0]);
     let (width, height) = (*width, *height);
     let colors = palette.quantizer.color_map_rgb();
     let mut encoder =
         Encoder::new(&mut out, width as u16, height as u16, &colors).map_err(io::Error::other)?;
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    let mut shown: Vec<Option<([u8; 3], u8)>> = vec![None; width * height];
+    let mut distinct_visible: Vec<Option<([u8; 3], u8)>> = vec![None; width * height];
     let mut delay = 10;
     for (at, &frame) in frames.iter().enumerate() {
         let own = sampled.remove(&at).map_or_else(|| picture(frame), Ok)?;
-        let index = |(color, shown): ([u8; 3], &mut Option<([u8; 3], u8)>)| {
+        let index = |(color, distinct_visible): ([u8; 3], &mut Option<([u8; 3], u8)>)| {
             let is_near =
                 |old: [u8; 3]| (0..3).all(|part| old[part].abs_diff(color[part]) <= TOLERANCE);
-            match (*shown, palette.index(color)) {
+            match (*distinct_visible, palette.index(color)) {
                 (Some((old, old_index)), index) if index == old_index || is_near(old) => UNCHANGED,
-                (_, index) => shown.insert((color, index)).1,
+                (_, index) => distinct_visible.insert((color, index)).1,
             }
         };
-        let buffer = own.pixels.into_iter().zip(&mut shown).map(index).collect();
+        let buffer = own.pixels.into_iter().zip(&mut distinct_visible).map(index).collect();
         delay = frames.get(at + 1).map_or(delay, |&next| hundredths(next) - hundredths(frame));
         let frame = Frame {
             width: width as u16,
@@ -78,7 +78,7 @@ struct Palette {
 }
 
 impl Palette {
-    fn of<'a>(pictures: impl Iterator<Item = &'a Picture>) -> Palette {
+    fn of<'a>(pictures: impl Iterator<Item = &'a RgbImage>) -> Palette {
         let mut counts: BTreeMap<[u8; 3], usize> = BTreeMap::new();
         pictures
             .flat_map(|own| &own.pixels)

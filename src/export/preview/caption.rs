@@ -1,6 +1,6 @@
 //! A tile's time or index, in letters of three dots by five.
 
-use crate::render::Picture;
+use crate::render::RgbImage;
 
 /// Each octal digit is a row, from the top.
 fn glyph(letter: char) -> u16 {
@@ -14,7 +14,7 @@ fn glyph(letter: char) -> u16 {
 }
 
 /// Writes in white on a darkened patch, in the bottom left corner. A tiny picture is left alone.
-pub(super) fn write(picture: &mut Picture, text: &str) {
+pub(super) fn write(picture: &mut RgbImage, text: &str) {
     let glyphs: Vec<u16> = text.chars().map(glyph).collect();
     let dot = (picture.height / 110).max(2);
     let [width, height] = [4 * glyphs.len() + 3, 9].map(|dots| dots * dot);

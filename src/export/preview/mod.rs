@@ -7,40 +7,49 @@ mod sheet;
 use std::io;
 
 pub use animation::write_animation;
-pub use sheet::Sheet;
+pub use sheet::ContactSheet;
 
-use crate::model::{Model, Optics};
-use crate::recording::Recording;
-use crate::render::{self, Camera, Picture, RenderFrame, RenderScene, Trails, View};
+use super::cameras::check;
+use crate::animated::{AnimatedScene, Optics};
+use crate::diag::Findings;
+use crate::render::{
+    self, AnimatedCamera, RenderFrame, RenderScene, RgbImage, TrailOverlay, VisibilityBuffer,
+};
 
 /// One variant as one camera sees it, overlays included.
 pub struct PreviewRenderer<'a> {
-    set: RenderScene<'a>,
-    trails: Trails,
-    pub camera: Camera,
+    scene: RenderScene<'a>,
+    trails: TrailOverlay,
+    camera: AnimatedCamera,
 }
 
 impl<'a> PreviewRenderer<'a> {
-    /// Without a `camera` it frames the action.
+    /// Through the camera of this name, or else the first. With no camera it frames the action.
     pub fn new(
-        model: &'a Model,
-        recording: &'a Recording,
-        camera: Option<Camera>,
+        animated: &'a AnimatedScene<'a>,
+        camera: Option<&str>,
         size: [usize; 2],
     ) -> io::Result<PreviewRenderer<'a>> {
-        let set = RenderScene::new(model, recording)?.with_markers()?;
-        let camera = match camera {
-            Some(own) => Camera { optics: Optics { size, ..own.optics }, ..own },
-            None => render::frame_the_action(&set, size)?,
+        let scene = RenderScene::new(animated)?.with_markers()?;
+        let is_wanted = |other: &AnimatedCamera| camera.is_none_or(|name| *name == *other.name);
+        let camera = match render::cameras(animated).into_iter().find(is_wanted) {
+            Some(camera) => AnimatedCamera { optics: Optics { size, ..camera.optics }, ..camera },
+            None => render::frame_the_action(&scene, size)?,
         };
-        Ok(PreviewRenderer { trails: Trails::new(&set)?, set, camera })
+        Ok(PreviewRenderer { trails: TrailOverlay::new(&scene)?, scene, camera })
     }
 
-    pub fn picture(&self, frame: usize) -> io::Result<Picture> {
-        let shot = RenderFrame::new(&self.set, frame, self.camera.at(frame))?;
-        let view = View::new(&shot);
-        let mut picture = render::picture(&view, self.set.model.imaging.render.quality);
-        self.trails.draw(&view, &mut picture);
+    /// Warns of images that cannot be drawn, and if none of these frames shows anything.
+    pub fn check(&self, frames: &[usize], findings: &mut Findings) -> io::Result<()> {
+        check::images(self.scene.summary, findings);
+        check::views(self.scene.animated, std::slice::from_ref(&self.camera), frames, findings)
+    }
+
+    pub fn picture(&self, index: usize) -> io::Result<RgbImage> {
+        let frame = RenderFrame::new(&self.scene, index, self.camera.at(index))?;
+        let visibility = VisibilityBuffer::new(&frame);
+        let mut picture = render::picture(&visibility, self.scene.summary.imaging.render.quality);
+        self.trails.draw(&visibility, &mut picture);
         Ok(picture)
     }
 }

@@ -9,7 +9,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use indexmap::IndexSet;
 
-use super::layer::{Attribute, Content, Layer, Prim, Value};
+use super::layer::{Attribute, AttributeValue, Layer, Prim, Value};
 
 const HEADER_BYTES: u64 = 88;
 const ARRAY: u64 = 1 << 63;
@@ -20,7 +20,7 @@ const PREPENDED: u8 = 0b10_0000;
 const BINDING: &str = "material:binding";
 
 #[derive(Clone, Copy)]
-enum Type {
+enum CrateType {
     Bool = 1,
     Int = 3,
     Int64 = 5,
@@ -46,14 +46,14 @@ enum Type {
 }
 
 #[derive(Clone, Copy)]
-enum Spec {
+enum CrateSpec {
     Attribute = 1,
     Prim = 6,
     Root = 7,
     Relationship = 8,
 }
 
-struct Writer<W> {
+struct CrateWriter<W> {
     out: W,
     offset: u64,
     tokens: IndexSet<String>,
@@ -96,7 +96,7 @@ fn squeezed_numbers(numbers: impl Iterator<Item = i32>) -> Vec<u8> {
     squeezed(&[vec![0; 4], marks, bytes_of(&differences, i32::to_le_bytes)].concat())
 }
 
-fn inline(kind: Type, bits: u32) -> u64 {
+fn inline(kind: CrateType, bits: u32) -> u64 {
     INLINE | (kind as u64) << 48 | u64::from(bits)
 }
 
@@ -107,7 +107,7 @@ fn property_names<'a>(prim: &'a Prim) -> impl Iterator<Item = &'a str> {
 pub fn write_binary(layer: &Layer, mut out: impl Write + Seek) -> io::Result<()> {
     let start = out.stream_position()?;
     out.write_all(&[0; HEADER_BYTES as usize])?;
-    let mut writer = Writer {
+    let mut writer = CrateWriter {
         out,
         offset: HEADER_BYTES,
         // A property's token is negated, so none may be the first.
@@ -126,7 +126,7 @@ pub fn write_binary(layer: &Layer, mut out: impl Write + Seek) -> io::Result<()>
     for (key, value) in &layer.metadata {
         fields.push((key, writer.value(value)?));
     }
-    writer.spec("/", Spec::Root, fields);
+    writer.spec("/", CrateSpec::Root, fields);
     layer.prims.iter().try_for_each(|prim| writer.prim("", prim))?;
     let contents = writer.tables()?;
     let mut out = writer.out;
@@ -138,7 +138,7 @@ pub fn write_binary(layer: &Layer, mut out: impl Write + Seek) -> io::Result<()>
     out.flush()
 }
 
-impl<W: Write> Writer<W> {
+impl<W: Write> CrateWriter<W> {
     fn token(&mut self, text: &str) -> u32 {
         self.tokens.get_index_of(text).unwrap_or_else(|| self.tokens.insert_full(text.to_owned()).0)
             as u32
@@ -158,11 +158,11 @@ impl<W: Write> Writer<W> {
         Ok(start)
     }
 
-    fn stored(&mut self, kind: Type, parts: &[&[u8]]) -> io::Result<u64> {
+    fn stored(&mut self, kind: CrateType, parts: &[&[u8]]) -> io::Result<u64> {
         Ok((kind as u64) << 48 | self.put(parts)?)
     }
 
-    fn array(&mut self, kind: Type, count: usize, bytes: &[u8]) -> io::Result<u64> {
+    fn array(&mut self, kind: CrateType, count: usize, bytes: &[u8]) -> io::Result<u64> {
         Ok(ARRAY
             | if count == 0 {
                 (kind as u64) << 48
@@ -174,46 +174,48 @@ impl<W: Write> Writer<W> {
     fn names<'n>(&mut self, names: impl Iterator<Item = &'n str>) -> io::Result<u64> {
         let tokens: Vec<u32> = names.map(|name| self.token(name)).collect();
         self.stored(
-            Type::TokenVector,
+            CrateType::TokenVector,
             &[&counted(tokens.len(), &bytes_of(&tokens, u32::to_le_bytes))],
         )
     }
 
     /// A list edit of one item.
-    fn edit(&mut self, kind: Type, how: u8, item: &[u8]) -> io::Result<u64> {
+    fn edit(&mut self, kind: CrateType, how: u8, item: &[u8]) -> io::Result<u64> {
         self.stored(kind, &[&[how], &counted(1, item)])
     }
 
     fn value(&mut self, value: &Value) -> io::Result<u64> {
         let singles = |numbers: &[f32]| bytes_of(numbers, f32::to_le_bytes);
-        let of_width =
-            |width: usize| [Type::Float, Type::Vec2f, Type::Vec3f, Type::Vec4f][width - 1];
+        let of_width = |width: usize| {
+            [CrateType::Float, CrateType::Vec2f, CrateType::Vec3f, CrateType::Vec4f][width - 1]
+        };
         match value {
-            Value::Bool(flag) => Ok(inline(Type::Bool, u32::from(*flag))),
-            Value::Float(number) => Ok(inline(Type::Float, number.to_bits())),
-            Value::Token(text) => Ok(inline(Type::Token, self.token(text))),
-            Value::Text(text) => Ok(inline(Type::String, self.string(text))),
-            Value::Asset(path) => Ok(inline(Type::Asset, self.token(path))),
-            Value::Double(number) => self.stored(Type::Double, &[&number.to_le_bytes()]),
+            Value::Bool(flag) => Ok(inline(CrateType::Bool, u32::from(*flag))),
+            Value::Float(number) => Ok(inline(CrateType::Float, number.to_bits())),
+            Value::Token(text) => Ok(inline(CrateType::Token, self.token(text))),
+            Value::Text(text) => Ok(inline(CrateType::String, self.string(text))),
+            Value::Asset(path) => Ok(inline(CrateType::Asset, self.token(path))),
+            Value::Double(number) => self.stored(CrateType::Double, &[&number.to_le_bytes()]),
             Value::Vector(parts) => self.stored(of_width(parts.len()), &[&singles(parts)]),
             Value::Position(position) => {
-                self.stored(Type::Vec3d, &[&bytes_of(position.as_slice(), f64::to_le_bytes)])
+                self.stored(CrateType::Vec3d, &[&bytes_of(position.as_slice(), f64::to_le_bytes)])
             }
-            Value::Rotation(rotation) => {
-                self.stored(Type::Quatd, &[&bytes_of(rotation.coords.as_slice(), f64::to_le_bytes)])
-            }
+            Value::Rotation(rotation) => self.stored(
+                CrateType::Quatd,
+                &[&bytes_of(rotation.coords.as_slice(), f64::to_le_bytes)],
+            ),
             Value::Matrix(matrix) => {
-                self.stored(Type::Matrix4d, &[&bytes_of(matrix.as_slice(), f64::to_le_bytes)])
+                self.stored(CrateType::Matrix4d, &[&bytes_of(matrix.as_slice(), f64::to_le_bytes)])
             }
             Value::Tokens(texts) => {
                 let tokens: Vec<u32> = texts.iter().map(|text| self.token(text)).collect();
-                self.array(Type::Token, tokens.len(), &bytes_of(&tokens, u32::to_le_bytes))
+                self.array(CrateType::Token, tokens.len(), &bytes_of(&tokens, u32::to_le_bytes))
             }
             Value::Ints(numbers) => {
-                self.array(Type::Int, numbers.len(), &bytes_of(numbers, u32::to_le_bytes))
+                self.array(CrateType::Int, numbers.len(), &bytes_of(numbers, u32::to_le_bytes))
             }
             Value::Ids(numbers) => {
-                self.array(Type::Int64, numbers.len(), &bytes_of(numbers, u64::to_le_bytes))
+                self.array(CrateType::Int64, numbers.len(), &bytes_of(numbers, u64::to_le_bytes))
             }
             Value::Floats(width, numbers) => {
                 self.array(of_width(*width), numbers.len() / width, &singles(numbers))
@@ -245,7 +247,7 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    fn spec(&mut self, path: &str, kind: Spec, fields: Vec<(&str, u64)>) {
+    fn spec(&mut self, path: &str, kind: CrateSpec, fields: Vec<(&str, u64)>) {
         self.specs.push([
             self.paths[path].cast_signed(),
             self.field_sets.len() as i32,
@@ -261,8 +263,8 @@ impl<W: Write> Writer<W> {
     fn prim(&mut self, parent: &str, prim: &Prim) -> io::Result<()> {
         let path = format!("{parent}/{}", prim.name);
         let mut fields = vec![
-            ("specifier", inline(Type::Specifier, prim.specifier as u32)),
-            ("typeName", inline(Type::Token, self.token(prim.kind))),
+            ("specifier", inline(CrateType::Specifier, prim.specifier as u32)),
+            ("typeName", inline(CrateType::Token, self.token(prim.kind))),
             ("properties", self.names(property_names(prim))?),
             ("primChildren", self.names(prim.children.iter().map(|child| child.name.as_str()))?),
         ];
@@ -276,43 +278,43 @@ impl<W: Write> Writer<W> {
                 &[0; 8],
             ]
             .concat();
-            fields.push(("references", self.edit(Type::ReferenceEdit, PREPENDED, &item)?));
+            fields.push(("references", self.edit(CrateType::ReferenceEdit, PREPENDED, &item)?));
         }
         if let Some(material) = &prim.material {
             let schema = self.token("MaterialBindingAPI").to_le_bytes();
-            fields.push(("apiSchemas", self.edit(Type::TokenEdit, PREPENDED, &schema)?));
+            fields.push(("apiSchemas", self.edit(CrateType::TokenEdit, PREPENDED, &schema)?));
             let targets =
-                self.edit(Type::PathEdit, EXPLICIT, &self.paths[material].to_le_bytes())?;
+                self.edit(CrateType::PathEdit, EXPLICIT, &self.paths[material].to_le_bytes())?;
             self.spec(
                 &format!("{path}.{BINDING}"),
-                Spec::Relationship,
-                vec![("variability", inline(Type::Variability, 1)), ("targetPaths", targets)],
+                CrateSpec::Relationship,
+                vec![("variability", inline(CrateType::Variability, 1)), ("targetPaths", targets)],
             );
         }
-        self.spec(&path, Spec::Prim, fields);
+        self.spec(&path, CrateSpec::Prim, fields);
         prim.attributes.iter().try_for_each(|attribute| self.attribute(&path, attribute))?;
         prim.children.iter().try_for_each(|child| self.prim(&path, child))
     }
 
     fn attribute(&mut self, prim: &str, attribute: &Attribute) -> io::Result<()> {
         let mut fields = vec![
-            ("custom", inline(Type::Bool, attribute.is_custom().into())),
-            ("typeName", inline(Type::Token, self.token(attribute.type_name))),
-            ("variability", inline(Type::Variability, attribute.is_uniform.into())),
+            ("custom", inline(CrateType::Bool, attribute.is_custom().into())),
+            ("typeName", inline(CrateType::Token, self.token(attribute.type_name))),
+            ("variability", inline(CrateType::Variability, attribute.is_uniform.into())),
         ];
         fields.extend(
             attribute
                 .interpolation
-                .map(|word| ("interpolation", inline(Type::Token, self.token(word)))),
+                .map(|word| ("interpolation", inline(CrateType::Token, self.token(word)))),
         );
         match &attribute.content {
-            Content::None => {}
-            Content::Constant(value) => fields.push(("default", self.value(value)?)),
-            Content::Connection(path) => fields.push((
+            AttributeValue::None => {}
+            AttributeValue::Constant(value) => fields.push(("default", self.value(value)?)),
+            AttributeValue::Connection(path) => fields.push((
                 "connectionPaths",
-                self.edit(Type::PathEdit, EXPLICIT, &self.paths[path].to_le_bytes())?,
+                self.edit(CrateType::PathEdit, EXPLICIT, &self.paths[path].to_le_bytes())?,
             )),
-            Content::Samples(times, sampler) => {
+            AttributeValue::Samples(times, sampler) => {
                 let values = (0..times.len())
                     .map(|at| self.value(&sampler(at)?))
                     .collect::<io::Result<Vec<u64>>>()?;
@@ -321,7 +323,7 @@ impl<W: Write> Writer<W> {
                     .times
                     .get(&codes)
                     .copied()
-                    .map_or_else(|| self.stored(Type::DoubleVector, &[&codes]), Ok)?;
+                    .map_or_else(|| self.stored(CrateType::DoubleVector, &[&codes]), Ok)?;
                 self.times.insert(codes, times);
                 // Each of the two parts follows the distance to it.
                 let (hop, values) = (
@@ -330,11 +332,14 @@ impl<W: Write> Writer<W> {
                 );
                 fields.push((
                     "timeSamples",
-                    self.stored(Type::TimeSamples, &[&hop, &times.to_le_bytes(), &hop, &values])?,
+                    self.stored(
+                        CrateType::TimeSamples,
+                        &[&hop, &times.to_le_bytes(), &hop, &values],
+                    )?,
                 ));
             }
         }
-        self.spec(&format!("{prim}.{}", attribute.name), Spec::Attribute, fields);
+        self.spec(&format!("{prim}.{}", attribute.name), CrateSpec::Attribute, fields);
         Ok(())
     }
 

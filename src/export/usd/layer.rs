@@ -42,14 +42,14 @@ impl Value {
     }
 }
 
-pub type Sampler<'a> = Box<dyn Fn(usize) -> io::Result<Value> + 'a>;
+pub type TimeSampler<'a> = Box<dyn Fn(usize) -> io::Result<Value> + 'a>;
 
-pub enum Content<'a> {
+pub enum AttributeValue<'a> {
     /// Declared, with no value.
     None,
     Constant(Value),
     /// Time codes, and the value at the one with each index.
-    Samples(Vec<f64>, Sampler<'a>),
+    Samples(Vec<f64>, TimeSampler<'a>),
     /// The path of the attribute that it takes its value from.
     Connection(String),
 }
@@ -59,7 +59,7 @@ pub struct Attribute<'a> {
     pub type_name: &'static str,
     pub is_uniform: bool,
     pub interpolation: Option<&'static str>,
-    pub content: Content<'a>,
+    pub content: AttributeValue<'a>,
 }
 
 impl Attribute<'_> {
@@ -107,7 +107,7 @@ impl<'a> Prim<'a> {
         &mut self,
         type_name: &'static str,
         name: &str,
-        content: Content<'a>,
+        content: AttributeValue<'a>,
     ) -> &mut Attribute<'a> {
         self.attributes.push_mut(Attribute {
             name: name.to_owned(),
@@ -119,7 +119,7 @@ impl<'a> Prim<'a> {
     }
 
     pub fn set(&mut self, type_name: &'static str, name: &str, value: Value) -> &mut Attribute<'a> {
-        self.add(type_name, name, Content::Constant(value))
+        self.add(type_name, name, AttributeValue::Constant(value))
     }
 
     /// One value for each time code, or a constant if they are all the same.
@@ -135,7 +135,7 @@ impl<'a> Prim<'a> {
             false => self.add(
                 type_name,
                 name,
-                Content::Samples(times, Box::new(move |at| Ok(values[at].clone()))),
+                AttributeValue::Samples(times, Box::new(move |at| Ok(values[at].clone()))),
             ),
         };
     }
@@ -145,7 +145,7 @@ impl<'a> Prim<'a> {
         let names = self
             .attributes
             .iter()
-            .map(|own| own.name.clone())
+            .map(|attribute| attribute.name.clone())
             .filter(|name| name.starts_with("xformOp:"));
         self.set("token[]", "xformOpOrder", Value::Tokens(names.collect())).is_uniform = true;
     }

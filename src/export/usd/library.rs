@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::layer::{Content, Prim, Specifier, Value};
+use super::layer::{AttributeValue, Prim, Specifier, Value};
+use crate::animated::Material;
 use crate::asset::{Image, hex};
 use crate::math::{Bounds, Mat4, Vec3};
 use crate::mesh::{Primitive, Surface, Uv};
-use crate::model::{Material, Model};
 
 pub(super) const MATERIALS: &str = "_materials";
 const SHAPES: &str = "_shapes";
 
-pub(super) struct Library<'a> {
-    model: &'a Model,
+pub(super) struct SharedPrims<'a> {
+    images: &'a [Image],
     materials: Vec<Prim<'a>>,
     shapes: Vec<Prim<'a>>,
     /// The index of each material, and of each shape's first surface, by what it looks like.
@@ -25,8 +25,8 @@ fn image_name(image: &Image) -> String {
     format!("image_{digest}.{}", if image.media_type == "image/png" { "png" } else { "jpg" })
 }
 
-pub fn images(model: &Model) -> Vec<(String, &[u8])> {
-    model.textures.iter().map(|image| (image_name(image), &*image.bytes)).collect()
+pub fn images(images: &[Image]) -> Vec<(String, &[u8])> {
+    images.iter().map(|image| (image_name(image), &*image.bytes)).collect()
 }
 
 /// USD's images have their origin at the bottom.
@@ -43,9 +43,9 @@ pub(super) fn extent(points: impl IntoIterator<Item = Vec3>, margin: f64) -> Val
     })
 }
 
-impl<'a> Library<'a> {
-    pub fn new(model: &'a Model) -> Library<'a> {
-        Library { model, materials: Vec::new(), shapes: Vec::new(), known: HashMap::new() }
+impl<'a> SharedPrims<'a> {
+    pub fn new(images: &'a [Image]) -> SharedPrims<'a> {
+        SharedPrims { images, materials: Vec::new(), shapes: Vec::new(), known: HashMap::new() }
     }
 
     /// The materials, and a class that holds the shapes.
@@ -79,7 +79,7 @@ impl<'a> Library<'a> {
                     material,
                     opacity,
                     by_vertex,
-                    &self.model.textures,
+                    self.images,
                 ));
                 at
             });
@@ -170,11 +170,11 @@ fn preview_surface<'a>(
     by_vertex: bool,
     images: &[Image],
 ) -> Prim<'a> {
-    let from = |output: &str| Content::Connection(format!("{path}/{output}"));
+    let from = |output: &str| AttributeValue::Connection(format!("{path}/{output}"));
     let mut prim = Prim::new("Material", path.rsplit('/').next().unwrap_or(path));
     prim.add("token", "outputs:surface", from("surface.outputs:surface"));
     let mut surface = shader("surface", "UsdPreviewSurface");
-    surface.add("token", "outputs:surface", Content::None);
+    surface.add("token", "outputs:surface", AttributeValue::None);
     surface.set("float", "inputs:opacity", Value::Float(opacity));
     let Material { color, metallic, roughness, textures, .. } = *material;
     let uses = [
@@ -200,7 +200,7 @@ fn preview_surface<'a>(
         texture.add("float2", "inputs:st", from("st.outputs:result"));
         [("float3", "outputs:rgb"), ("float", "outputs:g"), ("float", "outputs:b")]
             .iter()
-            .for_each(|(kind, name)| _ = texture.add(kind, name, Content::None));
+            .for_each(|(kind, name)| _ = texture.add(kind, name, AttributeValue::None));
     }
     let readers = [
         (textures.iter().any(Option::is_some), "st", "float2"),
@@ -209,13 +209,13 @@ fn preview_surface<'a>(
     for (_, name, kind) in readers.into_iter().filter(|(is_needed, ..)| *is_needed) {
         let reader = prim.adopt(shader(name, &format!("UsdPrimvarReader_{kind}")));
         reader.set("string", "inputs:varname", Value::Text(name.to_owned()));
-        reader.add(kind, "outputs:result", Content::None);
+        reader.add(kind, "outputs:result", AttributeValue::None);
     }
-    let constant = |number: f64| Content::Constant(Value::Float(number as f32));
+    let constant = |number: f64| AttributeValue::Constant(Value::Float(number as f32));
     let plain = if by_vertex {
         from("displayColor.outputs:result")
     } else {
-        Content::Constant(Value::vector(color))
+        AttributeValue::Constant(Value::vector(color))
     };
     surface.add(
         "color3f",

@@ -1,12 +1,13 @@
 //! USD: the scene's own up axis, metres, and one time code for each frame.
 
 mod binary;
-mod bodies;
 mod cameras_and_lights;
 mod layer;
 mod library;
+mod meshes;
 mod motion;
-mod particles;
+mod overlays;
+mod points;
 mod text;
 
 use std::io::{self, Seek, Write};
@@ -19,49 +20,45 @@ pub use library::images;
 pub use motion::motion_layer;
 pub use text::write_text;
 
-use crate::drawing::Changes;
+use crate::animated::{AnimatedScene, Content, Node, SceneSummary};
 use crate::math::Pose;
-use crate::model::{Model, Tags};
-use crate::recording::Recording;
-use layer::{Layer, Prim, Value};
-use library::Library;
+use layer::{AttributeValue, Layer, Prim, Value};
+use library::SharedPrims;
 
-struct Exporter<'a> {
-    model: &'a Model,
-    recording: &'a Recording,
-    changes: std::rc::Rc<Changes>,
-    library: Library<'a>,
+/// Builds one layer.
+struct UsdBuilder<'a> {
+    scene: &'a AnimatedScene<'a>,
+    shared: SharedPrims<'a>,
 }
 
-pub fn scene<'a>(model: &'a Model, recording: &'a Recording) -> io::Result<Layer<'a>> {
-    let mut exporter = Exporter {
-        model,
-        recording,
-        changes: Changes::new(model, recording).into(),
-        library: Library::new(model),
-    };
+pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
+    let mut builder = UsdBuilder { scene, shared: SharedPrims::new(scene.summary.images) };
     let mut world = Prim::new("Xform", "World");
     // Its name is taken first, since paths into it are made as the rest is.
     world.adopt(Prim::new("Scope", library::MATERIALS));
-    exporter.rigid_bodies(&mut world);
-    (0..model.soft_bodies.len()).for_each(|at| _ = world.adopt(exporter.soft_body(at)));
-    (0..model.particles.len()).for_each(|at| _ = world.adopt(exporter.particles(at)));
-    model.cameras_and_lights.iter().zip(&recording.cameras_and_lights).for_each(
-        |(mounted, poses)| _ = world.adopt(cameras_and_lights::camera_or_light(mounted, poses)),
-    );
-    exporter.overlays()?.into_iter().for_each(|overlays| _ = world.adopt(overlays));
-    let (materials, shapes) = exporter.library.into_prims();
+    scene.roots.iter().for_each(|&root| _ = world.adopt(builder.prim(&scene.nodes[root])));
+    builder.overlays()?.into_iter().for_each(|overlays| _ = world.adopt(overlays));
+    let (materials, shapes) = builder.shared.into_prims();
     world.children[0].children = materials;
     let metadata = vec![
         ("defaultPrim", Value::token("World")),
-        ("upAxis", Value::Token(format!("{:?}", model.up))),
+        ("upAxis", Value::Token(format!("{:?}", scene.summary.up))),
         ("metersPerUnit", Value::Double(1.0)),
         ("startTimeCode", Value::Double(0.0)),
-        ("endTimeCode", Value::Double((recording.frames - 1) as f64)),
-        ("timeCodesPerSecond", Value::Double(model.clock.fps)),
-        ("framesPerSecond", Value::Double(model.clock.fps)),
+        ("endTimeCode", Value::Double((scene.clock.frames - 1) as f64)),
+        ("timeCodesPerSecond", Value::Double(scene.clock.fps)),
+        ("framesPerSecond", Value::Double(scene.clock.fps)),
     ];
     Ok(Layer { metadata, sublayer: None, prims: vec![world, shapes] })
+}
+
+pub fn binary_size(summary: &SceneSummary) -> u64 {
+    summary.channel_bytes() + summary.mesh_bytes()
+}
+
+/// A number takes about three times as much in digits.
+pub fn text_size(summary: &SceneSummary) -> u64 {
+    3 * binary_size(summary)
 }
 
 /// A ZIP of the layer and its images, each stored as it is at a multiple of 64 bytes.
@@ -91,12 +88,41 @@ pub fn write_package(
     archive.finish()?.flush()
 }
 
-/// A mutable's prim.
-fn tagged<'a>(name: &str, tags: &Tags) -> Prim<'a> {
-    let mut prim = Prim::new("Xform", name);
-    prim.set("string", "userProperties:label", Value::Text(tags.label.to_string()));
-    prim.set("bool", "userProperties:tracked", Value::Bool(tags.tracked));
-    prim
+impl<'a> UsdBuilder<'a> {
+    /// With its content and its children.
+    fn prim(&mut self, node: &'a Node<'a>) -> Prim<'a> {
+        let mut prim = Prim::new("Xform", node.name);
+        if let Some(instance) = self.scene.instance_of(node) {
+            prim.set("string", "userProperties:label", Value::Text(instance.label.to_owned()));
+            prim.set("bool", "userProperties:tracked", Value::Bool(instance.is_tracked));
+        }
+        match &node.content {
+            Content::Group => {}
+            Content::RigidMeshes(meshes) => self.rigid_meshes(&mut prim, node, meshes),
+            Content::DeformedMesh(mesh) => self.deformed_mesh(&mut prim, node, mesh),
+            Content::Points(points) => self.points(&mut prim, node, points),
+            Content::Camera(optics) => cameras_and_lights::camera(&mut prim, optics),
+            Content::Light(light) => cameras_and_lights::light(&mut prim, light),
+        }
+        if !node.poses.is_empty() {
+            key_poses(&mut prim, node.poses.iter().copied());
+            if let Some(scales) = &node.scales {
+                prim.key(
+                    "float3",
+                    "xformOp:scale",
+                    by_frame(scales.iter().copied().map(Value::vector)),
+                );
+            }
+            prim.order_transforms();
+        }
+        node.children.iter().for_each(|&child| _ = prim.adopt(self.prim(&self.scene.nodes[child])));
+        prim
+    }
+
+    fn every_frame(&self, value: impl Fn(usize) -> io::Result<Value> + 'a) -> AttributeValue<'a> {
+        let times = (0..self.scene.clock.frames).map(|frame| frame as f64);
+        AttributeValue::Samples(times.collect(), Box::new(value))
+    }
 }
 
 /// The time code of each frame, with a value for it.

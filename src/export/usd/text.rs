@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::layer::{Attribute, Content, Layer, Prim, Specifier, Value};
+use super::layer::{Attribute, AttributeValue, Layer, Prim, Specifier, Value};
 use crate::math::wxyz;
 
 pub fn write_text(layer: &Layer, mut out: impl Write) -> io::Result<()> {
@@ -60,14 +60,14 @@ fn attribute(own: &Attribute, indent: &str, out: &mut impl Write) -> io::Result<
     let metadata =
         own.interpolation.map_or(String::new(), |word| format!(" (interpolation = \"{word}\")"));
     match &own.content {
-        Content::None => writeln!(out, "{head}"),
-        Content::Connection(path) => writeln!(out, "{head}.connect = <{path}>"),
-        Content::Constant(constant) => {
+        AttributeValue::None => writeln!(out, "{head}"),
+        AttributeValue::Connection(path) => writeln!(out, "{head}.connect = <{path}>"),
+        AttributeValue::Constant(constant) => {
             write!(out, "{head} = ")?;
             value(constant, out)?;
             writeln!(out, "{metadata}")
         }
-        Content::Samples(times, sampler) => {
+        AttributeValue::Samples(times, sampler) => {
             if own.interpolation.is_some() {
                 writeln!(out, "{head}{metadata}")?;
             }
@@ -89,40 +89,47 @@ fn value(own: &Value, out: &mut impl Write) -> io::Result<()> {
         Value::Double(number) => write!(out, "{number}"),
         Value::Token(text) | Value::Text(text) => write!(out, "{}", quoted(text)),
         Value::Asset(path) => write!(out, "{}", asset(path)),
-        Value::Vector(parts) => write!(out, "{}", Joined("()", parts)),
-        Value::Position(position) => write!(out, "{}", Joined("()", position.as_slice())),
+        Value::Vector(parts) => write!(out, "{}", CommaSeparated("()", parts)),
+        Value::Position(position) => write!(out, "{}", CommaSeparated("()", position.as_slice())),
         Value::Rotation(rotation) => {
-            write!(out, "{}", Joined("()", &wxyz(rotation)))
+            write!(out, "{}", CommaSeparated("()", &wxyz(rotation)))
         }
         // USD's rows are our columns.
         Value::Matrix(matrix) => write!(
             out,
             "{}",
-            Joined(
+            CommaSeparated(
                 "()",
-                &matrix.as_slice().chunks(4).map(|row| Joined("()", row)).collect::<Vec<_>>()
+                &matrix
+                    .as_slice()
+                    .chunks(4)
+                    .map(|row| CommaSeparated("()", row))
+                    .collect::<Vec<_>>()
             )
         ),
         Value::Tokens(texts) => write!(
             out,
             "{}",
-            Joined("[]", &texts.iter().map(|text| quoted(text)).collect::<Vec<_>>())
+            CommaSeparated("[]", &texts.iter().map(|text| quoted(text)).collect::<Vec<_>>())
         ),
-        Value::Ints(numbers) => write!(out, "{}", Joined("[]", numbers)),
-        Value::Ids(numbers) => write!(out, "{}", Joined("[]", numbers)),
-        Value::Floats(1, numbers) => write!(out, "{}", Joined("[]", numbers)),
+        Value::Ints(numbers) => write!(out, "{}", CommaSeparated("[]", numbers)),
+        Value::Ids(numbers) => write!(out, "{}", CommaSeparated("[]", numbers)),
+        Value::Floats(1, numbers) => write!(out, "{}", CommaSeparated("[]", numbers)),
         Value::Floats(width, numbers) => write!(
             out,
             "{}",
-            Joined("[]", &numbers.chunks(*width).map(|row| Joined("()", row)).collect::<Vec<_>>())
+            CommaSeparated(
+                "[]",
+                &numbers.chunks(*width).map(|row| CommaSeparated("()", row)).collect::<Vec<_>>()
+            )
         ),
     }
 }
 
 /// Items with commas, between a pair of brackets.
-struct Joined<'a, T>(&'static str, &'a [T]);
+struct CommaSeparated<'a, T>(&'static str, &'a [T]);
 
-impl<T: Display> Display for Joined<'_, T> {
+impl<T: Display> Display for CommaSeparated<'_, T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0[..1])?;
         self.1

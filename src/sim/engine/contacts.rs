@@ -8,7 +8,7 @@ use super::units::LengthScale;
 use super::{Engine, RigidBody, sliding};
 use crate::math::Vec3;
 use crate::mesh::from_engine;
-use crate::recording::MatterId;
+use crate::model::MatterId;
 use crate::sim::state::Wrench;
 
 /// Two bodies within the margin of each other. Sleeping ones keep the force that they last had.

@@ -9,8 +9,8 @@ use super::units::LengthScale;
 use super::{Engine, bodies, filter};
 use crate::math::{Bounds, Vec3};
 use crate::mesh::{Collision, SHEET_THICKNESS};
+use crate::model::MatterId;
 use crate::model::{Body, Model, Role};
-use crate::recording::MatterId;
 
 #[derive(Default)]
 pub(super) struct Grounds(Vec<Ground>);

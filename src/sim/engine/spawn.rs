@@ -8,8 +8,8 @@ use super::Engine;
 use super::units::LengthScale;
 use crate::math::Vec3;
 use crate::mesh::to_engine;
+use crate::model::MatterId;
 use crate::model::{Contact, Role, SoftBody};
-use crate::recording::MatterId;
 use crate::sim::collision::Dispatcher;
 use crate::sim::state::State;
 

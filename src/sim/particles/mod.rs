@@ -18,8 +18,8 @@ use super::engine::Engine;
 use super::matter::{Matter, Step};
 use crate::diag::Findings;
 use crate::expr::formula::BLOCK;
-use crate::model::{Model, Role};
-use crate::recording::{Recording, TriggeredEvent};
+use crate::model::{Estimate, MatterId, Model, Role};
+use crate::recording::{Points, Recording, Source, TriggeredEvent};
 use obstacles::{Before, Obstacles};
 use system::System;
 
@@ -30,7 +30,9 @@ pub(super) const PARTICLES_PER_TASK: usize = BLOCKS_PER_TASK * BLOCK;
 pub(super) const STEPS_AT_ONCE: u64 = 64;
 
 pub(super) struct Particles<'a> {
-    pub systems: Vec<System<'a>>,
+    systems: Vec<System<'a>>,
+    /// The frames of each system. Empty until the first is recorded.
+    points: Vec<Points>,
     /// Nothing that collides can ever move or vanish.
     is_world_still: bool,
     may_run_ahead: bool,
@@ -50,6 +52,7 @@ impl<'a> Particles<'a> {
         let systems = (0..model.particles.len()).map(|at| System::new(at, model)).collect();
         Particles {
             systems,
+            points: Vec::new(),
             is_world_still,
             may_run_ahead: alone::may_run_ahead(model),
             before: None,
@@ -59,6 +62,24 @@ impl<'a> Particles<'a> {
     /// Moves the events that have fired into `fired`.
     pub fn hand_over(&mut self, fired: &mut Vec<TriggeredEvent>) {
         self.systems.iter_mut().for_each(|system| system.hand_over(fired));
+    }
+
+    /// Whether no living particle is faster than `limit` along any axis, in the last two of `frames`.
+    pub fn are_at_rest(&self, frames: usize, limit: f32) -> io::Result<bool> {
+        for points in &self.points {
+            for frame in frames.saturating_sub(2)..frames {
+                if points
+                    .velocities
+                    .get(frame)?
+                    .as_flattened()
+                    .iter()
+                    .any(|part| part.abs() > limit)
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     /// Whether a system must keep in step with the bodies. Others are taken through a whole batch
@@ -99,7 +120,19 @@ impl Matter for Particles<'_> {
 
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let (clock, frame) = (&engine.model.clock, recording.frames);
-        for (system, points) in self.systems.iter_mut().zip(&mut recording.particles) {
+        if frame == 0 {
+            let (frames, spills) =
+                (clock.lead_in() + clock.frames, Estimate::of(engine.model).spilled > 0);
+            let systems = engine.model.particles.iter();
+            let points = systems.map(|system| Points::new(system.number(), frames, spills));
+            self.points = points.collect::<io::Result<_>>()?;
+        }
+        for entity in recording.entities_mut() {
+            if let Source::Tracer { system, particle } = entity.source {
+                self.systems[system].record_tracer(particle, clock.step_time(steps), frame, entity);
+            }
+        }
+        for (system, points) in self.systems.iter_mut().zip(&mut self.points) {
             if points.positions.filled() == frame {
                 system.record(clock.step_time(steps), points)?;
             }
@@ -110,7 +143,17 @@ impl Matter for Particles<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, _: &Engine, _: &mut Recording, findings: &mut Findings) -> io::Result<()> {
+    fn finish(
+        &mut self,
+        _: &Engine,
+        recording: &mut Recording,
+        findings: &mut Findings,
+    ) -> io::Result<()> {
+        for (at, points) in self.points.drain(..).enumerate() {
+            let entity = &mut recording[MatterId::Particles(at)];
+            entity.note_presence(0, true);
+            entity.set_points(points);
+        }
         self.systems.iter().for_each(|system| system.report(findings));
         Ok(())
     }

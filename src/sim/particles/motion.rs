@@ -4,8 +4,9 @@ use super::block::{Block, row, set_row};
 use super::{ground, loops};
 use crate::expr::formula::{BLOCK, Column, Moment, Registers, Results, Shared, Tape, holds};
 use crate::math::Vec3;
+use crate::model::MatterId;
 use crate::model::{Clock, ForceField, Model, MotionModel, ParticleSystem};
-use crate::recording::{MatterId, TriggeredEvent};
+use crate::recording::TriggeredEvent;
 use crate::sim::events::moment_after;
 
 /// A trajectory's velocity is its change over this many seconds.

@@ -15,10 +15,8 @@ use super::obstacles::Obstacles;
 use super::sweep::Sweeper;
 use crate::diag::Findings;
 use crate::expr::formula::{BLOCK, Registers};
-use crate::math::Vec3;
-use crate::model::{Model, MotionModel, Role};
-use crate::recording::{Points, TriggeredEvent};
-use crate::sim::arrows::Loaded;
+use crate::model::{Model, Role};
+use crate::recording::{Entity, Points, TriggeredEvent, channel};
 use crate::sim::formulas::report_not_finite;
 use crate::sim::{Stopped, blew_up};
 
@@ -155,38 +153,13 @@ impl<'a> System<'a> {
         Ok(())
     }
 
-    /// What acts on some particles after `steps` steps, with each applied force apart. A particle
-    /// that is not alive has no forces, and massless ones give nothing.
-    pub fn loads(&self, particles: &[usize], steps: u64) -> Vec<(Loaded, Vec<Vec3>)> {
-        let MotionModel::Forces(forces) = &self.field.system.motion_model else {
-            return Vec::new();
-        };
-        let (tick, mut registers) = (self.field.tick(steps), Registers::default());
-        let mut loads = Vec::with_capacity(particles.len());
-        for neighbours in particles.chunk_by(|a, b| a / BLOCK == b / BLOCK) {
-            let block = &self.blocks[neighbours[0] / BLOCK];
-            let results = forces.tape.run(&tick.motion_model, &block.inputs(), &mut registers);
-            for at in neighbours.iter().map(|particle| particle % BLOCK) {
-                let is_alive = block.is_alive(at, tick.time);
-                let mut each = vec![Vec3::zeros(); forces.forces()];
-                for (result, &[force, axis]) in forces.components.iter().enumerate() {
-                    let value = results.of(result)[at];
-                    each[force][axis] = if is_alive && value.is_finite() { value } else { 0.0 };
-                }
-                let (center, mass) = (row(&block.position, at), block.mass[at]);
-                let is_grounded =
-                    is_alive && self.field.system.ground.is_some() && center[self.field.up] <= 0.0;
-                let loaded = Loaded {
-                    center,
-                    velocity: row(&block.velocity, at),
-                    mass,
-                    weight: self.field.gravity * if is_alive { mass } else { 0.0 },
-                    on_ground: is_grounded.then(|| row(&block.acceleration, at)),
-                };
-                loads.push((loaded, each));
-            }
-        }
-        loads
+    /// Adds a frame to the entity that follows one particle.
+    pub fn record_tracer(&self, particle: usize, time: f64, frame: usize, tracer: &mut Entity) {
+        let (block, at) = (&self.blocks[particle / BLOCK], particle % BLOCK);
+        tracer.note_presence(frame, block.is_alive(at, time));
+        tracer.push(channel::CENTER, row(&block.position, at));
+        tracer.push(channel::VELOCITY, row(&block.velocity, at));
+        tracer.push(channel::ACCELERATION, row(&block.acceleration, at));
     }
 
     pub fn report(&self, findings: &mut Findings) {

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::flight;
-use crate::diag::{Diagnostic, Findings};
 use crate::expr::formula::Moment;
 use crate::math::{Pose, Vec3, place};
-use crate::model::{Body, Force, Model, Role};
-use crate::recording::{Applied, BodyState, MatterId, Recording};
+use crate::model::{Body, Force, MatterId, Model};
+use crate::recording::{Recording, Source, channel};
 use crate::scene::{Mode, Space};
 use crate::sim::engine::Engine;
 use crate::sim::formulas::{FormulaCounts, Sample};
@@ -19,12 +18,19 @@ const GAUSS_POINTS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9
 const MOST_TURN: f64 = 0.5;
 const MOST_PARTS: f64 = 1024.0;
 
+/// A force at a point, and a torque besides any that the force's lever gives.
+struct AppliedLoad {
+    force: Vec3,
+    torque: Vec3,
+    point: Vec3,
+}
+
 /// What `force` does at `time` to a body at `pose`, in world axes.
-fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f64) -> Applied {
+fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f64) -> AppliedLoad {
     let own = force.frame.at(time).pose;
     let point = place(pose, own.translation.vector.component_mul(&body.scale));
     if !is_on.unwrap_or_else(|| force.enabled.at(time)) {
-        return Applied { force: Vec3::zeros(), torque: Vec3::zeros(), point };
+        return AppliedLoad { force: Vec3::zeros(), torque: Vec3::zeros(), point };
     }
     let axes = match force.space {
         Space::Local => pose.rotation * own.rotation,
@@ -32,11 +38,11 @@ fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f
     };
     let (push, twist) = (axes * force.force.at(time), axes * force.torque.at(time));
     match force.mode {
-        Mode::Force => Applied { force: push, torque: twist, point },
+        Mode::Force => AppliedLoad { force: push, torque: twist, point },
         Mode::Acceleration => {
             let torque = pose.rotation
                 * (body.inertia.tensor * pose.rotation.inverse_transform_vector(&twist));
-            Applied { force: push * body.inertia.mass, torque, point }
+            AppliedLoad { force: push * body.inertia.mass, torque, point }
         }
     }
 }
@@ -72,7 +78,8 @@ impl<'a> Forces<'a> {
                     let rotation =
                         exp(own.state.angular_velocity * (time - step.start)) * start.rotation;
                     let pose = Pose { rotation, ..start };
-                    let Applied { force, torque, point } = applied(force, is_on, body, &pose, time);
+                    let AppliedLoad { force, torque, point } =
+                        applied(force, is_on, body, &pose, time);
                     let lever = point - place(&pose, body.inertia.center);
                     sum += Wrench { linear: force, angular: torque }.shifted(lever) * weight;
                 }
@@ -83,17 +90,18 @@ impl<'a> Forces<'a> {
 
     /// Adds the frame that is being recorded. Its bodies must be there already.
     pub fn record(&self, engine: &Engine, time: f64, recording: &mut Recording) {
-        for (at, (force, targets)) in
-            self.model.forces.iter().zip(&mut recording.forces).enumerate()
-        {
-            for (&target, frames) in force.targets.iter().zip(targets) {
-                let is_on = if engine.bodies()[target].is_present {
-                    self.switched[at]
-                } else {
-                    Some(false)
-                };
-                let pose = &recording.bodies[target][recording.frames].pose;
-                frames.push(applied(force, is_on, &self.model.bodies[target], pose, time));
+        let frame = recording.frames;
+        for (at, force) in self.model.forces.iter().enumerate() {
+            for (target, &body) in force.targets.iter().enumerate() {
+                let is_present = engine.bodies()[body].is_present;
+                let is_on = if is_present { self.switched[at] } else { Some(false) };
+                let pose = &recording[MatterId::Body(body)].get(channel::POSE)[frame];
+                let now = applied(force, is_on, &self.model.bodies[body], pose, time);
+                let entity = &mut recording[Source::Force { force: at, target }];
+                entity.note_presence(frame, is_present);
+                entity.push(channel::FORCE, now.force);
+                entity.push(channel::TORQUE, now.torque);
+                entity.push(channel::POINT, now.point);
             }
         }
     }
@@ -148,40 +156,4 @@ pub(super) fn apply_formulas(
         });
         engine.add_force(at, Wrench::of_force(force));
     }
-}
-
-/// Warns of each force that acts and never moves any of its targets.
-pub(in crate::sim) fn check_effect(model: &Model, recording: &Recording, findings: &mut Findings) {
-    for (force, applied) in
-        model.forces.iter().zip(&recording.forces).filter(|_| recording.frames > 1)
-    {
-        let is_still =
-            |&target: &usize| stays_put(&model.bodies[target], &recording.bodies[target], model);
-        if force.targets.is_empty() || !force.targets.iter().all(is_still) {
-            continue;
-        }
-        let body = &model.bodies[force.targets[0]];
-        let strongest = applied[0].iter().map(|frame| frame.force.norm()).fold(0.0, f64::max);
-        let mass = body.inertia.mass;
-        let hint = format!(
-            "its greatest push is {strongest:.3} N, and `{}` is {mass:.3} kg and weighs {:.3} N: raise \
-             the force, lower the `mass`, or write `mode: acceleration`",
-            body.name,
-            mass * model.gravity.norm(),
-        );
-        let text = format!("`{}` never moves `{}`", force.name, body.name);
-        findings.push(Diagnostic::warning(force.span, text).hint(hint));
-    }
-}
-
-fn stays_put(body: &Body, states: &[BodyState], model: &Model) -> bool {
-    // A body that stands on something settles into it a little, with or without a force.
-    let has_weight =
-        matches!(body.role, Role::Dynamic(d) if d.gravity_scale * model.gravity.norm() != 0.0);
-    let slack = if has_weight { 5e-3 } else { 1e-7 };
-    let start = states[0].pose;
-    states.iter().all(|BodyState { pose, .. }| {
-        (pose.translation.vector - start.translation.vector).norm() <= slack * body.reach().min(1.0)
-            && pose.rotation.angle_to(&start.rotation) <= slack
-    })
 }

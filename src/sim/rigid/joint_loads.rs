@@ -6,7 +6,7 @@
 
 use crate::math::Vec3;
 use crate::model::{Model, Role};
-use crate::recording::{JointState, Recording};
+use crate::recording::{Recording, Source, channel};
 use crate::sim::engine::Engine;
 use crate::sim::matter::Step;
 use crate::sim::state::Wrench;
@@ -118,18 +118,16 @@ impl JointLoads {
     }
 
     pub fn record(&self, engine: &Engine, recording: &mut Recording) {
-        for (at, (joint, states)) in
-            engine.model.joints.iter().zip(&mut recording.joints).enumerate()
-        {
+        let frame = recording.frames;
+        for (at, joint) in engine.model.joints.iter().enumerate() {
             let frames = engine.joint_frames(at, |end| engine.bodies()[end].state);
             let Wrench { linear, angular } = self.impulse(at) * (1.0 / engine.seconds());
-            states.push(JointState {
-                position: engine.joint_position(at, &frames),
-                velocity: frames.rates(joint),
-                force: linear,
-                torque: angular,
-                is_intact: engine.is_intact(at),
-            });
+            let entity = &mut recording[Source::Joint(at)];
+            entity.note_presence(frame, engine.is_intact(at));
+            entity.push(channel::COORDINATES, engine.joint_position(at, &frames));
+            entity.push(channel::RATES, frames.rates(joint));
+            entity.push(channel::FORCE, linear);
+            entity.push(channel::TORQUE, angular);
         }
     }
 }

@@ -16,7 +16,6 @@ mod trajectory;
 
 use std::io;
 
-pub(super) use forces::check_effect;
 pub(super) use impacts::Impact;
 
 use super::Stopped;
@@ -25,9 +24,9 @@ use super::formulas::FormulaCounts;
 use super::matter::{Matter, Step};
 use super::state::State;
 use crate::diag::Findings;
-use crate::math::{Vec3, place};
-use crate::model::Role;
-use crate::recording::{BodyState, Quality, Recording};
+use crate::math::{Pose, Vec3, place};
+use crate::model::{MatterId, Role};
+use crate::recording::{Quality, Recording, channel};
 use conservation::Conservation;
 use depenetration::Depenetration;
 use energy::EnergyBalance;
@@ -116,8 +115,16 @@ impl Matter for RigidBodies<'_> {
 
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let time = engine.model.clock.step_time(steps);
-        for (at, states) in recording.bodies.iter_mut().enumerate() {
-            states.push(body_state(engine, at, time));
+        let frame = recording.frames;
+        for (at, body) in engine.bodies().iter().enumerate() {
+            let (state, entity) =
+                (body_state(engine, at, time), &mut recording[MatterId::Body(at)]);
+            // The engine's own flag is never set for a body that is only drawn.
+            let has_spawned = engine.model.bodies[at].spawn.is_none_or(|step| step <= steps);
+            entity.note_presence(frame, has_spawned && body.removed_at.is_none());
+            entity.push(channel::POSE, state.pose);
+            entity.push(channel::VELOCITY, state.velocity);
+            entity.push(channel::ANGULAR_VELOCITY, state.angular_velocity);
         }
         self.forces.record(engine, time, recording);
         self.loads.record(engine, recording);
@@ -150,6 +157,13 @@ impl RigidBodies<'_> {
             self.is_unmeasured.fill(false);
         }
     }
+}
+
+pub(super) struct BodyState {
+    pub pose: Pose,
+    /// That of the centre of mass.
+    pub velocity: Vec3,
+    pub angular_velocity: Vec3,
 }
 
 /// What is recorded of a body at `time`, which is now. One that was removed stays where it was.

@@ -12,8 +12,8 @@ use super::matter::{Matter, Step};
 use crate::diag::Findings;
 use crate::expr::formula::Moment;
 use crate::math::Vec3;
-use crate::model::Model;
-use crate::recording::{MatterId, Recording};
+use crate::model::{MatterId, Model};
+use crate::recording::{Recording, channel};
 use aero::AirForces;
 use recorder::SoftRecorder;
 
@@ -30,11 +30,6 @@ impl SoftBodies {
             air: model.soft_bodies.iter().map(|_| AirForces::default()).collect(),
             formulas: FormulaCounts::default(),
         }
-    }
-
-    /// The air's whole force on a body in the last step.
-    pub fn air_force(&self, at: usize) -> Vec3 {
-        self.air[at].total()
     }
 
     /// The formula forces and the air's, on each particle.
@@ -86,7 +81,11 @@ impl Matter for SoftBodies {
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let time = engine.model.clock.step_time(steps);
         for (at, recorder) in self.recorders.iter_mut().enumerate() {
-            recorder.record(engine.soft_body(at), time);
+            let (soft, frame) = (engine.soft_body(at), recording.frames);
+            let entity = &mut recording[MatterId::SoftBody(at)];
+            entity.note_presence(frame, soft.is_present());
+            entity.push(channel::AIR_FORCE, self.air[at].total());
+            recorder.record(soft, time, entity);
         }
         for (_, soft) in engine.soft_bodies().filter(|_| time >= 0.0) {
             let speed = soft.velocities().iter().map(Vec3::norm).fold(0.0, f64::max);
@@ -108,7 +107,7 @@ impl Matter for SoftBodies {
                 (quality.max_stretch, quality.most_stretched) =
                     (recorder.worst_stretch[0], Some(soft.body().name.to_string()));
             }
-            recording.soft_bodies.push(recorder.finish(soft, findings)?);
+            recorder.finish(soft, &mut recording[MatterId::SoftBody(at)], findings)?;
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Recording a soft body, whose particles grow in number as it tears.
 
 use std::io;
+use std::sync::Arc;
 
 use crate::diag::{Diagnostic, Findings};
-use crate::math::Vec3;
-use crate::recording::{Lineage, Point, Points, SoftRecording};
+use crate::recording::{Entity, Point, Points, Topology, channel};
 use crate::sim::engine::SoftView;
 
 /// A body with no limit of its own is called rubbery once an edge has grown by this share.
@@ -15,8 +15,6 @@ const RUBBERY: [f64; 2] = [0.5, 1.0];
 pub(super) struct SoftRecorder {
     /// Positions and velocities.
     frames: Vec<[Vec<Point>; 2]>,
-    center: Vec<Vec3>,
-    volume: Vec<f64>,
     rest_volume: f64,
     pinned: Vec<bool>,
     /// With their lengths at rest.
@@ -26,7 +24,7 @@ pub(super) struct SoftRecorder {
 }
 
 impl SoftRecorder {
-    pub fn record(&mut self, soft: SoftView, time: f64) {
+    pub fn record(&mut self, soft: SoftView, time: f64, entity: &mut Entity) {
         let (positions, [volume, rest_volume]) = (soft.positions(), soft.volumes());
         if self.frames.last().is_none_or(|[last, _]| last.len() != positions.len()) {
             self.edges = soft.edges();
@@ -45,13 +43,20 @@ impl SoftRecorder {
         self.frames.push(
             [positions, soft.velocities()].map(|all| all.iter().map(|v| v.cast().into()).collect()),
         );
-        self.center.push(soft.center()[0]);
-        self.volume.push(volume);
+        let [center, velocity] = soft.center();
+        entity.push(channel::CENTER, center);
+        entity.push(channel::VELOCITY, velocity);
+        entity.push(channel::VOLUME, volume);
+        entity.push(channel::POINT_COUNT, soft.count() as u32);
     }
 
-    pub fn finish(mut self, soft: SoftView, findings: &mut Findings) -> io::Result<SoftRecording> {
+    pub fn finish(
+        mut self,
+        soft: SoftView,
+        entity: &mut Entity,
+        findings: &mut Findings,
+    ) -> io::Result<()> {
         self.check_stretch(soft, findings);
-        let counts = self.frames.iter().map(|[positions, _]| positions.len() as u32).collect();
         let mut points = Points::new(soft.count(), self.frames.len(), false)?;
         for frame in self.frames {
             for (known, frames) in frame.iter().zip([&mut points.positions, &mut points.velocities])
@@ -64,17 +69,17 @@ impl SoftRecorder {
             }
         }
         self.pinned.resize(soft.count(), false);
-        Ok(SoftRecording {
-            points,
-            lineage: Lineage { parents: soft.parents().to_vec(), counts },
+        entity.set_points(points);
+        entity.topology = Some(Arc::new(Topology {
+            parents: soft.parents().to_vec(),
             triangles: soft.triangles().to_vec(),
             cells: soft.cells().to_vec(),
             segments: soft.segments().to_vec(),
             pinned: self.pinned,
-            center: self.center,
-            volume: self.volume,
+            masses: soft.masses().to_vec(),
             rest_volume: self.rest_volume,
-        })
+        }));
+        Ok(())
     }
 
     fn check_stretch(&self, soft: SoftView, findings: &mut Findings) {

@@ -1,0 +1,83 @@
+//! The animated scene: a recording as nodes that move, deform and change colour, in no format.
+//!
+//! Every writer and the renderer start from an [`AnimatedScene`] and see nothing else, so they all
+//! show the same thing. What they must know before anything is simulated is in a [`SceneSummary`].
+//! Lengths are in metres, along the scene's axes.
+
+mod appearance;
+mod arrays;
+mod deformed_mesh;
+mod node;
+pub mod overlays;
+mod source_stage;
+mod summary;
+mod tables;
+
+use std::collections::HashSet;
+
+pub use appearance::{Appearance, AppearanceTrack, distinct_visible};
+pub use arrays::{Array, Data, arrays};
+pub use deformed_mesh::DeformedMesh;
+pub use node::{Content, Node, PointSet, RigidMeshes};
+pub use source_stage::StageMotion;
+pub use summary::{CameraSummary, GeometrySummary, Instance, SceneSummary};
+pub use tables::{Column, Table};
+
+// Plain values that mean the same to a writer as to the model.
+pub use crate::model::SPHERE_LIGHT_GAIN;
+pub use crate::model::{Clock, Device, Imaging, Light, MOST_IDS, Material, Optics, Part};
+pub use crate::recording::{Point, PointCache};
+pub use crate::scene::{LightKind, RenderQuality};
+
+use crate::model::Model;
+use crate::recording::Recording;
+
+pub struct AnimatedScene<'a> {
+    pub summary: SceneSummary<'a>,
+    /// It ends where the recording does, which may be sooner than the summary's.
+    pub clock: Clock,
+    /// Those with geometry come in the order of the summary's instances.
+    pub nodes: Vec<Node<'a>>,
+    /// The indices of the nodes that have no parent.
+    pub roots: Vec<usize>,
+    looped: Option<Box<AnimatedScene<'a>>>,
+    model: &'a Model,
+    recording: &'a Recording,
+}
+
+impl<'a> AnimatedScene<'a> {
+    pub fn new(model: &'a Model, recording: &'a Recording) -> AnimatedScene<'a> {
+        let nodes = node::nodes(model, recording);
+        AnimatedScene {
+            summary: SceneSummary::new(model),
+            clock: model.clock.cut_to(recording.frames),
+            roots: roots(&nodes),
+            nodes,
+            looped: recording.looped.as_deref().map(|it| Box::new(AnimatedScene::new(model, it))),
+            model,
+            recording,
+        }
+    }
+
+    /// What is to be played, as opposed to measured: under `loop`, its end is blended into its start.
+    pub fn played(&self) -> &AnimatedScene<'a> {
+        self.looped.as_deref().unwrap_or(self)
+    }
+
+    /// The name, label and class of a node that has geometry.
+    pub fn instance_of(&self, node: &Node) -> Option<&Instance<'a>> {
+        node.instance.map(|at| &self.summary.instances[at])
+    }
+
+    /// Every channel as a named array.
+    pub fn arrays(&self) -> Vec<Array<'a>> {
+        arrays(self.model, self.recording)
+    }
+}
+
+/// A group takes the place of its first child.
+fn roots(nodes: &[Node]) -> Vec<usize> {
+    let top = |at: usize| std::iter::successors(Some(at), |&at| nodes[at].parent).last();
+    let mut seen = HashSet::new();
+    (0..nodes.len()).filter_map(top).filter(|&root| seen.insert(root)).collect()
+}

@@ -1,0 +1,52 @@
+//! The motion of a USD stage's prims, in that stage's own terms.
+
+use super::AnimatedScene;
+use crate::asset::usd::Stage;
+use crate::math::Mat4;
+use crate::model::MatterId;
+use crate::recording::channel;
+
+pub struct StageMotion<'a> {
+    pub stage: &'a Stage,
+    /// Those that do not stay as the stage has them, in the order of a walk.
+    pub prims: Vec<PrimMotion<'a>>,
+}
+
+pub struct PrimMotion<'a> {
+    pub path: &'a str,
+    /// One for each frame.
+    pub transforms: Vec<Mat4>,
+    /// Under a parent that moves, the transforms are to the world. Otherwise they are to the parent.
+    pub is_in_world: bool,
+}
+
+impl<'a> AnimatedScene<'a> {
+    /// `None` unless it was made from exactly one stage.
+    pub fn stage_motion(&self) -> Option<StageMotion<'a>> {
+        let [placed] = &self.model.stages[..] else { return None };
+        let (stage, to_stage) = (&*placed.stage, placed.map.try_inverse().unwrap_or_default());
+        let mut prims = Vec::new();
+        for (thing, body) in stage.things.iter().zip(&placed.bodies) {
+            let Some((at, authored)) = *body else { continue };
+            let body = &self.model.bodies[at];
+            let poses = self.recording[MatterId::Body(at)].get(channel::POSE);
+            if !body.is_dynamic() && poses.iter().all(|pose| *pose == authored) {
+                continue;
+            }
+            let within_body = Mat4::new_nonuniform_scaling(&body.scale)
+                * authored.inverse().to_homogeneous()
+                * placed.map
+                * thing.world;
+            let to_parent = thing.parent_world.and_then(|parent| parent.try_inverse());
+            let outer = to_parent.unwrap_or(Mat4::identity()) * to_stage;
+            let transforms =
+                poses.iter().map(|pose| outer * pose.to_homogeneous() * within_body).collect();
+            prims.push(PrimMotion {
+                path: &thing.path,
+                transforms,
+                is_in_world: to_parent.is_none(),
+            });
+        }
+        Some(StageMotion { stage, prims })
+    }
+}

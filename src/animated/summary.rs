@@ -1,0 +1,185 @@
+//! What an animated scene will hold, as far as that is known before it is simulated.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::{Clock, Device, Imaging, Material, Optics, overlays};
+use crate::asset::Image;
+use crate::diag::{Diagnostic, Origin, Span};
+use crate::math::UpAxis;
+use crate::mesh::Primitive;
+use crate::model::{Estimate, MatterId, Model, SoftBody, too_much_disk, too_much_memory};
+use crate::scene::Gltf;
+
+pub struct SceneSummary<'a> {
+    pub variant: u64,
+    pub up: UpAxis,
+    /// With all the frames that the clip can have.
+    pub clock: Clock,
+    pub imaging: &'a Imaging,
+    pub gltf: &'a Gltf,
+    pub images: &'a [Image],
+    /// Every geometry in the order of the arrays, then the soft bodies, then the particle systems.
+    pub instances: Vec<Instance<'a>>,
+    pub cameras: Vec<CameraSummary<'a>>,
+    model: &'a Model,
+}
+
+/// One thing that labels tell from others. Its id is its place in the list, plus one.
+pub struct Instance<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub label: &'a str,
+    pub is_tracked: bool,
+    /// 0 if it is not tracked, or the scene's `classes` lack its label.
+    pub class: u16,
+    pub geometry: GeometrySummary,
+    matter: MatterId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum GeometrySummary {
+    RigidMeshes {
+        may_move: bool,
+    },
+    /// The number is an estimate.
+    DeformedMesh {
+        vertices: usize,
+    },
+    /// `colors` is the most that one point can take in turn.
+    Points {
+        count: usize,
+        colors: usize,
+    },
+}
+
+pub struct CameraSummary<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub optics: Optics,
+}
+
+impl<'a> SceneSummary<'a> {
+    pub fn new(model: &'a Model) -> SceneSummary<'a> {
+        let cameras = model.cameras_and_lights.iter().filter_map(|mounted| match mounted.device {
+            Device::Camera(optics) => {
+                Some(CameraSummary { name: &mounted.name, span: mounted.span, optics })
+            }
+            Device::Light(_) => None,
+        });
+        SceneSummary {
+            variant: model.variant,
+            up: model.up,
+            clock: model.clock,
+            imaging: &model.imaging,
+            gltf: &model.gltf,
+            images: &model.textures,
+            instances: MatterId::all(model).map(|matter| instance(matter, model)).collect(),
+            cameras: cameras.collect(),
+            model,
+        }
+    }
+
+    pub fn tracked(&self) -> impl Iterator<Item = &Instance<'a>> {
+        self.instances.iter().filter(|instance| instance.is_tracked)
+    }
+
+    /// The id of each label that a tracked instance has.
+    pub fn classes(&self) -> BTreeMap<String, u16> {
+        let classed = self.instances.iter().filter(|instance| instance.class > 0);
+        classed.map(|instance| (instance.label.to_owned(), instance.class)).collect()
+    }
+
+    pub fn materials_of(&self, instance: &Instance) -> Vec<&'a Material> {
+        let model = self.model;
+        match instance.matter {
+            MatterId::Body(at) => {
+                model.bodies[at].parts.iter().flat_map(|part| &part.materials).collect()
+            }
+            MatterId::SoftBody(at) => model.soft_bodies[at].materials.iter().collect(),
+            MatterId::Particles(at) => vec![&model.particles[at].material],
+        }
+    }
+
+    /// The image of each dome light that has one, with the light's name and where that is written.
+    pub fn skies(&self) -> impl Iterator<Item = (&'a str, Span, &'a Image)> + use<'a> {
+        self.model.cameras_and_lights.iter().filter_map(|mounted| match &mounted.device {
+            Device::Light(light) => {
+                Some((&*mounted.name, mounted.span, light.sky.as_ref()?.image.as_ref()?))
+            }
+            Device::Camera(_) => None,
+        })
+    }
+
+    /// How many USD stages it was made from.
+    pub fn source_stages(&self) -> usize {
+        self.model.stages.len()
+    }
+
+    /// About what all its channels take.
+    pub fn channel_bytes(&self) -> u64 {
+        Estimate::of(self.model).recording
+    }
+
+    /// About what the meshes of files take, each counted once.
+    pub fn mesh_bytes(&self) -> u64 {
+        let solids = self.model.bodies.iter().flat_map(|body| body.solids());
+        let meshes: HashMap<_, _> = solids
+            .filter_map(|solid| match &solid.primitive {
+                Primitive::Mesh(mesh, _) => Some((Arc::as_ptr(mesh), mesh)),
+                _ => None,
+            })
+            .collect();
+        let surfaces = meshes.values().flat_map(|mesh| &mesh.surfaces);
+        surfaces.map(|it| (32 * it.positions.len() + 12 * it.triangles.len()) as u64).sum()
+    }
+
+    pub fn overlay_bytes(&self) -> u64 {
+        overlays::size(self.model)
+    }
+
+    /// About how much memory simulating it and copying it into a file take.
+    pub fn memory(&self) -> u64 {
+        Estimate::of(self.model).memory
+    }
+
+    /// The error for needing more memory or disk than a variant may. Each number of bytes comes
+    /// with what to lower.
+    pub fn over_budget(
+        &self,
+        at: Origin,
+        (memory, less_memory): (u64, &str),
+        (disk, less_disk): (u64, &str),
+    ) -> Option<Diagnostic> {
+        too_much_memory(memory, self.model.max_memory, at, less_memory)
+            .or_else(|| too_much_disk(disk, at, less_disk))
+    }
+}
+
+fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
+    let ((name, span, events), tags) = (matter.in_model(model), matter.tags(model));
+    let geometry = match matter {
+        MatterId::Body(at) => {
+            let body = &model.bodies[at];
+            GeometrySummary::RigidMeshes { may_move: body.is_dynamic() || body.motion.is_some() }
+        }
+        MatterId::SoftBody(at) => {
+            GeometrySummary::DeformedMesh { vertices: vertices(&model.soft_bodies[at]) }
+        }
+        MatterId::Particles(at) => GeometrySummary::Points {
+            count: model.particles[at].number(),
+            colors: super::node::most_colors(events),
+        },
+    };
+    let class = tags.tracked.then(|| model.imaging.class(&tags.label)).flatten().unwrap_or(0);
+    Instance { name, span, label: &tags.label, is_tracked: tags.tracked, class, geometry, matter }
+}
+
+/// A rope has a ring around each particle. A surface has half as many as faces, and some more at seams.
+fn vertices(soft: &SoftBody) -> usize {
+    let lattice = &soft.layout.lattice;
+    match lattice.is_rope() {
+        true => 9 * lattice.particles(),
+        false => lattice.skin.as_ref().unwrap_or(&lattice.surface).faces.len() * 3 / 5,
+    }
+}

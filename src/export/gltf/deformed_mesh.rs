@@ -1,0 +1,55 @@
+//! A deformed mesh, as morph targets in world coordinates for each of its materials.
+
+use std::io;
+
+use gltf::json::{Index, Node};
+
+use super::GltfBuilder;
+use super::morph_targets::VertexAnimation;
+use crate::animated::{self, DeformedMesh, Material, Point};
+use crate::math::Vec3;
+
+impl GltfBuilder<'_> {
+    pub(super) fn deformed_mesh(
+        &mut self,
+        node: Index<Node>,
+        source: &animated::Node,
+        mesh: &DeformedMesh,
+    ) -> io::Result<()> {
+        let turned =
+            |vectors: Vec<Vec3>| vectors.iter().map(|v| self.point(v.cast().into())).collect();
+        let frames = (0..self.clock.frames).map(|frame| Ok(mesh.frame(frame)?.map(turned)));
+        let frames: Vec<[Vec<Point>; 2]> = frames.collect::<io::Result<_>>()?;
+        let appearances = source.appearance.by_frame(0, self.clock.frames);
+        self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
+            for (patch, material) in mesh.materials.iter().enumerate() {
+                let (vertices, triangles) = mesh.patch(patch);
+                if triangles.is_empty() {
+                    continue;
+                }
+                let of_patch = |all: &[Point]| vertices.iter().map(|&at| all[at]).collect();
+                let uvs: Vec<[f32; 2]> =
+                    vertices.iter().map(|&at| mesh.uvs[at].map(|part| part as f32)).collect();
+                let animation = VertexAnimation {
+                    positions: &|frame| of_patch(&frames[frame][0]),
+                    normals: Some(&|frame| of_patch(&frames[frame][1])),
+                    moves: &|frame| frames[frame] != frames[frame - 1],
+                    triangles: &triangles,
+                    uvs: Some(&uvs),
+                    material: builder.material(&Material {
+                        is_two_sided: mesh.is_two_sided,
+                        textures: [material.textures[0], None, material.textures[2]],
+                        ..appearance.apply(material)
+                    }),
+                };
+                let drawn = if mesh.materials.len() > 1 {
+                    builder.child(holder, format!("material{patch}"))
+                } else {
+                    holder
+                };
+                builder.morph_targets(drawn, &animation);
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Rigid meshes: unit shapes, scaled to size under a node that moves.
+
+use gltf::json::animation::Property;
+use gltf::json::buffer::Target;
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Index, Mesh, Node, mesh};
+
+use super::GltfBuilder;
+use super::document::{Document, PrimitiveData};
+use crate::animated::{self, Material, RigidMeshes};
+use crate::math::{Mat3, Vec3};
+use crate::mesh::{Primitive, Solid, Surface};
+
+impl GltfBuilder<'_> {
+    pub(super) fn rigid_meshes(
+        &mut self,
+        node: Index<Node>,
+        source: &animated::Node,
+        meshes: &RigidMeshes,
+    ) {
+        let poses: Vec<_> = source.poses.iter().map(|pose| self.converted(pose)).collect();
+        // Half is for its shift, and half for how far a turn swings its farthest corner.
+        let half =
+            if source.scales.is_some() { 0.0 } else { self.scene.summary.gltf.tolerance / 2.0 };
+        let tolerances =
+            if half > 0.0 { [half, half / meshes.reach().max(1e-9)] } else { [0.0; 2] };
+        self.animation.pose_within(&mut self.document, node, poses.into_iter(), tolerances);
+        if let Some(scales) = &source.scales {
+            let scales: Vec<[f32; 3]> =
+                scales.iter().map(|scale| (self.to_y_up.abs() * scale).cast().into()).collect();
+            self.document.node(node).scale = Some(scales[0]);
+            self.animation.key(&mut self.document, node, Property::Scale, &scales);
+        }
+        let appearances = source.appearance.by_frame(0, self.clock.frames);
+        self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
+            for part in meshes.visible() {
+                let pose = builder.reoriented(&part.solid.pose);
+                let fills_node = meshes.is_single()
+                    && source.scales.is_none()
+                    && part.solid.stretch.m11 > 0.0
+                    && pose.translation.vector == Vec3::zeros()
+                    && pose.rotation.imag().norm() < 1e-9;
+                let mut drawn = holder;
+                if !fills_node {
+                    drawn = builder.child(holder, &part.name);
+                    builder.animation.pose(&mut builder.document, drawn, std::iter::once(pose));
+                }
+                builder.draw(
+                    drawn,
+                    &part.solid,
+                    &part
+                        .materials
+                        .iter()
+                        .map(|material| appearance.apply(material))
+                        .collect::<Vec<_>>(),
+                );
+            }
+        });
+    }
+
+    fn draw(&mut self, node: Index<Node>, solid: &Solid, materials: &[Material]) {
+        // A node cannot shear, so a sheared solid gets vertices of its own.
+        let baked = solid.scale().is_none().then_some(solid.stretch);
+        let mesh = self.shape_mesh(&solid.primitive, baked, materials);
+        let node = self.document.node(node);
+        node.mesh = Some(mesh);
+        node.scale =
+            solid.scale().map(|scale| scale.cast().into()).filter(|scale| *scale != [1.0; 3]);
+    }
+
+    /// `materials` has one for each of the shape's surfaces.
+    pub(super) fn shape_mesh(
+        &mut self,
+        primitive: &Primitive,
+        stretch: Option<Mat3>,
+        materials: &[Material],
+    ) -> Index<Mesh> {
+        let is_textured = |material: &Material| material.textures.iter().any(Option::is_some);
+        let wants_uvs =
+            materials.iter().any(is_textured) || matches!(primitive, Primitive::Mesh(..));
+        let indices: Vec<_> = materials.iter().map(|material| self.material(material)).collect();
+        let key = (
+            format!("{primitive:?} {stretch:?} {wants_uvs}"),
+            indices.iter().map(Index::value).collect(),
+        );
+        if let Some(&mesh) = self.meshes.get(&key) {
+            return mesh;
+        }
+        let stored = self.primitives.entry(key.0.clone()).or_insert_with(|| {
+            let store = |(surface, material): (&Surface, &Material)| {
+                let surface = surface.clone().stretched(&stretch.unwrap_or(Mat3::identity()));
+                store(&mut self.document, surface, wants_uvs, material.textures[1].is_some())
+            };
+            primitive.surfaces().iter().zip(materials).map(store).collect()
+        });
+        let painted = stored.iter().zip(indices).map(|(primitive, material)| mesh::Primitive {
+            material: Some(material),
+            ..primitive.clone()
+        });
+        let mesh = self.document.mesh(painted.collect());
+        *self.meshes.entry(key).or_insert(mesh)
+    }
+}
+
+fn store(
+    document: &mut Document,
+    surface: Surface,
+    wants_uvs: bool,
+    wants_tangents: bool,
+) -> mesh::Primitive {
+    let singles =
+        |vectors: &[Vec3]| vectors.iter().map(|v| v.cast().into()).collect::<Vec<[f32; 3]>>();
+    let uvs: Option<Vec<_>> = wants_uvs
+        .then(|| surface.uvs_or_planar().iter().map(|uv| uv.map(|part| part as f32)).collect());
+    let mut stored = document.primitive(&PrimitiveData {
+        positions: &singles(&surface.positions),
+        normals: Some(&singles(&surface.normals)[..]).filter(|normals| !normals.is_empty()),
+        uvs: uvs.as_deref(),
+        triangles: &surface.triangles,
+    });
+    let vertices = Some(Target::ArrayBuffer);
+    if !surface.colors.is_empty() {
+        stored.attributes.insert(
+            Valid(mesh::Semantic::Colors(0)),
+            document.floats(&singles(&surface.colors), vertices),
+        );
+    }
+    if wants_tangents && !surface.normals.is_empty() {
+        stored.attributes.insert(
+            Valid(mesh::Semantic::Tangents),
+            document.floats(&surface.tangents(), vertices),
+        );
+    }
+    stored
+}

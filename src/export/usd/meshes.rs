@@ -1,0 +1,178 @@
+//! Rigid and deformed meshes.
+
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+
+use super::UsdBuilder;
+use super::layer::{AttributeValue, Prim, Value};
+use super::library::{extent, image_coordinates};
+use crate::animated::{Appearance, DeformedMesh, Material, Node, RigidMeshes, distinct_visible};
+use crate::math::Vec3;
+
+/// How many frames before its own a switch is made, so that it is not blended through the last one.
+const SWITCH_LEAD: f64 = 0.01;
+
+impl<'a> UsdBuilder<'a> {
+    pub(super) fn rigid_meshes(&mut self, prim: &mut Prim<'a>, node: &Node, meshes: &RigidMeshes) {
+        self.for_each_appearance(prim, node, |builder, holder, appearance| {
+            for part in meshes.visible() {
+                let materials: Vec<Material> =
+                    part.materials.iter().map(|material| appearance.apply(material)).collect();
+                let map = part.solid.pose.to_homogeneous() * part.solid.stretch.to_homogeneous();
+                builder.shared.draw(
+                    holder,
+                    if part.name.is_empty() || *part.name == *node.name {
+                        "shape"
+                    } else {
+                        &part.name
+                    },
+                    &part.solid.primitive,
+                    map,
+                    &materials,
+                );
+            }
+        });
+    }
+
+    /// Draws a copy in each colour that it ever has. Blender ignores a visibility that changes, so
+    /// a copy that is not wanted is also scaled to nothing.
+    fn for_each_appearance(
+        &mut self,
+        prim: &mut Prim<'a>,
+        node: &Node,
+        mut draw: impl FnMut(&mut Self, &mut Prim<'a>, Appearance),
+    ) {
+        let appearances = node.appearance.by_frame(0, self.scene.clock.frames);
+        if appearances.iter().all(|appearance| *appearance == Appearance::Original) {
+            return draw(self, prim, Appearance::Original);
+        }
+        for (number, appearance) in distinct_visible(&appearances).into_iter().enumerate() {
+            let mut keys = vec![(0.0, appearances[0] == appearance)];
+            for frame in (1..appearances.len()).filter(|&frame| {
+                (appearances[frame] == appearance) != (appearances[frame - 1] == appearance)
+            }) {
+                let is_shown = appearances[frame] == appearance;
+                keys.extend([
+                    (frame as f64 - 2.0 * SWITCH_LEAD, !is_shown),
+                    (frame as f64 - SWITCH_LEAD, is_shown),
+                ]);
+            }
+            let switch = prim.adopt(Prim::new("Xform", &format!("look{number}")));
+            switch.key(
+                "token",
+                "visibility",
+                keys.iter().map(|&(time, on)| {
+                    (time, Value::token(if on { "inherited" } else { "invisible" }))
+                }),
+            );
+            switch.key(
+                "float3",
+                "xformOp:scale",
+                keys.iter().map(|&(time, on)| (time, Value::Vector(vec![f32::from(on); 3]))),
+            );
+            switch.order_transforms();
+            draw(self, switch, appearance);
+        }
+    }
+
+    pub(super) fn deformed_mesh(
+        &mut self,
+        prim: &mut Prim<'a>,
+        node: &Node,
+        mesh: &'a DeformedMesh<'a>,
+    ) {
+        let (tears, frames) = (mesh.topology_changes(), self.scene.clock.frames);
+        self.for_each_appearance(prim, node, |builder, holder, appearance| {
+            let materials = mesh.materials.iter().enumerate();
+            for (patch, material) in materials.filter(|(patch, _)| mesh.patches.contains(patch)) {
+                let (tears, last) = (tears.clone(), RefCell::default());
+                let surface =
+                    holder.adopt(Rc::new(DeformedPatch { mesh, patch, tears, last }).prim(frames));
+                let material =
+                    Material { is_two_sided: mesh.is_two_sided, ..appearance.apply(material) };
+                builder.shared.paint(surface, &material, 1.0);
+            }
+        });
+    }
+}
+
+/// Vertices of a deformed mesh, and triangles over that list.
+type Topology = (Vec<usize>, Vec<[u32; 3]>);
+
+/// One material's part of a deformed mesh, whose topology changes as it tears.
+struct DeformedPatch<'a> {
+    mesh: &'a DeformedMesh<'a>,
+    patch: usize,
+    /// The frames in which it is new.
+    tears: Vec<usize>,
+    /// The last one asked for, with its frame.
+    last: RefCell<Option<(usize, Rc<Topology>)>>,
+}
+
+impl<'a> DeformedPatch<'a> {
+    fn topology(&self, frame: usize) -> Rc<Topology> {
+        let since = self.tears[self.tears.partition_point(|&tear| tear <= frame) - 1];
+        let mut last = self.last.borrow_mut();
+        last.take_if(|(known, _)| *known != since);
+        last.get_or_insert_with(|| (since, Rc::new(self.mesh.patch_at(self.patch, since))))
+            .1
+            .clone()
+    }
+
+    /// Its positions (0) or normals (1) in a frame.
+    fn vectors(&self, which: usize, frame: usize) -> io::Result<Vec<Vec3>> {
+        let all = self.mesh.frame(frame)?;
+        Ok(self.topology(frame).0.iter().map(|&at| all[which][at]).collect())
+    }
+
+    fn prim(self: &Rc<Self>, frames: usize) -> Prim<'a> {
+        let sampled = |at: Vec<usize>, value: fn(&Self, usize) -> io::Result<Value>| {
+            let patch = self.clone();
+            AttributeValue::Samples(
+                at.iter().map(|&frame| frame as f64).collect(),
+                Box::new(move |sample| value(&patch, at[sample])),
+            )
+        };
+        let at_tears = |value: fn(&Self, usize) -> io::Result<Value>| match value(self, 0) {
+            Ok(only) if self.tears.len() == 1 => AttributeValue::Constant(only),
+            _ => sampled(self.tears.clone(), value),
+        };
+        let always = |value| sampled((0..frames).collect(), value);
+        let mut mesh = Prim::new("Mesh", "surface");
+        mesh.set("token", "subdivisionScheme", Value::token("none")).is_uniform = true;
+        mesh.add(
+            "int[]",
+            "faceVertexCounts",
+            at_tears(|patch, frame| Ok(Value::Ints(vec![3; patch.topology(frame).1.len()]))),
+        );
+        mesh.add(
+            "int[]",
+            "faceVertexIndices",
+            at_tears(|patch, frame| {
+                Ok(Value::Ints(patch.topology(frame).1.as_flattened().to_vec()))
+            }),
+        );
+        let uvs = at_tears(|patch, frame| {
+            Ok(image_coordinates(patch.topology(frame).0.iter().map(|&at| patch.mesh.uvs[at])))
+        });
+        mesh.add("texCoord2f[]", "primvars:st", uvs).interpolation = Some("vertex");
+        mesh.add(
+            "point3f[]",
+            "points",
+            always(|patch, frame| Ok(Value::vectors(patch.vectors(0, frame)?))),
+        );
+        mesh.add(
+            "normal3f[]",
+            "normals",
+            always(|patch, frame| Ok(Value::vectors(patch.vectors(1, frame)?))),
+        )
+        .interpolation = Some("vertex");
+        mesh.add(
+            "float3[]",
+            "extent",
+            always(|patch, frame| Ok(extent(patch.vectors(0, frame)?, 0.0))),
+        );
+        mesh
+    }
+}

@@ -1,0 +1,179 @@
+//! What a row of the table of outputs must be able to do.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+use crate::animated::{AnimatedScene, Optics, SceneSummary, Table};
+use crate::diag::Findings;
+use crate::render::{AnimatedCamera, Annotation, RenderScene, VisibilityBuffer};
+
+pub trait SeekWrite: Write + Seek {}
+impl<T: Write + Seek> SeekWrite for T {}
+
+/// A file that belongs beside another: its name and its bytes.
+pub type Companion<'a> = (String, Cow<'a, [u8]>);
+
+/// What every writer tells before anything is simulated.
+pub trait Writer: Sync {
+    /// About how many bytes its files take for one variant.
+    fn size(&self, summary: &SceneSummary) -> u64;
+
+    /// Says what it cannot hold, or would leave out.
+    fn check(&self, _summary: &SceneSummary, _findings: &mut Findings) {}
+
+    /// What it needs besides the recording and one rendered frame.
+    fn memory(&self, _summary: &SceneSummary) -> MemoryUse {
+        MemoryUse::default()
+    }
+
+    /// Whether its files hold class ids, which must then agree across a dataset.
+    fn has_class_ids(&self) -> bool {
+        false
+    }
+
+    /// How the files of all variants are joined into one, if they are.
+    fn merger(&self) -> Option<&dyn DatasetMerger> {
+        None
+    }
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Default)]
+pub struct MemoryUse {
+    /// Held for as long as the variant is written.
+    pub resident: u64,
+    /// Held for a while, and never together with a frame or another writer's.
+    pub transient: u64,
+}
+
+/// Writes one file for a variant.
+pub trait SceneWriter: Writer {
+    fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()>;
+
+    fn companions<'a>(&self, _scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
+        Ok(Vec::new())
+    }
+
+    /// Those of its companions that are not named by their content.
+    fn fixed_companions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// What a single file of it may end in, besides its own names, if it alone is asked for.
+    fn other_extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+}
+
+/// Writes a file for each frame of each camera.
+pub trait FrameWriter: Writer {
+    fn extension(&self) -> &'static str;
+
+    fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()>;
+
+    /// Whether this frame gets a file.
+    fn covers(&self, _frame: &CameraFrame) -> bool {
+        true
+    }
+}
+
+/// Writes one file for each camera.
+pub trait CameraWriter: Writer {
+    fn begin<'a>(
+        &self,
+        clip: CameraClip<'a>,
+        out: BufWriter<File>,
+    ) -> io::Result<Box<dyn FrameSink + 'a>>;
+
+    /// Whether its sink wants the rendered frames.
+    fn needs_frames(&self) -> bool {
+        true
+    }
+}
+
+/// A camera's file while it is being written.
+pub trait FrameSink {
+    fn add(&mut self, frame: &CameraFrame) -> io::Result<()>;
+
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
+
+/// One camera through a variant.
+#[derive(Clone, Copy)]
+pub struct CameraClip<'a> {
+    pub scene: &'a RenderScene<'a>,
+    pub camera: &'a AnimatedCamera,
+    /// Those that get images.
+    pub frames: &'a [usize],
+}
+
+/// One rendered frame of a camera.
+pub struct CameraFrame<'a> {
+    pub camera: &'a AnimatedCamera,
+    pub visibility: &'a VisibilityBuffer<'a>,
+    /// What its files are named, without their extensions.
+    pub stem: String,
+    annotations: std::cell::OnceCell<Vec<Annotation>>,
+}
+
+impl<'a> CameraFrame<'a> {
+    pub(super) fn new(
+        camera: &'a AnimatedCamera,
+        visibility: &'a VisibilityBuffer<'a>,
+        stem: String,
+    ) -> Self {
+        CameraFrame { camera, visibility, stem, annotations: Default::default() }
+    }
+
+    /// The width and height in pixels.
+    pub fn size(&self) -> [usize; 2] {
+        self.camera.optics.size
+    }
+
+    /// They take rays of their own, so they are worked out only if a writer asks.
+    pub fn annotations(&self) -> &[Annotation] {
+        self.annotations.get_or_init(|| self.visibility.annotations())
+    }
+}
+
+/// Joins the files of one format into one for the whole dataset.
+pub trait DatasetMerger {
+    /// In the dataset's folder.
+    fn file_name(&self) -> &'static str;
+
+    /// Whether simkiln wrote the file at `path`. `None` if there is nothing there to lose.
+    fn is_ours(&self, path: &Path) -> Option<bool>;
+
+    fn merge(&self, dataset: &Dataset, out: BufWriter<File>) -> io::Result<()>;
+}
+
+/// An output folder, as a merger sees it.
+pub struct Dataset<'a> {
+    pub folder: &'a Path,
+    /// The format's file in each variant, as a path from the folder.
+    pub parts: &'a [String],
+    /// Makes a table with a row for each variant's report.
+    pub reports: &'a dyn Fn() -> Table,
+}
+
+pub fn pixels(optics: &Optics) -> u64 {
+    (optics.size[0] * optics.size[1]) as u64
+}
+
+/// How many frames get images.
+fn imaged_frames(summary: &SceneSummary) -> u64 {
+    summary.imaging.render.frames.among(summary.clock.frames).len() as u64
+}
+
+/// In all the images of all cameras.
+pub fn all_pixels(summary: &SceneSummary) -> u64 {
+    imaged_frames(summary)
+        * summary.cameras.iter().map(|camera| pixels(&camera.optics)).sum::<u64>()
+}
+
+/// The most that all the images of all cameras can have.
+pub fn all_annotations(summary: &SceneSummary) -> u64 {
+    imaged_frames(summary) * (summary.cameras.len() * summary.tracked().count()) as u64
+}

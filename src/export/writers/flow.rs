@@ -1,0 +1,31 @@
+//! Optical flow to the next frame.
+
+use std::io::{self, Write};
+
+use crate::animated::SceneSummary;
+use crate::export::npz;
+use crate::export::writer::{CameraFrame, FrameWriter, Writer, all_pixels};
+
+pub struct FlowWriter;
+
+impl Writer for FlowWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        8 * all_pixels(summary)
+    }
+}
+
+impl FrameWriter for FlowWriter {
+    fn extension(&self) -> &'static str {
+        "npy"
+    }
+
+    fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
+        let [width, height] = frame.size();
+        let flow = frame.visibility.flow(&frame.camera.at(frame.visibility.frame.index + 1))?;
+        npz::write_floats(flow.as_flattened(), &[height, width, 2], out)
+    }
+
+    fn covers(&self, frame: &CameraFrame) -> bool {
+        frame.visibility.frame.index + 1 < frame.camera.poses.len()
+    }
+}

@@ -1,0 +1,26 @@
+//! Binary glTF.
+
+use std::io;
+
+use crate::animated::{AnimatedScene, SceneSummary};
+use crate::diag::Findings;
+use crate::export::gltf;
+use crate::export::writer::{SceneWriter, SeekWrite, Writer};
+
+pub struct GlbWriter;
+
+impl Writer for GlbWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        gltf::size(summary)
+    }
+
+    fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
+        gltf::check(summary, findings);
+    }
+}
+
+impl SceneWriter for GlbWriter {
+    fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
+        gltf::build(scene.played())?.write_binary(out)
+    }
+}

@@ -1,0 +1,60 @@
+//! The rigid states and the contacts as tables, and the dataset's reports as one more.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use crate::animated::{AnimatedScene, GeometrySummary, SceneSummary};
+use crate::export::parquet::write_table;
+use crate::export::writer::{Companion, Dataset, DatasetMerger, SceneWriter, SeekWrite, Writer};
+
+const CONTACTS_FILE: &str = "contacts.parquet";
+
+pub struct ParquetWriter;
+
+impl Writer for ParquetWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        let is_rigid =
+            |geometry: &GeometrySummary| matches!(geometry, GeometrySummary::RigidMeshes { .. });
+        let rigid = summary.instances.iter().map(|instance| instance.geometry).filter(is_rigid);
+        (120 * rigid.count() * summary.clock.frames) as u64
+    }
+
+    fn merger(&self) -> Option<&dyn DatasetMerger> {
+        Some(self)
+    }
+}
+
+impl SceneWriter for ParquetWriter {
+    fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
+        write_table(&scene.state_table(), out)
+    }
+
+    fn companions<'a>(&self, scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
+        let mut bytes = Vec::new();
+        write_table(&scene.contact_table(), &mut bytes)?;
+        Ok(vec![(CONTACTS_FILE.to_owned(), bytes.into())])
+    }
+
+    fn fixed_companions(&self) -> &'static [&'static str] {
+        &[CONTACTS_FILE]
+    }
+}
+
+impl DatasetMerger for ParquetWriter {
+    fn file_name(&self) -> &'static str {
+        "manifest.parquet"
+    }
+
+    /// A table of ours names its writer just before its end.
+    fn is_ours(&self, path: &Path) -> Option<bool> {
+        let names_us = |bytes: Vec<u8>| {
+            bytes.starts_with(b"PAR1") && bytes.windows(7).rev().any(|word| word == b"simkiln")
+        };
+        path.exists().then(|| fs::read(path).is_ok_and(names_us))
+    }
+
+    fn merge(&self, dataset: &Dataset, out: BufWriter<File>) -> io::Result<()> {
+        write_table(&(dataset.reports)(), out)
+    }
+}

@@ -1,0 +1,38 @@
+//! Shaded pictures.
+
+use std::io::{self, Write};
+
+use crate::animated::SceneSummary;
+use crate::diag::Findings;
+use crate::export::cameras::check;
+use crate::export::png;
+use crate::export::writer::{CameraFrame, FrameWriter, MemoryUse, Writer, all_pixels};
+use crate::render;
+
+pub struct RgbWriter;
+
+impl Writer for RgbWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        all_pixels(summary)
+    }
+
+    fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
+        check::images(summary, findings);
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryUse {
+        let images = summary.images.iter().chain(summary.skies().map(|(.., image)| image));
+        MemoryUse { resident: images.map(|image| image.memory()).sum(), transient: 0 }
+    }
+}
+
+impl FrameWriter for RgbWriter {
+    fn extension(&self) -> &'static str {
+        "png"
+    }
+
+    fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
+        let quality = frame.visibility.frame.scene.summary.imaging.render.quality;
+        png::write_picture(&render::picture(frame.visibility, quality), out)
+    }
+}

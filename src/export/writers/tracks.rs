@@ -1,0 +1,86 @@
+//! `tracks.npz`: points of surfaces, followed through every frame.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+
+use crate::animated::{Array, Data, SceneSummary};
+use crate::diag::Findings;
+use crate::export::cameras::check;
+use crate::export::npz;
+use crate::export::writer::{CameraClip, CameraFrame, CameraWriter, FrameSink, MemoryUse, Writer};
+use crate::render::{self, PointTracks};
+
+/// A point in a frame: in space, in the image, and its flag.
+const POINT_BYTES: u64 = 41;
+
+pub struct TracksWriter;
+
+fn bytes_of_a_camera(summary: &SceneSummary) -> u64 {
+    summary.clock.frames as u64 * summary.imaging.render.track_points * POINT_BYTES
+}
+
+impl Writer for TracksWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        summary.cameras.len() as u64 * bytes_of_a_camera(summary)
+    }
+
+    fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
+        check::anything_tracked(summary, findings);
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryUse {
+        MemoryUse { resident: 0, transient: 2 * bytes_of_a_camera(summary) }
+    }
+}
+
+impl CameraWriter for TracksWriter {
+    fn begin<'a>(
+        &self,
+        clip: CameraClip<'a>,
+        out: BufWriter<File>,
+    ) -> io::Result<Box<dyn FrameSink + 'a>> {
+        Ok(Box::new(TracksFile { clip, out }))
+    }
+
+    /// It casts rays of its own, in the frames that get no image too.
+    fn needs_frames(&self) -> bool {
+        false
+    }
+}
+
+struct TracksFile<'a> {
+    clip: CameraClip<'a>,
+    out: BufWriter<File>,
+}
+
+impl FrameSink for TracksFile<'_> {
+    fn add(&mut self, _: &CameraFrame) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        let CameraClip { scene, camera, frames } = self.clip;
+        npz::write(&arrays(render::tracks(scene, camera, frames)?, camera.poses.len()), self.out)
+    }
+}
+
+fn arrays(tracks: PointTracks, frames: usize) -> Vec<Array<'static>> {
+    let PointTracks { instances, queries, points, pixels, occluded } = tracks;
+    let count = instances.len();
+    let points = points.into_iter().flat_map(<[f64; 3]>::from).collect();
+    vec![
+        Array::new("points_2d", &[frames, count, 2], Data::Doubles(pixels.into_flattened())),
+        Array::new("points_3d", &[frames, count, 3], Data::Doubles(points)),
+        Array::new("occluded", &[frames, count], Data::Flags(occluded)),
+        Array::new(
+            "instance",
+            &[count],
+            Data::Indices(instances.iter().map(|&at| at as u32 + 1).collect()),
+        ),
+        Array::new(
+            "query_frame",
+            &[count],
+            Data::Indices(queries.iter().map(|&at| at as u32).collect()),
+        ),
+    ]
+}

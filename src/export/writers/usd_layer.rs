@@ -1,0 +1,36 @@
+//! The motion of a USD stage's bodies, as a text layer over that stage.
+
+use std::io;
+
+use crate::animated::{AnimatedScene, SceneSummary};
+use crate::diag::{Diagnostic, Findings, Span};
+use crate::export::usd;
+use crate::export::writer::{SceneWriter, SeekWrite, Writer};
+
+pub struct UsdLayerWriter;
+
+impl Writer for UsdLayerWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        usd::text_size(summary)
+    }
+
+    fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
+        let stages = summary.source_stages();
+        if stages != 1 {
+            let text = format!("`usd-layer` lies over one USD stage, and the scene has {stages}");
+            findings.push(
+                Diagnostic::error(Span::Nowhere, text).hint("write `usdc` for the whole scene"),
+            );
+        }
+    }
+}
+
+impl SceneWriter for UsdLayerWriter {
+    fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
+        usd::write_text(&usd::motion_layer(scene.played())?, out)
+    }
+
+    fn other_extensions(&self) -> &'static [&'static str] {
+        &["usda", "usd"]
+    }
+}

@@ -1,0 +1,28 @@
+//! Binary USD, with its images beside it.
+
+use std::io;
+
+use crate::animated::{AnimatedScene, SceneSummary};
+use crate::export::usd;
+use crate::export::writer::{Companion, SceneWriter, SeekWrite, Writer};
+
+pub struct UsdcWriter;
+
+impl Writer for UsdcWriter {
+    fn size(&self, summary: &SceneSummary) -> u64 {
+        usd::binary_size(summary)
+    }
+}
+
+impl SceneWriter for UsdcWriter {
+    fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
+        usd::write_binary(&usd::build(scene.played())?, out)
+    }
+
+    fn companions<'a>(&self, scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
+        Ok(usd::images(scene.summary.images)
+            .into_iter()
+            .map(|(name, bytes)| (name, bytes.into()))
+            .collect())
+    }
+}

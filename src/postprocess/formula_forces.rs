@@ -1,0 +1,75 @@
+//! Each formula force by itself, for showing. The solver only ever needs their sum.
+
+use std::io;
+
+use crate::expr::formula::{Inputs, Moment, Registers};
+use crate::math::Vec3;
+use crate::model::{Clock, ForceField};
+use crate::recording::{Entity, Point, channel};
+use crate::sim::formulas::{Evaluator, Sample, columns, state};
+
+/// `frame` counts from the start of the warm-up.
+fn moment(clock: &Clock, frame: usize, number: usize) -> Moment {
+    let step = (frame * clock.steps_per_frame) as u64;
+    Moment { time: clock.step_time(step), step, number, ..Moment::default() }
+}
+
+/// For each force of a field, what it does in each frame to one point that follows `path`, a
+/// position and a velocity a frame. The point is the `index`th of `number`, and the path begins
+/// `lead_in` frames before frame 0.
+pub fn on_point(
+    field: &ForceField,
+    (clock, lead_in): (&Clock, usize),
+    [index, number]: [usize; 2],
+    mass: f64,
+    path: impl Iterator<Item = [Vec3; 2]>,
+) -> Vec<Vec<Vec3>> {
+    let (mut forces, mut registers) = (vec![Vec::new(); field.forces()], Registers::default());
+    for (frame, motion) in (clock.warmup - lead_in..).zip(path).filter(|_| !field.is_empty()) {
+        let shared = field.tape.at(&moment(clock, frame, number));
+        let now = motion.map(|vector| columns(&[vector]));
+        let inputs = Inputs {
+            first: index,
+            length: 1,
+            now: state(&now),
+            mass: &[mass],
+            ..Inputs::default()
+        };
+        let results = field.tape.run(&shared, &inputs, &mut registers);
+        let mut each = vec![Vec3::zeros(); forces.len()];
+        for (result, &[force, axis]) in field.components.iter().enumerate() {
+            let value = results.of(result)[0];
+            each[force][axis] = if value.is_finite() { value } else { 0.0 };
+        }
+        forces.iter_mut().zip(each).for_each(|(frames, force)| frames.push(force));
+    }
+    forces
+}
+
+/// For each force of a field, its sum over a soft body's particles in each frame.
+pub fn on_soft_body(
+    field: &ForceField,
+    clock: &Clock,
+    body: &Entity,
+) -> io::Result<Vec<Vec<Vec3>>> {
+    let (topology, lineage) = body.connectivity();
+    let (mut forces, mut evaluator) = (vec![Vec::new(); field.forces()], Evaluator::default());
+    for (frame, &count) in lineage.counts.iter().enumerate().filter(|_| !field.is_empty()) {
+        let widened = |points: &[Point]| -> Vec<Vec3> {
+            points[..count as usize].iter().map(|point| point.map(f64::from).into()).collect()
+        };
+        let positions = &widened(&body.get(channel::POINT_POSITIONS).get(frame)?);
+        let velocities = &widened(&body.get(channel::POINT_VELOCITIES).get(frame)?);
+        // Until a tear, a particle has the mass of all that will be copied from it.
+        let mut masses = vec![0.0; count as usize];
+        for (particle, mass) in (0..).zip(&topology.masses) {
+            masses[lineage.at(particle, frame) as usize] += mass;
+        }
+        let sample = Sample { positions, velocities, masses: &masses };
+        let moment = moment(clock, clock.warmup + frame, masses.len());
+        for (force, frames) in forces.iter_mut().enumerate() {
+            frames.push(evaluator.forces(field, Some(force), moment, sample).iter().sum());
+        }
+    }
+    Ok(forces)
+}

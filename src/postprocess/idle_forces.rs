@@ -1,0 +1,42 @@
+//! Warns of each force that acts and never moves any of its targets.
+
+use crate::diag::{Diagnostic, Findings};
+use crate::math::{Pose, Vec3};
+use crate::model::{Body, MatterId, Model, Role};
+use crate::recording::{Recording, Source, channel};
+
+pub(super) fn check(model: &Model, recording: &Recording, findings: &mut Findings) {
+    for (at, force) in model.forces.iter().enumerate().filter(|_| recording.frames > 1) {
+        let is_still = |&target: &usize| {
+            let poses = recording[MatterId::Body(target)].get(channel::POSE);
+            stays_put(&model.bodies[target], poses, model)
+        };
+        if force.targets.is_empty() || !force.targets.iter().all(is_still) {
+            continue;
+        }
+        let body = &model.bodies[force.targets[0]];
+        let pushes = recording[Source::Force { force: at, target: 0 }].get(channel::FORCE);
+        let strongest = pushes.iter().map(Vec3::norm).fold(0.0, f64::max);
+        let mass = body.inertia.mass;
+        let hint = format!(
+            "its greatest push is {strongest:.3} N, and `{}` is {mass:.3} kg and weighs {:.3} N: raise \
+             the force, lower the `mass`, or write `mode: acceleration`",
+            body.name,
+            mass * model.gravity.norm(),
+        );
+        let text = format!("`{}` never moves `{}`", force.name, body.name);
+        findings.push(Diagnostic::warning(force.span, text).hint(hint));
+    }
+}
+
+fn stays_put(body: &Body, poses: &[Pose], model: &Model) -> bool {
+    // A body that stands on something settles into it a little, with or without a force.
+    let has_weight =
+        matches!(body.role, Role::Dynamic(d) if d.gravity_scale * model.gravity.norm() != 0.0);
+    let slack = if has_weight { 5e-3 } else { 1e-7 };
+    let start = poses[0];
+    poses.iter().all(|pose| {
+        (pose.translation.vector - start.translation.vector).norm() <= slack * body.reach().min(1.0)
+            && pose.rotation.angle_to(&start.rotation) <= slack
+    })
+}

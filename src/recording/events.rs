@@ -1,0 +1,99 @@
+//! What happens at a time of its own, between frames: contacts, and the events of the scene.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Recording;
+use crate::math::Vec3;
+use crate::model::{Event, MatterId, Model};
+
+/// An event on a million particles must not make a report of a million lines.
+const MOST_LISTED: usize = 1000;
+
+/// Two bodies, from when they meet until they part.
+#[derive(Clone, Copy, Debug)]
+pub struct ContactEvent {
+    pub owners: [MatterId; 2],
+    pub time: [f64; 2],
+    /// Where it began.
+    pub point: Vec3,
+    /// From the first to the second, as it began.
+    pub normal: Vec3,
+    /// Along the normals, summed over its whole length, in N s.
+    pub impulse: f64,
+}
+
+/// One of the scene's events, as it fired. These sort in the order that they happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TriggeredEvent {
+    /// How many steps had been taken.
+    pub step: u64,
+    pub owner: MatterId,
+    /// 0 for a body.
+    pub particle: usize,
+    pub event: usize,
+}
+
+impl TriggeredEvent {
+    pub fn event<'a>(&self, model: &'a Model) -> &'a Event {
+        &self.owner.events(model).list[self.event]
+    }
+
+    /// The first frame that shows it.
+    pub fn frame(&self, model: &Model) -> usize {
+        model.clock.frame_after(self.step)
+    }
+}
+
+/// An event that fired.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fired {
+    /// The event's name, or `break` for a joint that broke.
+    pub name: String,
+    /// When, in seconds.
+    pub time: f64,
+    /// The name of the mutable that has the event.
+    pub mutable: String,
+    /// Which particle, if it is a particle system.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub particle: Option<usize>,
+    /// 1, but for an event's 1000th row, which also stands for all the later ones.
+    pub count: u64,
+}
+
+impl Recording {
+    /// The events as `report.json` lists them, in the order that they fired.
+    pub fn fired(&self, model: &Model) -> Vec<Fired> {
+        let mut rows: Vec<Fired> = Vec::new();
+        // For each event, how many rows it has and where the last is.
+        let mut listed: HashMap<(MatterId, usize), (usize, usize)> = HashMap::new();
+        for triggered in &self.triggered_events {
+            let (count, last) = listed.entry((triggered.owner, triggered.event)).or_default();
+            if *count == MOST_LISTED {
+                rows[*last].count += 1;
+                continue;
+            }
+            (*count, *last) = (*count + 1, rows.len());
+            rows.push(Fired {
+                name: triggered.event(model).name.to_string(),
+                time: model.clock.step_time(triggered.step),
+                mutable: triggered.owner.name(model).to_owned(),
+                particle: matches!(triggered.owner, MatterId::Particles(_))
+                    .then_some(triggered.particle),
+                count: 1,
+            });
+        }
+        let broke = |&(joint, time): &(usize, f64)| Fired {
+            name: "break".to_owned(),
+            time,
+            mutable: model.joints[joint].name.to_string(),
+            particle: None,
+            count: 1,
+        };
+        rows.extend(self.breaks.iter().map(broke));
+        rows.sort_by(|a, b| a.time.total_cmp(&b.time));
+        rows
+    }
+}
