@@ -1,6 +1,7 @@
 //! Scenes made from the schema, with values at the ends of their ranges. Each bakes to finite, valid
 //! files or gives a diagnostic.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use rand::rngs::ChaCha8Rng;
@@ -29,6 +30,19 @@ const COSTLY: [&str; 18] = [
     "tries",
     "screen_width",
     "screen_height",
+];
+
+/// The share of scenes that bake, by the kind of their second mutable, as measured on 4000. A check
+/// that refuses too much lowers one, and a check that is lost raises one.
+const BAKED_SHARES: [(&str, f64); 8] = [
+    ("camera", 0.5),
+    ("force", 0.51),
+    ("geometry", 0.56),
+    ("joint", 0.57),
+    ("light", 0.56),
+    ("particles", 0.59),
+    ("softbody", 0.69),
+    ("wind", 0.59),
 ];
 
 struct Maker {
@@ -233,32 +247,42 @@ fn every_scene_from_the_schema_bakes_soundly_or_is_explained() {
         schema: serde_json::from_str(&simkiln::json_schema()).unwrap(),
         chance: ChaCha8Rng::seed_from_u64(1),
     };
-    let (mut baked, mut faulty) = (0, Vec::new());
+    // For each kind of second mutable, how many scenes were refused and how many baked.
+    let (mut counts, mut faulty) = (BTreeMap::<String, [u32; 2]>::new(), Vec::new());
     for _ in 0..cases {
-        let text = maker.scene().to_string();
+        let scene = maker.scene();
+        let (text, kind) = (scene.to_string(), scene["b"]["type"].as_str().unwrap().to_owned());
         println!("{text}");
         let outcome = std::panic::catch_unwind(|| {
             match SceneFile::from_text("scene.yaml", &text, &[]).and_then(|file| file.simulate(0)) {
                 Ok(clip) => {
                     assert_sound(&clip, &text);
-                    1
+                    true
                 }
                 Err(said) => {
                     assert!(said.messages().first().is_some_and(|own| own.severity
                         == simkiln::Severity::Error
                         && !own.hints.is_empty()));
-                    0
+                    false
                 }
             }
         });
-        baked += outcome.unwrap_or_else(|_| {
-            faulty.push(text);
-            0
-        });
+        match outcome {
+            Ok(is_baked) => counts.entry(kind).or_default()[usize::from(is_baked)] += 1,
+            Err(_) => faulty.push(text),
+        }
     }
     assert!(faulty.is_empty(), "{}", faulty.join("\n"));
-    assert!(
-        (cases / 4..cases * 9 / 10).contains(&baked),
-        "{baked} baked, so the scenes are not a fair mix"
-    );
+    assert_eq!(counts.len(), BAKED_SHARES.len());
+    for (kind, expected) in BAKED_SHARES {
+        let [refused, baked] = counts[kind].map(f64::from);
+        // A new key changes which scenes are drawn, so allow three standard errors of the share.
+        let error = (expected * (1.0 - expected) / (refused + baked).min(200.0)).sqrt();
+        let share = baked / (refused + baked);
+        assert!((share - expected).abs() < 3.0 * error, "{kind}: {share} baked, of {counts:?}");
+    }
+    let baked: u32 = counts.values().map(|[_, baked]| baked).sum();
+    let (share, error) =
+        (f64::from(baked) / f64::from(cases), 0.5 / f64::from(cases.min(1500)).sqrt());
+    assert!((share - 0.57).abs() < 3.0 * error, "{share} baked in all");
 }

@@ -279,17 +279,35 @@ fn a_preset_lies_under_the_bodys_own_keys_and_fits_its_size() {
 
 #[test]
 fn every_preset_lands_whole_with_no_warning() {
-    for preset in ["cotton", "silk", "rubber", "jelly", "clay", "balloon", "rope"] {
+    // Cloth and rope are held to their `max_stretch`. The solids and the balloon have none, so their
+    // limits are a tenth above what this fall gives them. A balloon has a `volume_factor` of 1.1.
+    for (preset, most_stretch, volume) in [
+        ("cotton", 0.05, None),
+        ("silk", 0.05, None),
+        ("rope", 0.02, None),
+        ("rubber", 0.07, Some(1.0)),
+        ("jelly", 0.41, Some(1.0)),
+        ("clay", 0.09, Some(1.0)),
+        ("balloon", 0.14, Some(1.1)),
+    ] {
         let states = simulate(&format!(
             "simulation_time: 1\n{FLOOR}\nbody: {{type: softbody, preset: {preset}, transform_operators: [{{translate: [0, 0, 1]}}]}}"
         ));
-        assert!(lowest(&states.points("soft/body/position", 30)) > -0.01, "{preset}");
-        assert!(states.stretch("body") < 0.6, "{preset}");
+        let heights = (0..=30).map(|frame| lowest(&states.points("soft/body/position", frame)));
+        // It comes down to its particles' radius, which is under 2 cm for each, and no farther.
+        let least = heights.fold(f64::MAX, f64::min);
+        assert!((0.005..0.02).contains(&least), "{preset} comes down to {least}");
+        let stretch = states.stretch("body");
+        assert!(stretch <= most_stretch, "{preset} stretches by {stretch}");
+        if let Some(factor) = volume {
+            let volumes = states.numbers("soft/body/volume");
+            assert_within(volumes[30], factor * volumes[0], 0.02);
+        }
     }
 }
 
 #[test]
-fn a_wide_sweep_of_stiffness_and_mass_ends_finite_or_failed() {
+fn every_block_of_a_wide_sweep_lands_and_deforms_as_its_load_allows() {
     let folder = Folder::with_scene(&format!(
         "
 variants: 200
@@ -306,14 +324,31 @@ body:
   mass: {{distribution_type: log_range, start: 0.1, end: 10}}
   transform_operators: [{{translate: [0, 0, 0.4]}}, {{rotateXYZ: [20, 30, 0]}}]"
     ));
-    assert!(folder.run("bake scene.yaml -o out").code < 2);
+    folder.succeed("bake scene.yaml -o out");
+    let mut stiff = 0;
     for variant in 0..200 {
-        if folder.json(&format!("out/{variant:06}/report.json"))["status"] == "ok" {
-            let positions: Vec<f32> =
-                folder.array(&format!("out/{variant:06}/states.npz"), "soft/body/position");
-            assert!(positions.iter().all(|part| part.abs() < 10.0), "variant {variant}");
+        let report = folder.json(&format!("out/{variant:06}/report.json"));
+        let file = format!("out/{variant:06}/states.npz");
+        let positions: Vec<f32> = folder.array(&file, "soft/body/position");
+        // Its highest corner starts at 0.4805 m.
+        let is_in_reach = |&[x, y, z]: &[f32; 3]| x.hypot(y) < 0.4 && (0.01..0.481).contains(&z);
+        assert!(positions.as_chunks().0.iter().all(is_in_reach), "variant {variant}");
+        let centers: Vec<f64> = folder.array(&file, "soft/body/center");
+        assert_within(centers[3 * 6 + 2], 0.4 - 4.905 * 0.2 * 0.2, 0.01);
+        assert!(centers[3 * 15 + 2] < 0.13, "variant {variant} has not landed");
+
+        // The strain at which the block's volume would store all the energy of a 0.35 m fall.
+        let drawn = |key: &str| report["draws"][format!("body/{key}")].as_f64().unwrap();
+        let strain = (2.0 * drawn("mass") * 9.81 * 0.35 / (drawn("young_modulus") * 1e-3)).sqrt();
+        let stretch = report["quality"]["max_stretch"].as_f64().unwrap();
+        assert!(stretch < strain, "variant {variant} stretches by {stretch}, past {strain}");
+        if strain < 0.25 {
+            let volumes: Vec<f64> = folder.array(&file, "soft/body/volume");
+            assert_within(volumes[15], 1e-3, 0.005);
+            stiff += 1;
         }
     }
+    assert!(stiff > 80, "only {stiff} blocks are stiff enough to keep their volume");
 }
 
 #[test]

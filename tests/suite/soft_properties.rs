@@ -6,6 +6,9 @@ use crate::harness::*;
 
 type Measure = fn(&States) -> f64;
 
+/// The share by which a property must change its measure.
+const LEAST_CHANGE: f64 = 0.1;
+
 fn end(states: &States) -> Vec<Vec3> {
     states.points("soft/body/position", states.last)
 }
@@ -29,15 +32,20 @@ fn drawn(states: &States) -> Vec<Vec3> {
 const LENGTH: Measure = |states| span(&end(states), 0);
 const WIDTH: Measure = |states| span(&end(states), 1);
 const HEIGHT: Measure = |states| span(&end(states), 2);
-const DRAWN_LENGTH: Measure = |states| span(&drawn(states), 0);
+const ELONGATION: Measure =
+    |states| LENGTH(states) - span(&states.points("soft/body/position", 0), 0);
+/// How much longer it is drawn than its mesh, which is 1 m long.
+const OVERHANG: Measure = |states| span(&drawn(states), 0) - 1.0;
 const DRAWN_GAP: Measure =
     |states| drawn(states).iter().map(|at| at.z.abs()).fold(f64::MAX, f64::min);
 const PARTICLES: Measure = |states| end(states).len() as f64;
 const COPIES: Measure = |states| end(states).len() as f64 - states.numbers("soft/body/count")[0];
 const PIECES: Measure =
     |states| states.pieces("body").values().collect::<BTreeSet<_>>().len() as f64;
-const DROP: Measure = |states| -lowest(states);
-const SAG: Measure = |states| -0.5 - lowest(states);
+const DROP: Measure = |states| {
+    let start = states.points("soft/body/position", 0);
+    start.iter().map(|point| point.z).fold(f64::MAX, f64::min) - lowest(states)
+};
 const CLEARANCE: Measure = lowest;
 const TRAVEL: Measure = |states| states.points("soft/body/center", states.last)[0].x;
 const VOLUME: Measure = |states| states.numbers("soft/body/volume")[states.last];
@@ -66,6 +74,8 @@ const CANTILEVER: &str =
     "kind: rope, particles: 6, b: [1, 0, 0], pinned: [0, 1], edge_frequency: 1000";
 const HANGING_SHEET: &str = "kind: cloth, cells: 16, pin_region: [[-1, 0, 0.5], [1, 0, 1]], edge_frequency: 10000, linear_damping: 5";
 const HANGING_BLOCK: &str = "cells: 2, pin_region: [[-1, -1, 0.5], [1, 1, 1]]";
+/// One end of a strip is swung over and let down onto the other half, which is held at a height of 0.
+const FOLDED_STRIP: &str = "kind: cloth, size: [2, 0.4, 0], cells: [20, 4], pin_region: [[0, -1, 0], [1, 1, 0]], max_stretch: 0.05, bend_frequency: 0, linear_damping: 3, forces: [{vec: [15 * mass * (t < 1.2), 0, 25 * mass * (t < 0.5)]}]";
 const ELASTIC: &str = "cells: 2, cell_model: corotational";
 /// Pulled at both ends along X: for good, for a moment, or in one jolt. Or squeezed for a moment.
 const PULLED: &str = "forces: [{vec: [400 * mass * x, 0, 0]}]";
@@ -96,7 +106,7 @@ fn cases() -> Vec<(&'static str, String, &'static str, Measure)> {
         (STILL, "mass: 1".into(), "-kind: cloth", WIDTH),
         (STILL, "kind: trimesh, mesh: cube".into(), "mesh: torus", LENGTH),
         (STILL, skinned.into(), "cell_size: 0.15", PARTICLES),
-        (STILL, skinned.into(), "-skin: true", DRAWN_LENGTH),
+        (STILL, skinned.into(), "-skin: true", OVERHANG),
         (GROUND, keys(&["kind: volumetric, mesh: cube, skin: true, particle_radius: 0.005", ABOVE]), "-skin_collision: true", DRAWN_GAP),
         (GROUND, keys(&["cells: 2, particle_radius: 0.02", ABOVE]), "particle_radius: 0.1", CLEARANCE),
         (GROUND, keys(&["cells: 2, particle_radius: 0.2, initial_velocity: [2, 0, 0]", ABOVE]), "-friction: 2", TRAVEL),
@@ -110,7 +120,7 @@ fn cases() -> Vec<(&'static str, String, &'static str, Measure)> {
         (FALL, keys(&[HANGING_ROPE, "edge_damping: 0.1"]), "-edge_damping: 5", WOBBLE),
         (FALL, keys(&[CANTILEVER, "linear_damping: 8"]), "-bend_frequency: 1000", DROP),
         (SPACE, "kind: cloth, edge_frequency: 1, bend_damping: 0, forces: [{vec: [400 * mass * x * (t < 0.1), 0, 0]}]".into(), "-bend_damping: 2", WOBBLE),
-        (FALL, HANGING_SHEET.into(), "-solver_iterations: 12", SAG),
+        (FALL, HANGING_SHEET.into(), "-solver_iterations: 12", DROP),
         ("simulation_time: 0.0334", keys(&[HANGING_SHEET, "gravity_scale: 20"]), "-pgs_iterations: 30", DROP),
         (FALL, keys(&[HANGING_BLOCK, "cell_model: corotational, young_modulus: 200"]), "-young_modulus: 1000", DROP),
         (FALL, keys(&[HANGING_BLOCK, "cell_model: corotational, young_modulus: 200"]), "mass: 3", DROP),
@@ -124,16 +134,16 @@ fn cases() -> Vec<(&'static str, String, &'static str, Measure)> {
         (SPACE, clay.clone(), "plastic_creep: 10", LENGTH),
         (SPACE, keys(&[&clay, "plastic_creep: 10"]), "-plastic_max: 0.05", LENGTH),
         (SPACE, putty.clone(), "edge_plastic_yield: 0.02", LENGTH),
-        (SPACE, keys(&[&putty, "edge_plastic_yield: 0.02"]), "edge_plastic_creep: 10", LENGTH),
+        (SPACE, keys(&[&putty, "edge_plastic_yield: 0.02, edge_plastic_creep: 0.1"]), "edge_plastic_creep: 10", ELONGATION),
         (SPACE, keys(&[&putty, "edge_plastic_yield: 0.02, edge_plastic_creep: 10"]), "-edge_plastic_max: 0.05", LENGTH),
         (SPACE, keys(&[&putty, "edge_plastic_yield: 0.02, edge_plastic_creep: 10"]), "-edge_plastic_flow: compression", LENGTH),
-        (SPACE, keys(&["cells: 2, volume_frequency: 0", PINCHED]), "-tension_only: true", LENGTH),
+        (SPACE, keys(&["cells: 2, volume_frequency: 0", PINCHED]), "-tension_only: true", ELONGATION),
         (SPACE, keys(&["cells: 2, edge_frequency: 5, volume_frequency: 1", PULLED]), "-volume_frequency: 50", VOLUME),
         ("simulation_time: 0.1\ngravity: 0", keys(&["cells: 2, edge_frequency: 1, volume_frequency: 1", PULLED]), "-volume_damping: 50", VOLUME),
         (SPACE, keys(&["kind: sphere, subdivisions: 1, edge_frequency: 5", PULLED]), "volume_preservation: true", VOLUME),
         (SPACE, "kind: sphere, subdivisions: 1, volume_preservation: true".into(), "volume_factor: 2", VOLUME),
         ("simulation_time: 0.2\ngravity: 0", keys(&[limp, PULLED]), "-shape_matching: true", LENGTH),
-        (SPACE, keys(&[limp, PULLED, "shape_matching: true"]), "-shape_matching_frequency: 30", LENGTH),
+        (SPACE, keys(&[limp, PULLED, "shape_matching: true"]), "-shape_matching_frequency: 30", ELONGATION),
         (SPACE, keys(&[limp, TUGGED, "shape_matching: true, shape_matching_damping: 0"]), "-shape_matching_damping: 1", WOBBLE),
         (SPACE, keys(&[sheet, PULLED]), "tear_strain: 0.1", COPIES),
         (SPACE, keys(&[sheet, PULLED]), "tear_force: 2", COPIES),
@@ -142,13 +152,7 @@ fn cases() -> Vec<(&'static str, String, &'static str, Measure)> {
         (SPACE, torn, "-min_piece: 70", PIECES),
         ("simulation_time: 0.0334\ngravity: 0", keys(&["cell_model: corotational, young_modulus: 200, cells: 6, tear_strain: 0.05", PULLED]), "-interior_strength: 50", COPIES),
         (BALL_INSIDE, "kind: sphere, pin_region: [[-1, -1, -1], [1, 1, 1]]".into(), "-oriented: true", BALL_DROP),
-        // One end of a strip is swung over and let down onto the other, which is held.
-        (
-            "simulation_time: 2",
-            "kind: cloth, size: [2, 0.4, 0], cells: [20, 4], pin_region: [[0, -1, 0], [1, 1, 0]], max_stretch: 0.05, bend_frequency: 0, linear_damping: 3, forces: [{vec: [15 * mass * (t < 1.2), 0, 25 * mass * (t < 0.5)]}]".into(),
-            "self_contacts: true",
-            FOLD_GAP,
-        ),
+        ("simulation_time: 2", FOLDED_STRIP.into(), "self_contacts: true", FOLD_GAP),
     ]
 }
 
@@ -164,11 +168,32 @@ fn each_property_acts_in_its_stated_direction() {
             let scene = simkiln::SceneFile::from_text("scene.yaml", &scene, &overrides).unwrap();
             measure(&States::of(&clip_of(&scene, 0)))
         });
-        if (after - before) * sign <= 0.005 * before.abs().max(after.abs()) {
+        if (after - before) * sign <= LEAST_CHANGE * before.abs().max(after.abs()) {
             failures.push(format!("`{change}` took the measure from {before} to {after}"));
         }
     }
     assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn a_folded_strip_rests_on_itself_two_particle_radii_up() {
+    // The heights of the free half, from three cells past the crease, in each frame of the last second.
+    let heights = |keys: &str| -> Vec<f64> {
+        let states = simulate(&format!(
+            "simulation_time: 2\nbody: {{type: softbody, {FOLDED_STRIP}, {keys}}}"
+        ));
+        let flat = states.points("soft/body/position", 0);
+        let frames = (30..=60).map(|frame| states.points("soft/body/position", frame));
+        let points = frames.flat_map(|points| points.into_iter().zip(&flat));
+        points.filter(|(_, flat)| flat.x < -0.35).map(|(point, _)| point.z).collect()
+    };
+    // By default the radius is half the spacing, which is 0.1 m.
+    for (keys, radius) in [("particle_radius: 0", 0.05), ("particle_radius: 0.03", 0.03)] {
+        for height in heights(&format!("self_contacts: true, {keys}")) {
+            assert_within(height, 2.0 * radius, 0.01);
+        }
+    }
+    assert!(heights("self_contacts: false").iter().all(|&height| height < -0.1));
 }
 
 #[test]
