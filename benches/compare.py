@@ -131,11 +131,11 @@ def take_turns(engines: Engines, rounds: int) -> dict[str, list[Run]]:
     """An engine that fails says so, and is left out."""
     runs: dict[str, list[Run]] = {title: [] for title in engines}
     for _ in range(rounds):
-        for title, own in list(runs.items()):
-            if not own or own[0].cpu_seconds < PATIENCE:
+        for title, timings in list(runs.items()):
+            if not timings or timings[0].cpu_seconds < PATIENCE:
                 warm_memory()
                 try:
-                    own.append(engines[title]())
+                    timings.append(engines[title]())
                 except Failed as failure:
                     print(f"  {title:20}failed: {failure}", flush=True)
                     del runs[title]
@@ -143,13 +143,15 @@ def take_turns(engines: Engines, rounds: int) -> dict[str, list[Run]]:
 
 
 def print_times(runs: dict[str, list[Run]], judge: Callable[[Run], str]) -> None:
-    seconds = {title: statistics.median(run.cpu_seconds for run in own) for title, own in runs.items()}
+    seconds = {
+        title: statistics.median(run.cpu_seconds for run in timings) for title, timings in runs.items()
+    }
     units = {"simkiln": "x", "simkiln, standard": "x", "baseline": "x baseline"}
-    for title, own in runs.items():
+    for title, timings in runs.items():
         ratios = [
             f"{seconds[title] / seconds[of]:7.2f} {unit}" for of, unit in units.items() if of in seconds
         ]
-        print(f"  {title:20}{seconds[title]:8.3f} s{''.join(ratios)}   {judge(own[0])}", flush=True)
+        print(f"  {title:20}{seconds[title]:8.3f} s{''.join(ratios)}   {judge(timings[0])}", flush=True)
 
 
 def arguments() -> argparse.Namespace:

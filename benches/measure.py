@@ -32,7 +32,9 @@ def build() -> str | None:
         return None
     command = "cargo build --quiet --release --bins --bench stages --message-format json"
     made = map(json.loads, subprocess.check_output(command.split(), cwd=ROOT).splitlines())
-    return str(next(own["executable"] for own in made if own.get("target", {}).get("name") == "stages"))
+    return str(
+        next(message["executable"] for message in made if message.get("target", {}).get("name") == "stages")
+    )
 
 
 def megabytes(folder: Path, pattern: str) -> float:

@@ -16,12 +16,16 @@ def at_accuracy(scene: Scene, accuracy: str | None) -> Scene:
 
 
 def rigid(work: Rigid) -> Scene:
-    def own(key: str) -> str:
+    def per_copy(key: str) -> str:
         return f"$[/start~$[index]/{key}]"
 
     starts = [[vars(body) for body in bodies] for bodies in work.variants]
-    operators = [{"translate": own("position")}, {"orient": own("orientation")}, {"scale": own("size")}]
-    body = {"count": len(starts[0]), "type": "geometry", "subtype": own("shape"), "physics": "rigidbody"}
+    operators = [
+        {"translate": per_copy("position")},
+        {"orient": per_copy("orientation")},
+        {"scale": per_copy("size")},
+    ]
+    body = {"count": len(starts[0]), "type": "geometry", "subtype": per_copy("shape"), "physics": "rigidbody"}
     return {
         "variants": len(starts),
         "simulation_time": work.seconds,

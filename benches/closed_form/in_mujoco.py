@@ -96,11 +96,11 @@ def simulate(system: System) -> Trajectory:
     model = mujoco.MjModel.from_xml_string(model_text(system))
     data = mujoco.MjData(model)
     ids = [model.body(f"body{index}").id for index in range(len(system.bodies))]
-    for own, body in zip(ids, system.bodies, strict=True):
-        if model.body_dofnum[own] == 6:
+    for body_id, body in zip(ids, system.bodies, strict=True):
+        if model.body_dofnum[body_id] == 6:
             # A free joint's spin is in the body's axes.
             spin = axes_of(np.array(body.orientation)) @ body.angular_velocity
-            data.qvel[model.body_dofadr[own] :][:6] = [*body.velocity, *spin]
+            data.qvel[model.body_dofadr[body_id] :][:6] = [*body.velocity, *spin]
     steps, frames = system.frame_steps(model.opt.timestep), []
     for count in np.diff(steps, prepend=0):
         if count:
@@ -115,8 +115,8 @@ def simulate(system: System) -> Trajectory:
         data.qpos[:], data.qvel[:] = qpos, qvel
         for stage in mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel:
             stage(model, data)
-        for state, own in zip(frame, ids, strict=True):
+        for state, body_id in zip(frame, ids, strict=True):
             twist = np.empty(6)
-            mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_BODY, own, twist, 0)
-            state[:] = [*data.xpos[own], *data.xquat[own], *twist[3:], *twist[:3]]
+            mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_BODY, body_id, twist, 0)
+            state[:] = [*data.xpos[body_id], *data.xquat[body_id], *twist[3:], *twist[:3]]
     return Trajectory.of_states(steps * model.opt.timestep, states, seconds)

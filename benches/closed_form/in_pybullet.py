@@ -40,9 +40,11 @@ def set_material(handle: Handle, system: System) -> None:
 
 def add_body(body: Body, mass: float, maximal: bool) -> Handle:
     turn = np.roll(body.orientation, -1)
-    own = bullet.createMultiBody(mass, shape_of(body), -1, body.position, turn, useMaximalCoordinates=maximal)
-    bullet.resetBaseVelocity(own, body.velocity, body.angular_velocity)
-    return own, BASE
+    body_id = bullet.createMultiBody(
+        mass, shape_of(body), -1, body.position, turn, useMaximalCoordinates=maximal
+    )
+    bullet.resetBaseVelocity(body_id, body.velocity, body.angular_velocity)
+    return body_id, BASE
 
 
 def add_tree(system: System) -> dict[int, Handle]:
@@ -53,7 +55,7 @@ def add_tree(system: System) -> dict[int, Handle]:
     links: dict[int | None, int] = {hinge.body: index + 1 for index, hinge in enumerate(hinges)}
     links[None] = 0
     anchors = [(0, 0, 0), *(hinge.anchor for hinge in hinges)]
-    own = bullet.createMultiBody(
+    body_id = bullet.createMultiBody(
         linkMasses=[body.mass for body in bodies],
         linkCollisionShapeIndices=[-1] * count,
         linkVisualShapeIndices=[-1] * count,
@@ -65,10 +67,10 @@ def add_tree(system: System) -> dict[int, Handle]:
         linkJointTypes=[bullet.JOINT_REVOLUTE] * count,
         linkJointAxis=[hinge.axis for hinge in hinges],
     )
-    set_material((own, BASE), system)
+    set_material((body_id, BASE), system)
     # Each joint starts with a motor that brakes it.
-    bullet.setJointMotorControlArray(own, range(count), bullet.VELOCITY_CONTROL, forces=[0] * count)
-    return {hinge.body: (own, index) for index, hinge in enumerate(hinges)}
+    bullet.setJointMotorControlArray(body_id, range(count), bullet.VELOCITY_CONTROL, forces=[0] * count)
+    return {hinge.body: (body_id, index) for index, hinge in enumerate(hinges)}
 
 
 def build(system: System) -> list[Handle]:
@@ -97,9 +99,11 @@ def add_welds(system: System, handles: list[Handle]) -> dict[int, float]:
     welds = {}
     for weld in system.welds:
         centre, origin = system.bodies[weld.body].position, (0, 0, 0)
-        own = bullet.createConstraint(*handles[weld.body], -1, -1, bullet.JOINT_FIXED, origin, origin, centre)
-        bullet.changeConstraint(own, maxForce=weld.break_force)
-        welds[own] = weld.break_force
+        constraint_id = bullet.createConstraint(
+            *handles[weld.body], -1, -1, bullet.JOINT_FIXED, origin, origin, centre
+        )
+        bullet.changeConstraint(constraint_id, maxForce=weld.break_force)
+        welds[constraint_id] = weld.break_force
     return welds
 
 
@@ -121,20 +125,20 @@ def step(system: System, handles: list[Handle], welds: dict[int, float]) -> None
         force = spring.stiffness * (1 - slack) * np.subtract(spring.anchor, centre)
         bullet.applyExternalForce(*handles[spring.body], force, centre, bullet.WORLD_FRAME)
     bullet.stepSimulation()
-    for own, limit in list(welds.items()):
+    for constraint_id, limit in list(welds.items()):
         # A capped force may be rounded to just under its cap.
-        if math.hypot(*bullet.getConstraintState(own)[:3]) > 0.999 * limit:
-            bullet.removeConstraint(own)
-            del welds[own]
+        if math.hypot(*bullet.getConstraintState(constraint_id)[:3]) > 0.999 * limit:
+            bullet.removeConstraint(constraint_id)
+            del welds[constraint_id]
 
 
 def state_of(handle: Handle) -> list[float]:
-    own, link = handle
+    body_id, link = handle
     if link == BASE:
-        position, turn = bullet.getBasePositionAndOrientation(own)
-        velocity, spin = bullet.getBaseVelocity(own)
+        position, turn = bullet.getBasePositionAndOrientation(body_id)
+        velocity, spin = bullet.getBaseVelocity(body_id)
     else:
-        position, turn, *_, velocity, spin = bullet.getLinkState(own, link, 1, computeForwardKinematics=1)
+        position, turn, *_, velocity, spin = bullet.getLinkState(body_id, link, 1, computeForwardKinematics=1)
     return [*position, turn[3], *turn[:3], *velocity, *spin]
 
 

@@ -31,7 +31,7 @@ def test_pycocotools_decodes_the_masks_of_the_id_images(tmp_path):
         bake(MIXED, tmp_path, "--format", "rgb,instance,semantic,coco", *options)
     coco = COCO(tmp_path / "coco.json")
     assert len(coco.imgs) == 3 * 2 * 3
-    assert {"cloth", "rope", "particles", "torus"} <= {own["name"] for own in coco.cats.values()}
+    assert {"cloth", "rope", "particles", "torus"} <= {category["name"] for category in coco.cats.values()}
     for image in coco.imgs.values():
         picture = tmp_path / image["file_name"]
         assert Image.open(picture).size == (image["width"], image["height"])
@@ -40,14 +40,14 @@ def test_pycocotools_decodes_the_masks_of_the_id_images(tmp_path):
             for layer in ("instance", "semantic")
         )
         annotations = coco.imgToAnns[image["id"]]
-        assert {own["instance"] for own in annotations} == set(ids[classes > 0])
-        for own in annotations:
-            mask = coco.annToMask(own).astype(bool)
-            assert np.array_equal(mask, ids == own["instance"])
-            assert set(classes[mask]) == {own["category_id"]}
+        assert {annotation["instance"] for annotation in annotations} == set(ids[classes > 0])
+        for annotation in annotations:
+            mask = coco.annToMask(annotation).astype(bool)
+            assert np.array_equal(mask, ids == annotation["instance"])
+            assert set(classes[mask]) == {annotation["category_id"]}
             rows, columns = np.nonzero(mask)
-            assert own["bbox"] == [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
-            assert own["area"] == mask.sum()
+            assert annotation["bbox"] == [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
+            assert annotation["area"] == mask.sum()
 
 
 @pytest.mark.parametrize("camera", ["wide", "tall"])
@@ -67,6 +67,7 @@ def test_blender_sees_the_same_depth_and_much_the_same_picture(tmp_path, camera)
         # On the edges too, so the two are lined up to well within a pixel.
         assert (np.abs(ours - theirs) > 0.01).mean() < 0.002
         pictures = [
-            np.array(Image.open(folder / own / f"{name}.png"), float)[..., :3] for own in ("rgb", "cycles")
+            np.array(Image.open(folder / renderer / f"{name}.png"), float)[..., :3]
+            for renderer in ("rgb", "cycles")
         ]
         assert np.abs(pictures[0] - pictures[1]).mean() < 6

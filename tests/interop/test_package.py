@@ -208,7 +208,9 @@ def test_pyarrow_reads_the_tables(scene, tmp_path):
     assert contacts["b"] and contacts["b"] == clip["contacts/b"].tolist()
     assert contacts["impulse"] == clip["contacts/impulse"].tolist()
     manifest = read("manifest.parquet")
-    assert manifest["draws/box_3/subtype"] == [own["draws"].get("box_3/subtype") for own in dataset.reports]
+    assert manifest["draws/box_3/subtype"] == [
+        report["draws"].get("box_3/subtype") for report in dataset.reports
+    ]
     assert manifest["draws/box_0/color~1"][5] == clip.draws["box_0/color"][1]
     assert manifest["quality/max_speed"][5] == clip.quality["max_speed"]
 

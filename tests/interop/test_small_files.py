@@ -25,8 +25,15 @@ REACHES = {"solid_0": 0.3 * 3**0.5, "solid_1": 0.3, "solid_2": 0.3}
     ],
 )
 def test_a_smaller_file_plays_within_its_bound(tmp_path, settings, players, meters, share):
-    for name, own in [("plain", {}), ("small", settings)]:
-        options = ["--format", "glb,gltf,npz", "--set", f"gltf={json.dumps(own)}", "--set", "fps=120"]
+    for name, gltf_settings in [("plain", {}), ("small", settings)]:
+        options = [
+            "--format",
+            "glb,gltf,npz",
+            "--set",
+            f"gltf={json.dumps(gltf_settings)}",
+            "--set",
+            "fps=120",
+        ]
         run(os.environ["SIMKILN"], "bake", HERE / "scenes" / "seen.yaml", "-o", tmp_path / name, *options)
     plain, small = (tmp_path / name / "000000" / "scene.glb" for name in ("plain", "small"))
     assert small.stat().st_size < share * plain.stat().st_size

@@ -62,7 +62,9 @@ class Stage:
 
     def colors(self, name):
         materials = (UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()[0] for prim in self.shown(name))
-        return [tuple(own.ComputeSurfaceSource()[0].GetInput("diffuseColor").Get()) for own in materials]
+        return [
+            tuple(material.ComputeSurfaceSource()[0].GetInput("diffuseColor").Get()) for material in materials
+        ]
 
 
 if __name__ == "__main__":

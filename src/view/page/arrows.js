@@ -27,7 +27,7 @@ const UP = new Vector3(0, 1, 0);
 const THICKNESS = { ofDistance: 0.0022, ofLength: 0.04 };
 /** In a crowd, or beside the picked body's, arrows are thinner by this much. */
 const THIN = 0.5;
-const CROWD = 30;
+const MOST_THICK_ARROWS = 30;
 /** The dark edge that keeps pure yellow and green visible on a light floor, in shaft radii. */
 const EDGE = 0.45;
 const COLORS = Object.fromEntries(Object.entries(FORCE_COLORS).map(([kind, color]) => [kind, new Color(color)]));
@@ -77,8 +77,8 @@ export class Arrows extends Group {
     const [start, neck, along, size] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
     const [turn, matrix] = [new Quaternion(), new Matrix4()];
     let count = 0;
-    for (const track of tracks.filter((own) => !Number.isNaN(vectorAt(own.drawn, frame, start).x))) {
-      const weight = track === picked || (!picked && tracks.length <= CROWD) ? 1 : THIN;
+    for (const track of tracks.filter((track) => !Number.isNaN(vectorAt(track.drawn, frame, start).x))) {
+      const weight = track === picked || (!picked && tracks.length <= MOST_THICK_ARROWS) ? 1 : THIN;
       for (const { kind, vectors, points } of isResultant ? resultantOf(track) : track.forces) {
         const newtons = units.toWorld(vectorAt(vectors, Math.round(frame), along)).length();
         if (!(newtons >= scale.least)) continue;
@@ -112,8 +112,8 @@ export class Arrows extends Group {
   makeRoom(count) {
     if ((this.parts[0]?.instanceMatrix.count ?? 0) > count) return;
     this.parts.forEach((part) => part.removeFromParent().dispose());
-    this.parts = this.materials.flatMap((own) =>
-      this.shapes.map((shape) => new InstancedMesh(shape, own, 2 * count + 1)),
+    this.parts = this.materials.flatMap((material) =>
+      this.shapes.map((shape) => new InstancedMesh(shape, material, 2 * count + 1)),
     );
     for (const part of this.parts) {
       part.frustumCulled = false;

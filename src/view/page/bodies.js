@@ -2,7 +2,7 @@
 
 import { Box3, Color, Mesh, MeshStandardMaterial, Vector3 } from "three";
 import { vertexReader } from "./morph.js";
-import { Cloud, isTetrahedra } from "./particles.js";
+import { PointCloud, isTetrahedra } from "./particles.js";
 
 /** @import { Object3D } from "three" */
 
@@ -49,7 +49,7 @@ export class Body {
     this.meshes = meshesUnder(node);
     this.color = colorOf(this.meshes[0]);
     const particleMeshes = kind === "particles" ? this.meshes : [];
-    this.clouds = particleMeshes.filter(isTetrahedra).map((mesh) => new Cloud(mesh, colorOf(mesh)));
+    this.clouds = particleMeshes.filter(isTetrahedra).map((mesh) => new PointCloud(mesh, colorOf(mesh)));
     this.spheres = this.clouds.length ? [] : particleMeshes.map((mesh) => ({ mesh, radius: mesh.scale.x }));
   }
 
@@ -70,7 +70,7 @@ export class Body {
    * @param {(point: Vector3) => void} visit
    */
   outline(visit) {
-    if (this.clouds.length) return this.clouds.filter(isPresent).forEach((own) => own.eachLiving(SAMPLES, visit));
+    if (this.clouds.length) return this.clouds.filter(isPresent).forEach((cloud) => cloud.eachLiving(SAMPLES, visit));
     const [point, box] = [new Vector3(), new Box3()];
     for (const mesh of this.meshes.filter(isPresent)) {
       if (mesh.morphTargetInfluences) {
@@ -101,9 +101,10 @@ export function findBodies(root, scene, animated) {
   /** @type {Map<string, Object3D>} */
   const mutables = new Map();
   root.traverse((node) => "tracked" in node.userData && mutables.set(nameOf(node), node));
-  if (scene) return scene.bodies.map((own) => new Body(mutables.get(own.name) ?? new Mesh(), own));
+  if (scene)
+    return scene.bodies.map((description) => new Body(mutables.get(description.name) ?? new Mesh(), description));
   // In a glTF from elsewhere, each node at the top that draws something is a body.
-  const nodes = mutables.size ? [...mutables.values()] : root.children.filter((own) => meshesUnder(own).length);
+  const nodes = mutables.size ? [...mutables.values()] : root.children.filter((child) => meshesUnder(child).length);
   return nodes.map((node) => new Body(node, guessKind(node, animated)));
 }
 

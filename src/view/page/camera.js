@@ -93,20 +93,20 @@ export class CameraRig {
     const { camera, glide } = this;
     const [width, height] = [this.canvas.clientWidth || 1, this.canvas.clientHeight || 1];
     camera.aspect = width / height;
-    const own = this.clip?.cameras.find((each) => nameOf(each) === this.menu.value);
-    const goal = own ? this.viewThrough(own) : (glide?.to ?? this.view);
+    const sceneCamera = this.clip?.cameras.find((each) => nameOf(each) === this.menu.value);
+    const goal = sceneCamera ? this.viewThrough(sceneCamera) : (glide?.to ?? this.view);
     if (picked && this.followed) {
       const moved = picked.clone().sub(this.followed);
       this.followed.copy(picked);
-      if (!own) [goal.position, goal.target].forEach((point) => point.add(moved));
+      if (!sceneCamera) [goal.position, goal.target].forEach((point) => point.add(moved));
     }
     const share = glide ? MathUtils.clamp((now - glide.start) / GLIDE_MS, 0, 1) : 1;
     if (share === 1) this.glide = null;
     this.apply(this.glide ? between(this.glide.from, goal, MathUtils.smoothstep(share, 0, 1)) : goal);
     // An orbit cannot roll, and a scene's camera may.
-    if (own && !this.glide) own.getWorldQuaternion(camera.quaternion);
+    if (sceneCamera && !this.glide) sceneCamera.getWorldQuaternion(camera.quaternion);
     const distance = camera.position.distanceTo(this.controls.target);
-    camera.near = Math.max(distance / 100, own?.near ?? 0);
+    camera.near = Math.max(distance / 100, sceneCamera?.near ?? 0);
     camera.far = 1000 * distance + 10 * (this.clip?.reach.radius ?? 0);
     camera.setViewOffset(width, height, this.shift, 0, width, height);
     camera.updateMatrixWorld();
@@ -136,14 +136,18 @@ export class CameraRig {
   /**
    * It shows all that the scene's camera does, and more where the window has another shape.
    * @private
-   * @param {PerspectiveCamera} own
+   * @param {PerspectiveCamera} sceneCamera
    * @returns {View}
    */
-  viewThrough(own) {
-    const [position, ahead] = [own.getWorldPosition(new Vector3()), own.getWorldDirection(new Vector3())];
+  viewThrough(sceneCamera) {
+    const [position, ahead] = [
+      sceneCamera.getWorldPosition(new Vector3()),
+      sceneCamera.getWorldDirection(new Vector3()),
+    ];
     const { center, radius } = this.clip?.reach ?? { center: position, radius: 1 };
     const depth = Math.max(center.clone().sub(position).dot(ahead), radius / 10);
-    const half = Math.tan(MathUtils.degToRad(own.fov / 2)) * Math.max(1, own.aspect / this.camera.aspect);
+    const half =
+      Math.tan(MathUtils.degToRad(sceneCamera.fov / 2)) * Math.max(1, sceneCamera.aspect / this.camera.aspect);
     const fov = 2 * MathUtils.radToDeg(Math.atan(half));
     return { position, target: ahead.multiplyScalar(depth).add(position), fov, shift: 0 };
   }

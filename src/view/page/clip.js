@@ -16,7 +16,7 @@ import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { findBodies, nameOf } from "./bodies.js";
 import { sampleBody, sampleMovers } from "./sampling.js";
-import { partOf } from "./server.js";
+import { fetchPart } from "./server.js";
 import { fetchTracks } from "./tracks.js";
 import { Units } from "./units.js";
 
@@ -29,8 +29,8 @@ const BOUNDS_SAMPLES = 8;
  */
 export async function loadClip(take) {
   const [description, bytes] = await Promise.all([
-    partOf(take, "description").then((response) => response?.json()),
-    partOf(take, "scene.glb").then((response) => response?.arrayBuffer()),
+    fetchPart(take, "description").then((response) => response?.json()),
+    fetchPart(take, "scene.glb").then((response) => response?.arrayBuffer()),
   ]);
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
   return description && bytes ? new Clip(take, await loader.parseAsync(bytes, ""), description) : null;
@@ -55,7 +55,7 @@ export class Clip {
     this.baked = root.children.find((node) => nameOf(node) === "#overlays")?.children ?? [];
     const animated = new Set(animation?.tracks.map(({ name }) => name.slice(0, name.lastIndexOf("."))));
     this.bodies = findBodies(root, scene, animated);
-    this.cameras = root.getObjectsByProperty("isCamera", true).filter((own) => own instanceof PerspectiveCamera);
+    this.cameras = root.getObjectsByProperty("isCamera", true).filter((node) => node instanceof PerspectiveCamera);
     this.mixer = new AnimationMixer(root);
     this.action = animation && this.mixer.clipAction(animation).setLoop(LoopOnce, 1).play();
     this.frame = NaN;

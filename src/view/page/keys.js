@@ -32,7 +32,7 @@ export function listenToKeys({ clock, transport, timeline, variants, selection, 
     ["?", "These keys", { "?": click("help") }],
   ];
   element("keys").append(...bindings.flatMap(([keys, meaning]) => [make("dt", {}, keys), make("dd", {}, meaning)]));
-  const actions = new Map(bindings.flatMap(([, , own]) => Object.entries(own)));
+  const actions = new Map(bindings.flatMap(([, , handlers]) => Object.entries(handlers)));
   addEventListener("keydown", (event) => {
     const action = actions.get(event.key.toLowerCase());
     if (!action || isForTheBrowser(event)) return;

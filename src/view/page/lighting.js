@@ -17,12 +17,12 @@ import { meshesUnder } from "./bodies.js";
 const MOST_SHADOWS = 2;
 const SHADOW_PIXELS = 1024;
 /** The share of the sky's light that the ground throws back. */
-const BOUNCE = 0.45;
+const GROUND_ALBEDO = 0.45;
 /** With no other lamp, this share of the sky's light comes from one sun, so that shapes read. */
 const SUN_SHARE = 0.5;
 /** A brighter background would glare, and swallow the overlays. */
 const BRIGHTEST_SKY = 0.5;
-const NIGHT = new Color("#2a2f3a");
+const DARK_BACKGROUND = new Color("#2a2f3a");
 
 /** A bright sky over dark ground. Metal with nothing to reflect would be black. */
 const surroundings = new DataTexture(
@@ -38,7 +38,7 @@ Object.assign(surroundings, { mapping: EquirectangularReflectionMapping, magFilt
  */
 export function light({ root, bodies, reach }) {
   const sky = new Color(0, 0, 0);
-  for (const node of root.children.filter((own) => own.userData.dome_light)) {
+  for (const node of root.children.filter((child) => child.userData.dome_light)) {
     // The three suns under it only stand in for a dome, and would cast three hard shadows.
     node.clear();
     const { color, intensity } = node.userData.dome_light;
@@ -46,14 +46,14 @@ export function light({ root, bodies, reach }) {
   }
   const lamps = root.getObjectsByProperty("isLight", true);
   const brightness = Math.max(...sky);
-  const background = brightness ? sky.clone().multiplyScalar(Math.min(1, BRIGHTEST_SKY / brightness)) : NIGHT;
+  const background = brightness ? sky.clone().multiplyScalar(Math.min(1, BRIGHTEST_SKY / brightness)) : DARK_BACKGROUND;
   if (!brightness) sky.setScalar(lamps.length ? 0.1 : 1);
   if (!lamps.length) {
     lamps.push(addSun(root, sky.clone().multiplyScalar(SUN_SHARE)));
     sky.multiplyScalar(1 - SUN_SHARE);
   }
-  root.add(new HemisphereLight(sky, sky.clone().multiplyScalar(BOUNCE), Math.PI));
-  const casters = lamps.filter((own) => own instanceof DirectionalLight || own instanceof PointLight);
+  root.add(new HemisphereLight(sky, sky.clone().multiplyScalar(GROUND_ALBEDO), Math.PI));
+  const casters = lamps.filter((lamp) => lamp instanceof DirectionalLight || lamp instanceof PointLight);
   casters.sort((a, b) => Number(b instanceof DirectionalLight) - Number(a instanceof DirectionalLight));
   for (const lamp of casters.slice(0, MOST_SHADOWS)) castShadows(lamp, reach);
   for (const mesh of bodies.flatMap((body) => meshesUnder(body.node))) {

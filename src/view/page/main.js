@@ -4,7 +4,7 @@ import { loadClip } from "./clip.js";
 import { element } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { showMessages, showProgress, showServerGone } from "./notices.js";
-import { news } from "./server.js";
+import { nextStatus } from "./server.js";
 import { Viewer } from "./viewer.js";
 
 const RETRY_MS = 1000;
@@ -20,7 +20,7 @@ export async function start() {
   let unplayable = [];
   for (;;) {
     await whenVisible();
-    const status = await news(known?.serial).catch(() => undefined);
+    const status = await nextStatus(known?.serial).catch(() => undefined);
     if (!status) {
       showServerGone();
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

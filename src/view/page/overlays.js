@@ -69,7 +69,7 @@ export class Overlays {
     for (const { node } of this.baked) node.visible = hasArrows;
     if (this.arrows.visible || this.trails.visible) this.ask(clip);
     // The picked particle may be one of the many that have no track of their own.
-    const isOther = (/** @type {Track} */ own) => own.body !== picked?.body || own.particle !== picked.particle;
+    const isOther = (/** @type {Track} */ track) => track.body !== picked?.body || track.particle !== picked.particle;
     const tracks = [...(picked ? [picked] : []), ...(picked && choices.pickedOnly ? [] : this.tracks.filter(isOther))];
     const isResultant = choices.forces === "resultant";
     if (this.trails.visible) this.trails.draw(tracks, clip);

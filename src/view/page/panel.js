@@ -3,7 +3,7 @@
 import { element, make, swatch } from "./dom.js";
 import { Plot } from "./plot.js";
 import { FORCE_COLORS, resultantOf } from "./tracks.js";
-import { brief } from "./units.js";
+import { formatNumber } from "./units.js";
 
 /**
  * @import { Clip } from "./clip.js"
@@ -24,7 +24,9 @@ function quantities(track, { units }) {
   const inUnits = (column, unit, beside = [column]) =>
     column.map((part, at) => {
       const frame = at - (at % 3);
-      const largest = Math.max(...beside.map((own) => Math.hypot(own[frame], own[frame + 1], own[frame + 2])));
+      const largest = Math.max(
+        ...beside.map((values) => Math.hypot(values[frame], values[frame + 1], values[frame + 2])),
+      );
       return Number.isNaN(track.drawn[at]) ? NaN : Math.abs(part) < NOISE * largest ? 0 : part / unit;
     });
   const forces = track.forces.map(({ vectors }) => vectors);
@@ -88,7 +90,7 @@ export class Panel {
     this.particle.value = String(track.particle ?? 0);
     this.rows.find(({ color }) => color)?.row.classList.add("first-force");
     element("readings").replaceChildren(...this.rows.map(({ row }) => row));
-    this.choose(this.rows.find((own) => own.name === this.plotted) ?? this.rows[0]);
+    this.choose(this.rows.find((entry) => entry.name === this.plotted) ?? this.rows[0]);
   }
 
   /** @param {number} frame A whole one. */
@@ -99,7 +101,7 @@ export class Panel {
       const parts = [...values.subarray(3 * frame, 3 * frame + 3)];
       [...parts, Math.hypot(...parts)].forEach((value, at) => {
         Object.assign(cells[at], {
-          textContent: brief(value),
+          textContent: formatNumber(value),
           title: value.toPrecision(7),
           className: value ? "" : "zero",
         });
@@ -130,7 +132,7 @@ export class Panel {
    * @param {Quantity} chosen
    */
   choose(chosen) {
-    for (const own of this.rows) own.row.ariaCurrent = String(own === chosen);
+    for (const entry of this.rows) entry.row.ariaCurrent = String(entry === chosen);
     element("plot-title").textContent = `${chosen.name} over time, in ${chosen.unit}`;
     [this.plotted, this.plot.values, this.frame] = [chosen.name, chosen.values, NaN];
     this.changed();

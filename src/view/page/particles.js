@@ -32,7 +32,7 @@ export function isTetrahedra({ geometry: { attributes, index } }) {
 }
 
 /** @extends {Points<BufferGeometry, ShaderMaterial>} */
-export class Cloud extends Points {
+export class PointCloud extends Points {
   /**
    * It becomes the mesh's child, and so is shown and hidden with it.
    * @param {Mesh} mesh

@@ -45,8 +45,8 @@ export function pick(
       if (hit) hits.push({ body, point: hit.point, distance: hit.distance });
       continue;
     }
-    const consider = (/** @type {Vector3} */ center, /** @type {number} */ ownRadius) => {
-      const [distance, radius] = [center.distanceTo(camera.position), ownRadius * particleSize];
+    const consider = (/** @type {Vector3} */ center, /** @type {number} */ baseRadius) => {
+      const [distance, radius] = [center.distanceTo(camera.position), baseRadius * particleSize];
       const [miss, slack] = [caster.ray.distanceToPoint(center), slackAngle * distance];
       // A near miss counts as further off than a hit beside it.
       if (miss <= Math.max(radius, slack))

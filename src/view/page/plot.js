@@ -1,7 +1,7 @@
 // The three parts of one quantity over the whole clip.
 
 import { blank, element, theme } from "./dom.js";
-import { brief } from "./units.js";
+import { formatNumber } from "./units.js";
 
 /** Pixels for the labels at the left, and over and under the curves. */
 const [GUTTER, MARGIN] = [42, 7];
@@ -37,7 +37,7 @@ export class Plot {
       pen.fillRect(GUTTER, Math.round(y(level)), width, 1);
       pen.fillStyle = theme("dim");
       const isCrowded = [low, high].some((end) => level === 0 && end !== 0 && Math.abs(y(end) - y(0)) < 11);
-      if (!isCrowded) pen.fillText(brief(level), GUTTER - 5, y(level));
+      if (!isCrowded) pen.fillText(formatNumber(level), GUTTER - 5, y(level));
     }
     ["x", "y", "z"].forEach((name, axis) => {
       pen.strokeStyle = theme(name);

@@ -17,10 +17,10 @@ const MOST_SUBJECTS = 2000;
 
 /** @param {Clip} clip */
 export function sampleMovers(clip) {
-  const subjects = clip.bodies.flatMap((own, body) => {
-    if (!own.spheres.length) return own.moves ? [/** @type {Subject} */ ({ body, particle: null })] : [];
+  const subjects = clip.bodies.flatMap((candidate, body) => {
+    if (!candidate.spheres.length) return candidate.moves ? [/** @type {Subject} */ ({ body, particle: null })] : [];
     return evenly(
-      own.node.children.map((_, particle) => ({ body, particle })),
+      candidate.node.children.map((_, particle) => ({ body, particle })),
       MOST_PARTICLES,
     );
   });
@@ -38,7 +38,7 @@ export function sampleBody(clip, body, wanted) {
   const { spheres, node } = clip.bodies[body];
   let particle = spheres.length ? Math.min(typeof wanted === "number" ? wanted : 0, node.children.length - 1) : null;
   if (spheres.length && wanted instanceof Vector3) {
-    const distances = node.children.map((own) => origin(own).distanceTo(wanted) + 1 || Infinity);
+    const distances = node.children.map((child) => origin(child).distanceTo(wanted) + 1 || Infinity);
     particle = distances.indexOf(Math.min(...distances));
   }
   const [track] = sample(clip, [{ body, particle }]);
@@ -63,8 +63,8 @@ function evenly(all, most) {
  */
 function sample(clip, subjects) {
   const now = clip.frame;
-  const tracks = subjects.map((own) => ({
-    ...own,
+  const tracks = subjects.map((subject) => ({
+    ...subject,
     mass: null,
     forces: [],
     drawn: new Float32Array(3 * clip.lastFrame + 3),
@@ -105,9 +105,9 @@ function origin(node) {
  * @param {number} fps
  */
 function rate(column, fps) {
-  return column.map((own, at) => {
-    const oneSided = (/** @type {number} */ step) => (4 * column[at + step] - 3 * own - column[at + 2 * step]) / 2;
+  return column.map((value, at) => {
+    const oneSided = (/** @type {number} */ step) => (4 * column[at + step] - 3 * value - column[at + 2 * step]) / 2;
     const estimates = [(column[at + 3] - column[at - 3]) / 2, oneSided(3), -oneSided(-3), 0];
-    return Number.isNaN(own) ? NaN : fps * (estimates.find(Number.isFinite) ?? 0);
+    return Number.isNaN(value) ? NaN : fps * (estimates.find(Number.isFinite) ?? 0);
   });
 }

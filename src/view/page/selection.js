@@ -86,7 +86,7 @@ export class Selection {
    */
   async load(name, particle) {
     const [{ clip }, request] = [this.viewer, ++this.requests];
-    const body = clip?.bodies.findIndex((own) => own.name === name) ?? -1;
+    const body = clip?.bodies.findIndex((candidate) => candidate.name === name) ?? -1;
     if (body < 0) this.drop();
     const track = body < 0 ? undefined : await clip?.track(body, particle);
     if (!track || request !== this.requests || clip !== this.viewer.clip) return false;

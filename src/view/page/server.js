@@ -36,22 +36,22 @@
  * @param {number | undefined} known
  * @returns {Promise<Status>}
  */
-export async function news(known) {
+export async function nextStatus(known) {
   return (await fetch(`/status?known=${known ?? ""}`)).json();
 }
 
 /**
- * Gives null if a newer result has replaced the take, or the server is gone. The news tells of both.
+ * Gives null if a newer result has replaced the take, or the server is gone. The next status reports both.
  * @param {number} take
  * @param {string} part
  */
-export async function partOf(take, part) {
+export async function fetchPart(take, part) {
   const response = await fetch(`/take/${take}/${part}`).catch(() => null);
   if (response && !response.ok) throw new Error(await response.text());
   return response?.status === 200 ? response : null;
 }
 
 /** @param {number} index */
-export async function orderVariant(index) {
+export async function requestVariant(index) {
   await fetch(`/variant/${index}`, { method: "POST" });
 }

@@ -83,7 +83,7 @@ export class Timeline {
     pen.fillStyle = theme("raised");
     pen.fillRect(0, ROWS.bar, width, ROWS.barHeight);
     const power = 10 ** Math.floor(Math.log10(70 / scale));
-    const step = power * ([1, 2, 5].find((own) => own * power * scale >= 70) ?? 10);
+    const step = power * ([1, 2, 5].find((factor) => factor * power * scale >= 70) ?? 10);
     pen.fillStyle = theme("dim");
     for (let time = 0; time * scale < width - 30; time += step) {
       pen.fillRect(Math.round(time * scale), ROWS.bar + ROWS.barHeight, 1, 4);

@@ -1,7 +1,7 @@
 // Bodies through time, in SI units and the scene's axes. A column has three numbers a frame, which
 // are NaN while the body is absent.
 
-import { partOf } from "./server.js";
+import { fetchPart } from "./server.js";
 
 /** @import { Vector3 } from "three" */
 
@@ -34,7 +34,7 @@ export const FORCE_COLORS = {
  * @returns {Promise<Track[]>}
  */
 export async function fetchTracks(take, part) {
-  const bytes = await (await partOf(take, part))?.arrayBuffer();
+  const bytes = await (await fetchPart(take, part))?.arrayBuffer();
   if (!bytes) return [];
   const length = new DataView(bytes).getUint32(0, true);
   /** @type {{ columns: number, tracks: Track<number>[] }} */
@@ -46,7 +46,7 @@ export async function fetchTracks(take, part) {
   return header.tracks.map((track) => ({
     ...track,
     drawn: column(track.drawn),
-    forces: track.forces.map((own) => ({ ...own, vectors: column(own.vectors), points: optional(own.points) })),
+    forces: track.forces.map((force) => ({ ...force, vectors: column(force.vectors), points: optional(force.points) })),
     motion: Object.fromEntries(Object.entries(track.motion ?? {}).map(([name, at]) => [name, optional(at)])),
   }));
 }
@@ -75,7 +75,7 @@ const resultants = new WeakMap();
 export function resultantOf(track) {
   let known = resultants.get(track);
   if (!known) {
-    const vectors = track.drawn.map((_, at) => track.forces.reduce((sum, own) => sum + own.vectors[at], 0));
+    const vectors = track.drawn.map((_, at) => track.forces.reduce((sum, force) => sum + force.vectors[at], 0));
     known = track.mass === null ? [] : [{ name: "resultant", kind: "resultant", vectors, points: null }];
     resultants.set(track, known);
   }

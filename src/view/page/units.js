@@ -36,7 +36,7 @@ export class Units {
  * A number in at most seven characters.
  * @param {number} value
  */
-export function brief(value) {
+export function formatNumber(value) {
   const size = Math.abs(value);
   if (Number.isNaN(value)) return "–";
   if (size === 0) return "0";

@@ -1,7 +1,7 @@
 // Choosing a variant, and the values that were drawn for it.
 
 import { element, make, swatch } from "./dom.js";
-import { orderVariant } from "./server.js";
+import { requestVariant } from "./server.js";
 
 const MOST_DRAWS = 500;
 
@@ -9,12 +9,12 @@ const MOST_DRAWS = 500;
  * @param {unknown} value
  * @returns {string}
  */
-function written(value) {
-  if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
+function formatValue(value) {
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
   if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
   if (value && typeof value === "object")
     return Object.entries(value)
-      .map(([key, own]) => `${key}: ${written(own)}`)
+      .map(([key, item]) => `${key}: ${formatValue(item)}`)
       .join(", ");
   // The full path of a file is in the tooltip.
   return typeof value === "string" ? value.replace(/^(\/|\w:\\).*[/\\]/, "…/") : String(value);
@@ -25,7 +25,7 @@ function row([path, value]) {
   const isColor = path.endsWith("color") && Array.isArray(value) && value.length === 3;
   const shown = isColor
     ? [swatch(`color(srgb-linear ${value.join(" ")})`), value.map((part) => Number(part).toFixed(2)).join(" ")]
-    : [written(value)];
+    : [formatValue(value)];
   const name = make("dt", { title: path }, path.replace(/\/transform_operators~\d+\//, "/…/"));
   return make("div", {}, name, make("dd", { title: JSON.stringify(value) }, ...shown));
 }
@@ -86,6 +86,6 @@ export class Variants {
    */
   async order(index) {
     this.showAsked(index);
-    await orderVariant(index);
+    await requestVariant(index);
   }
 }

@@ -24,10 +24,10 @@ export function check(name, body) {
     const opened = [];
     const start = async (...options) => {
       const server = await serve(SIMKILN, folder, options);
-      const own = { server, ...(await newPage(browser, server.address, VIEWPORT)) };
-      context.after(() => own.page.close().finally(server.stop));
-      opened.push(own);
-      return own;
+      const session = { server, ...(await newPage(browser, server.address, VIEWPORT)) };
+      context.after(() => session.page.close().finally(server.stop));
+      opened.push(session);
+      return session;
     };
     await body({
       folder,
@@ -41,10 +41,10 @@ export function check(name, body) {
       },
       /** Views something, and waits for its first clip. */
       open: async (...options) => {
-        const own = await start(...options, "--three", THREE);
-        await own.page.goto(own.server.address);
-        await loaded(own.page);
-        return own;
+        const session = await start(...options, "--three", THREE);
+        await session.page.goto(session.server.address);
+        await loaded(session.page);
+        return session;
       },
     });
     for (const { page, errors, strays } of opened) {
@@ -75,7 +75,7 @@ export async function picture(page) {
 /** Picks a body from the list, and waits for the glide to end. */
 export async function pickListed(page, name) {
   await page.locator("#bodies").getByTitle(name, { exact: true }).click();
-  await page.waitForFunction((own) => viewer.selection.wanted?.name === own && !viewer.isStale, name);
+  await page.waitForFunction((wanted) => viewer.selection.wanted?.name === wanted && !viewer.isStale, name);
 }
 
 /** Checks a row of the panel: its exact values, and the rounded ones that it shows. */
@@ -85,7 +85,7 @@ export async function assertRow(page, name, expected, tolerance = 1e-5 * (1 + Ma
   const found = await cells.evaluateAll((all) => all.map((cell) => [Number(cell.title), Number(cell.textContent)]));
   [...expected, Math.hypot(...expected)].forEach((value, at) => {
     const [exact, shown] = found[at];
-    assert.ok(Math.abs(exact - value) <= tolerance, `${name} is ${found.map(([own]) => own)}, not ${expected}`);
+    assert.ok(Math.abs(exact - value) <= tolerance, `${name} is ${found.map(([text]) => text)}, not ${expected}`);
     assert.ok(Math.abs(shown - exact) <= 6e-4 * Math.max(1, Math.abs(exact)), `${exact} shows as ${shown}`);
   });
 }
@@ -101,9 +101,9 @@ export async function cameraView(page) {
 /** Clicks the picture at a point that is given in the scene's axes, in metres. */
 export async function clickAt(page, point) {
   await drawn(page);
-  const position = await page.evaluate((own) => {
+  const position = await page.evaluate((coordinates) => {
     const { camera, canvas } = viewer.rig;
-    const { x, y } = viewer.clip.units.toWorld(camera.position.clone().fromArray(own)).project(camera);
+    const { x, y } = viewer.clip.units.toWorld(camera.position.clone().fromArray(coordinates)).project(camera);
     return { x: ((1 + x) * canvas.clientWidth) / 2, y: ((1 - y) * canvas.clientHeight) / 2 };
   }, point);
   await page.locator("#picture").click({ position });

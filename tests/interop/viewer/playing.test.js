@@ -198,7 +198,7 @@ check("a folder has its variants and their draws", async ({ open, bake, numpy, f
   const { draws } = JSON.parse(readFileSync(join(folder, "out/000003/report.json")));
   const shown = await page
     .locator("#draws div")
-    .evaluateAll((rows) => rows.map((row) => [...row.children].map((own) => own.textContent)));
+    .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
   assert.deepEqual(
     shown,
     Object.entries(draws).map(([path, value]) => [path, String(Number(value.toPrecision(4)))]),
@@ -218,7 +218,7 @@ sheet: {type: softbody, kind: cloth, size: [1, 1, 0], cells: [2, 2], transform_o
   );
   bake("scene.yaml", "--format", "glb,npz", "-o", "out");
   const states = "out/000000/states.npz";
-  const bakedShown = (page) => page.evaluate(() => viewer.clip.baked.filter((own) => own.visible).length);
+  const bakedShown = (page) => page.evaluate(() => viewer.clip.baked.filter((node) => node.visible).length);
   const { page } = await open("out/000000/scene.glb");
   await scrub(page, 10);
   assert.ok(

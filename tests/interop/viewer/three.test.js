@@ -12,8 +12,8 @@ const COMMAND = `npm install --prefix . three@${version}`;
 
 /** `edit` gives what the mock sends in place of a file's text, or nothing for no answer. */
 async function openWithCdn(start, edit) {
-  const own = await start("rocket.yaml");
-  await own.page.route(
+  const session = await start("rocket.yaml");
+  await session.page.route(
     (url) => url.hostname !== "127.0.0.1",
     (route) => {
       const file = route.request().url().replace(CDN, "");
@@ -22,8 +22,8 @@ async function openWithCdn(start, edit) {
       return body ? route.fulfill({ body, headers }) : route.abort();
     },
   );
-  await own.page.goto(own.server.address);
-  return own;
+  await session.page.goto(session.server.address);
+  return session;
 }
 
 check("the CDN's files load, and each has a hash", async ({ start }) => {
