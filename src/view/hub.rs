@@ -23,6 +23,7 @@ pub(super) struct Status {
     /// The variant that is asked for, which after a mistake is not the one that is shown.
     variant: u64,
     /// The serial at which the last good result came.
+    #[serde(rename = "take")]
     result: Option<u64>,
     is_baking: bool,
     /// The share that is done, once a bake has taken a while.
@@ -153,7 +154,7 @@ impl Hub {
     }
 
     /// `None` if it has been replaced.
-    pub fn take(&self, serial: u64) -> Option<Arc<BakeResult>> {
+    pub fn result(&self, serial: u64) -> Option<Arc<BakeResult>> {
         let state = self.state();
         state.result.clone().filter(|_| state.status.result == Some(serial))
     }

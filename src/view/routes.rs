@@ -47,7 +47,7 @@ impl Site {
 
     fn part_of_take(&self, path: &str, request: &Request) -> Option<Response> {
         let (serial, part) = path.split_once('/')?;
-        let Some(result) = self.hub.take(serial.parse().ok()?) else {
+        let Some(result) = self.hub.result(serial.parse().ok()?) else {
             // Being overtaken by a save is no error, and browsers log every status that is one.
             return Some(Response::plain("204 No Content", ""));
         };
