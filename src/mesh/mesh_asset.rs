@@ -1,6 +1,7 @@
 //! A mesh as a rigid shape: what is drawn, and what physics makes of it.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
@@ -35,6 +36,8 @@ pub enum Soundness {
 }
 
 pub struct MeshAsset {
+    /// Unique in this process. It depends on the order of loading, so no output may show it.
+    pub(super) id: u64,
     /// One for each material.
     pub surfaces: Vec<Surface>,
     pub welded: Welded,
@@ -76,7 +79,9 @@ impl MeshAsset {
             if own.is_possible() && is_likely { own } else { outer }
         });
         let corners = solid.map_or(outline.clone(), |solid| solid.positions);
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Some(MeshAsset {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             wall: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
             hull: hull::thinned(&corners, MOST_CORNERS[1]),
             pieces: OnceLock::new(),
@@ -141,9 +146,8 @@ impl MeshAsset {
     }
 }
 
-/// Tells one mesh from another, which is how exporters know to store each once.
 impl fmt::Debug for MeshAsset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Sculpture at {self:p}")
+        write!(f, "MeshAsset({})", self.id)
     }
 }

@@ -23,6 +23,8 @@ pub use lattice::{Lattice, faces_of};
 pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;
 pub use primitive::Primitive;
+#[allow(unused_imports, reason = "the writers key their meshes by it")]
+pub use primitive::PrimitiveKey;
 pub use ray::{Ray, Search};
 pub use solid::Solid;
 pub use surface::Surface;

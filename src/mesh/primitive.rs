@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
-
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 use super::{Approximation, Bottle, MeshAsset, Surface};
@@ -37,6 +37,10 @@ pub enum Primitive {
     Mesh(Arc<MeshAsset>, Approximation),
 }
 
+/// Equal for primitives that are the same, so that a writer can store each once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PrimitiveKey(Discriminant<Primitive>, [u64; 4]);
+
 /// A point of an outline to revolve: distance from the axis, height, and the normal's same two.
 #[derive(Clone, Copy)]
 pub(super) struct OutlinePoint {
@@ -45,6 +49,25 @@ pub(super) struct OutlinePoint {
 }
 
 impl Primitive {
+    #[allow(dead_code, reason = "the writers key their meshes by it")]
+    pub fn key(&self) -> PrimitiveKey {
+        let parameters = match *self {
+            Primitive::Cube
+            | Primitive::Sphere
+            | Primitive::Cylinder
+            | Primitive::Cone
+            | Primitive::Plane
+            | Primitive::Disk => [0; 4],
+            Primitive::Capsule { height } => [height.to_bits(), 0, 0, 0],
+            Primitive::Torus { tube } => [tube.to_bits(), 0, 0, 0],
+            Primitive::Bottle(Bottle { base, neck, horizontal, vertical }) => {
+                [base, neck, horizontal, vertical].map(f64::to_bits)
+            }
+            Primitive::Mesh(ref mesh, approximation) => [mesh.id, approximation as u64, 0, 0],
+        };
+        PrimitiveKey(discriminant(self), parameters)
+    }
+
     pub fn is_flat(&self) -> bool {
         matches!(self, Primitive::Plane | Primitive::Disk)
     }
