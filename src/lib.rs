@@ -27,6 +27,7 @@
 
 // In the order of `docs/architecture.md`: a module imports only from groups above its own.
 mod diag;
+mod material;
 mod math;
 mod memory;
 mod random;

@@ -1,19 +1,19 @@
 //! The motion of a USD stage's prims, in that stage's own terms.
 
 use super::AnimatedScene;
-use crate::asset::usd::Stage;
+use crate::asset::ImportedScene;
 use crate::math::Mat4;
 use crate::model::MatterId;
 use crate::recording::channel;
 
 pub struct StageMotion<'a> {
-    pub stage: &'a Stage,
+    pub stage: &'a ImportedScene,
     /// Those that do not stay as the stage has them, in the order of a walk.
-    pub prims: Vec<PrimMotion<'a>>,
+    pub prims: Vec<PrimMotion>,
 }
 
-pub struct PrimMotion<'a> {
-    pub path: &'a str,
+pub struct PrimMotion {
+    pub path: String,
     /// One for each frame.
     pub transforms: Vec<Mat4>,
     /// Under a parent that moves, the transforms are to the world. Otherwise they are to the parent.
@@ -26,7 +26,7 @@ impl<'a> AnimatedScene<'a> {
         let [placed] = &self.model.stages[..] else { return None };
         let (stage, to_stage) = (&*placed.stage, placed.map.try_inverse().unwrap_or_default());
         let mut prims = Vec::new();
-        for (thing, body) in stage.things.iter().zip(&placed.bodies) {
+        for (source, body) in stage.bodies.iter().zip(&placed.bodies) {
             let Some((at, authored)) = *body else { continue };
             let body = &self.model.bodies[at];
             let poses = self.recording[MatterId::Body(at)].get(channel::POSE);
@@ -36,13 +36,13 @@ impl<'a> AnimatedScene<'a> {
             let within_body = Mat4::new_nonuniform_scaling(&body.scale)
                 * authored.inverse().to_homogeneous()
                 * placed.map
-                * thing.world;
-            let to_parent = thing.parent_world.and_then(|parent| parent.try_inverse());
+                * stage.nodes[source.node].world;
+            let to_parent = source.parent_world.and_then(|parent| parent.try_inverse());
             let outer = to_parent.unwrap_or(Mat4::identity()) * to_stage;
             let transforms =
                 poses.iter().map(|pose| outer * pose.to_homogeneous() * within_body).collect();
             prims.push(PrimMotion {
-                path: &thing.path,
+                path: stage.path_of(source.node),
                 transforms,
                 is_in_world: to_parent.is_none(),
             });

@@ -7,11 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
-impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
-    pub fn keys(&self) -> Vec<K> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
-    }
-
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let slot =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();

@@ -1,62 +1,53 @@
 //! Files that a scene names: meshes, USD stages and images, each read once for all variants.
 //!
-//! An error is text that says why, to follow "cannot read FILE: ".
+//! The reader of each format fills an [`ImportedScene`]. An error is text that says why, to follow
+//! "cannot read FILE: ".
 
-mod draft;
+mod builder;
+mod flattened;
 mod gltf;
 mod hull_cache;
-mod image;
+pub mod imported;
 mod memo;
 mod obj;
+mod opened;
 mod ply;
 mod stl;
-mod texture;
-pub mod usd;
+#[cfg(test)]
+mod tests;
+mod usd;
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::math::{UpAxis, Vec3};
-use crate::mesh::MeshAsset;
-use draft::Draft;
+use crate::material::ColorSpace;
+use crate::math::Vec3;
+use builder::SceneBuilder;
 use memo::Memo;
-use usd::Stage;
+use opened::OpenedFiles;
 
+pub use crate::material::{Image, Mipmap as Texture};
+pub use flattened::FlattenedScene;
 pub use hull_cache::ensure_pieces;
-pub use image::Image;
-pub use texture::Texture;
+pub use imported::ImportedScene;
 
 pub const MOST_FILE_BYTES: u64 = 1 << 30;
 
+/// Marks the omissions that concern physics, which a file that is used as a mesh does not report.
+const NOT_SIMULATED: &str = "is not simulated";
+
 pub type Digest = [u8; 32];
+
+/// Fills the builder's scene from the bytes of a file.
+type Reader = fn(&[u8], &mut SceneBuilder) -> Result<(), String>;
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A mesh file in its first pose, in its own axes and units.
-#[derive(Debug)]
-pub struct Asset {
-    pub figure: Figure,
-    /// What the file says of itself, if its format has a way to.
-    pub meters_per_unit: Option<f64>,
-    pub up: Option<UpAxis>,
-    /// Of every file that it was read from.
-    pub digest: Digest,
-    /// What had to be left out, each as a whole sentence with no full stop.
-    pub omissions: Vec<String>,
-}
-
-/// A mesh, and for each of its surfaces the material that its file gives it.
 #[derive(Clone, Debug)]
-pub struct Figure {
-    pub shape: Arc<MeshAsset>,
-    pub finishes: Vec<Option<Finish>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Finish {
+pub struct ImportedMaterial {
     pub color: Vec3,
     pub metallic: f64,
     pub roughness: f64,
@@ -65,10 +56,10 @@ pub struct Finish {
     pub images: [Option<Image>; 3],
 }
 
-impl Finish {
-    fn of_color(color: Vec3) -> Finish {
+impl ImportedMaterial {
+    fn of_color(color: Vec3) -> ImportedMaterial {
         let color = color.map(|part| if part.is_nan() { 0.0 } else { part.clamp(0.0, 1.0) });
-        Finish {
+        ImportedMaterial {
             color,
             metallic: 0.0,
             roughness: 0.6,
@@ -80,49 +71,61 @@ impl Finish {
 
 #[derive(Debug, Default)]
 pub struct Assets {
-    meshes: Memo<PathBuf, Result<Arc<Asset>, String>>,
-    stages: Memo<PathBuf, Result<Arc<Stage>, String>>,
+    meshes: Memo<PathBuf, Result<Arc<FlattenedScene>, String>>,
+    stages: Memo<PathBuf, Result<Arc<ImportedScene>, String>>,
     images: Memo<PathBuf, Result<Image, String>>,
     skies: Memo<PathBuf, Result<Image, String>>,
+    files: OpenedFiles,
 }
 
 impl Assets {
-    pub fn mesh(&self, path: &Path) -> Result<Arc<Asset>, String> {
-        self.meshes.get(path.to_owned(), || guarded(|| load_mesh(path)).map(Arc::new))
+    pub fn mesh(&self, path: &Path) -> Result<Arc<FlattenedScene>, String> {
+        let load = || FlattenedScene::new(&self.import(path, reader_for(path)?)?);
+        self.meshes.get(path.to_owned(), || guarded(load).map(Arc::new))
     }
 
-    pub fn stage(&self, path: &Path) -> Result<Arc<Stage>, String> {
-        self.stages.get(path.to_owned(), || guarded(|| Stage::open(path)).map(Arc::new))
+    pub fn stage(&self, path: &Path) -> Result<Arc<ImportedScene>, String> {
+        self.stages.get(path.to_owned(), || guarded(|| self.import(path, usd::read)).map(Arc::new))
     }
 
-    pub fn paths(&self) -> Vec<PathBuf> {
-        [self.meshes.keys(), self.stages.keys(), self.images.keys(), self.skies.keys()].concat()
-    }
-
+    /// An image for a surface's colour.
     pub fn image(&self, path: &Path) -> Result<Image, String> {
-        self.images.get(path.to_owned(), || Image::new(&read(path)?))
+        let load = || Image::new(&self.files.read(path)?, path)?.embeddable(ColorSpace::Srgb);
+        self.images.get(path.to_owned(), load)
     }
 
     pub fn sky(&self, path: &Path) -> Result<Image, String> {
-        self.skies.get(path.to_owned(), || Image::of_sky(&read(path)?))
+        self.skies.get(path.to_owned(), || Image::new(&self.files.read(path)?, path))
+    }
+
+    /// Every file that has been opened, or looked for in vain: those that the scene names, and the
+    /// buffers, material libraries, images and layers that those name. They are sorted.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.paths()
+    }
+
+    fn import(&self, path: &Path, reader: Reader) -> Result<ImportedScene, String> {
+        let bytes = self.files.read_scene_file(path)?;
+        let mut builder = SceneBuilder::new(path, &bytes, &self.files);
+        reader(&bytes, &mut builder)?;
+        Ok(builder.finish())
+    }
+}
+
+fn reader_for(path: &Path) -> Result<Reader, String> {
+    match extension(path).as_str() {
+        "gltf" | "glb" => Ok(gltf::read),
+        "obj" => Ok(obj::read),
+        "stl" => Ok(stl::read),
+        "ply" => Ok(ply::read),
+        _ if is_usd(path) => Ok(usd::read),
+        other => Err(format!("`.{other}` is not a kind of file that can be read")),
     }
 }
 
 /// A damaged file can make a reader of someone else's panic.
-fn guarded<T>(
-    load: impl FnOnce() -> Result<T, String> + std::panic::UnwindSafe,
-) -> Result<T, String> {
-    catch_unwind(load).unwrap_or_else(|_| Err("it is damaged".to_owned()))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, String> {
-    if !path.is_file() {
-        return Err("there is no such file".to_owned());
-    }
-    if path.metadata().is_ok_and(|own| own.len() > MOST_FILE_BYTES) {
-        return Err(format!("it is over the limit of {} GiB", MOST_FILE_BYTES >> 30));
-    }
-    std::fs::read(path).map_err(|error| error.to_string())
+fn guarded<T>(load: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|_| Err("it is damaged".to_owned()))
 }
 
 fn extension(path: &Path) -> String {
@@ -131,43 +134,4 @@ fn extension(path: &Path) -> String {
 
 pub fn is_usd(path: &Path) -> bool {
     ["usd", "usda", "usdc", "usdz"].contains(&extension(path).as_str())
-}
-
-/// A file's bytes, unless it is empty or plainly not what its name says.
-fn read_labelled(path: &Path) -> Result<Vec<u8>, String> {
-    const SIGNS: [(&[u8], &str, &[&str]); 8] = [
-        (b"glTF", "a GLB file", &["glb", "gltf"]),
-        (b"ply", "a PLY file", &["ply"]),
-        (b"PXR-USDC", "a binary USD file", &["usd", "usdc"]),
-        (b"#usda", "a text USD file", &["usd", "usda"]),
-        (b"PK\x03\x04", "a ZIP or USDZ archive", &["usdz"]),
-        (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`", &[]),
-        (b"<!DOCTYPE", "a web page", &[]),
-        (b"\x89PNG", "a PNG image", &[]),
-    ];
-    let (bytes, own) = (read(path)?, extension(path));
-    match SIGNS.iter().find(|(sign, _, extensions)| {
-        bytes.starts_with(sign) && !extensions.contains(&own.as_str())
-    }) {
-        Some((_, kind, _)) => Err(format!("it is named `.{own}`, but it is {kind}")),
-        None if bytes.is_empty() => Err("it is empty".to_owned()),
-        None => Ok(bytes),
-    }
-}
-
-fn load_mesh(path: &Path) -> Result<Asset, String> {
-    if is_usd(path) {
-        return Stage::open(path)?.flattened();
-    }
-    let reader = match extension(path).as_str() {
-        "gltf" | "glb" => gltf::read,
-        "obj" => obj::read,
-        "stl" => stl::read,
-        "ply" => ply::read,
-        other => return Err(format!("`.{other}` is not a kind of file that can be read")),
-    };
-    let bytes = read_labelled(path)?;
-    let mut draft = Draft::new(path, &bytes);
-    reader(&bytes, &mut draft)?;
-    draft.into_asset()
 }

@@ -4,12 +4,13 @@ use std::cell::RefCell;
 
 use sha2::Digest;
 
-use super::Finish;
-use super::draft::{Draft, linear, triangulate};
+use super::ImportedMaterial;
+use super::builder::{SceneBuilder, linear};
+use crate::material::ColorSpace;
 use crate::math::Vec3;
-use crate::mesh::Surface;
+use crate::mesh::{Surface, triangulate};
 
-pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
+pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
     // Names and comments are often not UTF-8.
     let text =
         |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned();
@@ -24,26 +25,29 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
         ignore_lines: true,
         ..Default::default()
     };
-    let shared = RefCell::new(&mut *draft);
+    let shared = RefCell::new(&mut *builder);
     let library = |name: &std::path::Path| {
-        let (mut draft, name) = (shared.borrow_mut(), name.to_string_lossy());
-        let bytes = draft.companion(&name).inspect(|bytes| draft.hash.update(bytes));
+        let (mut builder, name) = (shared.borrow_mut(), name.to_string_lossy());
+        let bytes = builder.read_relative(&name).inspect(|bytes| builder.hash.update(bytes));
         let read = bytes.and_then(|bytes| {
             tobj::load_mtl_buf(&mut text(&bytes).as_bytes()).map_err(|error| error.to_string())
         });
         Ok(read
-            .map_err(|why| draft.omit(format!("its materials in `{name}` are left out: {why}")))
+            .map_err(|why| builder.omit(format!("its materials in `{name}` are left out: {why}")))
             .unwrap_or_default())
     };
     let (models, materials) = tobj::load_obj_buf(&mut text(bytes).as_bytes(), &options, library)
         .map_err(|error| error.to_string())?;
     let materials = materials.unwrap_or_default();
-    for mesh in models.into_iter().map(|model| model.mesh) {
-        let finish = mesh
-            .material_id
-            .and_then(|at| materials.get(at))
-            .map(|material| finish(material, draft));
-        draft.patches.push((surface(&mesh), finish));
+    let mut imported = vec![None; materials.len()];
+    for tobj::Model { mesh, name } in &models {
+        let used = mesh.material_id.filter(|&at| at < materials.len()).map(|at| {
+            *imported[at].get_or_insert_with(|| {
+                let material = material(&materials[at], builder);
+                builder.add_material(material)
+            })
+        });
+        builder.add_object(name, surface(mesh), used);
     }
     Ok(())
 }
@@ -73,7 +77,7 @@ fn surface(mesh: &tobj::Mesh) -> Surface {
     surface
 }
 
-fn finish(material: &tobj::Material, draft: &mut Draft) -> Finish {
+fn material(material: &tobj::Material, builder: &mut SceneBuilder) -> ImportedMaterial {
     let number = |key: &str| {
         material
             .unknown_param
@@ -87,17 +91,19 @@ fn finish(material: &tobj::Material, draft: &mut Draft) -> Finish {
     let name = material.diffuse_texture.as_deref().map(|line| {
         if line.starts_with('-') { line.rsplit(' ').next().unwrap_or(line) } else { line }
     });
-    let image = name.and_then(|name| draft.image(name, |draft| draft.companion(name)));
+    let image = name.and_then(|name| {
+        builder.image(name, ColorSpace::Srgb, |builder| builder.read_relative(name))
+    });
     let color = if image.is_some() { [1.0; 3] } else { material.diffuse.unwrap_or([0.7; 3]) };
     // Blender's way of turning a shininess into a roughness.
     let from_shininess = material
         .shininess
         .filter(|value| *value >= 0.0)
         .map(|value| 1.0 - libm::sqrt(value.min(1000.0) / 1000.0));
-    Finish {
+    ImportedMaterial {
         metallic: number("Pm").unwrap_or(0.0),
         roughness: number("Pr").or(from_shininess).unwrap_or(0.6),
         images: [image, None, None],
-        ..Finish::of_color(color.into())
+        ..ImportedMaterial::of_color(color.into())
     }
 }

@@ -1,9 +1,10 @@
 //! PLY, as text or binary of either byte order.
 
-use super::Finish;
-use super::draft::{Draft, linear, triangulate};
+use super::ImportedMaterial;
+use super::builder::{SceneBuilder, linear};
+use crate::material::ColorSpace;
 use crate::math::Vec3;
-use crate::mesh::Surface;
+use crate::mesh::{Surface, triangulate};
 
 const CUT_SHORT: &str = "it is cut short";
 
@@ -88,7 +89,7 @@ impl Body<'_> {
     }
 }
 
-pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
+pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
     if !bytes.starts_with(b"ply") {
         return Err("it does not begin with `ply`".to_owned());
     }
@@ -135,18 +136,21 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
         }
     }
     if !corner_uvs.is_empty() && corner_uvs.len() == 3 * surface.triangles.len() {
-        surface = with_own_corners(&surface, corner_uvs);
+        surface = unindexed(&surface, corner_uvs);
     }
-    let image = image.and_then(|name| draft.image(&name, |draft| draft.companion(&name)));
-    let finish = image.map(|image| Finish {
-        images: [Some(image), None, None],
-        ..Finish::of_color(Vec3::repeat(1.0))
+    let image = image.and_then(|name| {
+        builder.image(&name, ColorSpace::Srgb, |builder| builder.read_relative(&name))
     });
-    draft.patches.push((surface, finish));
+    let material = image.map(|image| ImportedMaterial {
+        images: [Some(image), None, None],
+        ..ImportedMaterial::of_color(Vec3::repeat(1.0))
+    });
+    let material = material.map(|material| builder.add_material(material));
+    builder.add_object("", surface, material);
     Ok(())
 }
 
-/// Where an element keeps each thing that we read.
+/// Where an element keeps each property that we read.
 struct Columns {
     position: Option<[usize; 3]>,
     normal: Option<[usize; 3]>,
@@ -165,10 +169,9 @@ impl Columns {
             is_list: bool,
         ) -> Option<[usize; N]> {
             let at = |name| {
-                element
-                    .properties
-                    .iter()
-                    .position(|own| own.name == name && own.length.is_some() == is_list)
+                element.properties.iter().position(|property| {
+                    property.name == name && property.length.is_some() == is_list
+                })
             };
             names.into_iter().map(at).collect::<Option<Vec<_>>>()?.try_into().ok()
         }
@@ -229,7 +232,7 @@ impl Columns {
     }
 }
 
-fn with_own_corners(surface: &Surface, uvs: Vec<[f64; 2]>) -> Surface {
+fn unindexed(surface: &Surface, uvs: Vec<[f64; 2]>) -> Surface {
     let spread = |all: &[Vec3]| {
         surface.triangles.iter().flatten().filter_map(|&at| all.get(at as usize).copied()).collect()
     };

@@ -2,11 +2,11 @@
 
 use std::io::Cursor;
 
-use super::draft::Draft;
+use super::builder::SceneBuilder;
 use crate::math::Vec3;
 use crate::mesh::Surface;
 
-pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
+pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
     let stated = bytes
         .get(80..)
         .and_then(|rest| rest.first_chunk())
@@ -29,6 +29,6 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
         triangles: mesh.faces.iter().map(|face| face.vertices.map(|at| at as u32)).collect(),
         ..Surface::default()
     };
-    draft.patches.push((surface, None));
+    builder.add_object("", surface, None);
     Ok(())
 }

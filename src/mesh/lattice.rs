@@ -207,8 +207,8 @@ impl Lattice {
             // Measured from the face's middle, so that none wraps around the whole image.
             let middle = longitude(&points.iter().sum());
             ball.faces[at].uvs = points.map(|point| {
-                let own = if point.y.abs() == 1.0 { middle } else { longitude(&point) };
-                [own - (own - middle).round(), libm::acos(point.y.clamp(-1.0, 1.0)) / PI]
+                let turns = if point.y.abs() == 1.0 { middle } else { longitude(&point) };
+                [turns - (turns - middle).round(), libm::acos(point.y.clamp(-1.0, 1.0)) / PI]
             });
         }
         ball.transform(&(up.upright() * radius));

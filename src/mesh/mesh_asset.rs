@@ -55,8 +55,17 @@ pub struct MeshAsset {
 }
 
 impl MeshAsset {
+    /// From surfaces as a file gave them. An error says why they make no shape.
+    pub fn validated(mut surfaces: Vec<Surface>) -> Result<MeshAsset, String> {
+        if surfaces.is_empty() {
+            return Err("it holds no triangles".to_owned());
+        }
+        surfaces.iter_mut().try_for_each(Surface::validate)?;
+        MeshAsset::new(surfaces).ok_or_else(|| "its triangles have no area".to_owned())
+    }
+
     /// `None` if it has no area.
-    pub fn new(surfaces: Vec<Surface>) -> Option<MeshAsset> {
+    fn new(surfaces: Vec<Surface>) -> Option<MeshAsset> {
         let mut welded = Welded::of(surfaces.iter());
         let (area, size) = (welded.area(), welded.bounds().size().max());
         if welded.faces.is_empty() || area <= 1e-12 * size * size {
@@ -73,10 +82,10 @@ impl MeshAsset {
             _ => Soundness::Open,
         };
         let moments = outer.map(|outer| {
-            let own = Moments::enclosed(&welded);
-            let is_likely =
-                soundness != Soundness::Open || (0.02..1.05).contains(&(own.volume / outer.volume));
-            if own.is_possible() && is_likely { own } else { outer }
+            let enclosed = Moments::enclosed(&welded);
+            let is_likely = soundness != Soundness::Open
+                || (0.02..1.05).contains(&(enclosed.volume / outer.volume));
+            if enclosed.is_possible() && is_likely { enclosed } else { outer }
         });
         let corners = solid.map_or(outline.clone(), |solid| solid.positions);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -136,13 +145,13 @@ impl MeshAsset {
     }
 
     fn triangles(&self, stretch: &Mat3) -> Option<SharedShape> {
-        let mut own = self.welded.clone();
-        own.transform(stretch);
+        let mut mesh = self.welded.clone();
+        mesh.transform(stretch);
         // Without this, what slides across the mesh trips on the edges between its triangles.
         let flags =
             TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-        let points = own.positions.iter().map(|&point| to_engine(point)).collect();
-        SharedShape::trimesh_with_flags(points, own.triangles().collect(), flags).ok()
+        let points = mesh.positions.iter().map(|&point| to_engine(point)).collect();
+        SharedShape::trimesh_with_flags(points, mesh.triangles().collect(), flags).ok()
     }
 }
 

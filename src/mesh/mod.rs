@@ -7,6 +7,7 @@ mod hull;
 mod lattice;
 mod mesh_asset;
 mod moments;
+mod polygon;
 mod primitive;
 mod ray;
 mod solid;
@@ -22,6 +23,7 @@ pub use hull::{Cloud, decompose};
 pub use lattice::{Lattice, faces_of};
 pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;
+pub use polygon::triangulate;
 pub use primitive::Primitive;
 #[allow(unused_imports, reason = "the writers key their meshes by it")]
 pub use primitive::PrimitiveKey;

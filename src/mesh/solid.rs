@@ -78,8 +78,10 @@ impl Solid {
         let map = self.pose.rotation.to_rotation_matrix() * self.stretch;
         let sheet = SHEET_THICKNESS / self.stretch.m22;
         let round = |across: f64, along: f64| [across, along, across];
-        let placed =
-            |own: Moments| Moments { center: own.center + self.pose.translation.vector, ..own };
+        let placed = |moments: Moments| Moments {
+            center: moments.center + self.pose.translation.vector,
+            ..moments
+        };
         // At unit size: the volume, the height of its centre, and the mean of x², y² and z² about that.
         let (volume, height, spread) = match self.primitive {
             Primitive::Mesh(ref mesh, _) => return placed(mesh.moments(&map)),

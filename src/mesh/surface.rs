@@ -21,6 +21,39 @@ impl Surface {
         self.uvs.push(uv);
     }
 
+    /// Refuses bad vertices and indices. Bad normals and the like are only dropped.
+    pub fn validate(&mut self) -> Result<(), String> {
+        let Surface { positions, normals, uvs, colors, triangles } = self;
+        if let Some(at) =
+            positions.iter().position(|point| !point.iter().all(|part| part.abs() < 1e15))
+        {
+            return Err(format!("vertex {at} is not a finite number"));
+        }
+        if let Some(index) =
+            triangles.as_flattened().iter().find(|&&index| index as usize >= positions.len())
+        {
+            return Err(format!(
+                "a triangle names vertex {index}, and there are only {}",
+                positions.len()
+            ));
+        }
+        let unit: Option<Vec<_>> = normals
+            .iter()
+            .map(|normal| normal.try_normalize(1e-12).filter(|unit| unit.x.is_finite()))
+            .collect();
+        *normals = unit.filter(|unit| unit.len() == positions.len()).unwrap_or_default();
+        if uvs.len() != positions.len() || !uvs.as_flattened().iter().all(|part| part.abs() < 1e15)
+        {
+            uvs.clear();
+        }
+        if colors.len() != positions.len()
+            || !colors.iter().flatten().all(|part| (0.0..=1.0).contains(part))
+        {
+            colors.clear();
+        }
+        Ok(())
+    }
+
     /// The surface under a linear map, still facing the way it did.
     pub fn stretched(mut self, map: &Mat3) -> Surface {
         let for_normals = map.try_inverse().unwrap_or(*map).transpose();
@@ -54,10 +87,10 @@ impl Surface {
         for corners in self.triangles.iter().map(|triangle| triangle.map(|corner| corner as usize))
         {
             let [(a, [au, av]), (b, [bu, bv])] = [1, 2].map(|at| {
-                let (own, first) = (corners[at], corners[0]);
+                let (corner, first) = (corners[at], corners[0]);
                 (
-                    self.positions[own] - self.positions[first],
-                    [0, 1].map(|part| uvs[own][part] - uvs[first][part]),
+                    self.positions[corner] - self.positions[first],
+                    [0, 1].map(|part| uvs[corner][part] - uvs[first][part]),
                 )
             });
             let sign = (au * bv - bu * av).signum();

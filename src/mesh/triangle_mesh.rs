@@ -36,7 +36,8 @@ impl TriangleMesh {
                 all.colors.extend(surface.colors.iter().copied().map(to_engine));
                 all.colors.resize(all.positions.len(), Vector::ONE);
             }
-            all.triangles.extend(surface.triangles.iter().map(|own| own.map(|at| first + at)));
+            all.triangles
+                .extend(surface.triangles.iter().map(|triangle| triangle.map(|at| first + at)));
             all.patches.resize(all.triangles.len(), patch);
         }
         let leaves = (0..all.triangles.len()).map(|at| (at, all.bounds_of(at)));

@@ -46,8 +46,9 @@ pub fn sorted<const N: usize>(mut indices: [u32; N]) -> [u32; N] {
 
 /// Each pair of corners of some elements, once, in order.
 pub fn edges_of<const N: usize>(elements: impl IntoIterator<Item = [u32; N]>) -> Vec<[u32; 2]> {
-    let pairs =
-        |own: [u32; N]| (0..N).flat_map(move |a| (0..a).map(move |b| sorted([own[a], own[b]])));
+    let pairs = |element: [u32; N]| {
+        (0..N).flat_map(move |a| (0..a).map(move |b| sorted([element[a], element[b]])))
+    };
     let mut edges: Vec<[u32; 2]> = elements.into_iter().flat_map(pairs).collect();
     edges.sort_unstable();
     edges.dedup();
@@ -58,7 +59,8 @@ impl Welded {
     /// Joins vertices that lie together, keeping their order, and drops those that no triangle
     /// uses and triangles that are repeated or have lost a corner.
     pub fn of<'a>(surfaces: impl Iterator<Item = &'a Surface> + Clone) -> Welded {
-        let bounds = Bounds::around(surfaces.clone().flat_map(|own| own.positions.iter().copied()));
+        let bounds =
+            Bounds::around(surfaces.clone().flat_map(|surface| surface.positions.iter().copied()));
         let grain = (bounds.size().max() * 1e-7).max(f64::MIN_POSITIVE);
         let mut known: HashMap<[i64; 3], u32> = HashMap::new();
         let (mut welded, mut seen) = (Welded::default(), HashSet::new());

@@ -6,12 +6,12 @@ use super::files::stem;
 use super::names::Item;
 use super::shape::{Piece, SIZES, Sizer, approximation, bounds_of};
 use super::{Compiler, Contact, Events, Filter, ForceField, Inertia, Material, Motion, Tags};
-use crate::asset::Finish;
+use crate::asset::ImportedMaterial;
 use crate::diag::{Diagnostic, Origin, Severity, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
 use crate::mesh::{Collision, Primitive, SHEET_THICKNESS, Solid, Soundness};
 use crate::property::Worded;
-use crate::scene::{Geometry, Named, Physics, Shape, Trs};
+use crate::scene::{BodyProperties, Geometry, Named, Physics, Shape, Trs};
 
 #[derive(Clone)]
 pub struct Body {
@@ -111,7 +111,8 @@ impl<'a> Compiler<'a> {
     pub(super) fn bodies(&mut self, named: &Named, geometry: &Geometry) -> Option<Vec<Body>> {
         let physics = self.physics(geometry);
         self.check_idle_keys(geometry, physics);
-        let motion = self.body_motion(geometry, physics);
+        let motion =
+            self.body_motion(geometry, physics, matches!(geometry.shape, Shape::Pyramid(_)));
         let motion = motion.map_err(|error| self.findings.push(*error));
         let start = match &motion {
             Ok(Some(motion)) => motion.at(0.0),
@@ -128,8 +129,13 @@ impl<'a> Compiler<'a> {
         }
         let (motion, ()) = (motion.ok()?, self.check_position(named, &start)?);
 
+        let class = if let Shape::Mesh(file) = &geometry.shape {
+            stem(&file.path)
+        } else {
+            geometry.shape.word()
+        };
         let mut make =
-            |name, start, pieces| self.body(named, geometry, physics, name, start, pieces);
+            |name, start, pieces| self.body(named, (geometry, class), physics, name, start, pieces);
         if !matches!(geometry.shape, Shape::Pyramid(_)) {
             return Some(vec![Body { motion, ..make(named.name.clone(), start, pieces)? }]);
         }
@@ -148,7 +154,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn body(
         &mut self,
         named: &Named,
-        geometry: &Geometry,
+        (geometry, class): (&BodyProperties, &str),
         physics: Option<Physics>,
         name: Arc<str>,
         start: Trs,
@@ -157,9 +163,10 @@ impl<'a> Compiler<'a> {
         let settings = &self.scene.settings;
         // A body whose shapes are all only drawn still has their mass.
         let has_collider = pieces.iter().any(|piece| piece.collides);
-        let paint = |Piece { name, solid, color, finishes, is_drawn, collides }| {
-            let finishes: &[Option<Finish>] = if is_drawn { &finishes } else { &[] };
-            let materials = self.materials(named, &geometry.look, finishes).into_iter();
+        let paint = |Piece { name, solid, color, imported_materials, is_drawn, collides }| {
+            let imported_materials: &[Option<ImportedMaterial>] =
+                if is_drawn { &imported_materials } else { &[] };
+            let materials = self.materials(named, &geometry.look, imported_materials).into_iter();
             let is_two_sided = Solid::is_two_sided(&solid);
             let painted = |own: Material| Material {
                 color: Option::unwrap_or(color, own.color),
@@ -181,17 +188,13 @@ impl<'a> Compiler<'a> {
             self.findings.fail(error.hint("scale it more evenly, or use a `cube` or a `plane`"))
         })?;
         if physics == Some(Physics::Rigidbody) {
-            matter().for_each(|part| self.check_soundness(named, &name, part));
+            matter()
+                .for_each(|part| self.check_soundness(named, &name, part, geometry.mass.is_some()));
         }
         let inertia = Inertia::of(
             matter().map(|part| (part, *geometry.density)),
             geometry.mass.map(|mass| *mass),
         );
-        let class = if let Shape::Mesh(file) = &geometry.shape {
-            stem(&file.path)
-        } else {
-            geometry.shape.word()
-        };
         let role = match physics {
             None => Role::Drawn,
             Some(Physics::Collision) => Role::Static,
@@ -234,7 +237,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn check_soundness(&mut self, named: &Named, name: &str, part: &Part) {
+    fn check_soundness(&mut self, named: &Named, name: &str, part: &Part, has_mass: bool) {
         let Primitive::Mesh(mesh, _) = &part.solid.primitive else { return };
         let (fault, remedy) = match mesh.soundness {
             Soundness::Closed => return,
@@ -245,8 +248,7 @@ impl<'a> Compiler<'a> {
             Soundness::Flat => ("is flat", "it is weighed as a sheet 5 mm thick"),
         };
         // With its mass given, only the centre of that is in doubt.
-        let severity =
-            if named.keys.get("mass").is_some() { Severity::Note } else { Severity::Warning };
+        let severity = if has_mass { Severity::Note } else { Severity::Warning };
         let text = format!("the mesh of `{name}` {fault}: {remedy}");
         let diagnostic = Diagnostic::new(severity, named.place_of(&["path", "usd_path"]), text);
         self.findings.push(diagnostic.hint("mend the mesh, or give it a `mass`"));
@@ -279,8 +281,9 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn body_motion(
         &mut self,
-        geometry: &Geometry,
+        geometry: &BodyProperties,
         physics: Option<Physics>,
+        is_pyramid: bool,
     ) -> Result<Option<Motion>, Box<Diagnostic>> {
         let Some(animation) = &geometry.animation else { return Ok(None) };
         let motion = self.motion(&geometry.placing, &animation.operators.0);
@@ -292,7 +295,7 @@ impl<'a> Compiler<'a> {
             Some(Physics::Collision) => {
                 ("a static body cannot follow an `animation`", "write `physics: kinematic`")
             }
-            _ if matches!(geometry.shape, Shape::Pyramid(_)) => {
+            _ if is_pyramid => {
                 ("a pyramid's boxes cannot follow an `animation`", "animate a `compound` of boxes")
             }
             Some(Physics::Kinematic) if motion.changes_scale() => (
@@ -321,7 +324,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Warns of keys that this kind of body has no use for.
-    pub(super) fn check_idle_keys(&mut self, geometry: &Geometry, physics: Option<Physics>) {
+    pub(super) fn check_idle_keys(&mut self, geometry: &BodyProperties, physics: Option<Physics>) {
         fn written<T>(value: Option<crate::diag::Spanned<T>>) -> Option<Origin> {
             value.map(|value| value.origin).filter(|origin| !origin.is_default())
         }

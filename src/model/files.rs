@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Built, Compiler, too_much_memory};
-use crate::asset::usd::Stage;
-use crate::asset::{Asset, Assets, Digest, Image, MOST_FILE_BYTES};
+use crate::asset::{Assets, Digest, FlattenedScene, Image, ImportedScene, MOST_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::math::Mat3;
@@ -49,11 +48,11 @@ impl Files<'_> {
         self.find(path).and_then(|file| self.assets.sky(&file)).map_err(|why| left_out(path, &why))
     }
 
-    pub(super) fn mesh(&self, path: &WrittenPath) -> Built<Arc<Asset>> {
+    pub(super) fn mesh(&self, path: &WrittenPath) -> Built<Arc<FlattenedScene>> {
         self.load(path, Assets::mesh, "export it again as glTF, GLB, OBJ, STL, PLY or USD")
     }
 
-    pub(super) fn stage(&self, path: &WrittenPath) -> Built<Arc<Stage>> {
+    pub(super) fn stage(&self, path: &WrittenPath) -> Built<Arc<ImportedScene>> {
         self.load(
             path,
             Assets::stage,
@@ -72,7 +71,7 @@ impl Files<'_> {
             Box::new(Diagnostic::error(path.origin, text).hint(hint))
         };
         let file = self.find(path).map_err(|why| refuse(why, PATH_HINT))?;
-        let bytes = file.metadata().map_or(0, |own| own.len());
+        let bytes = file.metadata().map_or(0, |metadata| metadata.len());
         let needed = if bytes > MOST_FILE_BYTES { 0 } else { bytes * BYTES_FOR_A_BYTE };
         if let Some(error) =
             too_much_memory(needed, self.max_memory, path.origin, "simplify this file")
@@ -108,12 +107,17 @@ fn left_out(path: &WrittenPath, why: &str) -> Box<Diagnostic> {
 
 /// Takes an asset's coordinates to metres in the scene's axes, with its longest side `fit` if
 /// that is given. An IRO file takes an asset as it is.
-pub(super) fn asset_map(asset: &Asset, fit: Option<f64>, units: &Units, dialect: Dialect) -> Mat3 {
-    let converts = dialect == Dialect::Simkiln;
-    let up = asset.up.filter(|_| converts).unwrap_or(units.up_axis);
+pub(super) fn asset_map(
+    asset: &FlattenedScene,
+    fit: Option<f64>,
+    units: &Units,
+    dialect: Dialect,
+) -> Mat3 {
+    let of_file = asset.units.filter(|_| dialect == Dialect::Simkiln);
+    let up = of_file.map_or(units.up_axis, |of_file| of_file.up);
     let meters = match fit {
-        Some(length) => length / asset.figure.shape.welded.bounds().size().max(),
-        None => asset.meters_per_unit.filter(|_| converts).unwrap_or(units.meters_per_unit),
+        Some(length) => length / asset.mesh.welded.bounds().size().max(),
+        None => of_file.map_or(units.meters_per_unit, |of_file| of_file.meters_per_unit),
     };
     units.up_axis.upright() * up.upright().transpose() * meters
 }

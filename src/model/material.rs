@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Compiler;
-use crate::asset::{Finish, Image};
+use crate::asset::{Image, ImportedMaterial};
 use crate::math::Vec3;
 use crate::scene::{Labels, Look, Named};
 
@@ -87,26 +87,33 @@ impl Compiler<'_> {
         &mut self,
         named: &Named,
         look: &Look,
-        finishes: &[Option<Finish>],
+        imported_materials: &[Option<ImportedMaterial>],
     ) -> Vec<Material> {
-        let own = self.material(look);
+        let written = self.material(look);
         let is_written = |key: &str| named.keys.get(key).is_some();
-        let mut material = |finish: &Finish| {
+        let mut material = |imported: &ImportedMaterial| {
             let [image, normals, roughness] =
-                finish.images.clone().map(|image| image.map(|image| self.texture(image)));
+                imported.images.clone().map(|image| image.map(|image| self.texture(image)));
             Material {
-                color: if look.color.is_some() || own.textures[0].is_some() {
-                    own.color
+                color: if look.color.is_some() || written.textures[0].is_some() {
+                    written.color
                 } else {
-                    finish.color
+                    imported.color
                 },
-                metallic: if is_written("metallic") { own.metallic } else { finish.metallic },
-                roughness: if is_written("roughness") { own.roughness } else { finish.roughness },
-                is_two_sided: finish.is_two_sided,
-                textures: [own.textures[0].or(image), normals, roughness],
+                metallic: if is_written("metallic") { written.metallic } else { imported.metallic },
+                roughness: if is_written("roughness") {
+                    written.roughness
+                } else {
+                    imported.roughness
+                },
+                is_two_sided: imported.is_two_sided,
+                textures: [written.textures[0].or(image), normals, roughness],
             }
         };
-        finishes.iter().map(|finish| finish.as_ref().map_or(own, &mut material)).collect()
+        imported_materials
+            .iter()
+            .map(|imported| imported.as_ref().map_or(written, &mut material))
+            .collect()
     }
 
     /// The index of an image in the model, where each is kept once.

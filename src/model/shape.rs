@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::files::asset_map;
 use super::{Built, Files};
-use crate::asset::{Finish, ensure_pieces};
+use crate::asset::{ImportedMaterial, ensure_pieces};
 use crate::diag::{Diagnostic, Origin};
 use crate::dialect::Dialect;
 use crate::math::{Bounds, Mat3, Pose, UpAxis, Vec3, pose, turn};
@@ -26,15 +26,22 @@ pub(super) struct Piece {
     /// Replaces the body's colour.
     pub color: Option<Vec3>,
     /// What a file says of the material of each of its surfaces.
-    pub finishes: Vec<Option<Finish>>,
+    pub imported_materials: Vec<Option<ImportedMaterial>>,
     pub is_drawn: bool,
     pub collides: bool,
 }
 
 impl Piece {
     pub fn new(name: &str, solid: Solid, color: Option<Vec3>) -> Piece {
-        let finishes = vec![None; solid.primitive.surface_count()];
-        Piece { name: name.into(), solid, color, finishes, is_drawn: true, collides: true }
+        let imported_materials = vec![None; solid.primitive.surface_count()];
+        Piece {
+            name: name.into(),
+            solid,
+            color,
+            imported_materials,
+            is_drawn: true,
+            collides: true,
+        }
     }
 }
 
@@ -95,8 +102,8 @@ impl<'a> Sizer<'a> {
         let asset = self.files.mesh(&file.path)?;
         let map = asset_map(&asset, file.fit, self.units, self.dialect);
         let solid =
-            self.solid(mesh_primitive(&asset.figure.shape, approximation), map, &Trs::identity())?;
-        Ok(Piece { finishes: asset.figure.finishes.clone(), ..Piece::new("", solid, None) })
+            self.solid(mesh_primitive(&asset.mesh, approximation), map, &Trs::identity())?;
+        Ok(Piece { imported_materials: asset.materials.clone(), ..Piece::new("", solid, None) })
     }
 
     pub fn pieces(&self, shape: &Shape, approximation: Approximation) -> Built<Vec<Piece>> {
@@ -215,7 +222,8 @@ impl<'a> Sizer<'a> {
                 .hint("list every box, or none")
                 .into());
         }
-        let size_of = |at: usize| boxes.get(at).and_then(|own| own.box_size).unwrap_or(*box_size);
+        let size_of =
+            |at: usize| boxes.get(at).and_then(|listed| listed.box_size).unwrap_or(*box_size);
         let pitch = (0..count).map(|at| size_of(at).x).fold(0.0, f64::max) + offset;
         let up = self.units.up_axis.index();
         let (mut pieces, mut floor) = (Vec::new(), 0.0);
@@ -226,7 +234,7 @@ impl<'a> Sizer<'a> {
                 let center = Vec3::new(along, *y_position, 0.0)
                     + self.units.up_axis.vector() * (floor + size_of(at)[up] / 2.0);
                 let solid = self.cuboid(size_of(at), &moved(center, 0.0, self.units.up_axis))?;
-                let color = boxes.get(at).and_then(|own| own.color);
+                let color = boxes.get(at).and_then(|listed| listed.color);
                 pieces.push(Piece::new(&at.to_string(), solid, color));
             }
             floor += row.map(|at| size_of(at)[up]).fold(0.0, f64::max);

@@ -76,8 +76,8 @@ impl SceneFile {
         })?;
         let text = format!(
             "up_axis: {:?}\nsimulation_time: {}\nstage: {{type: stage, path: {}}}\n",
-            stage.up,
-            stage.clock.seconds.unwrap_or(5.0),
+            stage.units.unwrap_or_default().up,
+            stage.timeline.seconds.unwrap_or(5.0),
             serde_json::json!(path.file_name().unwrap_or_default().to_string_lossy()),
         );
         SceneFile::new(Input::Text(path, &text), overrides, assets)

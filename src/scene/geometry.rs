@@ -8,9 +8,11 @@ use crate::property::{
     properties,
 };
 
+/// Within what the engine's `f32` can divide by.
+pub const MASSES: Range = Range::new(1e-12, Range::LARGEST);
+
 numbers! {
-    /// Within what the engine's `f32` can divide by.
-    Mass: Range::new(1e-12, Range::LARGEST);
+    Mass: MASSES;
 }
 
 keywords! {
@@ -34,7 +36,12 @@ properties! {
 
 properties! {
     /// A rigid shape: moving, static, keyframed or only drawn.
-    pub struct Geometry with (shape: Shape, placing: Placing, look: Look, labels: Labels, layers: Layers) {
+    pub struct Geometry with (shape: Shape, body: BodyProperties) {}
+}
+
+properties! {
+    /// All that a geometry says besides its shape, and so all that may be set on a body of a stage.
+    pub struct BodyProperties with (placing: Placing, look: Look, labels: Labels, layers: Layers) {
         /// How it takes part. A `rigidbody` moves freely, `collision` stays put, and `kinematic`
         /// follows its `animation` and pushes others. Without this key it is only drawn.
         physics: Option<Located<Physics>>;
@@ -79,6 +86,14 @@ properties! {
         /// Keeps a moving mesh's hollows open, by cutting it into convex pieces once. Without it the mesh
         /// collides as its hull. A static mesh is always exact, and other shapes keep their hollows anyway.
         concave: Flag = false;
+    }
+}
+
+impl std::ops::Deref for Geometry {
+    type Target = BodyProperties;
+
+    fn deref(&self) -> &BodyProperties {
+        &self.body
     }
 }
 

@@ -32,7 +32,7 @@ pub use camera::{Aim, Camera, Light, LightKind, LookAt};
 pub use event::{Action, Condition, Event};
 pub use force::{Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
-pub use geometry::{Geometry, Layers, Physics};
+pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
 pub use gltf::Gltf;
 pub use joint::{Ends, Joint, JointKind, Travel};
 pub use look::{Labels, Look};
@@ -48,7 +48,7 @@ pub use soft_body::{
     SoftMaterial, Solver, with_preset,
 };
 pub use solver::{Accuracy, SolverSettings};
-pub use stage::{Stage, read_geometry};
+pub use stage::{Stage, read_overrides};
 pub use track::{Blend, Track};
 pub use wind::{Aero, AeroModel, Wind};
 

@@ -1,6 +1,6 @@
 //! `type: stage`.
 
-use super::{Geometry, Placing};
+use super::{BodyProperties, Placing};
 use crate::diag::Findings;
 use crate::dialect::Dialect;
 use crate::property::{
@@ -20,18 +20,18 @@ properties! {
     }
 }
 
-/// Reads keys that were put together for one body of a stage.
-pub fn read_geometry(
+/// Reads the overrides of one body of a stage. What they leave out has a geometry's default.
+pub fn read_overrides(
     keys: &Node,
     units: &Units,
     dialect: Dialect,
     findings: &mut Findings,
-) -> Option<Geometry> {
+) -> Option<BodyProperties> {
     let mut reader = Reader::new(findings, dialect, &|_| false);
     reader.use_units(units);
     reader.is_resolved = true;
     let mut fields = Fields::new(keys, keys.origin.span);
-    let geometry = Geometry::take(&mut fields, &mut reader);
-    fields.finish(Geometry::layout, &mut reader);
-    geometry
+    let properties = BodyProperties::take(&mut fields, &mut reader);
+    fields.finish(BodyProperties::layout, &mut reader);
+    properties
 }

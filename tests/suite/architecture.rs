@@ -6,7 +6,7 @@ use crate::harness::root;
 const ROWS: [&[&str]; 15] = [
     &["diag", "math", "memory", "random"],
     &["dialect", "format", "threads"],
-    &["expr", "mesh", "yaml"],
+    &["expr", "material", "mesh", "yaml"],
     &["asset", "property", "template"],
     &["resolve", "scene"],
     &["model", "schema"],

@@ -3,46 +3,45 @@
 use super::Reader;
 use super::prim::Prim;
 
-/// Two things pass through each other if one is in a group that the other avoids.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    /// Groups are named by a prim's path.
-    pub groups: Vec<String>,
-    pub avoids: Vec<String>,
-}
-
-impl Reader {
+impl Reader<'_> {
     pub(super) fn add_filtered_pairs(&mut self, prim: &Prim) {
-        let [own, others] = [vec![prim.path().to_owned()], prim.targets("physics:filteredPairs")]
-            .map(|paths| self.things_in(prim, &paths));
-        own.into_iter()
-            .for_each(|at| self.stage.things[at].filter.avoids.push(prim.path().to_owned()));
-        others
-            .into_iter()
-            .for_each(|at| self.stage.things[at].filter.groups.push(prim.path().to_owned()));
+        let [filtering, others] =
+            [vec![prim.path().to_owned()], prim.targets("physics:filteredPairs")]
+                .map(|paths| self.bodies_in(prim, &paths));
+        filtering.into_iter().for_each(|at| {
+            self.builder.scene.bodies[at].filter.avoids.push(prim.path().to_owned())
+        });
+        others.into_iter().for_each(|at| {
+            self.builder.scene.bodies[at].filter.groups.push(prim.path().to_owned())
+        });
     }
 
-    /// The things at or under a path, or the body that it is part of.
-    fn things_at(&self, from: &Prim, path: &str) -> Vec<usize> {
-        let is_under = |own: &str| {
-            own.strip_prefix(path)
+    /// The bodies at or under a path, or the body that it is part of.
+    fn bodies_at(&self, from: &Prim, path: &str) -> Vec<usize> {
+        let is_under = |inner: &str| {
+            inner
+                .strip_prefix(path)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || path == "/")
         };
         let under =
-            (0..self.stage.things.len()).filter(|&at| is_under(&self.stage.things[at].path));
-        from.other(path).and_then(|prim| self.owner(&prim)).into_iter().chain(under).collect()
+            (0..self.builder.scene.bodies.len()).filter(|&at| is_under(&self.body_paths[at]));
+        from.other(path)
+            .and_then(|prim| self.rigid_body_above(&prim))
+            .into_iter()
+            .chain(under)
+            .collect()
     }
 
-    fn things_in(&self, from: &Prim, paths: &[String]) -> Vec<usize> {
-        paths.iter().flat_map(|path| self.things_at(from, path)).collect()
+    fn bodies_in(&self, from: &Prim, paths: &[String]) -> Vec<usize> {
+        paths.iter().flat_map(|path| self.bodies_at(from, path)).collect()
     }
 
     fn members(&self, group: &Prim) -> Vec<usize> {
-        // For each thing, the longest path that names it decides.
+        // For each body, the longest path that names it decides.
         let mut verdicts = std::collections::BTreeMap::new();
         for (list, is_out) in [("includes", false), ("excludes", true)] {
             for path in group.targets(&format!("collection:colliders:{list}")) {
-                for at in self.things_at(group, &path) {
+                for at in self.bodies_at(group, &path) {
                     let verdict = verdicts.entry(at).or_insert((0, true));
                     *verdict = (path.len(), is_out).max(*verdict);
                 }
@@ -72,14 +71,19 @@ impl Reader {
                 listed.iter().flat_map(|other| self.members(other)).collect::<Vec<_>>(),
                 format!("{} avoids", group.path()),
             );
-            let others =
-                self.stage.things.iter_mut().enumerate().filter(|(at, _)| !met.contains(at));
-            others.for_each(|(_, thing)| thing.filter.groups.push(rest.clone()));
+            let others = self
+                .builder
+                .scene
+                .bodies
+                .iter_mut()
+                .enumerate()
+                .filter(|(at, _)| !met.contains(at));
+            others.for_each(|(_, body)| body.filter.groups.push(rest.clone()));
             avoids = vec![rest];
         }
         for at in self.members(group) {
-            self.stage.things[at].filter.groups.push(name(group));
-            self.stage.things[at].filter.avoids.extend(avoids.iter().cloned());
+            self.builder.scene.bodies[at].filter.groups.push(name(group));
+            self.builder.scene.bodies[at].filter.avoids.extend(avoids.iter().cloned());
         }
     }
 }

@@ -1,13 +1,12 @@
-//! UsdGeom's shapes, and the materials that they are drawn with.
+//! UsdGeom's shapes.
 
 use std::collections::HashMap;
-use std::io::Read;
 
+use super::material::{self, bound_material};
 use super::prim::Prim;
-use crate::asset::draft::{Draft, Patch, triangulate};
-use crate::asset::{Finish, Image};
+use crate::asset::{ImportedMaterial, SceneBuilder};
 use crate::math::{Mat3, Vec3};
-use crate::mesh::{Primitive, Surface};
+use crate::mesh::{Primitive, Surface, triangulate};
 
 /// Half the side that an endless plane is given, in metres.
 const PLANE_REACH: f64 = 500.0;
@@ -81,7 +80,10 @@ impl<const N: usize> Primvar<N> {
 }
 
 /// A mesh's triangles, apart for each material.
-pub(super) fn mesh_patches(prim: &Prim, draft: &mut Draft) -> Result<Vec<Patch>, String> {
+pub(super) fn subsets(
+    prim: &Prim,
+    builder: &mut SceneBuilder,
+) -> Result<Vec<(Surface, Option<ImportedMaterial>)>, String> {
     let list = |name: &str| prim.numbers(name).unwrap_or_default();
     let points: Vec<Vec3> =
         list("points").as_chunks::<3>().0.iter().map(|&point| point.into()).collect();
@@ -102,20 +104,20 @@ pub(super) fn mesh_patches(prim: &Prim, draft: &mut Draft) -> Result<Vec<Patch>,
         .iter()
         .find_map(|name| Primvar::<2>::of(prim, &format!("primvars:{name}"), "constant"));
     let colors = Primvar::<3>::of(prim, "primvars:displayColor", "constant")
-        .filter(|own| own.values.len() > 1 && bound_material(prim).is_none());
-    let own = if colors.is_some() {
-        Some(Finish::of_color(Vec3::repeat(1.0)))
+        .filter(|primvar| primvar.values.len() > 1 && bound_material(prim).is_none());
+    let of_mesh = if colors.is_some() {
+        Some(ImportedMaterial::of_color(Vec3::repeat(1.0)))
     } else {
-        finish(prim, draft)
+        material::read(prim, builder)
     };
-    let (mut patches, mut patch_of) = (vec![(Surface::default(), own)], vec![0; counts.len()]);
+    let (mut subsets, mut subset_of) = (vec![(Surface::default(), of_mesh)], vec![0; counts.len()]);
     for subset in prim.children().iter().filter(|child| {
         child.kind() == "GeomSubset" && !child.targets("material:binding").is_empty()
     }) {
         for face in subset.numbers("indices").unwrap_or_default() {
-            patch_of.get_mut(face as usize).into_iter().for_each(|patch| *patch = patches.len());
+            subset_of.get_mut(face as usize).into_iter().for_each(|slot| *slot = subsets.len());
         }
-        patches.push((Surface::default(), finish(subset, draft)));
+        subsets.push((Surface::default(), material::read(subset, builder)));
     }
     let (is_left_handed, holes) =
         (prim.text("orientation").as_deref() == Some("leftHanded"), list("holeIndices"));
@@ -125,18 +127,21 @@ pub(super) fn mesh_patches(prim: &Prim, draft: &mut Draft) -> Result<Vec<Patch>,
         first = corners.end;
         let polygon: Vec<Vec3> =
             indices[corners.clone()].iter().map(|&at| points[at as usize]).collect();
-        let surface = &mut patches[patch_of[face]].0;
+        let surface = &mut subsets[subset_of[face]].0;
         for three in triangulate(&polygon).into_iter().filter(|_| !holes.contains(&(face as f64))) {
             let mut triangle = three.map(|at| {
                 let place = [face, corners.start + at, indices[corners.start + at] as usize];
-                let normal = normals.as_ref().and_then(|own| Some(own.values[own.slot(place)?]));
-                let uv = uvs.as_ref().and_then(|own| Some(own.values[own.slot(place)?]));
-                let color = colors.as_ref().and_then(|own| Some(own.values[own.slot(place)?]));
+                let normal =
+                    normals.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
+                let uv =
+                    uvs.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
+                let color =
+                    colors.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
                 let bits = (
-                    [normal, color].map(|own| own.map(|own| own.map(f64::to_bits))),
-                    uv.map(|own| own.map(f64::to_bits)),
+                    [normal, color].map(|vector| vector.map(|parts| parts.map(f64::to_bits))),
+                    uv.map(|parts| parts.map(f64::to_bits)),
                 );
-                *known.entry((patch_of[face], place[2], bits)).or_insert_with(|| {
+                *known.entry((subset_of[face], place[2], bits)).or_insert_with(|| {
                     surface.positions.push(points[place[2]]);
                     surface.normals.extend(normal.map(Vec3::from));
                     surface.uvs.extend(uv.map(|[u, v]| [u, 1.0 - v]));
@@ -150,77 +155,5 @@ pub(super) fn mesh_patches(prim: &Prim, draft: &mut Draft) -> Result<Vec<Patch>,
             surface.triangles.push(triangle);
         }
     }
-    Ok(patches)
-}
-
-fn bound_material<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
-    prim.bound(&["material:binding:preview", "material:binding"], |_| true)
-}
-
-/// Its UsdPreviewSurface, or else its display colour.
-pub(super) fn finish(prim: &Prim, draft: &mut Draft) -> Option<Finish> {
-    let is_two_sided = prim.lineage().find_map(|own| own.flag("doubleSided")).unwrap_or(false);
-    let shader = bound_material(prim).map(|material| input(&material, "outputs:surface").0);
-    let Some(shader) =
-        shader.filter(|shader| shader.text("info:id").as_deref() == Some("UsdPreviewSurface"))
-    else {
-        let color = prim.lineage().find_map(|own| own.vector("primvars:displayColor"))?;
-        return Some(Finish { is_two_sided, ..Finish::of_color(color) });
-    };
-    let share = |name: &str, default: f64| {
-        let (holder, name) = input(&shader, name);
-        holder.number(&name).unwrap_or(default).clamp(0.0, 1.0)
-    };
-    let (holder, name) = input(&shader, "inputs:diffuseColor");
-    let images = [image(&holder, draft), image(&input(&shader, "inputs:normal").0, draft), None];
-    let color = if images[0].is_some() {
-        holder
-            .numbers("inputs:scale")
-            .and_then(|own| own.first_chunk().copied())
-            .unwrap_or([1.0; 3])
-            .into()
-    } else {
-        holder.vector(&name).unwrap_or(Vec3::repeat(0.18))
-    };
-    Some(Finish {
-        metallic: share("inputs:metallic", 0.0),
-        roughness: share("inputs:roughness", 0.5),
-        is_two_sided,
-        images,
-        ..Finish::of_color(color)
-    })
-}
-
-/// Where an input's chain of connections ends.
-fn input<'a>(prim: &Prim<'a>, name: &str) -> (Prim<'a>, String) {
-    const MOST_LINKS: usize = 16;
-    let start = (prim.clone(), name.to_owned());
-    std::iter::successors(Some(start.clone()), |(prim, name)| prim.source(name))
-        .take(MOST_LINKS)
-        .last()
-        .unwrap_or(start)
-}
-
-fn image(texture: &Prim, draft: &mut Draft) -> Option<Image> {
-    let (holder, name) = input(texture, "inputs:file");
-    let path = holder.text(&name)?;
-    // A file in a package is named as `package.usdz[inner.png]`.
-    let packed = path.strip_suffix(']').and_then(|path| path.split_once('['));
-    let shown = packed.map_or(path.rsplit('/').next().unwrap_or(&path), |(_, inner)| inner);
-    draft.image(shown, |draft| match packed {
-        Some((package, inner)) => {
-            let mut archive = zip::ZipArchive::new(
-                std::fs::File::open(package).map_err(|error| error.to_string())?,
-            )
-            .map_err(|error| error.to_string())?;
-            let mut bytes = Vec::new();
-            archive
-                .by_name(inner)
-                .map_err(|error| error.to_string())?
-                .read_to_end(&mut bytes)
-                .map_err(|error| error.to_string())?;
-            Ok(bytes)
-        }
-        None => crate::asset::read(path.as_ref()).or_else(|_| draft.companion(&path)),
-    })
+    Ok(subsets)
 }

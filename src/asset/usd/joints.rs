@@ -1,44 +1,12 @@
-//! UsdPhysics joints, each as six dofs of one frame within another.
+//! UsdPhysics joints, each as six degrees of freedom of one frame within another.
 
 use super::Reader;
-use super::physics::NOT_SIMULATED;
 use super::prim::Prim;
+use crate::asset::NOT_SIMULATED;
+use crate::asset::imported::{DegreeOfFreedom, Drive, Joint};
 use crate::math::{Mat3, Mat4, Pose, Rotation, Vec3, pose, pose_of, rotation_of};
 
 const AXES: [&str; 6] = ["transX", "transY", "transZ", "rotX", "rotY", "rotZ"];
-
-#[derive(Debug)]
-pub struct StageJoint {
-    pub path: String,
-    /// `None` is the world.
-    pub things: [Option<usize>; 2],
-    /// In the world, at the start.
-    pub frames: [Pose; 2],
-    /// Along x, y and z, then about them. Angles are in degrees.
-    pub dofs: [DegreeOfFreedom; 6],
-    /// The least and the greatest distance between the frames.
-    pub distance: Option<[f64; 2]>,
-    /// The force and the torque that break it.
-    pub strength: [f64; 2],
-    pub collides: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct DegreeOfFreedom {
-    /// `None` if it is locked.
-    pub range: Option<[f64; 2]>,
-    pub drive: Option<Drive>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Drive {
-    pub position: Vec<(f64, f64)>,
-    pub velocity: Vec<(f64, f64)>,
-    pub stiffness: f64,
-    pub damping: f64,
-    pub max_force: f64,
-    pub is_acceleration: bool,
-}
 
 /// A prim's pose with any mirroring taken out along the axis that was most likely mirrored.
 fn unmirrored(mut world: Mat4) -> Pose {
@@ -48,12 +16,12 @@ fn unmirrored(mut world: Mat4) -> Pose {
     pose_of(&world)
 }
 
-impl Reader {
+impl Reader<'_> {
     pub(super) fn add_joint(&mut self, prim: &Prim) {
         let targets =
             ["physics:body0", "physics:body1"].map(|name| prim.targets(name).into_iter().next());
         if let Some(missing) = targets.iter().flatten().find(|path| prim.other(path).is_none()) {
-            return self.draft.omit(format!(
+            return self.builder.omit(format!(
                 "the joint `{}` {NOT_SIMULATED}: there is no `{missing}`",
                 prim.path()
             ));
@@ -86,27 +54,28 @@ impl Reader {
                 .then_some(["limit:distance:physics:low", "limit:distance:physics:high"]),
         };
         let dofs = self.dofs(prim, &kind);
-        let is_free = |own: &DegreeOfFreedom| {
-            own.drive.is_none() && own.range == Some([f64::NEG_INFINITY, f64::INFINITY])
+        let is_free = |dof: &DegreeOfFreedom| {
+            dof.drive.is_none() && dof.range == Some([f64::NEG_INFINITY, f64::INFINITY])
         };
         if limits.is_some() && !dofs[..3].iter().all(is_free) {
             let path = prim.path();
-            self.draft.omit(format!("the distance limit of `{path}` {NOT_SIMULATED}, since its axes have limits or drives too"));
+            self.builder.omit(format!("the distance limit of `{path}` {NOT_SIMULATED}, since its axes have limits or drives too"));
         }
         let distance = limits.filter(|_| dofs[..3].iter().all(is_free));
         let distance = distance
             .map(|[low, high]| [length(low).unwrap_or(0.0), length(high).unwrap_or(f64::INFINITY)]);
-        let joint = StageJoint {
+        let joint = Joint {
             path: prim.path().to_owned(),
-            things: ends.map(|end| self.thing_of(&end?)),
+            bodies: ends.map(|end| self.body_of(&end?)),
             frames,
             dofs,
             distance,
             strength: ["breakForce", "breakTorque"]
-                .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.stage.kilograms_per_unit),
+                .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.units.kilograms_per_unit),
             collides: prim.flag("physics:collisionEnabled").unwrap_or(false),
         };
-        self.stage
+        self.builder
+            .scene
             .joints
             .extend(prim.flag("physics:jointEnabled").unwrap_or(true).then_some(joint));
     }
@@ -118,7 +87,7 @@ impl Reader {
             // A low above the high locks the axis.
             (low < high || (low == high && low != 0.0)).then_some([low, high])
         };
-        let own = |drive: &str| DegreeOfFreedom {
+        let limited = |drive: &str| DegreeOfFreedom {
             range: range(["physics:lowerLimit", "physics:upperLimit"].map(String::from)),
             drive: self.drive(prim, drive),
         };
@@ -133,8 +102,8 @@ impl Reader {
                 ),
                 drive: self.drive(prim, AXES[axis]),
             },
-            ("PhysicsRevoluteJoint", 3) => own("angular"),
-            ("PhysicsPrismaticJoint", 0) => own("linear"),
+            ("PhysicsRevoluteJoint", 3) => limited("angular"),
+            ("PhysicsPrismaticJoint", 0) => limited("linear"),
             ("PhysicsSphericalJoint", 3) | ("PhysicsDistanceJoint", _) => within(f64::INFINITY),
             // The first limit is on the swing towards Y, which is a turn about Z.
             ("PhysicsSphericalJoint", 5) => cone("physics:coneAngle0Limit"),
@@ -146,12 +115,14 @@ impl Reader {
     fn drive(&self, prim: &Prim, axis: &str) -> Option<Drive> {
         let name = |key: &str| format!("drive:{axis}:physics:{key}");
         let track = |key: &str| {
-            self.sampled(prim, &name(key), |own| own.array(&name(key)).map_or(0.0, |[value]| value))
+            self.sampled(prim, &name(key), |sample| {
+                sample.array(&name(key)).map_or(0.0, |[value]| value)
+            })
         };
         let is_acceleration = prim.text(&name("type")).as_deref() == Some("acceleration");
         let gain = |key: &str| {
             prim.number(&name(key)).unwrap_or(0.0).clamp(0.0, 1e15)
-                * if is_acceleration { 1.0 } else { self.stage.kilograms_per_unit }
+                * if is_acceleration { 1.0 } else { self.units.kilograms_per_unit }
         };
         prim.has(&format!("PhysicsDriveAPI:{axis}")).then(|| Drive {
             position: track("targetPosition"),
@@ -159,7 +130,7 @@ impl Reader {
             stiffness: gain("stiffness"),
             damping: gain("damping"),
             max_force: prim.number(&name("maxForce")).unwrap_or(f64::INFINITY).max(0.0)
-                * self.stage.kilograms_per_unit,
+                * self.units.kilograms_per_unit,
             is_acceleration,
         })
     }

@@ -30,8 +30,9 @@ pub(super) fn check_stage(stage: &Stage) -> Result<(), String> {
         if stage.layer_count() == checked.len() {
             return Ok(());
         }
-        let new = stage.layer_identifiers().into_iter().filter(|own| checked.insert(own.clone()));
-        new.filter_map(|own| stage.layer(&own)).try_for_each(|layer| check_layer(layer.data()))
+        let new =
+            stage.layer_identifiers().into_iter().filter(|layer| checked.insert(layer.clone()));
+        new.filter_map(|layer| stage.layer(&layer)).try_for_each(|layer| check_layer(layer.data()))
     };
     check_new_layers()?;
     let mut waiting = vec![Path::abs_root()];
@@ -61,8 +62,8 @@ fn check_layer(layer: &dyn AbstractData) -> Result<(), String> {
             let value = layer.try_field(&spec, field).ok().flatten();
             let paths: Vec<&Path> = match value.as_deref() {
                 Some(Value::PathListOp(all)) => all.iter().collect(),
-                Some(Value::ReferenceListOp(all)) => all.iter().map(|own| &own.prim_path).collect(),
-                Some(Value::PayloadListOp(all)) => all.iter().map(|own| &own.prim_path).collect(),
+                Some(Value::ReferenceListOp(all)) => all.iter().map(|arc| &arc.prim_path).collect(),
+                Some(Value::PayloadListOp(all)) => all.iter().map(|arc| &arc.prim_path).collect(),
                 Some(Value::Payload(one)) => vec![&one.prim_path],
                 _ => Vec::new(),
             };

@@ -47,7 +47,10 @@ pub(super) fn text(value: Value) -> Option<String> {
         Value::Token(token) => Some(token.to_string()),
         Value::String(text) => Some(text),
         Value::AssetPath(path) => Some(
-            path.resolved_path().filter(|own| !own.is_empty()).unwrap_or(path.as_str()).to_owned(),
+            path.resolved_path()
+                .filter(|resolved| !resolved.is_empty())
+                .unwrap_or(path.as_str())
+                .to_owned(),
         ),
         _ => None,
     }
@@ -95,6 +98,11 @@ impl<'a> Prim<'a> {
         self.failure.borrow_mut().get_or_insert_with(|| format!("in `{}`, {why}", self.path()));
     }
 
+    /// Reads from it without failing the stage.
+    pub fn unchecked<T>(&self, read: impl FnOnce(&Prim) -> T) -> T {
+        read(&Prim::new(self.inner.clone(), self.time, &RefCell::default()))
+    }
+
     fn or_note<T: Default, E: std::fmt::Display>(&self, result: Result<T, E>) -> T {
         result.map_err(|error| self.fail(error)).unwrap_or_default()
     }
@@ -108,7 +116,7 @@ impl<'a> Prim<'a> {
     }
 
     pub fn has(&self, schema: &str) -> bool {
-        self.schemas().iter().any(|own| own == schema)
+        self.schemas().iter().any(|applied| applied == schema)
     }
 
     fn value(&self, name: &str) -> Option<Value> {
@@ -182,14 +190,15 @@ impl<'a> Prim<'a> {
     /// The material that binds it by one of these relationships: the outermost that is marked as
     /// stronger than its descendants, or else the nearest.
     pub fn bound(&self, names: &[&str], counts: impl Fn(&Prim) -> bool) -> Option<Prim<'a>> {
-        let binding = |own: Prim<'a>| {
+        let binding = |ancestor: Prim<'a>| {
             names.iter().find_map(|name| {
-                let material = own.other(own.targets(name).first()?).filter(&counts)?;
+                let material = ancestor.other(ancestor.targets(name).first()?).filter(&counts)?;
                 // The library reads any property's metadata through an attribute.
-                let strength = own.inner.attribute(*name).get_metadata::<Value>("bindMaterialAs");
+                let strength =
+                    ancestor.inner.attribute(*name).get_metadata::<Value>("bindMaterialAs");
                 Some((
                     material,
-                    own.or_note(strength).and_then(text).as_deref()
+                    ancestor.or_note(strength).and_then(text).as_deref()
                         == Some("strongerThanDescendants"),
                 ))
             })
@@ -225,15 +234,20 @@ impl<'a> Prim<'a> {
     fn transform_chain(&self) -> Vec<Prim<'a>> {
         let mut is_reset = false;
         self.lineage()
-            .take_while(|own| {
-                !std::mem::replace(&mut is_reset, own.operators().iter().any(|name| name == RESET))
+            .take_while(|ancestor| {
+                !std::mem::replace(
+                    &mut is_reset,
+                    ancestor.operators().iter().any(|name| name == RESET),
+                )
             })
             .collect()
     }
 
     pub fn world(&self) -> Mat4 {
-        let world =
-            self.transform_chain().iter().fold(Mat4::identity(), |inner, own| own.local() * inner);
+        let world = self
+            .transform_chain()
+            .iter()
+            .fold(Mat4::identity(), |inner, ancestor| ancestor.local() * inner);
         (!world.iter().all(|part| part.abs() < 1e15))
             .then(|| self.fail("the transform is not finite"));
         world
@@ -241,9 +255,9 @@ impl<'a> Prim<'a> {
 
     /// The time codes at which its transform or an ancestor's has a sample, in order.
     pub fn motion_times(&self) -> Vec<f64> {
-        let of = |own: &Prim| -> Vec<f64> {
-            let names = own.operators().into_iter().filter(|name| name != RESET);
-            names.flat_map(|name| own.sample_times(name.trim_start_matches(INVERT))).collect()
+        let of = |ancestor: &Prim| -> Vec<f64> {
+            let names = ancestor.operators().into_iter().filter(|name| name != RESET);
+            names.flat_map(|name| ancestor.sample_times(name.trim_start_matches(INVERT))).collect()
         };
         let mut times: Vec<f64> = self.transform_chain().iter().flat_map(of).collect();
         times.sort_by(f64::total_cmp);
@@ -251,13 +265,14 @@ impl<'a> Prim<'a> {
         times
     }
 
-    fn local(&self) -> Mat4 {
+    pub fn local(&self) -> Mat4 {
         let operator = |name: &String| {
-            let own = name.trim_start_matches(INVERT);
-            let matrix = operator(own.split(':').nth(1)?, &self.numbers(own)?).or_else(|| {
-                self.fail(format_args!("`{own}` is no transform that USD knows"));
-                None
-            })?;
+            let attribute = name.trim_start_matches(INVERT);
+            let matrix = operator(attribute.split(':').nth(1)?, &self.numbers(attribute)?)
+                .or_else(|| {
+                    self.fail(format_args!("`{attribute}` is no transform that USD knows"));
+                    None
+                })?;
             if name.starts_with(INVERT) { matrix.try_inverse() } else { Some(matrix) }
         };
         self.operators().iter().filter(|name| *name != RESET).filter_map(operator).product()

@@ -12,7 +12,7 @@ pub fn motion_layer<'a>(scene: &AnimatedScene) -> io::Result<Layer<'a>> {
         return Err(io::Error::other("a layer lies over exactly one USD stage"));
     };
     let code = |frame: usize| {
-        stage.clock.start_code + scene.clock.frame_time(frame) * stage.clock.codes_per_second
+        stage.timeline.start_code + scene.clock.frame_time(frame) * stage.timeline.codes_per_second
     };
     let mut root = Prim::default();
     for motion in prims {
@@ -24,15 +24,16 @@ pub fn motion_layer<'a>(scene: &AnimatedScene) -> io::Result<Layer<'a>> {
             .is_uniform = true;
     }
     // These count only in the layer that is opened, not in those under it.
+    let units = stage.units.unwrap_or_default();
     let mut metadata = vec![
-        ("upAxis", Value::Token(format!("{:?}", stage.up))),
-        ("metersPerUnit", Value::Double(stage.meters_per_unit)),
-        ("kilogramsPerUnit", Value::Double(stage.kilograms_per_unit)),
+        ("upAxis", Value::Token(format!("{:?}", units.up))),
+        ("metersPerUnit", Value::Double(units.meters_per_unit)),
+        ("kilogramsPerUnit", Value::Double(units.kilograms_per_unit)),
         ("startTimeCode", Value::Double(code(0))),
         ("endTimeCode", Value::Double(code(scene.clock.frames - 1))),
-        ("timeCodesPerSecond", Value::Double(stage.clock.codes_per_second)),
+        ("timeCodesPerSecond", Value::Double(stage.timeline.codes_per_second)),
     ];
-    metadata.extend(stage.default_prim.as_deref().map(|name| ("defaultPrim", Value::token(name))));
+    metadata.extend(stage.default_root.as_deref().map(|name| ("defaultPrim", Value::token(name))));
     Ok(Layer {
         metadata,
         sublayer: Some(stage.path.to_string_lossy().replace('\\', "/")),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::asset::Asset;
+use crate::asset::FlattenedScene;
 use crate::diag::{Diagnostic, Origin, Spanned, listed, nearest};
 use crate::math::{Mat3, UpAxis, Vec3};
 use crate::mesh::{Bottle, Lattice, Primitive, Solid, Welded, edges_of};
@@ -41,7 +41,7 @@ pub struct SoftLayout {
     pub spacing: f64,
     pub particle_radius: f64,
     /// The file that it was made from.
-    pub asset: Option<Arc<Asset>>,
+    pub asset: Option<Arc<FlattenedScene>>,
 }
 
 struct Planner<'a> {
@@ -166,7 +166,7 @@ impl Planner<'_> {
     }
 
     /// The body's `mesh`, cleaned and at its full size.
-    fn surface(&self, scene: &Scene, files: Files) -> Built<(Welded, Option<Arc<Asset>>)> {
+    fn surface(&self, scene: &Scene, files: Files) -> Built<(Welded, Option<Arc<FlattenedScene>>)> {
         let shape = &self.soft.shape;
         let names = || BASIC_SHAPES.iter().map(|(name, ..)| *name);
         let choices = || format!("name a mesh file, or one of {}", listed(names()));
@@ -199,9 +199,9 @@ impl Planner<'_> {
             }
             None => {
                 let asset = files.mesh(mesh)?;
-                let mut surface = asset.figure.shape.welded.clone();
-                if asset.figure.shape.surfaces.iter().all(|surface| surface.uvs.is_empty()) {
-                    surface.project_uvs(asset.up.unwrap_or(self.up));
+                let mut surface = asset.mesh.welded.clone();
+                if asset.mesh.surfaces.iter().all(|surface| surface.uvs.is_empty()) {
+                    surface.project_uvs(asset.units.map_or(self.up, |units| units.up));
                 }
                 (surface, asset_map(&asset, shape.fit, &scene.units, scene.dialect), Some(asset))
             }

@@ -83,7 +83,7 @@ impl Compiler<'_> {
                 layers: soft.layers.bits(),
             },
             materials: match &layout.asset {
-                Some(asset) => self.materials(named, &soft.look, &asset.figure.finishes),
+                Some(asset) => self.materials(named, &soft.look, &asset.materials),
                 None => vec![self.material(&soft.look)],
             },
             forces: self.force_field(&named.name, &soft.forces, [&None; 3]),

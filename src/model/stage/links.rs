@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::PlacedStage;
 use super::bodies::poses;
-use crate::asset::usd::{self, StageCamera, StageForce, StageJoint};
+use crate::asset::imported;
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
 use crate::model::Optics;
@@ -16,13 +16,13 @@ use crate::scene::{Mode, Space, Track, Transform, Trs};
 /// `None` if it joins nothing that moves.
 pub(super) fn joint(
     placed: &PlacedStage,
-    joint: &StageJoint,
+    joint: &imported::Joint,
     name: Arc<str>,
     bodies: &[Body],
 ) -> Option<Joint> {
     let meters = placed.meters();
-    let ends = joint.things.map(|thing| {
-        placed.bodies[thing?].filter(|&(at, _)| !matches!(bodies[at].role, Role::Drawn))
+    let ends = joint.bodies.map(|body| {
+        placed.bodies[body?].filter(|&(at, _)| !matches!(bodies[at].role, Role::Drawn))
     });
     // A body that an override has moved takes its end of the joint along.
     let frames = [0, 1].map(|end| {
@@ -30,7 +30,7 @@ pub(super) fn joint(
         moved * pose_of(&(placed.map * joint.frames[end].to_homogeneous()))
     });
     let dof = |axis: usize| {
-        let usd::DegreeOfFreedom { range, drive } = &joint.dofs[axis];
+        let imported::DegreeOfFreedom { range, drive } = &joint.dofs[axis];
         let (step, effort) =
             if axis < 3 { (meters, meters) } else { (1f64.to_radians(), meters * meters) };
         let track = |keys: &[(f64, f64)]| Track::linear(keys.to_vec()).map(|value| value * step);
@@ -64,7 +64,7 @@ pub(super) fn joint(
 /// `None` if its target does not move freely.
 pub(super) fn force(
     placed: &PlacedStage,
-    force: &StageForce,
+    force: &imported::Force,
     name: Arc<str>,
     span: Span,
     bodies: &[Body],
@@ -73,7 +73,9 @@ pub(super) fn force(
         placed.bodies[force.target].filter(|&(at, _)| bodies[at].is_dynamic())?;
     let (meters, to_body) = (
         placed.meters(),
-        authored.inverse().to_homogeneous() * placed.map * placed.stage.things[force.target].world,
+        authored.inverse().to_homogeneous()
+            * placed.map
+            * placed.stage.nodes[placed.stage.bodies[force.target].node].world,
     );
     let key = |(time, within): &(f64, Mat4)| {
         let mut pose = pose_of(&(to_body * within));
@@ -103,12 +105,14 @@ pub(super) fn force(
 /// Its image is `width` pixels wide, and has the shape of its own sensor.
 pub(super) fn camera(
     placed: &PlacedStage,
-    camera: &StageCamera,
+    camera: &imported::Camera,
     name: Arc<str>,
     span: Span,
     width: u64,
 ) -> CameraOrLight {
-    let (still, [half_width, half_height]) = (vec![(0.0, camera.world)], camera.half_view);
+    let (still, [half_width, half_height]) =
+        (vec![(0.0, placed.stage.nodes[camera.node].world)], camera.half_view);
+    let samples = placed.stage.world_samples(camera.node);
     let height = (width as f64 * half_height / half_width).round().clamp(1.0, MOST_PIXELS as f64);
     CameraOrLight {
         name,
@@ -118,11 +122,7 @@ pub(super) fn camera(
             half_width,
             clip: camera.clip.map(|distance| distance * placed.meters()),
         }),
-        motion: poses(
-            placed,
-            if camera.motion.is_empty() { &still } else { &camera.motion },
-            pose_of,
-        ),
+        motion: poses(placed, if samples.is_empty() { &still } else { &samples }, pose_of),
         subjects: Vec::new(),
         up: Vec3::zeros(),
     }

@@ -2,13 +2,14 @@
 
 mod bodies;
 mod links;
+mod properties;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::names::Item;
 use super::{Body, Clock, Compiler, Files, Model};
-use crate::asset::usd::Stage;
+use crate::asset::imported::{self, Collider, ImportedScene, MeshInstance, Units};
 use crate::diag::{Diagnostic, Findings, suggestion};
 use crate::math::{Mat4, Pose, Rotation, split};
 use crate::random::VariantKey;
@@ -18,10 +19,11 @@ use crate::yaml::Node;
 /// A stage as it stands in the scene.
 #[derive(Clone, Debug)]
 pub struct PlacedStage {
-    pub stage: Arc<Stage>,
+    pub stage: Arc<ImportedScene>,
+    pub units: Units,
     /// From the stage's coordinates to the scene's metres.
     pub map: Mat4,
-    /// For each of the stage's things its body, and that body's pose as the stage has it.
+    /// For each of the stage's bodies its index in the model, and that body's pose as the stage has it.
     pub bodies: Vec<Option<(usize, Pose)>>,
     /// From its axes to the scene's.
     upright: Rotation,
@@ -30,6 +32,14 @@ pub struct PlacedStage {
 }
 
 impl PlacedStage {
+    fn instances(&self, body: &imported::Body) -> &[MeshInstance] {
+        &self.stage.instances[body.instances.clone()]
+    }
+
+    fn colliders(&self, body: &imported::Body) -> impl Iterator<Item = &Collider> {
+        self.instances(body).iter().filter_map(|instance| instance.collider.as_ref())
+    }
+
     /// Metres in one of its units.
     fn meters(&self) -> f64 {
         libm::cbrt(split(&self.map).0.determinant().abs())
@@ -61,10 +71,10 @@ impl<'a> Compiler<'a> {
         let stage =
             self.files.stage(&keys.path).map_err(|error| self.findings.push(*error)).ok()?;
         self.credit(&keys.path, stage.digest, &stage.omissions);
-        let trs = keys.placing.trs();
+        let (trs, units) = (keys.placing.trs(), stage.units.unwrap_or_default());
         let upright = self.scene.units.up_axis.upright()
-            * stage.up.upright().transpose()
-            * stage.meters_per_unit;
+            * units.up.upright().transpose()
+            * units.meters_per_unit;
         let stages = self
             .scene
             .mutables
@@ -76,32 +86,36 @@ impl<'a> Compiler<'a> {
                 * Mat4::new_nonuniform_scaling(&trs.scale)
                 * upright.to_homogeneous(),
             bodies: Vec::new(),
-            upright: self.scene.units.up_axis.upright_rotation() / stage.up.upright_rotation(),
+            upright: self.scene.units.up_axis.upright_rotation() / units.up.upright_rotation(),
             prefix: if stages > 1 || named.group.is_some() {
                 format!("{}_", named.name)
             } else {
                 String::new()
             },
             stage: stage.clone(),
+            units,
         };
-        let names = self.prim_names(&placed, stage.things.iter().map(|thing| thing.path.as_str()));
+        let paths: Vec<String> = stage.bodies.iter().map(|body| stage.path_of(body.node)).collect();
+        let names = self.prim_names(&placed, paths.iter().map(String::as_str));
         let mut overrides: Vec<_> = keys.overrides.iter().collect();
-        for (thing, name) in stage.things.iter().zip(&names) {
-            let is_own = |key: &str| [&**name, &thing.path, prim_name(&thing.path)].contains(&key);
-            let own =
-                keys.overrides.iter().filter(|(entry, _)| is_own(&entry.key)).map(|(_, keys)| keys);
-            let body = self.stage_body(named, &placed, thing, name, &own.collect::<Vec<&Node>>());
-            overrides.retain(|(entry, _)| !is_own(&entry.key));
+        for ((source, path), name) in stage.bodies.iter().zip(&paths).zip(&names) {
+            let is_its_name = |key: &str| [&**name, path, prim_name(path)].contains(&key);
+            let mappings = keys
+                .overrides
+                .iter()
+                .filter(|(entry, _)| is_its_name(&entry.key))
+                .map(|(_, keys)| keys);
+            let body =
+                self.stage_body(named, &placed, source, name, &mappings.collect::<Vec<&Node>>());
+            overrides.retain(|(entry, _)| !is_its_name(&entry.key));
             placed.bodies.push(body.as_ref().map(|(_, authored)| (bodies.len(), *authored)));
             let item = body.map(|(body, _)| {
                 bodies.push(body);
                 Item::Bodies(bodies.len() - 1..bodies.len())
             });
-            for alias in [
-                name.clone(),
-                format!("{}{}", named.name, thing.path).into(),
-                thing.path.as_str().into(),
-            ] {
+            for alias in
+                [name.clone(), format!("{}{}", named.name, path).into(), path.as_str().into()]
+            {
                 self.names.add_as(&alias, named, item.clone());
             }
         }
@@ -128,12 +142,12 @@ impl<'a> Compiler<'a> {
         let mut taken: HashSet<String> =
             self.scene.mutables.iter().map(|named| named.name.to_string()).collect();
         let name = |path: &str| {
-            let own = if uses[prim_name(path)] == 1 {
+            let base = if uses[prim_name(path)] == 1 {
                 prim_name(path).to_owned()
             } else {
                 path[1..].replace('/', "_")
             };
-            let mut name = format!("{}{own}", placed.prefix);
+            let mut name = format!("{}{base}", placed.prefix);
             while !taken.insert(name.clone()) {
                 name.push('_');
             }
@@ -152,17 +166,12 @@ impl<'a> Compiler<'a> {
         let joints = stage
             .joints
             .iter()
-            .zip(self.prim_names(placed, stage.joints.iter().map(|own| own.path.as_str())));
+            .zip(self.prim_names(placed, stage.joints.iter().map(|joint| joint.path.as_str())));
         let joints: Vec<_> = joints
             .filter(|(joint, name)| {
-                let is_lost = |&thing: &usize| {
-                    let is_loose = stage.things[thing]
-                        .body
-                        .as_ref()
-                        .is_some_and(|own| own.is_enabled && !own.is_kinematic);
-                    is_loose && placed.bodies[thing].is_none()
-                };
-                let is_whole = !joint.things.iter().flatten().any(is_lost);
+                let is_lost =
+                    |&at: &usize| stage.bodies[at].is_dynamic() && placed.bodies[at].is_none();
+                let is_whole = !joint.bodies.iter().flatten().any(is_lost);
                 if !is_whole {
                     let text = format!(
                         "the joint `{name}` is left out, since one of its bodies has no shape"
@@ -179,17 +188,17 @@ impl<'a> Compiler<'a> {
         let forces = stage
             .forces
             .iter()
-            .zip(self.prim_names(placed, stage.forces.iter().map(|own| own.path.as_str())));
+            .zip(self.prim_names(placed, stage.forces.iter().map(|force| force.path.as_str())));
         let forces: Vec<_> = forces
             .filter_map(|(force, name)| {
                 links::force(placed, force, name, named.span, &model.bodies)
             })
             .collect();
         model.forces.extend(forces);
-        let cameras = stage
-            .cameras
-            .iter()
-            .zip(self.prim_names(placed, stage.cameras.iter().map(|own| own.path.as_str())));
+        let paths: Vec<String> =
+            stage.cameras.iter().map(|camera| stage.path_of(camera.node)).collect();
+        let cameras =
+            stage.cameras.iter().zip(self.prim_names(placed, paths.iter().map(String::as_str)));
         let width = self.scene.settings.screen.screen_width;
         model.cameras_and_lights.extend(
             cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
@@ -199,9 +208,9 @@ impl<'a> Compiler<'a> {
             settings.gravity.origin.is_default() && settings.gravity_direction.is_none()
         }) {
             model.gravity = model.up.upright()
-                * stage.up.upright().transpose()
+                * placed.units.up.upright().transpose()
                 * gravity
-                * stage.meters_per_unit;
+                * placed.units.meters_per_unit;
         }
     }
 }

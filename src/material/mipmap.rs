@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use super::ColorSpace;
 use crate::math::srgb_to_linear;
 
 pub type Texel = [f32; 3];
 
-pub struct Texture {
+pub struct Mipmap {
     levels: Vec<Level>,
     /// What each byte stands for.
     values: [f32; 256],
@@ -23,32 +24,32 @@ enum Texels {
     Floats(Vec<Texel>),
 }
 
-impl Texture {
-    pub(super) fn of_bytes(size: [usize; 2], texels: Vec<[u8; 3]>, is_srgb: bool) -> Texture {
+impl Mipmap {
+    pub(super) fn of_bytes(size: [usize; 2], texels: Vec<[u8; 3]>, space: ColorSpace) -> Mipmap {
         let value = |byte: usize| {
             let share = byte as f64 / 255.0;
-            (if is_srgb { srgb_to_linear(share) } else { share }) as f32
+            (if space == ColorSpace::Srgb { srgb_to_linear(share) } else { share }) as f32
         };
-        Texture::new(Level { size, texels: Texels::Bytes(texels) }, std::array::from_fn(value))
+        Mipmap::new(Level { size, texels: Texels::Bytes(texels) }, std::array::from_fn(value))
     }
 
-    pub(super) fn of_floats(size: [usize; 2], texels: Vec<Texel>) -> Texture {
-        Texture::new(Level { size, texels: Texels::Floats(texels) }, [0.0; 256])
+    pub(super) fn of_floats(size: [usize; 2], texels: Vec<Texel>) -> Mipmap {
+        Mipmap::new(Level { size, texels: Texels::Floats(texels) }, [0.0; 256])
     }
 
-    fn new(full: Level, values: [f32; 256]) -> Texture {
-        let mut texture = Texture { levels: vec![full], values };
-        while let Some(last) = texture.levels.last().filter(|last| last.size != [1, 1]) {
+    fn new(full: Level, values: [f32; 256]) -> Mipmap {
+        let mut mipmap = Mipmap { levels: vec![full], values };
+        while let Some(last) = mipmap.levels.last().filter(|last| last.size != [1, 1]) {
             let size = last.size.map(|side| side.div_ceil(2));
             let mean = |at: usize| {
                 let center = [at % size[0], at / size[0]];
                 let uv = [0, 1].map(|axis| (center[axis] as f32 + 0.5) / size[axis] as f32);
-                texture.between_texels(last, uv)
+                mipmap.between_texels(last, uv)
             };
             let texels = Texels::Floats((0..size[0] * size[1]).map(mean).collect());
-            texture.levels.push(Level { size, texels });
+            mipmap.levels.push(Level { size, texels });
         }
-        texture
+        mipmap
     }
 
     /// Its mean over a patch `width` across, as a share of the image. The image repeats.
@@ -70,7 +71,7 @@ impl Texture {
             (place as usize % side, (place as usize + 1) % side, place.fract())
         });
         let texel = |x: usize, y: usize| match &level.texels {
-            Texels::Bytes(all) => all[y * level.size[0] + x].map(|own| self.values[own as usize]),
+            Texels::Bytes(all) => all[y * level.size[0] + x].map(|byte| self.values[byte as usize]),
             Texels::Floats(all) => all[y * level.size[0] + x],
         };
         let row = |y: usize| mix(texel(left, y), texel(right, y), across);
@@ -82,8 +83,8 @@ fn mix(from: Texel, to: Texel, share: f32) -> Texel {
     [0, 1, 2].map(|part| from[part] + (to[part] - from[part]) * share)
 }
 
-impl fmt::Debug for Texture {
+impl fmt::Debug for Mipmap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Texture({:?})", self.levels[0].size)
+        write!(f, "Mipmap({:?})", self.levels[0].size)
     }
 }

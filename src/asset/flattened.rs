@@ -1,0 +1,54 @@
+//! All that can be seen of an imported scene at rest, as one mesh.
+
+use std::sync::Arc;
+
+use super::imported::{Geometry, ImportedScene, Mesh, Units};
+use super::{Digest, ImportedMaterial, NOT_SIMULATED};
+use crate::mesh::MeshAsset;
+
+/// Instancing multiplies a small file's triangles.
+const MOST_TRIANGLES: usize = 20_000_000;
+
+/// What `subtype: mesh` and a soft body's `mesh` make of a file, in its own axes and units.
+#[derive(Debug)]
+pub struct FlattenedScene {
+    pub mesh: Arc<MeshAsset>,
+    /// One for each surface of the mesh.
+    pub materials: Vec<Option<ImportedMaterial>>,
+    pub units: Option<Units>,
+    /// Of every file that it was read from.
+    pub digest: Digest,
+    /// What had to be left out, each as a whole sentence with no full stop.
+    pub omissions: Vec<String>,
+}
+
+impl FlattenedScene {
+    pub(super) fn new(scene: &ImportedScene) -> Result<FlattenedScene, String> {
+        let visible = || scene.instances.iter().filter(|instance| instance.is_visible);
+        let triangles = |mesh: &Mesh| -> usize {
+            mesh.submeshes.iter().map(|submesh| submesh.surface.triangles.len()).sum()
+        };
+        let drawn = visible().map(|instance| match instance.geometry {
+            Geometry::Mesh(at) => triangles(&scene.meshes[at]),
+            Geometry::Basic(..) => 0,
+        });
+        if drawn.sum::<usize>() > MOST_TRIANGLES.max(scene.meshes.iter().map(triangles).sum()) {
+            return Err(format!("it has more than {MOST_TRIANGLES} triangles"));
+        }
+        let pose = scene.rest_pose();
+        let (surfaces, materials) = visible()
+            .flat_map(|instance| {
+                scene.posed_surfaces(instance, &pose).into_iter().zip(scene.materials_of(instance))
+            })
+            .filter(|(surface, _)| !surface.triangles.is_empty())
+            .unzip();
+        let omissions = scene.omissions.iter().filter(|what| !what.contains(NOT_SIMULATED));
+        Ok(FlattenedScene {
+            mesh: Arc::new(MeshAsset::validated(surfaces)?),
+            materials,
+            units: scene.units,
+            digest: scene.digest,
+            omissions: omissions.cloned().collect(),
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! Meshes, with their joint weights and morph targets.
+
+use draco_gltf::{MeshIndex, PackedGeometry, PrimitiveIndex, PrimitiveMode};
+use serde_json::Value;
+
+use super::accessor::{decoded, rows, vectors};
+use super::material::slots;
+use super::{Reader, index, items, numbers};
+use crate::asset::imported::{Influence, Mesh, MorphTarget, Submesh};
+use crate::math::Vec3;
+use crate::mesh::Surface;
+
+impl Reader<'_> {
+    /// The scene's index of one of the file's meshes.
+    pub(super) fn mesh(&mut self, at: usize) -> Result<usize, String> {
+        if let Some(&known) = self.meshes.get(&at) {
+            return Ok(known);
+        }
+        let primitives = items(&self.json["meshes"][at]["primitives"]).iter().enumerate();
+        let submeshes = primitives.map(|(primitive, source)| {
+            self.submesh(PrimitiveIndex { mesh: MeshIndex(at), primitive }, source)
+        });
+        let mesh = Mesh::new(submeshes.collect::<Result<_, _>>()?);
+        let meshes = &mut self.builder.scene.meshes;
+        meshes.push(mesh);
+        self.meshes.insert(at, meshes.len() - 1);
+        Ok(meshes.len() - 1)
+    }
+
+    fn submesh(&self, at: PrimitiveIndex, source: &Value) -> Result<Submesh, String> {
+        let geometry = self.import.read_primitive(at).map_err(|error| error.to_string())?;
+        let material = index(&source["material"]).map(|at| &self.json["materials"][at]);
+        let sampled = material.into_iter().flat_map(slots).find(|slot| !slot.is_null());
+        let influences = (rows::<4>(&geometry, "JOINTS_0").into_iter())
+            .zip(rows(&geometry, "WEIGHTS_0"))
+            .map(|(joints, weights)| Influence { joints: joints.map(|at| at as u32), weights });
+        let morph_target = |target: &Value| {
+            Ok(MorphTarget {
+                positions: vectors(&self.accessor(&target["POSITION"])?),
+                normals: vectors(&self.accessor(&target["NORMAL"])?),
+            })
+        };
+        let morph_targets: Result<_, String> =
+            items(&source["targets"]).iter().map(morph_target).collect();
+        Ok(Submesh {
+            surface: surface(&geometry, sampled.unwrap_or(&Value::Null)),
+            influences: influences.collect(),
+            morph_targets: morph_targets?,
+        })
+    }
+}
+
+/// `sampled` is the material's use of its first image, which picks and moves the image coordinates.
+fn surface(geometry: &PackedGeometry, sampled: &Value) -> Surface {
+    let vectors = |name: &str| rows::<3>(geometry, name).into_iter().map(Vec3::from).collect();
+    let moved = &sampled["extensions"]["KHR_texture_transform"];
+    let (offset, scale) = (
+        numbers(&moved["offset"]).unwrap_or([0.0; 2]),
+        numbers(&moved["scale"]).unwrap_or([1.0; 2]),
+    );
+    let (sin, cos) = libm::sincos(moved["rotation"].as_f64().unwrap_or(0.0));
+    let uvs = rows::<2>(
+        geometry,
+        &format!(
+            "TEXCOORD_{}",
+            index(&moved["texCoord"]).or(index(&sampled["texCoord"])).unwrap_or(0)
+        ),
+    )
+    .into_iter();
+    let indices: Vec<u32> = match geometry.indices() {
+        Some(indices) => decoded(indices.bytes(), indices.component_type(), false)
+            .into_iter()
+            .map(|at| at as u32)
+            .collect(),
+        None => (0..geometry.vertex_count() as u32).collect(),
+    };
+    let triangles = match geometry.mode() {
+        PrimitiveMode::Triangles => indices.as_chunks().0.to_vec(),
+        PrimitiveMode::TriangleStrip => indices
+            .windows(3)
+            .enumerate()
+            .map(|(at, three)| [three[0], three[1 + at % 2], three[2 - at % 2]])
+            .collect(),
+        PrimitiveMode::TriangleFan => {
+            indices.windows(2).skip(1).map(|pair| [indices[0], pair[0], pair[1]]).collect()
+        }
+        _ => Vec::new(),
+    };
+    Surface {
+        positions: vectors("POSITION"),
+        normals: vectors("NORMAL"),
+        colors: vectors("COLOR_0"),
+        uvs: uvs
+            .map(|[u, v]| [u * scale[0], v * scale[1]])
+            .map(|[u, v]| [offset[0] + cos * u + sin * v, offset[1] + cos * v - sin * u])
+            .collect(),
+        triangles,
+    }
+}

@@ -1,0 +1,125 @@
+//! What a mesh file or a USD stage holds, whatever its format. Every reader fills one
+//! [`ImportedScene`], and a mesh asset and a `type: stage` are both made from that.
+//!
+//! Values are in the file's own axes and lengths, with masses in kg and times in seconds.
+
+mod animation;
+mod mesh;
+mod physics;
+mod pose;
+
+use std::path::PathBuf;
+
+pub use animation::{AnimationClip, Channel, Interpolation, Keyframes, Timeline, TransformSamples};
+pub use mesh::{Geometry, Influence, Mesh, MeshInstance, MorphTarget, Skin, Submesh};
+pub use physics::{
+    Body, Collider, CollisionFilter, DegreeOfFreedom, Drive, Force, Joint, MassDistribution,
+    RigidBody,
+};
+
+use super::{Digest, ImportedMaterial};
+use crate::math::{Mat4, Rotation, UpAxis, Vec3};
+
+#[derive(Debug, Default)]
+pub struct ImportedScene {
+    /// The file's absolute path.
+    pub path: PathBuf,
+    /// Of every file that it was read from.
+    pub digest: Digest,
+    /// What had to be left out, each as a whole sentence with no full stop.
+    pub omissions: Vec<String>,
+    /// `None` if the format has no way to state them.
+    pub units: Option<Units>,
+    pub timeline: Timeline,
+    /// The root that another file gets if it refers to this one.
+    pub default_root: Option<String>,
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<ImportedMaterial>,
+    /// In the order in which they are drawn.
+    pub instances: Vec<MeshInstance>,
+    pub skins: Vec<Skin>,
+    pub clips: Vec<AnimationClip>,
+    pub cameras: Vec<Camera>,
+    /// `None` if the file states none.
+    pub gravity: Option<Vec3>,
+    pub bodies: Vec<Body>,
+    pub joints: Vec<Joint>,
+    pub forces: Vec<Force>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Units {
+    pub up: UpAxis,
+    pub meters_per_unit: f64,
+    pub kilograms_per_unit: f64,
+}
+
+/// Those of glTF.
+impl Default for Units {
+    fn default() -> Units {
+        Units { up: UpAxis::Y, meters_per_unit: 1.0, kilograms_per_unit: 1.0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Empty if the file gives it none.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub local: Transform,
+    /// At rest. The reader composes it, since a USD prim may ignore its ancestors' transforms.
+    pub world: Mat4,
+}
+
+/// From a node to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transform {
+    /// The format has no transforms, and its vertices are used as they are.
+    None,
+    Trs {
+        translation: Vec3,
+        rotation: Rotation,
+        scale: Vec3,
+    },
+    Matrix(Mat4),
+}
+
+#[derive(Debug)]
+pub struct Camera {
+    pub node: usize,
+    /// Half the width and height of the view, one unit ahead.
+    pub half_view: [f64; 2],
+    pub clip: [f64; 2],
+}
+
+impl Transform {
+    pub fn matrix(&self) -> Mat4 {
+        match self {
+            Transform::None => Mat4::identity(),
+            Transform::Trs { translation, rotation, scale } => {
+                Mat4::new_translation(translation)
+                    * rotation.to_homogeneous()
+                    * Mat4::new_nonuniform_scaling(scale)
+            }
+            Transform::Matrix(matrix) => *matrix,
+        }
+    }
+}
+
+impl ImportedScene {
+    /// A node, then its parent, and so on.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
+        std::iter::successors(Some(&self.nodes[node]), |node| Some(&self.nodes[node.parent?]))
+    }
+
+    /// The names from the root down to a node, as in `/World/Kettle`.
+    pub fn path_of(&self, node: usize) -> String {
+        self.lineage(node).fold(String::new(), |rest, node| format!("/{}{rest}", node.name))
+    }
+
+    /// The material of each surface of an instance.
+    pub fn materials_of(&self, instance: &MeshInstance) -> Vec<Option<ImportedMaterial>> {
+        instance.materials.iter().map(|at| at.map(|at| self.materials[at].clone())).collect()
+    }
+}

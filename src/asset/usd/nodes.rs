@@ -1,0 +1,154 @@
+//! Prims as nodes, and the bodies, shapes and cameras on them.
+
+use sha2::Digest as _;
+
+use super::prim::Prim;
+use super::{Reader, geometry, material};
+use crate::asset::ImportedMaterial;
+use crate::asset::imported::{
+    Body, Camera, Channel, CollisionFilter, Geometry, Interpolation, Keyframes, Mesh, MeshInstance,
+    Node, Transform,
+};
+use crate::math::Mat4;
+
+impl Reader<'_> {
+    /// The index of a prim's node. It is added with those of its ancestors if it is new.
+    pub(super) fn node(&mut self, prim: &Prim) -> usize {
+        let new: Vec<Prim> =
+            prim.lineage().take_while(|prim| !self.nodes.contains_key(prim.path())).collect();
+        for prim in new.iter().rev() {
+            let parent = prim.path().rsplit_once('/').and_then(|(path, _)| self.nodes.get(path));
+            // A bad transform is an error only where something that is used lies under it.
+            let (local, world) = prim.unchecked(|prim| (prim.local(), prim.world()));
+            let nodes = &mut self.builder.scene.nodes;
+            nodes.push(Node {
+                name: prim.name().to_owned(),
+                parent: parent.copied(),
+                local: Transform::Matrix(local),
+                world,
+            });
+            self.nodes.insert(prim.path().to_owned(), nodes.len() - 1);
+        }
+        self.nodes[prim.path()]
+    }
+
+    /// The node of a prim whose transform is used, and so must be sound.
+    fn checked_node(&mut self, prim: &Prim) -> usize {
+        let node = self.node(prim);
+        self.builder.scene.nodes[node].world = prim.world();
+        node
+    }
+
+    /// The same, with a channel for its time samples and those of its ancestors.
+    fn animated_node(&mut self, prim: &Prim) -> usize {
+        let node = self.checked_node(prim);
+        let (times, worlds): (Vec<f64>, _) = self.motion(prim, Prim::world).into_iter().unzip();
+        if !times.is_empty() {
+            let keyframes = Keyframes::WorldTransform(worlds);
+            let interpolation = Interpolation::Linear;
+            self.channels.insert(node, Channel { node, interpolation, times, keyframes });
+        }
+        node
+    }
+
+    pub(super) fn add_body(&mut self, prim: &Prim) -> usize {
+        let parent = prim.parent();
+        let is_carried = parent.as_ref().is_some_and(|parent| {
+            self.rigid_body_above(parent).is_some() || !parent.motion_times().is_empty()
+        });
+        let body = Body {
+            node: self.animated_node(prim),
+            parent_world: (!is_carried)
+                .then(|| parent.map_or(Mat4::identity(), |parent| parent.world())),
+            rigid_body: prim.has("PhysicsRigidBodyAPI").then(|| self.rigid_body(prim)),
+            instances: 0..0,
+            filter: CollisionFilter::default(),
+        };
+        let at = self.body_paths.len();
+        self.builder.scene.bodies.push(body);
+        self.bodies.insert(prim.path().to_owned(), at);
+        self.body_paths.push(prim.path().to_owned());
+        self.body_instances.push(Vec::new());
+        at
+    }
+
+    /// The rigid body that a prim is, or lies under.
+    pub(super) fn rigid_body_above(&self, prim: &Prim) -> Option<usize> {
+        prim.lineage()
+            .filter_map(|ancestor| self.bodies.get(ancestor.path()).copied())
+            .find(|&at| self.builder.scene.bodies[at].rigid_body.is_some())
+    }
+
+    pub(super) fn add_instance(&mut self, prim: &Prim) {
+        let shape = match geometry::basic_shape(prim, self.units.meters_per_unit) {
+            Some((primitive, size)) => {
+                Some((Geometry::Basic(primitive, size), vec![material::read(prim, self.builder)]))
+            }
+            None => self.mesh(prim),
+        };
+        let Some((geometry, materials)) = shape else { return };
+        let is_hidden = |prim: Prim| prim.text("visibility").as_deref() == Some("invisible");
+        let purpose = prim.lineage().find_map(|ancestor| ancestor.text("purpose"));
+        let is_visible = !prim.lineage().any(is_hidden)
+            && purpose.is_none_or(|purpose| purpose == "render" || purpose == "default");
+        let (node, collider) = (self.checked_node(prim), self.collider(prim));
+        if is_visible || collider.is_some() {
+            let add = |material: Option<_>| Some(self.builder.add_material(material?));
+            let instance =
+                MeshInstance::new(node, geometry, materials.into_iter().map(add).collect());
+            let body = self.rigid_body_above(prim).unwrap_or_else(|| self.add_body(prim));
+            self.body_instances[body].push(MeshInstance { is_visible, collider, ..instance });
+        }
+    }
+
+    /// `None` if it is no mesh, or an empty one.
+    fn mesh(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<ImportedMaterial>>)> {
+        if prim.kind() != "Mesh" {
+            return None;
+        }
+        let subsets = geometry::subsets(prim, self.builder).map_err(|why| prim.fail(why)).ok()?;
+        let (mut surfaces, materials): (Vec<_>, Vec<_>) =
+            subsets.into_iter().filter(|(surface, _)| !surface.triangles.is_empty()).unzip();
+        let mut hash = sha2::Sha256::new();
+        for surface in &surfaces {
+            let vectors =
+                surface.positions.iter().chain(&surface.normals).chain(&surface.colors).flatten();
+            vectors
+                .chain(surface.uvs.as_flattened())
+                .for_each(|part| hash.update(part.to_le_bytes()));
+            hash.update(bytemuck::cast_slice(&surface.triangles));
+        }
+        let digest = hash.finalize().into();
+        if !self.meshes.contains_key(&digest) && !surfaces.is_empty() {
+            let checked = surfaces.iter_mut().try_for_each(|surface| surface.validate());
+            let mesh = Mesh::new(surfaces.into_iter().map(Into::into).collect());
+            checked.and_then(|()| mesh.asset()).map_err(|why| prim.fail(why)).ok()?;
+            self.meshes.insert(digest, self.builder.scene.meshes.len());
+            self.builder.scene.meshes.push(mesh);
+        }
+        Some((Geometry::Mesh(*self.meshes.get(&digest)?), materials))
+    }
+
+    pub(super) fn add_camera(&mut self, prim: &Prim) {
+        let positive = |name: &str, default: f64| {
+            prim.number(name).filter(|value| (1e-9..1e9).contains(value)).unwrap_or(default)
+        };
+        let focal_length = positive("focalLength", 50.0);
+        if prim.text("projection").as_deref() == Some("orthographic") {
+            return self.builder.omit("its orthographic cameras are left out".to_owned());
+        }
+        let node = self.animated_node(prim);
+        self.builder.scene.cameras.push(Camera {
+            node,
+            half_view: [
+                positive("horizontalAperture", 20.955),
+                positive("verticalAperture", 15.2908),
+            ]
+            .map(|side| side / focal_length / 2.0),
+            clip: prim
+                .array("clippingRange")
+                .filter(|[near, far]| 0.0 < *near && near < far)
+                .unwrap_or([1.0, 1e6]),
+        });
+    }
+}

@@ -1,0 +1,101 @@
+//! The properties of a body of a stage: what the scene's `overrides` say, and else what the stage does.
+
+use super::PlacedStage;
+use crate::asset::imported::Body;
+use crate::diag::{Diagnostic, Findings, Origin, Spanned};
+use crate::expr::formula::Formula;
+use crate::math::{Vec3, pose_of};
+use crate::property::Range;
+use crate::scene::{self, BodyProperties, MASSES, Named, Physics, Scene};
+use crate::yaml::Node;
+
+/// The overrides of one body as one mapping, in which a later key wins.
+pub(super) fn merged(overrides: &[&Node], findings: &mut Findings) -> Node {
+    let mut keys = Node::map([], Origin::DEFAULT);
+    for mapping in overrides {
+        if !mapping.is_map() && !mapping.is_invalid() {
+            let text = format!("expected a mapping of keys, found {}", mapping.describe());
+            findings
+                .push(Diagnostic::error(mapping.origin, text).hint("write it as in `{mass: 2}`"));
+        }
+        for entry in mapping.entries() {
+            if scene::is_shape_key(&entry.key) || &*entry.key == "placement" {
+                let text = format!("`{}` cannot be set on a body of a stage", entry.key);
+                let hint = "move, turn and scale it with `transform_operators`";
+                findings.push(Diagnostic::error(entry.span, text).hint(hint));
+            } else {
+                let others = keys.without(&entry.key);
+                keys = Node::map(others.entries().iter().chain([entry]).cloned(), mapping.origin);
+            }
+        }
+    }
+    keys
+}
+
+/// A value of the stage, which is written nowhere in the scene.
+fn authored<T>(value: T) -> Spanned<T> {
+    Spanned { value, origin: Origin::DEFAULT }
+}
+
+/// The keys of `named` are the body's overrides. `None` after a mistake.
+pub(super) fn of_body(
+    named: &Named,
+    placed: &PlacedStage,
+    body: &Body,
+    scene: &Scene,
+    findings: &mut Findings,
+) -> Option<BodyProperties> {
+    let mut properties = scene::read_overrides(&named.keys, &scene.units, scene.dialect, findings)?;
+    let is_unset = |key: &str| named.keys.get(key).is_none();
+    if is_unset("physics") {
+        properties.physics = physics(placed, body).map(authored);
+    }
+    if let Some([friction, restitution]) = placed.colliders(body).find_map(|shape| shape.material) {
+        if is_unset("friction") {
+            properties.friction = Some(authored(friction));
+        }
+        if is_unset("restitution") {
+            properties.restitution = Some(authored(restitution));
+        }
+    }
+    let Some(rigid_body) = &body.rigid_body else { return Some(properties) };
+    let mut checked = |key: &str, is_in_range: bool| {
+        if is_in_range {
+            return Some(());
+        }
+        let text = format!("the stage gives `{}` a `{key}` that is out of range", named.name);
+        let hint = "mend the stage, or set that key under `overrides`";
+        findings.fail(Diagnostic::error(named.span, text).hint(hint))
+    };
+    let is_bounded = |vector: Vec3| vector.iter().all(|part| part.abs() <= Range::LARGEST);
+    if is_unset("initial_velocity") {
+        let velocity =
+            placed.map.transform_vector(&rigid_body.velocity) / scene.units.meters_per_unit;
+        checked("initial_velocity", is_bounded(velocity))?;
+        properties.initial_velocity =
+            [0, 1, 2].map(|axis| authored(Formula::constant(velocity[axis])));
+    }
+    if is_unset("initial_angular_velocity") {
+        let spin = pose_of(&placed.map).rotation * rigid_body.angular_velocity;
+        checked("initial_angular_velocity", is_bounded(spin))?;
+        properties.initial_angular_velocity = authored(spin);
+    }
+    if let Some(mass) = rigid_body.mass.filter(|_| is_unset("mass") && is_unset("density")) {
+        checked("mass", MASSES.holds(mass))?;
+        properties.mass = Some(authored(mass));
+    }
+    Some(properties)
+}
+
+fn physics(placed: &PlacedStage, body: &Body) -> Option<Physics> {
+    let is_kinematic = body.rigid_body.as_ref().is_some_and(|rigid_body| rigid_body.is_kinematic);
+    if body.is_dynamic() {
+        Some(Physics::Rigidbody)
+    } else if placed.colliders(body).next().is_none() {
+        None
+    } else if is_kinematic || !placed.stage.world_samples(body.node).is_empty() {
+        Some(Physics::Kinematic)
+    } else {
+        Some(Physics::Collision)
+    }
+}
