@@ -1,4 +1,4 @@
-"""Bakes 10,000 variants of the MOVi-A sample: cost early and late, two threads against one, and resuming.
+"""Bakes 2000 variants of the MOVi-A sample: cost early and late, two threads against one, and resuming.
 
 cargo build --release && python benches/dataset.py
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measure import ROOT, bake
 
-SCENE, MANY, FEW, WINDOW = ROOT / "samples" / "movi_a.yaml", 10_000, 1000, 200
+SCENE, MANY, FEW, WINDOW = ROOT / "samples" / "movi_a.yaml", 2000, 500, 200
 
 
 def milliseconds_each(folder: Path, first: int) -> float:

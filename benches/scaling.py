@@ -1,14 +1,17 @@
 """Bakes ten times the bodies, frames, cloth particles, particles and variants, and compares the cost.
 
-It needs NumPy, and the release that `run` builds.
+It needs NumPy, and the release that `run` builds. An argument sets the number of rounds.
 """
 
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import scenes
 from measure import Cost, bake
+
+ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 
 
 def bodies(count: int, **settings: object) -> scenes.Scene:
@@ -36,8 +39,8 @@ def cost(scene: scenes.Scene, jobs: int) -> Cost:
 
 
 def quickest(bakes: list[tuple[scenes.Scene, int]]) -> list[Cost]:
-    """Of three rounds, since a busy machine or disk only ever adds time."""
-    rounds = [[cost(scene, jobs) for scene, jobs in bakes] for _ in range(3)]
+    """Of several rounds, since a busy machine or disk only ever adds time."""
+    rounds = [[cost(scene, jobs) for scene, jobs in bakes] for _ in range(ROUNDS)]
     return [min(own, key=lambda run: run.seconds) for own in zip(*rounds, strict=True)]
 
 
