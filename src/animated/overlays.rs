@@ -1,4 +1,4 @@
-//! Force arrows, trails and axes as shapes in the scene's axes, for every exporter to draw.
+//! Force arrows, trails and axes as shapes in the scene's axes, for every writer to draw.
 
 use std::f64::consts::PI;
 use std::io;

@@ -11,7 +11,7 @@ use crate::animated::{
     SceneSummary,
 };
 use crate::math::{Mat4, Pose, Vec3};
-use crate::mesh::{self, Surface, TriangleMesh};
+use crate::mesh::{self, PrimitiveKey, Surface, TriangleMesh};
 
 /// One mesh, or one point set.
 pub(super) struct Primitive<'a> {
@@ -71,7 +71,7 @@ pub struct RenderScene<'a> {
     pub(super) primitives: Vec<Primitive<'a>>,
     /// For each of the summary's instances, which primitives are its own.
     pub(super) primitives_of: Vec<Range<usize>>,
-    shapes: HashMap<String, Arc<TriangleMesh>>,
+    shapes: HashMap<PrimitiveKey, Arc<TriangleMesh>>,
 }
 
 impl Primitive<'_> {
@@ -155,7 +155,7 @@ impl<'a> RenderScene<'a> {
         let make = || Arc::new(TriangleMesh::new(&primitive.surfaces()));
         match primitive {
             mesh::Primitive::Mesh(mesh, _) => mesh.triangle_mesh.get_or_init(make).clone(),
-            basic => self.shapes.entry(format!("{basic:?}")).or_insert_with(make).clone(),
+            basic => self.shapes.entry(basic.key()).or_insert_with(make).clone(),
         }
     }
 

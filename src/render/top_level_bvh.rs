@@ -1,4 +1,4 @@
-//! The boxes around a shot's props, and which of them a ray enters.
+//! The boxes around a frame's primitives, and which of them a ray enters.
 
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -26,14 +26,15 @@ impl TopLevelBvh {
         let four = |some: &[(usize, Aabb)]| {
             let lanes = [0, 1, 2, 3].map(|lane| some[lane % some.len()].1);
             [0, 1, 2].map(|axis| {
-                [lanes.map(|own| own.mins[axis]), lanes.map(|own| own.maxs[axis])].map(f32x4::from)
+                [lanes.map(|bounds| bounds.mins[axis]), lanes.map(|bounds| bounds.maxs[axis])]
+                    .map(f32x4::from)
             })
         };
         let primitives = boxes.iter().map(|&(primitive, _)| primitive as u32).collect();
         TopLevelBvh::Listed { fours: boxes.chunks(4).map(four).collect(), primitives }
     }
 
-    /// What `meet` said of the prop that the ray meets. It gets a prop and the distance to beat.
+    /// What `meet` said of the primitive that the ray meets. It gets a primitive and the distance to beat.
     #[inline]
     pub fn cast<T>(
         &self,

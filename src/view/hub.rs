@@ -106,7 +106,8 @@ impl Hub {
 
     /// Waits for an order. `None` once the viewer has ended.
     pub fn next_order(&self) -> Option<Order> {
-        let waited = self.changed.wait_while(self.state(), |own| !own.is_ordered && !own.is_closed);
+        let waited =
+            self.changed.wait_while(self.state(), |state| !state.is_ordered && !state.is_closed);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
         (state.is_ordered, state.stop) = (false, Arc::default());
         let order = Order { variant: state.status.variant, stop: state.stop.clone() };
@@ -133,8 +134,9 @@ impl Hub {
     pub fn finish(&self, order: &Order, messages: Diagnostics, seconds: f64) {
         self.change_for(order, |State { status, .. }| {
             let each = messages.messages().iter();
-            status.messages =
-                each.map(|own| Shown { severity: own.severity, text: own.render(false) }).collect();
+            status.messages = each
+                .map(|message| Shown { severity: message.severity, text: message.render(false) })
+                .collect();
             (status.is_baking, status.progress) = (false, None);
             let is_ready = messages.count(Severity::Error) == 0;
             if !status.messages.is_empty() {

@@ -116,20 +116,21 @@ pub fn view(
 fn listen(port: Option<u16>) -> Result<(TcpListener, u16), Diagnostics> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
-    listener.and_then(|own| own.local_addr().map(|address| (own, address.port()))).map_err(
-        |error| {
+    listener
+        .and_then(|listener| listener.local_addr().map(|address| (listener, address.port())))
+        .map_err(|error| {
             Diagnostics::error(
                 format!("cannot listen on 127.0.0.1:{}: {}", port.unwrap_or(0), error.kind()),
                 "give another `--port`, or leave it out to get a free one",
             )
-        },
-    )
+        })
 }
 
 fn accept(listener: &TcpListener, site: &Arc<Site>) {
     for stream in listener.incoming().take_while(|_| !site.hub.is_closed()).flatten() {
         let site = site.clone();
         // With no thread to spare the connection is dropped, and the page asks again.
-        _ = thread::Builder::new().spawn(move || http::serve(stream, |own| site.answer(own)));
+        _ = thread::Builder::new()
+            .spawn(move || http::serve(stream, |request| site.answer(request)));
     }
 }

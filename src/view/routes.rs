@@ -26,7 +26,7 @@ impl Site {
             ("GET", "", "") => Some(page::index(self.three.folder().is_some())),
             ("GET", "page", name) => page::asset(name),
             ("GET", "three", name) => {
-                self.three.read(name).map(|own| Response::new(JAVASCRIPT, own))
+                self.three.read(name).map(|bytes| Response::new(JAVASCRIPT, bytes))
             }
             ("GET", "status", "") => {
                 Some(Response::json(&self.hub.news(request.parameter("known"))))

@@ -27,16 +27,17 @@ impl CellLocator<'_> {
     /// The weights may be negative, for a point outside the cell.
     fn anchor(&self, cell: usize, point: Vec3) -> SkinWeights {
         let [a, b, c, d] = self.rest.points(self.roots(cell));
-        let own = Mat3::from_columns(&[b - a, c - a, d - a]).try_inverse().unwrap_or_default()
-            * (point - a);
-        let weights = [1.0 - own.sum(), own.x, own.y, own.z];
+        let barycentric =
+            Mat3::from_columns(&[b - a, c - a, d - a]).try_inverse().unwrap_or_default()
+                * (point - a);
+        let weights = [1.0 - barycentric.sum(), barycentric.x, barycentric.y, barycentric.z];
         SkinWeights(std::array::from_fn(|at| (self.recorded.topology.cells[cell][at], weights[at])))
     }
 
     /// The cell that a point lies deepest in.
     fn cell_at(&self, point: Vec3) -> usize {
         let depth = |&cell: &usize| {
-            self.anchor(cell, point).0.iter().map(|own| own.1).fold(f64::MAX, f64::min)
+            self.anchor(cell, point).0.iter().map(|(_, weight)| *weight).fold(f64::MAX, f64::min)
         };
         let deepest = |a: &usize, b: &usize| depth(a).total_cmp(&depth(b)).then(b.cmp(a));
         let around = Aabb::new(to_engine(point), to_engine(point));
@@ -53,7 +54,10 @@ impl CellLocator<'_> {
             pairs.filter(|&(a, b)| lineage.root(a) == lineage.root(b)).collect();
         if shared.is_empty() {
             // They never touched, so any tear at either may be one between them.
-            let copies = first.into_iter().chain(second).filter(|&own| lineage.root(own) != own);
+            let copies = first
+                .into_iter()
+                .chain(second)
+                .filter(|&particle| lineage.root(particle) != particle);
             return copies.map(|copy| lineage.birth(copy)).min();
         }
         let is_apart = |frame: &usize| {
@@ -121,8 +125,9 @@ fn cracks(locator: &CellLocator, skin: &Welded, cage_facets: Vec<Facet>) -> Vec<
     // A crack opens when the first of its corners is copied, on either side.
     let mut openings: HashMap<[u32; 3], usize> = HashMap::new();
     for facet in cracks() {
-        let copies =
-            particles(facet).into_iter().filter(|&own| locator.recorded.lineage.root(own) != own);
+        let copies = particles(facet)
+            .into_iter()
+            .filter(|&particle| locator.recorded.lineage.root(particle) != particle);
         let opening = openings.entry(sorted(facet.face.corners)).or_insert(usize::MAX);
         *opening =
             copies.map(|copy| locator.recorded.lineage.birth(copy)).fold(*opening, usize::min);

@@ -1,6 +1,6 @@
 //! Changes of colour, and absence.
 //!
-//! No colour animation plays in both Blender and three.js. So a thing is drawn once in each colour
+//! No colour animation plays in both Blender and three.js. So a node is drawn once in each colour
 //! that it ever has, and each copy is scaled to nothing while it is not wanted.
 
 use gltf::json::animation::{Interpolation, Property};

@@ -42,12 +42,13 @@ pub(super) fn distance<const N: usize>(
 /// the worse of the two.
 pub(super) fn angle(ends: [&[f32; 4]; 2], share: f32, value: &[f32; 4]) -> f32 {
     let [a, b, value] = [ends[0], ends[1], value]
-        .map(|own| nalgebra::Vector4::from(own.map(f64::from)).normalize());
+        .map(|quaternion| nalgebra::Vector4::from(quaternion.map(f64::from)).normalize());
     if a == b || a.dot(&b) <= 0.0 {
         return if a == b { (2.0 * (a - value).norm()) as f32 } else { f32::INFINITY };
     }
     let (share, arc) = (f64::from(share), 2.0 * libm::asin((a - b).norm() / 2.0));
     let even = a * libm::sin(arc * (1.0 - share)) + b * libm::sin(arc * share);
-    let misses = [even, a.lerp(&b, share)].map(|own| 2.0 * (own.normalize() - value).norm());
+    let misses =
+        [even, a.lerp(&b, share)].map(|quaternion| 2.0 * (quaternion.normalize() - value).norm());
     misses[0].max(misses[1]) as f32
 }

@@ -42,19 +42,19 @@ pub fn write_animation(
     let mut encoder =
         Encoder::new(&mut out, width as u16, height as u16, &colors).map_err(io::Error::other)?;
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    let mut distinct_visible: Vec<Option<([u8; 3], u8)>> = vec![None; width * height];
+    let mut on_screen: Vec<Option<([u8; 3], u8)>> = vec![None; width * height];
     let mut delay = 10;
     for (at, &frame) in frames.iter().enumerate() {
-        let own = sampled.remove(&at).map_or_else(|| picture(frame), Ok)?;
-        let index = |(color, distinct_visible): ([u8; 3], &mut Option<([u8; 3], u8)>)| {
+        let image = sampled.remove(&at).map_or_else(|| picture(frame), Ok)?;
+        let index = |(color, on_screen): ([u8; 3], &mut Option<([u8; 3], u8)>)| {
             let is_near =
                 |old: [u8; 3]| (0..3).all(|part| old[part].abs_diff(color[part]) <= TOLERANCE);
-            match (*distinct_visible, palette.index(color)) {
+            match (*on_screen, palette.index(color)) {
                 (Some((old, old_index)), index) if index == old_index || is_near(old) => UNCHANGED,
-                (_, index) => distinct_visible.insert((color, index)).1,
+                (_, index) => on_screen.insert((color, index)).1,
             }
         };
-        let buffer = own.pixels.into_iter().zip(&mut distinct_visible).map(index).collect();
+        let buffer = image.pixels.into_iter().zip(&mut on_screen).map(index).collect();
         delay = frames.get(at + 1).map_or(delay, |&next| hundredths(next) - hundredths(frame));
         let frame = Frame {
             width: width as u16,
@@ -81,7 +81,7 @@ impl Palette {
     fn of<'a>(pictures: impl Iterator<Item = &'a RgbImage>) -> Palette {
         let mut counts: BTreeMap<[u8; 3], usize> = BTreeMap::new();
         pictures
-            .flat_map(|own| &own.pixels)
+            .flat_map(|image| &image.pixels)
             .for_each(|color| *counts.entry(*color).or_default() += 1);
         // By the root of its count, or a wide floor would take the colours of the small things on it.
         let weighed = counts

@@ -101,7 +101,10 @@ fn inline(kind: CrateType, bits: u32) -> u64 {
 }
 
 fn property_names<'a>(prim: &'a Prim) -> impl Iterator<Item = &'a str> {
-    prim.attributes.iter().map(|own| own.name.as_str()).chain(prim.material.iter().map(|_| BINDING))
+    prim.attributes
+        .iter()
+        .map(|attribute| attribute.name.as_str())
+        .chain(prim.material.iter().map(|_| BINDING))
 }
 
 pub fn write_binary(layer: &Layer, mut out: impl Write + Seek) -> io::Result<()> {

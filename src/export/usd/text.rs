@@ -8,73 +8,74 @@ use crate::math::wxyz;
 
 pub fn write_text(layer: &Layer, mut out: impl Write) -> io::Result<()> {
     writeln!(out, "#usda 1.0\n(")?;
-    for (key, own) in &layer.metadata {
+    for (key, value) in &layer.metadata {
         write!(out, "    {key} = ")?;
-        value(own, &mut out)?;
+        write_value(value, &mut out)?;
         writeln!(out)?;
     }
     if let Some(path) = &layer.sublayer {
         writeln!(out, "    subLayers = [{}]", asset(path))?;
     }
     writeln!(out, ")")?;
-    layer.prims.iter().try_for_each(|own| prim(own, "", &mut out))?;
+    layer.prims.iter().try_for_each(|prim| write_prim(prim, "", &mut out))?;
     out.flush()
 }
 
-fn prim(own: &Prim, indent: &str, out: &mut impl Write) -> io::Result<()> {
-    let specifier = match own.specifier {
+fn write_prim(prim: &Prim, indent: &str, out: &mut impl Write) -> io::Result<()> {
+    let specifier = match prim.specifier {
         Specifier::Def => "def",
         Specifier::Over => "over",
         Specifier::Class => "class",
     };
-    let words = [specifier, own.kind, &quoted(&own.name)]
+    let words = [specifier, prim.kind, &quoted(&prim.name)]
         .into_iter()
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join(" ");
     let schemas =
-        own.material.iter().map(|_| "prepend apiSchemas = [\"MaterialBindingAPI\"]".to_owned());
+        prim.material.iter().map(|_| "prepend apiSchemas = [\"MaterialBindingAPI\"]".to_owned());
     let metadata: Vec<String> = schemas
-        .chain(own.reference.iter().map(|path| format!("prepend references = <{path}>")))
+        .chain(prim.reference.iter().map(|path| format!("prepend references = <{path}>")))
         .collect();
     let metadata =
         if metadata.is_empty() { String::new() } else { format!(" ({})", metadata.join("; ")) };
     writeln!(out, "\n{indent}{words}{metadata}\n{indent}{{")?;
     let inner = format!("{indent}    ");
-    own.attributes.iter().try_for_each(|own| attribute(own, &inner, out))?;
-    if let Some(path) = &own.material {
+    prim.attributes.iter().try_for_each(|attribute| write_attribute(attribute, &inner, out))?;
+    if let Some(path) = &prim.material {
         writeln!(out, "{inner}rel material:binding = <{path}>")?;
     }
-    own.children.iter().try_for_each(|child| prim(child, &inner, out))?;
+    prim.children.iter().try_for_each(|child| write_prim(child, &inner, out))?;
     writeln!(out, "{indent}}}")
 }
 
-fn attribute(own: &Attribute, indent: &str, out: &mut impl Write) -> io::Result<()> {
+fn write_attribute(attribute: &Attribute, indent: &str, out: &mut impl Write) -> io::Result<()> {
     let head = format!(
         "{indent}{}{}{} {}",
-        if own.is_custom() { "custom " } else { "" },
-        if own.is_uniform { "uniform " } else { "" },
-        own.type_name,
-        own.name
+        if attribute.is_custom() { "custom " } else { "" },
+        if attribute.is_uniform { "uniform " } else { "" },
+        attribute.type_name,
+        attribute.name
     );
-    let metadata =
-        own.interpolation.map_or(String::new(), |word| format!(" (interpolation = \"{word}\")"));
-    match &own.content {
+    let metadata = attribute
+        .interpolation
+        .map_or(String::new(), |word| format!(" (interpolation = \"{word}\")"));
+    match &attribute.content {
         AttributeValue::None => writeln!(out, "{head}"),
         AttributeValue::Connection(path) => writeln!(out, "{head}.connect = <{path}>"),
         AttributeValue::Constant(constant) => {
             write!(out, "{head} = ")?;
-            value(constant, out)?;
+            write_value(constant, out)?;
             writeln!(out, "{metadata}")
         }
         AttributeValue::Samples(times, sampler) => {
-            if own.interpolation.is_some() {
+            if attribute.interpolation.is_some() {
                 writeln!(out, "{head}{metadata}")?;
             }
             writeln!(out, "{head}.timeSamples = {{")?;
             for (at, time) in times.iter().enumerate() {
                 write!(out, "{indent}    {time}: ")?;
-                value(&sampler(at)?, out)?;
+                write_value(&sampler(at)?, out)?;
                 writeln!(out, ",")?;
             }
             writeln!(out, "{indent}}}")
@@ -82,8 +83,8 @@ fn attribute(own: &Attribute, indent: &str, out: &mut impl Write) -> io::Result<
     }
 }
 
-fn value(own: &Value, out: &mut impl Write) -> io::Result<()> {
-    match own {
+fn write_value(value: &Value, out: &mut impl Write) -> io::Result<()> {
+    match value {
         Value::Bool(flag) => write!(out, "{}", u8::from(*flag)),
         Value::Float(number) => write!(out, "{number}"),
         Value::Double(number) => write!(out, "{number}"),
