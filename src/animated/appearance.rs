@@ -56,10 +56,15 @@ pub fn distinct_visible<'a>(all: impl IntoIterator<Item = &'a Appearance>) -> Ve
 }
 
 impl Appearance {
-    pub fn apply(self, material: &Material) -> Material {
+    /// The base colour that a material has in it.
+    pub fn color(self, material: &Material) -> Vec3 {
         match self {
-            Appearance::Recolored(color) => Material { color, ..*material },
-            Appearance::Original | Appearance::Hidden => *material,
+            Appearance::Recolored(color) => color,
+            Appearance::Original | Appearance::Hidden => material.color,
         }
+    }
+
+    pub fn apply(self, material: &Material) -> Material {
+        Material { color: self.color(material), ..material.clone() }
     }
 }

@@ -1,11 +1,11 @@
 //! What an animated scene will hold, as far as that is known before it is simulated.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Clock, Device, Imaging, Material, Optics, overlays};
-use crate::asset::Image;
 use crate::diag::{Diagnostic, Origin, Span};
+use crate::material::{Image, Slot};
 use crate::math::UpAxis;
 use crate::mesh::Primitive;
 use crate::model::{Estimate, MatterId, Model, SoftBody, too_much_disk, too_much_memory};
@@ -18,7 +18,6 @@ pub struct SceneSummary<'a> {
     pub clock: Clock,
     pub imaging: &'a Imaging,
     pub gltf: &'a Gltf,
-    pub images: &'a [Image],
     /// Every geometry in the order of the arrays, then the soft bodies, then the particle systems.
     pub instances: Vec<Instance<'a>>,
     pub cameras: Vec<CameraSummary<'a>>,
@@ -73,7 +72,6 @@ impl<'a> SceneSummary<'a> {
             clock: model.clock,
             imaging: &model.imaging,
             gltf: &model.gltf,
-            images: &model.textures,
             instances: MatterId::all(model).map(|matter| instance(matter, model)).collect(),
             cameras: cameras.collect(),
             model,
@@ -99,6 +97,16 @@ impl<'a> SceneSummary<'a> {
             MatterId::SoftBody(at) => model.soft_bodies[at].materials.iter().collect(),
             MatterId::Particles(at) => vec![&model.particles[at].material],
         }
+    }
+
+    /// The images that materials have in the slots that `is_wanted` picks, each once.
+    pub fn images(&self, is_wanted: impl Fn(Slot) -> bool) -> Vec<&'a Image> {
+        let materials = self.instances.iter().flat_map(|instance| self.materials_of(instance));
+        let textures = materials.flat_map(|material| &material.textures);
+        let images =
+            textures.filter(|(slot, _)| is_wanted(**slot)).map(|(_, texture)| &texture.image);
+        let mut seen = HashSet::new();
+        images.filter(|image| seen.insert(image.digest)).collect()
     }
 
     /// The image of each dome light that has one, with the light's name and where that is written.

@@ -1,13 +1,13 @@
 //! What a reader fills in, and how it gets at the files that its own file names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
 
+use super::OpenedFiles;
 use super::imported::{Geometry, ImportedScene, Mesh, MeshInstance, Node, Transform};
-use super::{ImportedMaterial, OpenedFiles};
-use crate::material::{ColorSpace, Image};
+use crate::material::{ColorSpace, Image, Material, Slot};
 use crate::math::{Mat4, Vec3, srgb_to_linear};
 use crate::mesh::Surface;
 
@@ -18,8 +18,15 @@ pub(super) struct SceneBuilder {
     pub folder: PathBuf,
     pub files: OpenedFiles,
     /// By name. `None` for one that is left out.
-    images: HashMap<String, Option<Image>>,
+    images: BTreeMap<String, Option<NamedImage>>,
     embeddable_images: HashMap<(String, ColorSpace), Option<Image>>,
+}
+
+struct NamedImage {
+    image: Image,
+    /// Whether the scene's digest has its own in it.
+    is_hashed: bool,
+    is_embedded: bool,
 }
 
 impl SceneBuilder {
@@ -32,7 +39,7 @@ impl SceneBuilder {
             hash: Sha256::new_with_prefix(bytes),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             files: files.clone(),
-            images: HashMap::new(),
+            images: BTreeMap::new(),
             embeddable_images: HashMap::new(),
         }
     }
@@ -48,31 +55,42 @@ impl SceneBuilder {
         }
     }
 
+    /// An image in a file beside the mesh file.
+    pub fn image_file(&mut self, name: &str, slot: Slot) -> Option<Image> {
+        self.image(name, slot, false, |builder| builder.read_relative(name))
+    }
+
     /// An image that cannot be had is left out, since the shape is still of use.
     pub fn image(
         &mut self,
         name: &str,
-        space: ColorSpace,
+        slot: Slot,
+        is_embedded: bool,
         bytes: impl FnOnce(&SceneBuilder) -> Result<Vec<u8>, String>,
     ) -> Option<Image> {
         let left_out = |why: String| format!("its image `{name}` is left out: {why}");
         if !self.images.contains_key(name) {
             let image = bytes(self).and_then(|bytes| Image::new(&bytes, name.as_ref()));
             let image = image.map_err(|why| self.omit(left_out(why))).ok();
-            image.iter().for_each(|image| self.hash.update(image.digest));
-            self.images.insert(name.to_owned(), image);
+            let named = image.map(|image| NamedImage { image, is_hashed: false, is_embedded });
+            self.images.insert(name.to_owned(), named);
         }
-        let key = (name.to_owned(), space);
+        let named = self.images.get_mut(name)?.as_mut()?;
+        // Stored fingerprints have these images in the order of their first use, and no others between.
+        if Slot::CORE.contains(&slot) && !std::mem::replace(&mut named.is_hashed, true) {
+            self.hash.update(named.image.digest);
+        }
+        let key = (name.to_owned(), slot.color_space());
         if !self.embeddable_images.contains_key(&key) {
-            let image = self.images[name].clone()?.embeddable(space);
+            let image = named.image.clone().embeddable(key.1);
             let image = image.map_err(|why| self.omit(left_out(why))).ok();
             self.embeddable_images.insert(key.clone(), image);
         }
         self.embeddable_images[&key].clone()
     }
 
-    pub fn add_material(&mut self, material: ImportedMaterial) -> usize {
-        self.scene.materials.push(material);
+    pub fn add_material(&mut self, material: Material) -> usize {
+        self.scene.materials.push(material.clamped());
         self.scene.materials.len() - 1
     }
 
@@ -90,7 +108,11 @@ impl SceneBuilder {
         });
     }
 
-    pub fn finish(self) -> ImportedScene {
+    pub fn finish(mut self) -> ImportedScene {
+        // An embedded image is in the digest already, as part of the file that holds it.
+        let images = self.images.values().flatten();
+        let unhashed = images.filter(|named| !named.is_hashed && !named.is_embedded);
+        unhashed.for_each(|named| self.hash.update(named.image.digest));
         ImportedScene { digest: self.hash.finalize().into(), ..self.scene }
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::imported::{Geometry, ImportedScene, Mesh, Units};
-use super::{Digest, ImportedMaterial, NOT_SIMULATED};
+use super::{Digest, NOT_SIMULATED};
+use crate::material::Material;
+use crate::math::split;
 use crate::mesh::MeshAsset;
 
 /// Instancing multiplies a small file's triangles.
@@ -14,7 +16,7 @@ const MOST_TRIANGLES: usize = 20_000_000;
 pub struct FlattenedScene {
     pub mesh: Arc<MeshAsset>,
     /// One for each surface of the mesh.
-    pub materials: Vec<Option<ImportedMaterial>>,
+    pub materials: Vec<Option<Material>>,
     pub units: Option<Units>,
     /// Of every file that it was read from.
     pub digest: Digest,
@@ -38,7 +40,16 @@ impl FlattenedScene {
         let pose = scene.rest_pose();
         let (surfaces, materials) = visible()
             .flat_map(|instance| {
-                scene.posed_surfaces(instance, &pose).into_iter().zip(scene.materials_of(instance))
+                let mut materials = scene.materials_of(instance);
+                // A thickness is in the mesh's coordinates, which now have the node's scale in them.
+                let scale = libm::cbrt(split(&pose[instance.node]).0.determinant().abs());
+                if (1e-15..1e15).contains(&scale) && (scale - 1.0).abs() > 1e-6 {
+                    materials
+                        .iter_mut()
+                        .flatten()
+                        .for_each(|material| material.volume.thickness *= scale);
+                }
+                scene.posed_surfaces(instance, &pose).into_iter().zip(materials)
             })
             .filter(|(surface, _)| !surface.triangles.is_empty())
             .unzip();

@@ -9,6 +9,7 @@ mod gltf;
 mod hull_cache;
 pub mod imported;
 mod memo;
+mod mtl;
 mod obj;
 mod opened;
 mod ply;
@@ -21,13 +22,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::material::ColorSpace;
-use crate::math::Vec3;
+use crate::material::{ColorSpace, Image};
 use builder::SceneBuilder;
 use memo::Memo;
 use opened::OpenedFiles;
 
-pub use crate::material::{Image, Mipmap as Texture};
 pub use flattened::FlattenedScene;
 pub use hull_cache::ensure_pieces;
 pub use imported::ImportedScene;
@@ -44,29 +43,6 @@ type Reader = fn(&[u8], &mut SceneBuilder) -> Result<(), String>;
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-#[derive(Clone, Debug)]
-pub struct ImportedMaterial {
-    pub color: Vec3,
-    pub metallic: f64,
-    pub roughness: f64,
-    pub is_two_sided: bool,
-    /// For the base colour, for normals, and for roughness and metalness in green and blue.
-    pub images: [Option<Image>; 3],
-}
-
-impl ImportedMaterial {
-    fn of_color(color: Vec3) -> ImportedMaterial {
-        let color = color.map(|part| if part.is_nan() { 0.0 } else { part.clamp(0.0, 1.0) });
-        ImportedMaterial {
-            color,
-            metallic: 0.0,
-            roughness: 0.6,
-            is_two_sided: false,
-            images: Default::default(),
-        }
-    }
 }
 
 #[derive(Debug, Default)]

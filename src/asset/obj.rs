@@ -1,12 +1,10 @@
-//! Wavefront OBJ, with its MTL.
+//! Wavefront OBJ.
 
 use std::cell::RefCell;
 
 use sha2::Digest;
 
-use super::ImportedMaterial;
 use super::builder::{SceneBuilder, linear};
-use crate::material::ColorSpace;
 use crate::math::Vec3;
 use crate::mesh::{Surface, triangulate};
 
@@ -43,7 +41,7 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
     for tobj::Model { mesh, name } in &models {
         let used = mesh.material_id.filter(|&at| at < materials.len()).map(|at| {
             *imported[at].get_or_insert_with(|| {
-                let material = material(&materials[at], builder);
+                let material = super::mtl::material(&materials[at], builder);
                 builder.add_material(material)
             })
         });
@@ -61,7 +59,7 @@ fn surface(mesh: &tobj::Mesh) -> Surface {
         normals: vectors(&mesh.normals),
         uvs: mesh.texcoords.as_chunks().0.iter().map(|&[u, v]| [u, 1.0 - v]).collect(),
         colors: mesh.vertex_color.as_chunks().0.iter().copied().map(linear).collect(),
-        triangles: Vec::new(),
+        ..Surface::default()
     };
     if mesh.face_arities.is_empty() {
         surface.triangles = mesh.indices.as_chunks().0.to_vec();
@@ -75,35 +73,4 @@ fn surface(mesh: &tobj::Mesh) -> Surface {
             .extend(triangulate(&points).into_iter().map(|three| three.map(|at| polygon[at])));
     }
     surface
-}
-
-fn material(material: &tobj::Material, builder: &mut SceneBuilder) -> ImportedMaterial {
-    let number = |key: &str| {
-        material
-            .unknown_param
-            .get(key)?
-            .trim()
-            .parse::<f64>()
-            .ok()
-            .filter(|value| (0.0..=1.0).contains(value))
-    };
-    // Options such as `-s 1 1 1` come before the name.
-    let name = material.diffuse_texture.as_deref().map(|line| {
-        if line.starts_with('-') { line.rsplit(' ').next().unwrap_or(line) } else { line }
-    });
-    let image = name.and_then(|name| {
-        builder.image(name, ColorSpace::Srgb, |builder| builder.read_relative(name))
-    });
-    let color = if image.is_some() { [1.0; 3] } else { material.diffuse.unwrap_or([0.7; 3]) };
-    // Blender's way of turning a shininess into a roughness.
-    let from_shininess = material
-        .shininess
-        .filter(|value| *value >= 0.0)
-        .map(|value| 1.0 - libm::sqrt(value.min(1000.0) / 1000.0));
-    ImportedMaterial {
-        metallic: number("Pm").unwrap_or(0.0),
-        roughness: number("Pr").or(from_shininess).unwrap_or(0.6),
-        images: [image, None, None],
-        ..ImportedMaterial::of_color(color.into())
-    }
 }

@@ -1,8 +1,7 @@
 //! PLY, as text or binary of either byte order.
 
-use super::ImportedMaterial;
 use super::builder::{SceneBuilder, linear};
-use crate::material::ColorSpace;
+use crate::material::{Material, Slot, Texture};
 use crate::math::Vec3;
 use crate::mesh::{Surface, triangulate};
 
@@ -138,12 +137,10 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
     if !corner_uvs.is_empty() && corner_uvs.len() == 3 * surface.triangles.len() {
         surface = unindexed(&surface, corner_uvs);
     }
-    let image = image.and_then(|name| {
-        builder.image(&name, ColorSpace::Srgb, |builder| builder.read_relative(&name))
-    });
-    let material = image.map(|image| ImportedMaterial {
-        images: [Some(image), None, None],
-        ..ImportedMaterial::of_color(Vec3::repeat(1.0))
+    let image = image.and_then(|name| builder.image_file(&name, Slot::BaseColor));
+    let material = image.map(|image| Material {
+        textures: [(Slot::BaseColor, Texture::new(image))].into(),
+        ..Material::of_color(Vec3::repeat(1.0))
     });
     let material = material.map(|material| builder.add_material(material));
     builder.add_object("", surface, material);
@@ -244,5 +241,6 @@ fn unindexed(surface: &Surface, uvs: Vec<[f64; 2]>) -> Surface {
             .map(|at| [0, 1, 2].map(|corner| 3 * at + corner))
             .collect(),
         uvs,
+        extra_uvs: Vec::new(),
     }
 }

@@ -63,8 +63,27 @@ impl Image {
         size.map_or(0, |[width, height]| (width * height * each) as u64)
     }
 
-    pub fn texture(&self, holds_colors: bool) -> Result<&Mipmap, &str> {
-        self.mipmap(if holds_colors { ColorSpace::Srgb } else { ColorSpace::Linear })
+    /// Its size, and its pixels row by row.
+    pub(super) fn rgba(&self) -> Result<([usize; 2], Vec<[u8; 4]>), String> {
+        let (bytes, is_png): (&[u8], _) = (&self.bytes, self.media_type == "image/png");
+        guarded(|| {
+            let (size, channels, samples) = if is_png {
+                let (mut reader, size) = png_reader(bytes)?;
+                let channels = reader.output_color_type().0.samples();
+                let mut samples = vec![0; size[0] * size[1] * channels];
+                reader.next_frame(&mut samples).map_err(damaged)?;
+                (size, channels, samples)
+            } else {
+                let (mut decoder, size) = jpeg_reader(bytes)?;
+                (size, 3, decoder.decode().map_err(damaged)?)
+            };
+            let pixel = |parts: &[u8]| {
+                let [r, g, b] =
+                    if channels < 3 { [parts[0]; 3] } else { [parts[0], parts[1], parts[2]] };
+                [r, g, b, if channels % 2 == 0 { parts[channels - 1] } else { u8::MAX }]
+            };
+            Ok((size, samples.chunks_exact(channels).map(pixel).collect()))
+        })
     }
 
     /// Its pixels, for sampling.

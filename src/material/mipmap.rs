@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::ColorSpace;
+use super::{ColorSpace, Wrap};
 use crate::math::srgb_to_linear;
 
 pub type Texel = [f32; 3];
@@ -44,7 +44,7 @@ impl Mipmap {
             let mean = |at: usize| {
                 let center = [at % size[0], at / size[0]];
                 let uv = [0, 1].map(|axis| (center[axis] as f32 + 0.5) / size[axis] as f32);
-                mipmap.between_texels(last, uv)
+                mipmap.between_texels(last, uv, [Wrap::Repeat; 2])
             };
             let texels = Texels::Floats((0..size[0] * size[1]).map(mean).collect());
             mipmap.levels.push(Level { size, texels });
@@ -52,24 +52,22 @@ impl Mipmap {
         mipmap
     }
 
-    /// Its mean over a patch `width` across, as a share of the image. The image repeats.
-    pub fn sample(&self, uv: [f32; 2], width: f32) -> Texel {
+    /// Its mean over a patch `width` across, as a share of the image.
+    pub fn sample(&self, uv: [f32; 2], width: f32, wrap: [Wrap; 2]) -> Texel {
         let [across, down] = self.levels[0].size;
         let texels = (width * ((across * down) as f32).sqrt()).max(1.0);
         // A float's bits are its logarithm, near enough.
         let level = texels.to_bits() as f32 / (1 << 23) as f32 - 127.0;
-        let at =
-            |level: usize| self.between_texels(&self.levels[level.min(self.levels.len() - 1)], uv);
+        let at = |level: usize| {
+            self.between_texels(&self.levels[level.min(self.levels.len() - 1)], uv, wrap)
+        };
         let (finer, share) = (level as usize, level.fract());
         if share == 0.0 { at(finer) } else { mix(at(finer), at(finer + 1), share) }
     }
 
-    fn between_texels(&self, level: &Level, uv: [f32; 2]) -> Texel {
-        let [(left, right, across), (top, bottom, down)] = [0, 1].map(|axis| {
-            let side = level.size[axis];
-            let place = (uv[axis] - uv[axis].floor() + 1.0) * side as f32 - 0.5;
-            (place as usize % side, (place as usize + 1) % side, place.fract())
-        });
+    fn between_texels(&self, level: &Level, uv: [f32; 2], wrap: [Wrap; 2]) -> Texel {
+        let [(left, right, across), (top, bottom, down)] =
+            [0, 1].map(|axis| neighbours(uv[axis], level.size[axis], wrap[axis]));
         let texel = |x: usize, y: usize| match &level.texels {
             Texels::Bytes(all) => all[y * level.size[0] + x].map(|byte| self.values[byte as usize]),
             Texels::Floats(all) => all[y * level.size[0] + x],
@@ -77,6 +75,20 @@ impl Mipmap {
         let row = |y: usize| mix(texel(left, y), texel(right, y), across);
         mix(row(top), row(bottom), down)
     }
+}
+
+/// The texels on either side of a coordinate, and the share of the second.
+fn neighbours(coordinate: f32, side: usize, wrap: Wrap) -> (usize, usize, f32) {
+    let within = match wrap {
+        Wrap::Repeat => {
+            let place = (coordinate - coordinate.floor() + 1.0) * side as f32 - 0.5;
+            return (place as usize % side, (place as usize + 1) % side, place.fract());
+        }
+        Wrap::MirroredRepeat => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+        Wrap::ClampToEdge => coordinate,
+    };
+    let place = (within * side as f32 - 0.5).clamp(0.0, (side - 1) as f32);
+    (place as usize, (place as usize + 1).min(side - 1), place.fract())
 }
 
 fn mix(from: Texel, to: Texel, share: f32) -> Texel {

@@ -12,6 +12,7 @@ mod primitive;
 mod ray;
 mod solid;
 mod surface;
+mod transfer;
 mod triangle_mesh;
 mod welded;
 
@@ -24,9 +25,7 @@ pub use lattice::{Lattice, faces_of};
 pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;
 pub use polygon::triangulate;
-pub use primitive::Primitive;
-#[allow(unused_imports, reason = "the writers key their meshes by it")]
-pub use primitive::PrimitiveKey;
+pub use primitive::{Primitive, PrimitiveKey};
 pub use ray::{Ray, Search};
 pub use solid::Solid;
 pub use surface::Surface;

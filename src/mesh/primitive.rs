@@ -49,7 +49,6 @@ pub(super) struct OutlinePoint {
 }
 
 impl Primitive {
-    #[allow(dead_code, reason = "the writers key their meshes by it")]
     pub fn key(&self) -> PrimitiveKey {
         let parameters = match *self {
             Primitive::Cube

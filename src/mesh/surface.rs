@@ -11,6 +11,8 @@ pub struct Surface {
     pub normals: Vec<Vec3>,
     pub uvs: Vec<[f64; 2]>,
     pub colors: Vec<Vec3>,
+    /// The UV sets after the first.
+    pub extra_uvs: Vec<Vec<[f64; 2]>>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -23,7 +25,7 @@ impl Surface {
 
     /// Refuses bad vertices and indices. Bad normals and the like are only dropped.
     pub fn validate(&mut self) -> Result<(), String> {
-        let Surface { positions, normals, uvs, colors, triangles } = self;
+        let Surface { positions, normals, uvs, colors, extra_uvs, triangles } = self;
         if let Some(at) =
             positions.iter().position(|point| !point.iter().all(|part| part.abs() < 1e15))
         {
@@ -42,9 +44,12 @@ impl Surface {
             .map(|normal| normal.try_normalize(1e-12).filter(|unit| unit.x.is_finite()))
             .collect();
         *normals = unit.filter(|unit| unit.len() == positions.len()).unwrap_or_default();
-        if uvs.len() != positions.len() || !uvs.as_flattened().iter().all(|part| part.abs() < 1e15)
-        {
-            uvs.clear();
+        for set in extra_uvs.iter_mut().chain([uvs]) {
+            if set.len() != positions.len()
+                || !set.as_flattened().iter().all(|part| part.abs() < 1e15)
+            {
+                set.clear();
+            }
         }
         if colors.len() != positions.len()
             || !colors.iter().flatten().all(|part| (0.0..=1.0).contains(part))
@@ -80,10 +85,15 @@ impl Surface {
         shares.map(|share| [share[across], 1.0 - share[up]]).collect()
     }
 
+    /// One of its UV sets. The first stands in for any that it lacks.
+    pub fn uv_set(&self, set: usize) -> Cow<'_, [[f64; 2]]> {
+        let extra = set.checked_sub(1).and_then(|at| self.extra_uvs.get(at));
+        extra.filter(|uvs| !uvs.is_empty()).map_or_else(|| self.uvs_or_planar(), |uvs| uvs.into())
+    }
+
     /// For each vertex the way that its image runs to the right, and its handedness, as glTF has them.
-    pub fn tangents(&self) -> Vec<[f32; 4]> {
-        let (uvs, mut sums) =
-            (self.uvs_or_planar(), vec![[Vec3::zeros(); 2]; self.positions.len()]);
+    pub fn tangents(&self, uvs: &[[f64; 2]]) -> Vec<[f32; 4]> {
+        let mut sums = vec![[Vec3::zeros(); 2]; self.positions.len()];
         for corners in self.triangles.iter().map(|triangle| triangle.map(|corner| corner as usize))
         {
             let [(a, [au, av]), (b, [bu, bv])] = [1, 2].map(|at| {

@@ -12,7 +12,8 @@ pub struct TriangleMesh {
     pub positions: Vec<Vector>,
     /// Zero where it is shaded flat.
     pub normals: Vec<Vector>,
-    pub uvs: Vec<[f32; 2]>,
+    /// At least one.
+    pub uv_sets: Vec<Vec<[f32; 2]>>,
     /// Empty if it has none.
     pub colors: Vec<Vector>,
     pub triangles: Vec<[u32; 3]>,
@@ -25,13 +26,17 @@ impl TriangleMesh {
     /// Each surface is one patch.
     pub fn new(surfaces: &[Surface]) -> TriangleMesh {
         let mut all = TriangleMesh::default();
+        let extra_sets = surfaces.iter().map(|surface| surface.extra_uvs.len()).max();
+        all.uv_sets.resize(1 + extra_sets.unwrap_or(0), Vec::new());
         let has_colors = surfaces.iter().any(|surface| !surface.colors.is_empty());
         for (patch, surface) in surfaces.iter().enumerate() {
             let first = all.positions.len() as u32;
             all.positions.extend(surface.positions.iter().copied().map(to_engine));
             all.normals.extend(surface.normals.iter().copied().map(to_engine));
             all.normals.resize(all.positions.len(), Vector::ZERO);
-            all.uvs.extend(surface.uvs_or_planar().iter().map(|uv| uv.map(|part| part as f32)));
+            for (set, uvs) in all.uv_sets.iter_mut().enumerate() {
+                uvs.extend(surface.uv_set(set).iter().map(|uv| uv.map(|part| part as f32)));
+            }
             if has_colors {
                 all.colors.extend(surface.colors.iter().copied().map(to_engine));
                 all.colors.resize(all.positions.len(), Vector::ONE);

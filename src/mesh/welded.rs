@@ -20,16 +20,38 @@ pub struct Face {
     pub uvs: [Uv; 3],
     /// Which of the surfaces that were welded it came from, and so which material it has.
     pub patch: usize,
+    pub source: SourceTriangle,
+}
+
+/// Where a face lies in the surface that it came from, so that other attributes can be looked up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SourceTriangle {
+    /// `None` if it came from no surface.
+    pub index: Option<u32>,
+    /// For each corner of the face, the weights of that triangle's second and third corners.
+    pub weights: [[f32; 2]; 3],
 }
 
 impl Face {
     pub fn plain(corners: [u32; 3]) -> Face {
-        Face { corners, uvs: [[0.0; 2]; 3], patch: 0 }
+        Face { corners, uvs: [[0.0; 2]; 3], patch: 0, source: SourceTriangle::default() }
     }
 
     pub fn flip(&mut self) {
         self.corners.swap(1, 2);
         self.uvs.swap(1, 2);
+        self.source.weights.swap(1, 2);
+    }
+
+    /// Its corners in one of the later UV sets of the surfaces that were welded, or else in the first.
+    pub fn extra_uvs(&self, surfaces: &[Surface], extra_set: usize) -> [Uv; 3] {
+        let looked_up = || {
+            let surface = surfaces.get(self.patch)?;
+            let uvs = surface.extra_uvs.get(extra_set).filter(|uvs| !uvs.is_empty())?;
+            let corners = surface.triangles[self.source.index? as usize].map(|at| uvs[at as usize]);
+            Some(self.source.weights.map(|weights| interpolate(corners, weights.map(f64::from))))
+        };
+        looked_up().unwrap_or(self.uvs)
     }
 
     /// Its edges, each in the direction of the winding.
@@ -37,6 +59,11 @@ impl Face {
         let [a, b, c] = self.corners;
         [[a, b], [b, c], [c, a]]
     }
+}
+
+/// `weights` are those of the second and third corners.
+pub(super) fn interpolate([a, b, c]: [Uv; 3], [second, third]: [f64; 2]) -> Uv {
+    [0, 1].map(|part| a[part] * (1.0 - second - third) + b[part] * second + c[part] * third)
 }
 
 pub fn sorted<const N: usize>(mut indices: [u32; N]) -> [u32; N] {
@@ -73,13 +100,15 @@ impl Welded {
                 })
             };
             let indices: Vec<u32> = surface.positions.iter().map(index).collect();
-            for triangle in &surface.triangles {
+            for (triangle, index) in surface.triangles.iter().zip(0..) {
                 let corners = triangle.map(|corner| indices[corner as usize]);
                 let uvs =
                     triangle.map(|at| surface.uvs.get(at as usize).copied().unwrap_or_default());
                 let [a, b, c] = sorted(corners);
                 if a != b && b != c && seen.insert([a, b, c]) {
-                    welded.faces.push(Face { corners, uvs, patch });
+                    let weights = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
+                    let source = SourceTriangle { index: Some(index), weights };
+                    welded.faces.push(Face { corners, uvs, patch, source });
                 }
             }
         }
@@ -212,8 +241,11 @@ impl Welded {
             };
             let ends = [side, (side + 1) % 3];
             let uv = [0, 1].map(|part| ends.iter().map(|&end| face.uvs[end][part] / 2.0).sum());
+            let weights = [0, 1]
+                .map(|part| ends.iter().map(|&end| face.source.weights[end][part] / 2.0).sum());
             for end in ends {
                 let mut half = face;
+                half.source.weights[end] = weights;
                 (half.corners[end], half.uvs[end]) = (middles[&sorted(face.sides()[side])], uv);
                 waiting.push(half);
             }

@@ -6,7 +6,6 @@ use super::files::stem;
 use super::names::Item;
 use super::shape::{Piece, SIZES, Sizer, approximation, bounds_of};
 use super::{Compiler, Contact, Events, Filter, ForceField, Inertia, Material, Motion, Tags};
-use crate::asset::ImportedMaterial;
 use crate::diag::{Diagnostic, Origin, Severity, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
 use crate::mesh::{Collision, Primitive, SHEET_THICKNESS, Solid, Soundness};
@@ -164,7 +163,7 @@ impl<'a> Compiler<'a> {
         // A body whose shapes are all only drawn still has their mass.
         let has_collider = pieces.iter().any(|piece| piece.collides);
         let paint = |Piece { name, solid, color, imported_materials, is_drawn, collides }| {
-            let imported_materials: &[Option<ImportedMaterial>] =
+            let imported_materials: &[Option<Material>] =
                 if is_drawn { &imported_materials } else { &[] };
             let materials = self.materials(named, &geometry.look, imported_materials).into_iter();
             let is_two_sided = Solid::is_two_sided(&solid);

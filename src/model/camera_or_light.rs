@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::names::Item;
 use super::{Compiler, Model, Motion};
-use crate::asset::Image;
 use crate::diag::{Diagnostic, Span, Spanned};
+use crate::material::Image;
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::property::Worded;
 use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named};

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Built, Compiler, too_much_memory};
-use crate::asset::{Assets, Digest, FlattenedScene, Image, ImportedScene, MOST_FILE_BYTES};
+use crate::asset::{Assets, Digest, FlattenedScene, ImportedScene, MOST_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
+use crate::material::Image;
 use crate::math::Mat3;
 use crate::property::Units;
 

@@ -1,83 +1,24 @@
-//! What a surface looks like and how it meets others.
-
-use std::sync::Arc;
+//! Materials, from what a scene writes and what a mesh file brings.
 
 use super::Compiler;
-use crate::asset::{Image, ImportedMaterial};
+use crate::material::{Image, Material, Slot, Texture};
 use crate::math::Vec3;
-use crate::scene::{Labels, Look, Named};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Material {
-    /// Linear red, green and blue.
-    pub color: Vec3,
-    pub metallic: f64,
-    pub roughness: f64,
-    pub is_two_sided: bool,
-    /// Indices into the model's textures: for the colour, for normals, and for roughness and metalness.
-    pub textures: [Option<usize>; 3],
-}
-
-impl Material {
-    pub fn plain(color: Vec3, roughness: f64) -> Material {
-        Material { color, metallic: 0.0, roughness, is_two_sided: false, textures: [None; 3] }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Contact {
-    pub friction: f64,
-    pub rolling_friction: f64,
-    pub spinning_friction: f64,
-    pub restitution: f64,
-    /// The layers that it is on, and those that it meets.
-    pub layers: [u32; 2],
-}
-
-impl Contact {
-    pub fn meets(&self, other: &Contact) -> bool {
-        self.layers[0] & other.layers[1] != 0 && other.layers[0] & self.layers[1] != 0
-    }
-}
-
-/// Two bodies pass through each other if one is in a group that the other avoids.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub groups: Vec<u64>,
-    pub avoids: Vec<u64>,
-}
-
-impl Filter {
-    pub fn allows(&self, other: &Filter) -> bool {
-        let shuns = |a: &Filter, b: &Filter| a.avoids.iter().any(|group| b.groups.contains(group));
-        !shuns(self, other) && !shuns(other, self)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Tags {
-    pub tracked: bool,
-    pub label: Arc<str>,
-}
-
-impl Tags {
-    pub(super) fn new(labels: &Labels, kind: &str) -> Tags {
-        let Labels { tracked, label } = labels;
-        Tags { tracked: *tracked, label: label.clone().unwrap_or_else(|| kind.into()) }
-    }
-}
+use crate::scene::{Look, Named};
 
 impl Compiler<'_> {
     pub(super) fn material(&mut self, look: &Look) -> Material {
         let Look { color, metallic, roughness, texture_path } = look;
-        let texture = texture_path.as_ref().and_then(|path| match self.files.image(path) {
-            Ok(image) => Some(self.texture(image)),
-            Err(warning) => self.findings.fail(*warning),
+        let image = texture_path.as_ref().and_then(|path| {
+            self.files.image(path).map_err(|warning| self.findings.push(*warning)).ok()
         });
-        let color = color.unwrap_or(Vec3::repeat(if texture.is_some() { 1.0 } else { 0.7 }));
+        image.iter().for_each(|image| self.note_image(image));
+        let color = color.unwrap_or(Vec3::repeat(if image.is_some() { 1.0 } else { 0.7 }));
         Material {
             metallic: *metallic,
-            textures: [texture, None, None],
+            textures: image
+                .map(|image| (Slot::BaseColor, Texture::new(image)))
+                .into_iter()
+                .collect(),
             ..Material::plain(color, *roughness)
         }
     }
@@ -87,40 +28,38 @@ impl Compiler<'_> {
         &mut self,
         named: &Named,
         look: &Look,
-        imported_materials: &[Option<ImportedMaterial>],
+        imported: &[Option<Material>],
     ) -> Vec<Material> {
         let written = self.material(look);
         let is_written = |key: &str| named.keys.get(key).is_some();
-        let mut material = |imported: &ImportedMaterial| {
-            let [image, normals, roughness] =
-                imported.images.clone().map(|image| image.map(|image| self.texture(image)));
-            Material {
-                color: if look.color.is_some() || written.textures[0].is_some() {
-                    written.color
-                } else {
-                    imported.color
-                },
-                metallic: if is_written("metallic") { written.metallic } else { imported.metallic },
-                roughness: if is_written("roughness") {
-                    written.roughness
-                } else {
-                    imported.roughness
-                },
-                is_two_sided: imported.is_two_sided,
-                textures: [written.textures[0].or(image), normals, roughness],
+        let mut overridden = |imported: &Material| {
+            let core = Slot::CORE.iter().filter_map(|slot| imported.textures.get(slot));
+            core.for_each(|texture| self.note_image(&texture.image));
+            let mut material = imported.clone();
+            if let Some(texture) = written.textures.get(&Slot::BaseColor) {
+                // The scene's image lies where the file's did.
+                let replaced = material.textures.entry(Slot::BaseColor).or_insert(texture.clone());
+                (replaced.image, material.color) = (texture.image.clone(), written.color);
             }
+            material.color = look.color.unwrap_or(material.color);
+            if is_written("metallic") {
+                material.metallic = written.metallic;
+            }
+            if is_written("roughness") {
+                material.roughness = written.roughness;
+            }
+            material
         };
-        imported_materials
-            .iter()
-            .map(|imported| imported.as_ref().map_or(written, &mut material))
-            .collect()
+        let each = |imported: &Option<Material>| {
+            imported.as_ref().map_or_else(|| written.clone(), &mut overridden)
+        };
+        imported.iter().map(each).collect()
     }
 
-    /// The index of an image in the model, where each is kept once.
-    fn texture(&mut self, image: Image) -> usize {
-        self.textures.iter().position(|known| known.digest == image.digest).unwrap_or_else(|| {
-            self.textures.push(image);
-            self.textures.len() - 1
-        })
+    /// Lists an image for the variant's fingerprint, once.
+    fn note_image(&mut self, image: &Image) {
+        if !self.textures.iter().any(|known| known.digest == image.digest) {
+            self.textures.push(image.clone());
+        }
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::files::asset_map;
 use super::{Built, Files};
-use crate::asset::{ImportedMaterial, ensure_pieces};
+use crate::asset::ensure_pieces;
 use crate::diag::{Diagnostic, Origin};
 use crate::dialect::Dialect;
+use crate::material::Material;
 use crate::math::{Bounds, Mat3, Pose, UpAxis, Vec3, pose, turn};
 use crate::mesh::{Approximation, Bottle, MeshAsset, Primitive, Solid};
 use crate::property::Units;
@@ -26,7 +27,7 @@ pub(super) struct Piece {
     /// Replaces the body's colour.
     pub color: Option<Vec3>,
     /// What a file says of the material of each of its surfaces.
-    pub imported_materials: Vec<Option<ImportedMaterial>>,
+    pub imported_materials: Vec<Option<Material>>,
     pub is_drawn: bool,
     pub collides: bool,
 }

@@ -4,6 +4,7 @@ use rapier3d::parry::math::Vector;
 
 use super::frame::{PlacedPrimitive, RayGeometry, RayHit, RenderFrame};
 use super::scene::Primitive;
+use crate::material::{Material, Slot, Texture, UvMapping};
 use crate::mesh::{Ray, TriangleMesh, to_engine};
 
 #[derive(Clone, Copy, Debug)]
@@ -55,16 +56,16 @@ impl RenderFrame<'_> {
                 (primitive.appearance(hit.element as usize, self.index), 0)
             }
         };
-        let material = appearance.apply(&primitive.materials[patch]);
+        let material = &primitive.materials[patch];
         let mut surface = SurfaceInteraction {
             position: position + flat * (placed.slack + 1e-5 * position.abs().max_element()),
             normal: smooth,
-            color: to_engine(material.color),
+            color: to_engine(appearance.color(material)),
             metallic: material.metallic as f32,
             roughness: material.roughness as f32,
             is_overlay: primitive.instance().is_none(),
         };
-        let is_textured = material.textures.iter().any(Option::is_some);
+        let is_textured = !material.textures.is_empty();
         match &placed.shape {
             RayGeometry::TriangleMesh(mesh) => {
                 if flat.dot(smooth) < 0.999_999 {
@@ -76,45 +77,64 @@ impl RenderFrame<'_> {
                 if is_textured {
                     // Between the footprint's two widths, so a floor neither blurs nor sparkles.
                     let slant = flat.dot(ray.direction.normalize()).abs().max(1e-3).sqrt();
-                    let uv_frame = UvFrame::of_triangle(mesh, placed, hit);
-                    self.paint(&mut surface, material.textures, &uv_frame, width / slant);
+                    let uv_frame =
+                        |mapping: &UvMapping| UvFrame::of_triangle(mesh, placed, hit, mapping);
+                    surface.apply_textures(material, uv_frame, width / slant);
                 }
             }
             RayGeometry::Spheres { radius, .. } if is_textured => {
-                let uv_frame =
-                    UvFrame::of_ball(smooth, *radius, self.scene.summary.up.upright_rotation());
-                self.paint(&mut surface, material.textures, &uv_frame, width);
+                let uv_frame = |mapping: &UvMapping| {
+                    UvFrame::of_ball(
+                        smooth,
+                        *radius,
+                        self.scene.summary.up.upright_rotation(),
+                        mapping,
+                    )
+                };
+                surface.apply_textures(material, uv_frame, width);
             }
             RayGeometry::Spheres { .. } => {}
         }
         surface
     }
+}
 
-    fn paint(
-        &self,
-        surface: &mut SurfaceInteraction,
-        images: [Option<usize>; 3],
-        uv_frame: &UvFrame,
+impl SurfaceInteraction {
+    /// `uv_frame` says how an image with a mapping lies here.
+    fn apply_textures(
+        &mut self,
+        material: &Material,
+        uv_frame: impl Fn(&UvMapping) -> UvFrame,
         width: f32,
     ) {
-        let width = width / uv_frame.along[0].cross(uv_frame.along[1]).length().sqrt().max(1e-20);
-        let texel = |slot: usize| {
-            let texture = self.scene.summary.images[images[slot]?].texture(slot == 0).ok()?;
-            Some(Vector::from(texture.sample(uv_frame.uv, width)))
+        let sample = |slot: Slot| {
+            let Texture { image, sampler, mapping } = material.textures.get(&slot)?;
+            let UvFrame { uv, along } = uv_frame(mapping);
+            let width = width / along[0].cross(along[1]).length().sqrt().max(1e-20);
+            let texel = image.mipmap(slot.color_space()).ok()?.sample(uv, width, sampler.wrap);
+            Some((Vector::from(texel), along))
         };
-        surface.color *= texel(0).unwrap_or(Vector::ONE);
-        if let Some(tilt) = texel(1).map(|texel| texel * 2.0 - Vector::ONE) {
-            let level =
-                |way: Vector| way.reject_from_normalized(surface.normal).normalize_or_zero();
-            // An image's rows run down, and its green points up.
-            let (right, up) = (level(uv_frame.along[0]), level(-uv_frame.along[1]));
-            let tilted = right * tilt.x + up * tilt.y + surface.normal * tilt.z;
-            surface.normal = tilted.normalize_or(surface.normal);
+        if let Some((color, _)) = sample(Slot::BaseColor) {
+            self.color *= color;
         }
-        let factors = texel(2).unwrap_or(Vector::ONE);
-        (surface.roughness, surface.metallic) =
-            (surface.roughness * factors.y, surface.metallic * factors.z);
+        if let Some((texel, along)) = sample(Slot::Normal) {
+            let scale = material.normal_scale as f32;
+            let tilt = (texel * 2.0 - Vector::ONE) * Vector::new(scale, scale, 1.0);
+            let level = |way: Vector| way.reject_from_normalized(self.normal).normalize_or_zero();
+            // An image's rows run down, and its green points up.
+            let (right, up) = (level(along[0]), level(-along[1]));
+            let tilted = right * tilt.x + up * tilt.y + self.normal * tilt.z;
+            self.normal = tilted.normalize_or(self.normal);
+        }
+        if let Some((factors, _)) = sample(Slot::MetallicRoughness) {
+            (self.roughness, self.metallic) =
+                (self.roughness * factors.y, self.metallic * factors.z);
+        }
     }
+}
+
+fn mapped(uv: [f32; 2], mapping: &UvMapping) -> [f32; 2] {
+    mapping.apply(uv.map(f64::from)).map(|part| part as f32)
 }
 
 impl PlacedPrimitive<'_> {
@@ -157,9 +177,18 @@ struct UvFrame {
 }
 
 impl UvFrame {
-    fn of_triangle(mesh: &TriangleMesh, placed: &PlacedPrimitive, hit: &RayHit) -> UvFrame {
+    fn of_triangle(
+        mesh: &TriangleMesh,
+        placed: &PlacedPrimitive,
+        hit: &RayHit,
+        mapping: &UvMapping,
+    ) -> UvFrame {
         let [a, b, c] = mesh.corners(&mesh.positions, hit.element);
-        let uvs = mesh.corners(&mesh.uvs, hit.element).map(|[u, v]| Vector::new(u, v, 0.0));
+        let set = mesh.uv_sets.get(mapping.uv_set).unwrap_or(&mesh.uv_sets[0]);
+        let uvs = mesh
+            .corners(set, hit.element)
+            .map(|uv| mapped(uv, mapping))
+            .map(|[u, v]| Vector::new(u, v, 0.0));
         let (first, second) = (placed.outward.0 * (b - a), placed.outward.0 * (c - a));
         let (uv, near, far) = (blend(uvs, hit.weights), uvs[1] - uvs[0], uvs[2] - uvs[0]);
         let area = near.x * far.y - far.x * near.y;
@@ -172,9 +201,17 @@ impl UvFrame {
     }
 
     /// As on a drawn sphere that stands upright.
-    fn of_ball(normal: Vector, radius: f32, upright: crate::math::Rotation) -> UvFrame {
+    fn of_ball(
+        normal: Vector,
+        radius: f32,
+        upright: crate::math::Rotation,
+        mapping: &UvMapping,
+    ) -> UvFrame {
         let local = to_engine(upright.inverse() * crate::mesh::from_engine(normal));
         let side = 4.0 * radius;
-        UvFrame { uv: super::lights::on_globe(local), along: [Vector::X * side, Vector::Y * side] }
+        UvFrame {
+            uv: mapped(super::lights::on_globe(local), mapping),
+            along: [Vector::X * side, Vector::Y * side],
+        }
     }
 }

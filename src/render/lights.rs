@@ -8,7 +8,7 @@ use super::frame::RenderFrame;
 use super::samples::{DiskSample, across};
 use crate::animated::LightKind;
 use crate::animated::{Content, SPHERE_LIGHT_GAIN};
-use crate::asset::Texture;
+use crate::material::{ColorSpace, Mipmap, Wrap};
 use crate::math::{Rotation, Vec3};
 use crate::mesh::{Ray, to_engine};
 
@@ -35,7 +35,7 @@ pub(super) enum PunctualLight {
 struct DomeLight<'a> {
     color: Vector,
     /// With the turn from the world to its own axes, in which Y is up.
-    image: Option<(&'a Texture, Matrix)>,
+    image: Option<(&'a Mipmap, Matrix)>,
 }
 
 /// What a light gives one point.
@@ -68,8 +68,10 @@ impl<'a> FrameLights<'a> {
                     color: color * SPHERE_LIGHT_GAIN as f32,
                 }),
                 LightKind::Dome => {
-                    let texture =
-                        light.sky.as_ref().and_then(|sky| sky.image.as_ref()?.texture(true).ok());
+                    let texture = light
+                        .sky
+                        .as_ref()
+                        .and_then(|sky| sky.image.as_ref()?.mipmap(ColorSpace::Srgb).ok());
                     let turn = matrix((pose.rotation * summary.up.upright_rotation()).inverse());
                     lights
                         .domes
@@ -105,7 +107,7 @@ impl<'a> FrameLights<'a> {
                 // It is seen from inside. Its top and bottom do not join.
                 let edge = (blur / 1.4).clamp(1e-3, 0.25);
                 let uv = [0.5 - around, down.clamp(edge, 1.0 - edge)];
-                dome.color * Vector::from(texture.sample(uv, blur))
+                dome.color * Vector::from(texture.sample(uv, blur, [Wrap::Repeat; 2]))
             }
         };
         self.domes.iter().map(light).sum()

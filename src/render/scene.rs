@@ -130,7 +130,14 @@ impl<'a> RenderScene<'a> {
             Content::DeformedMesh(source) => {
                 let [positions, normals] = source.frame(0)?;
                 let (uvs, triangles) = (source.uvs.clone(), source.triangles.clone());
-                let surface = Surface { positions, normals, uvs, triangles, colors: Vec::new() };
+                let surface = Surface {
+                    positions,
+                    normals,
+                    uvs,
+                    extra_uvs: source.extra_uvs.clone(),
+                    triangles,
+                    colors: Vec::new(),
+                };
                 let mut mesh = Box::new(TriangleMesh::new(&[surface]));
                 mesh.patches.clone_from(&source.patches);
                 let geometry = Geometry::Deformed { mesh, source };

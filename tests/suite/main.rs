@@ -25,6 +25,7 @@ mod language_versions;
 mod limits;
 mod looping;
 mod macros;
+mod materials;
 mod mesh_files;
 mod mesh_physics;
 mod mistakes;

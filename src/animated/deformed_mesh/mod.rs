@@ -3,17 +3,20 @@
 //! It has the topology that the body ends in. Until a tear, the vertices on its two sides lie
 //! together and share their normal, so no seam shows.
 
+mod extra_uvs;
 mod skin;
 mod tube;
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 
+use crate::material::Material;
 use crate::math::Vec3;
 use crate::mesh::{Face, Uv, Welded, sorted};
-use crate::model::{Material, SoftBody};
+use crate::model::SoftBody;
 use crate::recording::{Entity, Lineage, PointCache, Topology, channel};
 use crate::scene::SoftKind;
+use extra_uvs::ExtraUvs;
 use tube::Tube;
 
 /// Faces that meet at a smaller cosine than this at rest keep a sharp edge.
@@ -28,6 +31,8 @@ pub struct DeformedMesh<'a> {
     /// For each triangle, an index into the body's materials.
     pub patches: Vec<usize>,
     pub uvs: Vec<Uv>,
+    /// The UV sets after the first.
+    pub extra_uvs: Vec<Vec<Uv>>,
     pub is_two_sided: bool,
     deformer: Deformer,
 }
@@ -65,6 +70,8 @@ struct Vertex {
     corner: Corner,
     /// The same for vertices that share a normal while nothing has torn between them.
     smoothing: u32,
+    /// Its id among the [`ExtraUvs`].
+    extra_uvs: u32,
     is_crack: bool,
 }
 
@@ -115,6 +122,7 @@ impl<'a> DeformedMesh<'a> {
                 triangles,
                 patches,
                 uvs,
+                extra_uvs: Vec::new(),
                 is_two_sided: false,
                 deformer: Deformer::Tube(tube),
             };
@@ -130,7 +138,10 @@ impl<'a> DeformedMesh<'a> {
             soft.properties.shape.kind,
             SoftKind::Cloth | SoftKind::ClothTube | SoftKind::Sphere
         );
-        let (vertices, uvs, triangles) = share_corners(&facets, has_creases);
+        let surfaces = soft.layout.asset.as_ref().map_or(&[][..], |asset| &asset.mesh.surfaces);
+        let extra = ExtraUvs::new(facets.iter().map(|facet| &facet.face), surfaces);
+        let (vertices, uvs, triangles) = share_corners(&facets, &extra.ids, has_creases);
+        let extra_uvs = extra.by_set(vertices.iter().map(|vertex| vertex.extra_uvs));
         let patches = facets.iter().map(|facet| facet.face.patch).collect();
         DeformedMesh {
             recorded,
@@ -138,6 +149,7 @@ impl<'a> DeformedMesh<'a> {
             triangles,
             patches,
             uvs,
+            extra_uvs,
             is_two_sided,
             deformer: Deformer::Skinned(vertices),
         }
@@ -146,6 +158,16 @@ impl<'a> DeformedMesh<'a> {
     /// Whether its vertices are other than the body's particles.
     pub(super) fn is_skin(soft: &SoftBody) -> bool {
         soft.layout.lattice.skin.is_some() || soft.layout.lattice.is_rope()
+    }
+
+    /// One of its UV sets. The first stands in for any that it lacks.
+    pub fn uv_set(&self, set: usize) -> &[Uv] {
+        set.checked_sub(1).and_then(|at| self.extra_uvs.get(at)).unwrap_or(&self.uvs)
+    }
+
+    /// How many UV sets to write for one of its materials.
+    pub fn uv_sets(&self, patch: usize) -> usize {
+        self.materials[patch].uv_sets().max(1 + self.extra_uvs.len())
     }
 
     /// Frame 0, and each frame in which a tear has changed how its vertices are joined.
@@ -212,7 +234,13 @@ impl<'a> DeformedMesh<'a> {
             .collect();
         // In the order of the particles, as in the arrays.
         let key = |at: usize| {
-            (point(at).1, point(at).0, vertices[at].smoothing, self.uvs[at].map(f64::to_bits))
+            (
+                point(at).1,
+                point(at).0,
+                vertices[at].smoothing,
+                self.uvs[at].map(f64::to_bits),
+                vertices[at].extra_uvs,
+            )
         };
         let kept: BTreeMap<_, usize> = open.iter().flatten().map(|&at| (key(at), at)).collect();
         let numbers: BTreeMap<_, u32> = kept.keys().zip(0..).collect();
@@ -269,9 +297,12 @@ fn outer_facets(rest: &Welded, recorded: RecordedParticles) -> Vec<Facet> {
         let roots = triangle.map(|particle| recorded.lineage.root(particle));
         let first = known.get(&sorted(roots));
         let face = first.map_or(Face::plain(roots), |face| {
-            let uv =
-                |root: u32| face.uvs[face.corners.iter().position(|&own| own == root).unwrap_or(0)];
-            Face { corners: roots, uvs: roots.map(uv), patch: face.patch }
+            let order =
+                roots.map(|root| face.corners.iter().position(|&at| at == root).unwrap_or(0));
+            let mut reordered =
+                Face { corners: roots, uvs: order.map(|at| face.uvs[at]), ..**face };
+            reordered.source.weights = order.map(|at| face.source.weights[at]);
+            reordered
         });
         let corners = [0, 1, 2].map(|at| Corner {
             anchor: SkinWeights::on(triangle[at]),
@@ -290,7 +321,11 @@ fn outer_facets(rest: &Welded, recorded: RecordedParticles) -> Vec<Facet> {
 
 /// One vertex for the corners that are alike. They come in the order of what they lie on, so a
 /// whole cloth's vertices are its particles.
-fn share_corners(facets: &[Facet], has_creases: bool) -> (Vec<Vertex>, Vec<Uv>, Vec<[u32; 3]>) {
+fn share_corners(
+    facets: &[Facet],
+    extra_ids: &[[u32; 3]],
+    has_creases: bool,
+) -> (Vec<Vertex>, Vec<Uv>, Vec<[u32; 3]>) {
     let mut sides: HashMap<(u32, bool), Vec<(Vec3, u32)>> = HashMap::new();
     let (mut count, mut all) = (0, Vec::new());
     for (at, facet) in facets.iter().enumerate() {
@@ -305,9 +340,25 @@ fn share_corners(facets: &[Facet], has_creases: bool) -> (Vec<Vertex>, Vec<Uv>, 
                 count - 1
             });
             let parted = corner.parted.map(|(since, anchor)| (since, anchor.particles()));
-            let key =
-                (corner.source, corner.anchor.particles(), parted, smoothing, uv.map(f64::to_bits));
-            all.push((key, Vertex { corner, smoothing, is_crack: facet.is_crack }, uv, [at, slot]));
+            let key = (
+                corner.source,
+                corner.anchor.particles(),
+                parted,
+                smoothing,
+                uv.map(f64::to_bits),
+                extra_ids[at][slot],
+            );
+            all.push((
+                key,
+                Vertex {
+                    corner,
+                    smoothing,
+                    extra_uvs: extra_ids[at][slot],
+                    is_crack: facet.is_crack,
+                },
+                uv,
+                [at, slot],
+            ));
         }
     }
     all.sort_by_key(|(key, ..)| *key);

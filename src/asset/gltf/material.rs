@@ -1,10 +1,13 @@
-//! Materials and their images.
+//! Materials and their textures.
 
 use serde_json::Value;
 
-use super::{Reader, index, numbers};
-use crate::asset::ImportedMaterial;
-use crate::material::{ColorSpace, Image};
+use super::{Reader, index, items, numbers};
+use crate::material::{
+    AlphaMode, Filter, Image, MOST_UV_SETS, Material, Sampler, Slot, Texture, UvMapping, Wrap,
+};
+
+const UNLIT: &str = "KHR_materials_unlit";
 
 impl Reader<'_> {
     /// The scene's index of one of the file's materials.
@@ -13,43 +16,105 @@ impl Reader<'_> {
             return known;
         }
         let source = &self.json["materials"][at];
-        let pbr = &source["pbrMetallicRoughness"];
-        let share = |key: &str| pbr[key].as_f64().unwrap_or(1.0).clamp(0.0, 1.0);
-        let spaces = [ColorSpace::Srgb, ColorSpace::Linear, ColorSpace::Linear];
-        let material = ImportedMaterial {
-            metallic: share("metallicFactor"),
-            roughness: share("roughnessFactor"),
+        let [red, green, blue, alpha] = [0, 1, 2, 3].map(|at| {
+            source["pbrMetallicRoughness"]["baseColorFactor"][at].as_f64().unwrap_or(1.0)
+        });
+        let mut material = Material {
+            name: source["name"].as_str().map(Into::into),
+            color: [red, green, blue].into(),
+            alpha,
+            alpha_mode: match source["alphaMode"].as_str() {
+                Some("MASK") => {
+                    AlphaMode::Mask { cutoff: source["alphaCutoff"].as_f64().unwrap_or(0.5) }
+                }
+                Some("BLEND") => AlphaMode::Blend,
+                _ => AlphaMode::Opaque,
+            },
+            is_unlit: source["extensions"][UNLIT].is_object(),
             is_two_sided: source["doubleSided"] == true,
-            images: [0, 1, 2].map(|at| self.image(slots(source)[at], spaces[at])),
-            ..ImportedMaterial::of_color(
-                numbers(&pbr["baseColorFactor"]).unwrap_or([1.0; 3]).into(),
-            )
+            ..Material::default()
         };
+        for factor in material.factors_mut() {
+            let Some(written) = source.pointer(factor.pointer) else { continue };
+            let parts =
+                if written.is_array() { items(written) } else { std::slice::from_ref(written) };
+            for (value, part) in factor.values.iter_mut().zip(parts) {
+                *value = part.as_f64().unwrap_or(*value);
+            }
+        }
+        for (slot, pointer) in Slot::ALL {
+            let texture = source.pointer(pointer).and_then(|info| self.texture(info, slot));
+            material.textures.extend(texture.map(|texture| (slot, texture)));
+        }
+        let pointers = material.factors().map(|(pointer, _)| pointer);
+        for name in source["extensions"].as_object().into_iter().flat_map(|all| all.keys()) {
+            if name != UNLIT
+                && !pointers.iter().any(|pointer| pointer.split('/').nth(2) == Some(name))
+            {
+                self.builder.omit(format!("the extension `{name}` of its materials is left out"));
+            }
+        }
         *self.materials.entry(at).or_insert(self.builder.add_material(material))
     }
 
-    fn image(&mut self, slot: &Value, space: ColorSpace) -> Option<Image> {
-        let texture = index(&slot["index"])?;
-        let source = index(&self.json["textures"][texture]["source"]);
+    fn texture(&mut self, info: &Value, slot: Slot) -> Option<Texture> {
+        let at = index(&info["index"])?;
+        let transform = &info["extensions"]["KHR_texture_transform"];
+        let mapping = UvMapping {
+            uv_set: index(&transform["texCoord"]).or(index(&info["texCoord"])).unwrap_or(0),
+            scale: numbers(&transform["scale"]).unwrap_or([1.0; 2]),
+            rotation: transform["rotation"].as_f64().unwrap_or(0.0),
+            offset: numbers(&transform["offset"]).unwrap_or([0.0; 2]),
+        };
+        if mapping.uv_set >= MOST_UV_SETS || !mapping.is_finite() {
+            self.builder.omit(format!(
+                "its texture {at} is left out: its UV set or transform is out of range"
+            ));
+            return None;
+        }
+        let source = index(&self.json["textures"][at]["sampler"]);
+        let sampler = source.map(|at| sampler(&self.json["samplers"][at])).unwrap_or_default();
+        Some(Texture { image: self.image(at, slot)?, sampler, mapping })
+    }
+
+    fn image(&mut self, at: usize, slot: Slot) -> Option<Image> {
+        let texture = &self.json["textures"][at];
+        let source = index(&texture["source"])
+            .or(index(&texture["extensions"]["EXT_texture_webp"]["source"]));
         let image = source.map_or(&Value::Null, |source| &self.json["images"][source]);
         let file = image["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
-        self.builder.image(&file.map_or(format!("texture {texture}"), str::to_owned), space, |_| {
+        let name = file.map_or(format!("texture {at}"), str::to_owned);
+        self.builder.image(&name, slot, file.is_none(), |_| {
             match (image["uri"].as_str(), index(&image["bufferView"])) {
                 (Some(uri), _) => draco_gltf::resolve_resource_uri(uri, Some(self.resolver), None)
                     .map_err(|_| "it cannot be read".to_owned()),
-                (_, Some(view)) => self
-                    .import
-                    .accessor_source()
-                    .read_buffer_view(view)
+                (_, Some(view)) => (self.import.accessor_source().read_buffer_view(view))
                     .map_err(|error| error.to_string()),
-                _ => Err("it is no PNG or JPEG".to_owned()),
+                _ => Err("it is no PNG, JPEG or WebP".to_owned()),
             }
         })
     }
 }
 
-/// A material's uses of images: for its colour, its normals, and its roughness and metalness.
-pub(super) fn slots(material: &Value) -> [&Value; 3] {
-    let pbr = &material["pbrMetallicRoughness"];
-    [&pbr["baseColorTexture"], &material["normalTexture"], &pbr["metallicRoughnessTexture"]]
+/// glTF names its modes by OpenGL's numbers.
+fn sampler(source: &Value) -> Sampler {
+    let wrap = |key: &str| match source[key].as_u64() {
+        Some(33071) => Wrap::ClampToEdge,
+        Some(33648) => Wrap::MirroredRepeat,
+        _ => Wrap::Repeat,
+    };
+    let filter = |key: &str| match source[key].as_u64()? {
+        9728 => Some(Filter::Nearest),
+        9729 => Some(Filter::Linear),
+        9984 => Some(Filter::NearestMipmapNearest),
+        9985 => Some(Filter::LinearMipmapNearest),
+        9986 => Some(Filter::NearestMipmapLinear),
+        9987 => Some(Filter::LinearMipmapLinear),
+        _ => None,
+    };
+    Sampler {
+        wrap: ["wrapS", "wrapT"].map(wrap),
+        mag_filter: filter("magFilter"),
+        min_filter: filter("minFilter"),
+    }
 }

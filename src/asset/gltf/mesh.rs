@@ -4,9 +4,9 @@ use draco_gltf::{MeshIndex, PackedGeometry, PrimitiveIndex, PrimitiveMode};
 use serde_json::Value;
 
 use super::accessor::{decoded, rows, vectors};
-use super::material::slots;
-use super::{Reader, index, items, numbers};
+use super::{Reader, items};
 use crate::asset::imported::{Influence, Mesh, MorphTarget, Submesh};
+use crate::material::MOST_UV_SETS;
 use crate::math::Vec3;
 use crate::mesh::Surface;
 
@@ -29,8 +29,6 @@ impl Reader<'_> {
 
     fn submesh(&self, at: PrimitiveIndex, source: &Value) -> Result<Submesh, String> {
         let geometry = self.import.read_primitive(at).map_err(|error| error.to_string())?;
-        let material = index(&source["material"]).map(|at| &self.json["materials"][at]);
-        let sampled = material.into_iter().flat_map(slots).find(|slot| !slot.is_null());
         let influences = (rows::<4>(&geometry, "JOINTS_0").into_iter())
             .zip(rows(&geometry, "WEIGHTS_0"))
             .map(|(joints, weights)| Influence { joints: joints.map(|at| at as u32), weights });
@@ -43,30 +41,16 @@ impl Reader<'_> {
         let morph_targets: Result<_, String> =
             items(&source["targets"]).iter().map(morph_target).collect();
         Ok(Submesh {
-            surface: surface(&geometry, sampled.unwrap_or(&Value::Null)),
+            surface: surface(&geometry),
             influences: influences.collect(),
             morph_targets: morph_targets?,
         })
     }
 }
 
-/// `sampled` is the material's use of its first image, which picks and moves the image coordinates.
-fn surface(geometry: &PackedGeometry, sampled: &Value) -> Surface {
+fn surface(geometry: &PackedGeometry) -> Surface {
     let vectors = |name: &str| rows::<3>(geometry, name).into_iter().map(Vec3::from).collect();
-    let moved = &sampled["extensions"]["KHR_texture_transform"];
-    let (offset, scale) = (
-        numbers(&moved["offset"]).unwrap_or([0.0; 2]),
-        numbers(&moved["scale"]).unwrap_or([1.0; 2]),
-    );
-    let (sin, cos) = libm::sincos(moved["rotation"].as_f64().unwrap_or(0.0));
-    let uvs = rows::<2>(
-        geometry,
-        &format!(
-            "TEXCOORD_{}",
-            index(&moved["texCoord"]).or(index(&sampled["texCoord"])).unwrap_or(0)
-        ),
-    )
-    .into_iter();
+    let uv_set = |set: usize| rows::<2>(geometry, &format!("TEXCOORD_{set}"));
     let indices: Vec<u32> = match geometry.indices() {
         Some(indices) => decoded(indices.bytes(), indices.component_type(), false)
             .into_iter()
@@ -90,10 +74,8 @@ fn surface(geometry: &PackedGeometry, sampled: &Value) -> Surface {
         positions: vectors("POSITION"),
         normals: vectors("NORMAL"),
         colors: vectors("COLOR_0"),
-        uvs: uvs
-            .map(|[u, v]| [u * scale[0], v * scale[1]])
-            .map(|[u, v]| [offset[0] + cos * u + sin * v, offset[1] + cos * v - sin * u])
-            .collect(),
+        uvs: uv_set(0),
+        extra_uvs: (1..MOST_UV_SETS).map(uv_set).take_while(|uvs| !uvs.is_empty()).collect(),
         triangles,
     }
 }

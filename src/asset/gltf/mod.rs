@@ -17,7 +17,7 @@ use super::imported::{Geometry, MeshInstance, Node, Skin, Transform, Units};
 use crate::math::{Mat4, quaternion};
 use resolver::Resolver;
 
-/// Required extensions that are read, or that change only what we do not keep.
+/// Required extensions that are read, or without which the shape is still right.
 const KNOWN: [&str; 7] = [
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",

@@ -17,7 +17,8 @@ pub use physics::{
     RigidBody,
 };
 
-use super::{Digest, ImportedMaterial};
+use super::Digest;
+use crate::material::Material;
 use crate::math::{Mat4, Rotation, UpAxis, Vec3};
 
 #[derive(Debug, Default)]
@@ -35,7 +36,7 @@ pub struct ImportedScene {
     pub default_root: Option<String>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
-    pub materials: Vec<ImportedMaterial>,
+    pub materials: Vec<Material>,
     /// In the order in which they are drawn.
     pub instances: Vec<MeshInstance>,
     pub skins: Vec<Skin>,
@@ -119,7 +120,7 @@ impl ImportedScene {
     }
 
     /// The material of each surface of an instance.
-    pub fn materials_of(&self, instance: &MeshInstance) -> Vec<Option<ImportedMaterial>> {
+    pub fn materials_of(&self, instance: &MeshInstance) -> Vec<Option<Material>> {
         instance.materials.iter().map(|at| at.map(|at| self.materials[at].clone())).collect()
     }
 }

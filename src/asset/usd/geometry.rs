@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::material::{self, bound_material};
 use super::prim::Prim;
-use crate::asset::{ImportedMaterial, SceneBuilder};
+use super::texture::UvSets;
+use crate::asset::SceneBuilder;
+use crate::material::Material;
 use crate::math::{Mat3, Vec3};
 use crate::mesh::{Primitive, Surface, triangulate};
 
@@ -83,7 +85,7 @@ impl<const N: usize> Primvar<N> {
 pub(super) fn subsets(
     prim: &Prim,
     builder: &mut SceneBuilder,
-) -> Result<Vec<(Surface, Option<ImportedMaterial>)>, String> {
+) -> Result<Vec<(Surface, Option<Material>)>, String> {
     let list = |name: &str| prim.numbers(name).unwrap_or_default();
     let points: Vec<Vec3> =
         list("points").as_chunks::<3>().0.iter().map(|&point| point.into()).collect();
@@ -100,15 +102,13 @@ pub(super) fn subsets(
     }
     let normals = Primvar::<3>::of(prim, "primvars:normals", "constant")
         .or_else(|| Primvar::of(prim, "normals", "vertex"));
-    let uvs = ["st", "st0", "UVMap", "uv", "map1"]
-        .iter()
-        .find_map(|name| Primvar::<2>::of(prim, &format!("primvars:{name}"), "constant"));
+    let mut uv_sets = UvSets::of(prim);
     let colors = Primvar::<3>::of(prim, "primvars:displayColor", "constant")
         .filter(|primvar| primvar.values.len() > 1 && bound_material(prim).is_none());
     let of_mesh = if colors.is_some() {
-        Some(ImportedMaterial::of_color(Vec3::repeat(1.0)))
+        Some(Material::of_color(Vec3::repeat(1.0)))
     } else {
-        material::read(prim, builder)
+        material::read(prim, &mut uv_sets, builder)
     };
     let (mut subsets, mut subset_of) = (vec![(Surface::default(), of_mesh)], vec![0; counts.len()]);
     for subset in prim.children().iter().filter(|child| {
@@ -117,7 +117,13 @@ pub(super) fn subsets(
         for face in subset.numbers("indices").unwrap_or_default() {
             subset_of.get_mut(face as usize).into_iter().for_each(|slot| *slot = subsets.len());
         }
-        subsets.push((Surface::default(), material::read(subset, builder)));
+        subsets.push((Surface::default(), material::read(subset, &mut uv_sets, builder)));
+    }
+    let uv_sets: Vec<Primvar<2>> = (uv_sets.names.iter())
+        .filter_map(|name| Primvar::of(prim, &format!("primvars:{name}"), "constant"))
+        .collect();
+    for (surface, _) in &mut subsets {
+        surface.extra_uvs.resize(uv_sets.len().saturating_sub(1), Vec::new());
     }
     let (is_left_handed, holes) =
         (prim.text("orientation").as_deref() == Some("leftHanded"), list("holeIndices"));
@@ -133,18 +139,22 @@ pub(super) fn subsets(
                 let place = [face, corners.start + at, indices[corners.start + at] as usize];
                 let normal =
                     normals.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
-                let uv =
-                    uvs.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
+                let uvs =
+                    || uv_sets.iter().map(|primvar| Some(primvar.values[primvar.slot(place)?]));
                 let color =
                     colors.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
                 let bits = (
                     [normal, color].map(|vector| vector.map(|parts| parts.map(f64::to_bits))),
-                    uv.map(|parts| parts.map(f64::to_bits)),
+                    uvs().map(|uv| uv.map(|parts| parts.map(f64::to_bits))).collect::<Vec<_>>(),
                 );
                 *known.entry((subset_of[face], place[2], bits)).or_insert_with(|| {
                     surface.positions.push(points[place[2]]);
                     surface.normals.extend(normal.map(Vec3::from));
-                    surface.uvs.extend(uv.map(|[u, v]| [u, 1.0 - v]));
+                    for (set, uv) in
+                        [&mut surface.uvs].into_iter().chain(&mut surface.extra_uvs).zip(uvs())
+                    {
+                        set.extend(uv.map(|[u, v]| [u, 1.0 - v]));
+                    }
                     surface.colors.extend(color.map(Vec3::from));
                     surface.positions.len() as u32 - 1
                 })

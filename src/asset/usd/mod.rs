@@ -10,6 +10,7 @@ mod paths;
 mod physics;
 mod prim;
 mod resolver;
+mod texture;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};

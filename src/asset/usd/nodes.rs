@@ -3,12 +3,13 @@
 use sha2::Digest as _;
 
 use super::prim::Prim;
+use super::texture::UvSets;
 use super::{Reader, geometry, material};
-use crate::asset::ImportedMaterial;
 use crate::asset::imported::{
     Body, Camera, Channel, CollisionFilter, Geometry, Interpolation, Keyframes, Mesh, MeshInstance,
     Node, Transform,
 };
+use crate::material::Material;
 use crate::math::Mat4;
 
 impl Reader<'_> {
@@ -81,9 +82,10 @@ impl Reader<'_> {
 
     pub(super) fn add_instance(&mut self, prim: &Prim) {
         let shape = match geometry::basic_shape(prim, self.units.meters_per_unit) {
-            Some((primitive, size)) => {
-                Some((Geometry::Basic(primitive, size), vec![material::read(prim, self.builder)]))
-            }
+            Some((primitive, size)) => Some((
+                Geometry::Basic(primitive, size),
+                vec![material::read(prim, &mut UvSets::of(prim), self.builder)],
+            )),
             None => self.mesh(prim),
         };
         let Some((geometry, materials)) = shape else { return };
@@ -102,7 +104,7 @@ impl Reader<'_> {
     }
 
     /// `None` if it is no mesh, or an empty one.
-    fn mesh(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<ImportedMaterial>>)> {
+    fn mesh(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<Material>>)> {
         if prim.kind() != "Mesh" {
             return None;
         }
@@ -115,6 +117,7 @@ impl Reader<'_> {
                 surface.positions.iter().chain(&surface.normals).chain(&surface.colors).flatten();
             vectors
                 .chain(surface.uvs.as_flattened())
+                .chain(surface.extra_uvs.iter().flatten().flatten())
                 .for_each(|part| hash.update(part.to_le_bytes()));
             hash.update(bytemuck::cast_slice(&surface.triangles));
         }

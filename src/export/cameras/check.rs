@@ -6,6 +6,7 @@ use std::io;
 use crate::animated::{AnimatedScene, MOST_IDS, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span, listed, suggestion};
 use crate::format::Format;
+use crate::material::{ColorSpace, Slot};
 use crate::render::{self, AnimatedCamera, RenderScene};
 
 pub const CLASH_HINT: &str = "list every label under `classes`, which numbers them from 1";
@@ -73,14 +74,15 @@ pub fn clash([first, second]: [&str; 2], id: u16) -> String {
 pub fn images(summary: &SceneSummary, findings: &mut Findings) {
     let surfaces = summary.instances.iter().flat_map(|instance| {
         let materials = summary.materials_of(instance).into_iter();
-        let slots = materials.flat_map(|material| material.textures.into_iter().enumerate());
-        slots.filter_map(|(slot, at)| {
-            Some((instance.name, instance.span, &summary.images[at?], slot == 0))
+        let textures = materials.flat_map(|material| &material.textures);
+        let sampled = textures.filter(|(slot, _)| Slot::CORE.contains(slot));
+        sampled.map(|(slot, texture)| {
+            (instance.name, instance.span, &texture.image, slot.color_space())
         })
     });
-    let skies = summary.skies().map(|(name, span, image)| (name, span, image, true));
-    for (name, span, image, holds_colors) in surfaces.chain(skies) {
-        if let Err(why) = image.texture(holds_colors) {
+    let skies = summary.skies().map(|(name, span, image)| (name, span, image, ColorSpace::Srgb));
+    for (name, span, image, space) in surfaces.chain(skies) {
+        if let Err(why) = image.mipmap(space) {
             let warning =
                 Diagnostic::warning(span, format!("an image of `{name}` is not drawn: {why}"));
             findings.push(warning.hint("save it again, or at a smaller size"));

@@ -28,17 +28,22 @@ impl GltfBuilder<'_> {
                     continue;
                 }
                 let of_patch = |all: &[Point]| vertices.iter().map(|&at| all[at]).collect();
-                let uvs: Vec<[f32; 2]> =
-                    vertices.iter().map(|&at| mesh.uvs[at].map(|part| part as f32)).collect();
+                let uv_set = |set: usize| {
+                    vertices
+                        .iter()
+                        .map(|&at| mesh.uv_set(set)[at].map(|part| part as f32))
+                        .collect()
+                };
+                let uv_sets: Vec<_> = (0..mesh.uv_sets(patch)).map(uv_set).collect();
+                // It has no tangents: three.js does not morph them, and derives right ones if there are none.
                 let animation = VertexAnimation {
                     positions: &|frame| of_patch(&frames[frame][0]),
                     normals: Some(&|frame| of_patch(&frames[frame][1])),
                     moves: &|frame| frames[frame] != frames[frame - 1],
                     triangles: &triangles,
-                    uvs: Some(&uvs),
+                    uv_sets: &uv_sets,
                     material: builder.material(&Material {
-                        is_two_sided: mesh.is_two_sided,
-                        textures: [material.textures[0], None, material.textures[2]],
+                        is_two_sided: mesh.is_two_sided || material.is_two_sided,
                         ..appearance.apply(material)
                     }),
                 };

@@ -7,8 +7,8 @@ use base64::Engine;
 use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf::json::buffer::{Stride, Target, View};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{Accessor, Buffer, Extras, Index, Mesh, Node, Root, Scene, mesh};
-use serde_json::json;
+use gltf::json::{Accessor, Buffer, Extras, Index, Material, Mesh, Node, Root, Scene, mesh};
+use serde_json::{Value, json};
 
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 const KINDS: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
@@ -20,6 +20,8 @@ pub(in crate::export) struct Document {
     /// For each view the size of its items, or 0 if it holds an image or indices.
     strides: Vec<usize>,
     compresses: bool,
+    /// Materials with extensions, which the library's type cannot hold, by their indices.
+    extended_materials: Vec<(usize, Value)>,
 }
 
 /// How a number is stored as a whole one.
@@ -33,8 +35,15 @@ pub(super) enum Quantization {
     UnitByte,
 }
 
-pub(super) fn extras(value: serde_json::Value) -> Extras {
+pub(super) fn extras(value: Value) -> Extras {
     serde_json::value::to_raw_value(&value).ok()
+}
+
+/// The keys of every `extensions` at any depth.
+fn extension_names(json: &Value) -> Vec<String> {
+    let Some(object) = json.as_object() else { return Vec::new() };
+    let here = json["extensions"].as_object().into_iter().flat_map(|all| all.keys().cloned());
+    here.chain(object.values().flat_map(extension_names)).collect()
 }
 
 /// The vertices and triangles of one primitive.
@@ -42,7 +51,7 @@ pub(super) struct PrimitiveData<'a> {
     pub positions: &'a [[f32; 3]],
     /// With none, it is shaded flat.
     pub normals: Option<&'a [[f32; 3]]>,
-    pub uvs: Option<&'a [[f32; 2]]>,
+    pub uv_sets: &'a [Vec<[f32; 2]>],
     pub triangles: &'a [[u32; 3]],
 }
 
@@ -168,8 +177,8 @@ impl Document {
         if let Some(normals) = shape.normals {
             attributes.insert(Valid(mesh::Semantic::Normals), self.floats(normals, vertices));
         }
-        if let Some(uvs) = shape.uvs {
-            attributes.insert(Valid(mesh::Semantic::TexCoords(0)), self.floats(uvs, vertices));
+        for (uvs, set) in shape.uv_sets.iter().zip(0..) {
+            attributes.insert(Valid(mesh::Semantic::TexCoords(set)), self.floats(uvs, vertices));
         }
         let corners = shape.triangles.as_flattened();
         let (component, bytes): (_, Vec<u8>) = match shape.positions.len() {
@@ -189,6 +198,21 @@ impl Document {
             extensions: None,
             extras: None,
         }
+    }
+
+    /// Adds a material that is given as glTF's JSON, and declares the extensions in it.
+    pub(super) fn material(&mut self, json: Value) -> Index<Material> {
+        let names = extension_names(&json);
+        let typed = names.is_empty().then(|| serde_json::from_value(json.clone()).ok()).flatten();
+        if typed.is_none() {
+            self.extended_materials.push((self.root.materials.len(), json));
+        }
+        for name in names {
+            if !self.root.extensions_used.contains(&name) {
+                self.root.extensions_used.push(name);
+            }
+        }
+        self.root.push(typed.unwrap_or_default())
     }
 
     pub(super) fn mesh(&mut self, primitives: Vec<mesh::Primitive>) -> Index<Mesh> {
@@ -230,10 +254,14 @@ impl Document {
             base64::prelude::BASE64_STANDARD.encode_string(buffer, &mut uri);
             uri
         };
-        if self.compresses && !self.buffer.is_empty() {
-            let mut root: serde_json::Value =
-                serde_json::from_slice(&serde_json::to_vec(&self.root)?)?;
-            self.buffer = super::meshopt::compress(&mut root, &self.buffer, &self.strides);
+        if (self.compresses || !self.extended_materials.is_empty()) && !self.buffer.is_empty() {
+            let mut root: Value = serde_json::from_slice(&serde_json::to_vec(&self.root)?)?;
+            for (at, material) in self.extended_materials.drain(..) {
+                root["materials"][at] = material;
+            }
+            if self.compresses {
+                self.buffer = super::meshopt::compress(&mut root, &self.buffer, &self.strides);
+            }
             if embeds {
                 root["buffers"][0]["uri"] = uri(&self.buffer).into();
             }

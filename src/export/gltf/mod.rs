@@ -26,6 +26,7 @@ use crate::math::{Mat3, Pose, Rotation, UpAxis};
 use animation::AnimationBuilder;
 use document::Document;
 use material::MaterialCache;
+use rigid_meshes::ShapeKey;
 
 /// A GLB counts its length in 32 bits.
 const MOST_BYTES: u64 = 4_000_000_000;
@@ -38,8 +39,8 @@ struct GltfBuilder<'a> {
     animation: AnimationBuilder,
     materials: MaterialCache,
     /// Shapes by what they look like, so that each is stored once however many nodes have it.
-    primitives: HashMap<String, Vec<mesh::Primitive>>,
-    meshes: HashMap<(String, Vec<usize>), Index<Mesh>>,
+    primitives: HashMap<ShapeKey, Vec<mesh::Primitive>>,
+    meshes: HashMap<(ShapeKey, Vec<usize>), Index<Mesh>>,
     /// From the scene's axes to glTF's.
     to_y_up: Mat3,
 }
@@ -108,7 +109,7 @@ pub(super) fn size(summary: &SceneSummary) -> u64 {
         + summary.overlay_bytes()
         + summary.mesh_bytes()
         + summary.instances.iter().map(each).sum::<u64>()
-        + summary.images.iter().map(|image| image.bytes.len() as u64).sum::<u64>()
+        + summary.images(|_| true).iter().map(|image| image.bytes.len() as u64).sum::<u64>()
 }
 
 impl GltfBuilder<'_> {

@@ -23,7 +23,7 @@ pub(super) struct VertexAnimation<'a> {
     /// Whether a frame differs from the one before.
     pub moves: &'a dyn Fn(usize) -> bool,
     pub triangles: &'a [[u32; 3]],
-    pub uvs: Option<&'a [[f32; 2]]>,
+    pub uv_sets: &'a [Vec<[f32; 2]>],
     pub material: Index<Material>,
 }
 
@@ -97,7 +97,7 @@ impl GltfBuilder<'_> {
         let shape = PrimitiveData {
             positions: &base,
             normals: base_normals.as_deref(),
-            uvs: mesh.uvs,
+            uv_sets: mesh.uv_sets,
             triangles: mesh.triangles,
         };
         let primitive = self.document.primitive(&shape);

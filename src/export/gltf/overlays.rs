@@ -88,7 +88,7 @@ impl GltfBuilder<'_> {
             positions: &positions,
             moves: &|_| true,
             triangles: &triangles,
-            uvs: None,
+            uv_sets: &[],
             normals: None,
             material,
         };

@@ -148,7 +148,7 @@ impl GltfBuilder<'_> {
             positions: &positions,
             moves: &|frame| members.iter().any(|track| changes(track, frame)),
             triangles: &triangles,
-            uvs: None,
+            uv_sets: &[],
             normals: None,
             material: self.material(&appearance.apply(points.material)),
         };

@@ -8,8 +8,18 @@ use gltf::json::{Index, Mesh, Node, mesh};
 use super::GltfBuilder;
 use super::document::{Document, PrimitiveData};
 use crate::animated::{self, Material, RigidMeshes};
+use crate::material::{Slot, UvMapping};
 use crate::math::{Mat3, Vec3};
-use crate::mesh::{Primitive, Solid, Surface};
+use crate::mesh::{Primitive, PrimitiveKey, Solid, Surface};
+
+/// All that decides the vertex data of a shape.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ShapeKey {
+    primitive: PrimitiveKey,
+    stretch: Option<[[u64; 3]; 3]>,
+    /// For each surface, how many UV sets it needs, and the mapping that its tangents follow.
+    attributes: Vec<(usize, Option<[u64; 6]>)>,
+}
 
 impl GltfBuilder<'_> {
     pub(super) fn rigid_meshes(
@@ -75,21 +85,25 @@ impl GltfBuilder<'_> {
         stretch: Option<Mat3>,
         materials: &[Material],
     ) -> Index<Mesh> {
-        let is_textured = |material: &Material| material.textures.iter().any(Option::is_some);
-        let wants_uvs =
-            materials.iter().any(is_textured) || matches!(primitive, Primitive::Mesh(..));
+        let is_file = matches!(primitive, Primitive::Mesh(..));
+        let uv_sets = |material: &Material| material.uv_sets().max(usize::from(is_file));
+        let attributes = materials.iter().map(|material| {
+            (uv_sets(material), normal_mapping(material).map(|mapping| mapping.key()))
+        });
+        let shape = ShapeKey {
+            primitive: primitive.key(),
+            stretch: stretch.map(|stretch| stretch.data.0.map(|column| column.map(f64::to_bits))),
+            attributes: attributes.collect(),
+        };
         let indices: Vec<_> = materials.iter().map(|material| self.material(material)).collect();
-        let key = (
-            format!("{primitive:?} {stretch:?} {wants_uvs}"),
-            indices.iter().map(Index::value).collect(),
-        );
+        let key = (shape, indices.iter().map(Index::value).collect());
         if let Some(&mesh) = self.meshes.get(&key) {
             return mesh;
         }
         let stored = self.primitives.entry(key.0.clone()).or_insert_with(|| {
             let store = |(surface, material): (&Surface, &Material)| {
                 let surface = surface.clone().stretched(&stretch.unwrap_or(Mat3::identity()));
-                store(&mut self.document, surface, wants_uvs, material.textures[1].is_some())
+                store(&mut self.document, surface, uv_sets(material), normal_mapping(material))
             };
             primitive.surfaces().iter().zip(materials).map(store).collect()
         });
@@ -102,20 +116,32 @@ impl GltfBuilder<'_> {
     }
 }
 
+/// That of the texture which its tangents are for.
+fn normal_mapping(material: &Material) -> Option<UvMapping> {
+    let maps = [Slot::Normal, Slot::ClearcoatNormal];
+    maps.iter().find_map(|slot| Some(material.textures.get(slot)?.mapping))
+}
+
+/// With at least `uv_sets` UV sets, and all that the surface has.
 fn store(
     document: &mut Document,
     surface: Surface,
-    wants_uvs: bool,
-    wants_tangents: bool,
+    uv_sets: usize,
+    normal_mapping: Option<UvMapping>,
 ) -> mesh::Primitive {
     let singles =
         |vectors: &[Vec3]| vectors.iter().map(|v| v.cast().into()).collect::<Vec<[f32; 3]>>();
-    let uvs: Option<Vec<_>> = wants_uvs
-        .then(|| surface.uvs_or_planar().iter().map(|uv| uv.map(|part| part as f32)).collect());
+    let uv_sets = if surface.extra_uvs.is_empty() {
+        uv_sets
+    } else {
+        uv_sets.max(1 + surface.extra_uvs.len())
+    };
+    let uv_set = |set| surface.uv_set(set).iter().map(|uv| uv.map(|part| part as f32)).collect();
+    let uv_sets: Vec<_> = (0..uv_sets).map(uv_set).collect();
     let mut stored = document.primitive(&PrimitiveData {
         positions: &singles(&surface.positions),
         normals: Some(&singles(&surface.normals)[..]).filter(|normals| !normals.is_empty()),
-        uvs: uvs.as_deref(),
+        uv_sets: &uv_sets,
         triangles: &surface.triangles,
     });
     let vertices = Some(Target::ArrayBuffer);
@@ -125,10 +151,12 @@ fn store(
             document.floats(&singles(&surface.colors), vertices),
         );
     }
-    if wants_tangents && !surface.normals.is_empty() {
+    if let Some(mapping) = normal_mapping.filter(|_| !surface.normals.is_empty()) {
+        let uvs: Vec<_> =
+            surface.uv_set(mapping.uv_set).iter().map(|&uv| mapping.apply(uv)).collect();
         stored.attributes.insert(
             Valid(mesh::Semantic::Tangents),
-            document.floats(&surface.tangents(), vertices),
+            document.floats(&surface.tangents(&uvs), vertices),
         );
     }
     stored

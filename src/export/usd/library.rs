@@ -2,31 +2,30 @@
 
 use std::collections::HashMap;
 
-use super::layer::{AttributeValue, Prim, Specifier, Value};
-use crate::animated::Material;
-use crate::asset::{Image, hex};
+use super::layer::{Prim, Specifier, Value};
+use super::material::{self, uv_set_name};
+use crate::animated::SceneSummary;
+use crate::material::{Material, MaterialKey};
 use crate::math::{Bounds, Mat4, Vec3};
-use crate::mesh::{Primitive, Surface, Uv};
+use crate::mesh::{Primitive, PrimitiveKey, Surface, Uv};
 
 pub(super) const MATERIALS: &str = "_materials";
 const SHAPES: &str = "_shapes";
 
+#[derive(Default)]
 pub(super) struct SharedPrims<'a> {
-    images: &'a [Image],
-    materials: Vec<Prim<'a>>,
+    /// Its children are the materials.
+    materials: Prim<'a>,
     shapes: Vec<Prim<'a>>,
-    /// The index of each material, and of each shape's first surface, by what it looks like.
-    known: HashMap<String, usize>,
+    /// The path of each material, by its content, its opacity and whether vertices colour it.
+    material_paths: HashMap<(MaterialKey, u32, bool), String>,
+    /// The index of each shape's first surface, by the shape and how many UV sets it must have.
+    first_surfaces: HashMap<(PrimitiveKey, usize), usize>,
 }
 
-/// Named by content, so that clips in one folder share them and none replaces another's.
-fn image_name(image: &Image) -> String {
-    let digest = hex(&image.digest[..8]);
-    format!("image_{digest}.{}", if image.media_type == "image/png" { "png" } else { "jpg" })
-}
-
-pub fn images(images: &[Image]) -> Vec<(String, &[u8])> {
-    images.iter().map(|image| (image_name(image), &*image.bytes)).collect()
+pub fn images<'a>(summary: &SceneSummary<'a>) -> Vec<(String, &'a [u8])> {
+    let images = material::images(summary).into_iter();
+    images.map(|image| (material::image_name(image), &*image.bytes)).collect()
 }
 
 /// USD's images have their origin at the bottom.
@@ -44,15 +43,11 @@ pub(super) fn extent(points: impl IntoIterator<Item = Vec3>, margin: f64) -> Val
 }
 
 impl<'a> SharedPrims<'a> {
-    pub fn new(images: &'a [Image]) -> SharedPrims<'a> {
-        SharedPrims { images, materials: Vec::new(), shapes: Vec::new(), known: HashMap::new() }
-    }
-
     /// The materials, and a class that holds the shapes.
     pub fn into_prims(self) -> (Vec<Prim<'a>>, Prim<'a>) {
         let mut class = Prim::new("Scope", SHAPES);
         (class.specifier, class.children) = (Specifier::Class, self.shapes);
-        (self.materials, class)
+        (self.materials.children, class)
     }
 
     /// Gives a prim its material, and that material's colour for viewers that show no materials.
@@ -70,20 +65,16 @@ impl<'a> SharedPrims<'a> {
         opacity: f32,
         by_vertex: bool,
     ) {
-        let path = |at: usize| format!("/World/{MATERIALS}/material{at}");
-        let at =
-            *self.known.entry(format!("{material:?} {opacity} {by_vertex}")).or_insert_with(|| {
-                let at = self.materials.len();
-                self.materials.push(preview_surface(
-                    &path(at),
-                    material,
-                    opacity,
-                    by_vertex,
-                    self.images,
-                ));
-                at
-            });
-        prim.material = Some(path(at));
+        let key = (material.key(), opacity.to_bits(), by_vertex);
+        let path = self.material_paths.entry(key).or_insert_with(|| {
+            let unnamed = format!("material{}", self.materials.children.len());
+            let name = material.name.as_deref().unwrap_or(&unnamed);
+            let prim = self.materials.adopt(Prim::new("Material", name));
+            let path = format!("/World/{MATERIALS}/{}", prim.name);
+            material::add_shaders(prim, &path, material, opacity, by_vertex);
+            path
+        });
+        prim.material = Some(path.clone());
     }
 
     /// Adds a mesh under `parent` for each of a shape's surfaces.
@@ -95,29 +86,34 @@ impl<'a> SharedPrims<'a> {
         map: Mat4,
         materials: &[Material],
     ) {
-        let first = *self.known.entry(format!("{primitive:?}")).or_insert_with(|| {
+        let uv_sets = materials.iter().map(Material::uv_sets).fold(1, usize::max);
+        let first = *self.first_surfaces.entry((primitive.key(), uv_sets)).or_insert_with(|| {
             let first = self.shapes.len();
             self.shapes.extend(
                 primitive
                     .surfaces()
                     .iter()
                     .zip(first..)
-                    .map(|(surface, at)| shape(&format!("shape{at}"), surface)),
+                    .map(|(surface, at)| shape(&format!("shape{at}"), surface, uv_sets)),
             );
             first
         });
         for (at, material) in (first..).zip(materials) {
             let mut mesh = Prim::new("Mesh", name);
             mesh.reference = Some(format!("/{SHAPES}/shape{at}"));
-            match self.shapes[at].attributes.iter().any(|own| own.name == "primvars:displayColor") {
+            match self.shapes[at]
+                .attributes
+                .iter()
+                .any(|attribute| attribute.name == "primvars:displayColor")
+            {
                 true => {
                     self.bind(&mut mesh, material, 1.0, true);
                     mesh.set("bool", "doubleSided", Value::Bool(material.is_two_sided))
                         .is_uniform = true;
                     if material.color != Vec3::repeat(1.0) {
-                        let own = &primitive.surfaces()[at - first].colors;
+                        let colors = &primitive.surfaces()[at - first].colors;
                         let tinted = Value::vectors(
-                            own.iter().map(|color| color.component_mul(&material.color)),
+                            colors.iter().map(|color| color.component_mul(&material.color)),
                         );
                         mesh.set("color3f[]", "primvars:displayColor", tinted).interpolation =
                             Some("vertex");
@@ -132,19 +128,18 @@ impl<'a> SharedPrims<'a> {
     }
 }
 
-fn shape<'a>(name: &str, surface: &Surface) -> Prim<'a> {
+fn shape<'a>(name: &str, surface: &Surface, uv_sets: usize) -> Prim<'a> {
     let mut mesh = Prim::new("Mesh", name);
     mesh.set("token", "subdivisionScheme", Value::token("none")).is_uniform = true;
     mesh.set("int[]", "faceVertexCounts", Value::Ints(vec![3; surface.triangles.len()]));
     mesh.set("int[]", "faceVertexIndices", Value::Ints(surface.triangles.as_flattened().to_vec()));
     mesh.set("point3f[]", "points", Value::vectors(surface.positions.iter().copied()));
     mesh.set("float3[]", "extent", extent(surface.positions.iter().copied(), 0.0));
-    mesh.set(
-        "texCoord2f[]",
-        "primvars:st",
-        image_coordinates(surface.uvs_or_planar().iter().copied()),
-    )
-    .interpolation = Some("vertex");
+    for set in 0..uv_sets.max(1 + surface.extra_uvs.len()) {
+        let uvs = image_coordinates(surface.uv_set(set).iter().copied());
+        mesh.set("texCoord2f[]", &format!("primvars:{}", uv_set_name(set)), uvs).interpolation =
+            Some("vertex");
+    }
     for (type_name, name, values) in [
         ("normal3f[]", "normals", &surface.normals),
         ("color3f[]", "primvars:displayColor", &surface.colors),
@@ -155,86 +150,4 @@ fn shape<'a>(name: &str, surface: &Surface) -> Prim<'a> {
         }
     }
     mesh
-}
-
-fn shader<'a>(name: &str, id: &str) -> Prim<'a> {
-    let mut shader = Prim::new("Shader", name);
-    shader.set("token", "info:id", Value::token(id)).is_uniform = true;
-    shader
-}
-
-fn preview_surface<'a>(
-    path: &str,
-    material: &Material,
-    opacity: f32,
-    by_vertex: bool,
-    images: &[Image],
-) -> Prim<'a> {
-    let from = |output: &str| AttributeValue::Connection(format!("{path}/{output}"));
-    let mut prim = Prim::new("Material", path.rsplit('/').next().unwrap_or(path));
-    prim.add("token", "outputs:surface", from("surface.outputs:surface"));
-    let mut surface = shader("surface", "UsdPreviewSurface");
-    surface.add("token", "outputs:surface", AttributeValue::None);
-    surface.set("float", "inputs:opacity", Value::Float(opacity));
-    let Material { color, metallic, roughness, textures, .. } = *material;
-    let uses = [
-        ("color", "sRGB", color, 0.0),
-        ("normal", "raw", Vec3::repeat(2.0), -1.0),
-        ("finish", "raw", Vec3::new(1.0, roughness, metallic), 0.0),
-    ];
-    for (image, (name, space, scale, bias)) in
-        textures.into_iter().zip(uses).filter_map(|(at, own)| Some((&images[at?], own)))
-    {
-        let texture = prim.adopt(shader(name, "UsdUVTexture"));
-        texture.set("asset", "inputs:file", Value::Asset(format!("./{}", image_name(image))));
-        texture.set("token", "inputs:sourceColorSpace", Value::token(space));
-        texture.set(
-            "float4",
-            "inputs:scale",
-            Value::Vector(scale.push(1.0).cast().as_slice().to_vec()),
-        );
-        texture.set("float4", "inputs:bias", Value::Vector(vec![bias, bias, bias, 0.0]));
-        ["inputs:wrapS", "inputs:wrapT"]
-            .iter()
-            .for_each(|name| _ = texture.set("token", name, Value::token("repeat")));
-        texture.add("float2", "inputs:st", from("st.outputs:result"));
-        [("float3", "outputs:rgb"), ("float", "outputs:g"), ("float", "outputs:b")]
-            .iter()
-            .for_each(|(kind, name)| _ = texture.add(kind, name, AttributeValue::None));
-    }
-    let readers = [
-        (textures.iter().any(Option::is_some), "st", "float2"),
-        (by_vertex, "displayColor", "float3"),
-    ];
-    for (_, name, kind) in readers.into_iter().filter(|(is_needed, ..)| *is_needed) {
-        let reader = prim.adopt(shader(name, &format!("UsdPrimvarReader_{kind}")));
-        reader.set("string", "inputs:varname", Value::Text(name.to_owned()));
-        reader.add(kind, "outputs:result", AttributeValue::None);
-    }
-    let constant = |number: f64| AttributeValue::Constant(Value::Float(number as f32));
-    let plain = if by_vertex {
-        from("displayColor.outputs:result")
-    } else {
-        AttributeValue::Constant(Value::vector(color))
-    };
-    surface.add(
-        "color3f",
-        "inputs:diffuseColor",
-        textures[0].map_or(plain, |_| from("color.outputs:rgb")),
-    );
-    surface.add(
-        "float",
-        "inputs:roughness",
-        textures[2].map_or(constant(roughness), |_| from("finish.outputs:g")),
-    );
-    surface.add(
-        "float",
-        "inputs:metallic",
-        textures[2].map_or(constant(metallic), |_| from("finish.outputs:b")),
-    );
-    textures[1]
-        .iter()
-        .for_each(|_| _ = surface.add("normal3f", "inputs:normal", from("normal.outputs:rgb")));
-    prim.adopt(surface);
-    prim
 }

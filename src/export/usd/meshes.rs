@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::UsdBuilder;
 use super::layer::{AttributeValue, Prim, Value};
 use super::library::{extent, image_coordinates};
+use super::material::uv_set_name;
 use crate::animated::{Appearance, DeformedMesh, Material, Node, RigidMeshes, distinct_visible};
 use crate::math::Vec3;
 
@@ -89,8 +90,10 @@ impl<'a> UsdBuilder<'a> {
                 let (tears, last) = (tears.clone(), RefCell::default());
                 let surface =
                     holder.adopt(Rc::new(DeformedPatch { mesh, patch, tears, last }).prim(frames));
-                let material =
-                    Material { is_two_sided: mesh.is_two_sided, ..appearance.apply(material) };
+                let material = Material {
+                    is_two_sided: mesh.is_two_sided || material.is_two_sided,
+                    ..appearance.apply(material)
+                };
                 builder.shared.paint(surface, &material, 1.0);
             }
         });
@@ -153,10 +156,19 @@ impl<'a> DeformedPatch<'a> {
                 Ok(Value::Ints(patch.topology(frame).1.as_flattened().to_vec()))
             }),
         );
-        let uvs = at_tears(|patch, frame| {
-            Ok(image_coordinates(patch.topology(frame).0.iter().map(|&at| patch.mesh.uvs[at])))
-        });
-        mesh.add("texCoord2f[]", "primvars:st", uvs).interpolation = Some("vertex");
+        for set in 0..self.mesh.uv_sets(self.patch) {
+            let (patch, times) = (self.clone(), self.tears.iter().map(|&frame| frame as f64));
+            let uvs = move |tear: usize| {
+                let (topology, all) = (patch.topology(patch.tears[tear]), patch.mesh.uv_set(set));
+                image_coordinates(topology.0.iter().map(|&at| all[at]))
+            };
+            let value = match self.tears.len() {
+                1 => AttributeValue::Constant(uvs(0)),
+                _ => AttributeValue::Samples(times.collect(), Box::new(move |tear| Ok(uvs(tear)))),
+            };
+            mesh.add("texCoord2f[]", &format!("primvars:{}", uv_set_name(set)), value)
+                .interpolation = Some("vertex");
+        }
         mesh.add(
             "point3f[]",
             "points",

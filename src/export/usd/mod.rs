@@ -4,6 +4,7 @@ mod binary;
 mod cameras_and_lights;
 mod layer;
 mod library;
+mod material;
 mod meshes;
 mod motion;
 mod overlays;
@@ -32,7 +33,7 @@ struct UsdBuilder<'a> {
 }
 
 pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
-    let mut builder = UsdBuilder { scene, shared: SharedPrims::new(scene.summary.images) };
+    let mut builder = UsdBuilder { scene, shared: SharedPrims::default() };
     let mut world = Prim::new("Xform", "World");
     // Its name is taken first, since paths into it are made as the rest is.
     world.adopt(Prim::new("Scope", library::MATERIALS));

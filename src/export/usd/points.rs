@@ -46,8 +46,7 @@ impl<'a> UsdBuilder<'a> {
         }
         if points.most_colors > 1 {
             let colors = move |frame| {
-                let color =
-                    |(point, _)| node.appearance.at(point, frame).apply(points.material).color;
+                let color = |(point, _)| node.appearance.at(point, frame).color(points.material);
                 Ok(Value::vectors(living(&positions.get(frame)?).map(color)))
             };
             prim.add("color3f[]", "primvars:displayColor", self.every_frame(colors))

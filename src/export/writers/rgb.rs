@@ -7,6 +7,7 @@ use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::png;
 use crate::export::writer::{CameraFrame, FrameWriter, MemoryUse, Writer, all_pixels};
+use crate::material::Slot;
 use crate::render;
 
 pub struct RgbWriter;
@@ -21,7 +22,8 @@ impl Writer for RgbWriter {
     }
 
     fn memory(&self, summary: &SceneSummary) -> MemoryUse {
-        let images = summary.images.iter().chain(summary.skies().map(|(.., image)| image));
+        let sampled = summary.images(|slot| Slot::CORE.contains(&slot));
+let images = sampled.into_iter().chain(summary.skies().map(|(.., image)| image));
         MemoryUse { resident: images.map(|image| image.memory()).sum(), transient: 0 }
     }
 }

@@ -20,7 +20,7 @@ impl SceneWriter for UsdaWriter {
     }
 
     fn companions<'a>(&self, scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
-        Ok(usd::images(scene.summary.images)
+        Ok(usd::images(&scene.summary)
             .into_iter()
             .map(|(name, bytes)| (name, bytes.into()))
             .collect())

@@ -16,6 +16,6 @@ impl Writer for UsdzWriter {
 
 impl SceneWriter for UsdzWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        usd::write_package(&usd::build(scene.played())?, &usd::images(scene.summary.images), out)
+        usd::write_package(&usd::build(scene.played())?, &usd::images(&scene.summary), out)
     }
 }

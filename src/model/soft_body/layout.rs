@@ -75,7 +75,7 @@ impl SoftLayout {
                 let is_solid = kind == SoftKind::Volumetric;
                 (
                     if is_solid {
-                        planner.volumetric(surface)?
+                        planner.volumetric(surface, asset.as_deref())?
                     } else {
                         planner.trimesh(surface)?
                     },
@@ -221,7 +221,7 @@ impl Planner<'_> {
         Ok(Lattice::shell(surface))
     }
 
-    fn volumetric(&self, mut surface: Welded) -> Built<Lattice> {
+    fn volumetric(&self, mut surface: Welded, asset: Option<&FlattenedScene>) -> Built<Lattice> {
         let (cell_size, at) = (*self.soft.shape.cell_size, self.named.place_of(&["mesh"]));
         let hint = "close it, or use `kind: trimesh`, which needs no inside";
         match surface.open_edges() {
@@ -240,11 +240,15 @@ impl Planner<'_> {
             "cell_size",
             "raise `cell_size`",
         )?;
-        let Some(lattice) = Lattice::fill(&surface, cell_size, self.up) else {
+        let Some(mut lattice) = Lattice::fill(&surface, cell_size, self.up) else {
             let hint =
                 "join or remove the parts of it that meet along an edge, or change `cell_size`";
             return refuse(at, "this mesh cannot be filled with cells", hint);
         };
+        if let Some(asset) = asset.filter(|_| !self.soft.shape.skin) {
+            let has_uvs = asset.mesh.surfaces.iter().any(|surface| !surface.uvs.is_empty());
+            lattice.surface.transfer_from(&surface, has_uvs);
+        }
         // A skin bends and tears only at its vertices.
         surface.refine(cell_size * if self.soft.can_tear() { 0.5 } else { 1.0 }, MOST_PARTICLES);
         Ok(Lattice { skin: self.soft.shape.skin.then_some(surface), ..lattice })
