@@ -41,7 +41,7 @@ def cost(scene: scenes.Scene, jobs: int) -> Cost:
 def quickest(bakes: list[tuple[scenes.Scene, int]]) -> list[Cost]:
     """Of several rounds, since a busy machine or disk only ever adds time."""
     rounds = [[cost(scene, jobs) for scene, jobs in bakes] for _ in range(ROUNDS)]
-    return [min(own, key=lambda run: run.seconds) for own in zip(*rounds, strict=True)]
+    return [min(repeats, key=lambda run: run.seconds) for repeats in zip(*rounds, strict=True)]
 
 
 def main() -> None:

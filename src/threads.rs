@@ -21,7 +21,11 @@ pub fn available() -> usize {
 
 /// Does `work` in the caller's pool. One that is in none is lent a single thread.
 pub fn in_a_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if rayon::current_thread_index().is_some() { work() } else { ThreadPool::ANY_ONE.run(work) }
+    if rayon::current_thread_index().is_some() {
+        work()
+    } else {
+        ThreadPool::SINGLE_THREAD.run(work)
+    }
 }
 
 /// Threads that do no one else's work.
@@ -30,7 +34,7 @@ pub struct ThreadPool(Option<Arc<rayon::ThreadPool>>);
 
 impl ThreadPool {
     /// The caller, if it is alone in its pool, and otherwise a thread that is started for each run.
-    pub const ANY_ONE: ThreadPool = ThreadPool(None);
+    pub const SINGLE_THREAD: ThreadPool = ThreadPool(None);
 
     pub fn of(count: usize) -> io::Result<ThreadPool> {
         let builder = ThreadPoolBuilder::new().num_threads(count.max(1)).stack_size(STACK_BYTES);
@@ -39,16 +43,20 @@ impl ThreadPool {
     }
 
     /// The same, but a caller that is alone in its pool is a pool of one already.
-    pub fn here_or_of(count: usize) -> io::Result<ThreadPool> {
-        if count == 1 && is_alone() { Ok(ThreadPool::ANY_ONE) } else { ThreadPool::of(count) }
+    pub fn current_or_new(count: usize) -> io::Result<ThreadPool> {
+        if count == 1 && is_single_threaded() {
+            Ok(ThreadPool::SINGLE_THREAD)
+        } else {
+            ThreadPool::of(count)
+        }
     }
 
     /// Does `work` on one of its threads. Whatever that does in parallel stays within the pool.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.0 {
-            Some(pool) if pool.current_thread_index().is_none() => wait_for(pool, work),
-            None if !is_alone() => match ThreadPool::of(1) {
-                Ok(ThreadPool(Some(pool))) => wait_for(&pool, work),
+            Some(pool) if pool.current_thread_index().is_none() => run_blocking(pool, work),
+            None if !is_single_threaded() => match ThreadPool::of(1) {
+                Ok(ThreadPool(Some(pool))) => run_blocking(&pool, work),
                 _ => work(),
             },
             _ => work(),
@@ -56,13 +64,13 @@ impl ThreadPool {
     }
 }
 
-fn is_alone() -> bool {
+fn is_single_threaded() -> bool {
     rayon::current_thread_index().is_some() && rayon::current_num_threads() == 1
 }
 
 /// Unlike `install`, it takes on no other task of the caller's pool meanwhile. In a parallel loop
 /// over variants, each of those would start yet another pool.
-fn wait_for<T: Send>(pool: &rayon::ThreadPool, work: impl FnOnce() -> T + Send) -> T {
+fn run_blocking<T: Send>(pool: &rayon::ThreadPool, work: impl FnOnce() -> T + Send) -> T {
     let (sender, receiver) = mpsc::sync_channel(1);
     let result = pool.in_place_scope(|scope| {
         scope.spawn(move |_| _ = sender.send(work()));
@@ -80,14 +88,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn work_sees_only_its_own_team() {
-        let inner = || ThreadPool::here_or_of(1).unwrap().run(available);
+    fn work_sees_only_its_own_pool() {
+        let inner = || ThreadPool::current_or_new(1).unwrap().run(available);
         assert_eq!(ThreadPool::of(3).unwrap().run(|| (available(), inner())), (3, 1));
     }
 
     #[test]
     fn a_team_of_one_stays_one_on_another_thread() {
-        let pool = ThreadPool::of(1).unwrap().run(|| ThreadPool::here_or_of(1).unwrap());
+        let pool = ThreadPool::of(1).unwrap().run(|| ThreadPool::current_or_new(1).unwrap());
         assert_eq!(ThreadPool::of(3).unwrap().run(|| pool.run(available)), 1);
     }
 

@@ -70,7 +70,7 @@ impl Workers {
     }
 
     fn pool(&self, count: u64) -> Result<ThreadPool, BakeError> {
-        ThreadPool::here_or_of(count as usize).map_err(|error| self.no_threads(&error))
+        ThreadPool::current_or_new(count as usize).map_err(|error| self.no_threads(&error))
     }
 
     fn no_threads(&self, error: &io::Error) -> BakeError {

@@ -81,7 +81,7 @@ pub struct Scene {
 }
 
 #[derive(Args)]
-pub struct Chosen {
+pub struct VariantSelection {
     /// Take variants 0 to N-1
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     variants: Option<u64>,
@@ -95,7 +95,7 @@ pub struct Batch {
     #[command(flatten)]
     pub scene: Scene,
     #[command(flatten)]
-    variants: Chosen,
+    variants: VariantSelection,
     /// Take only the variants whose index modulo N is K
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -129,7 +129,7 @@ pub struct Converge {
     #[command(flatten)]
     pub scene: Scene,
     #[command(flatten)]
-    pub variants: Chosen,
+    pub variants: VariantSelection,
     /// How far a body's points may differ and still agree, in scene units [default: 1 cm]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     pub tolerance: Option<f64>,
@@ -146,7 +146,7 @@ pub struct Preview {
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub variants: Chosen,
+    pub variants: VariantSelection,
     /// Which frames, as in last, 10..20 or 0..:5 [default: all in a GIF, twelve on a sheet, the last of many variants]
     #[arg(long, value_name = "SPEC")]
     pub frames: Option<String>,
@@ -171,13 +171,13 @@ pub fn bytes(text: &str) -> Result<u64, &'static str> {
     let text = text.trim().to_uppercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
-    let power = ["", "K", "M", "G", "T"].iter().position(|own| *own == unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|prefix| *prefix == unit);
     let bytes = number
         .trim()
         .parse::<f64>()
         .ok()
         .zip(power)
-        .map(|(own, power)| own * 1024f64.powi(power as i32));
+        .map(|(count, power)| count * 1024f64.powi(power as i32));
     bytes
         .filter(|bytes| *bytes >= 1e6)
         .map(|bytes| bytes as u64)
@@ -231,7 +231,7 @@ impl Scene {
     }
 }
 
-impl Chosen {
+impl VariantSelection {
     pub fn chosen(&self) -> Variants {
         self.variant.map(Variants::Only).or(self.variants.map(Variants::First)).unwrap_or_default()
     }

@@ -7,9 +7,9 @@ use simkiln::{Progress, Summary, Worst};
 
 use super::arguments::Bake;
 use super::console::{Console, counted, first_few};
-use super::{Exit, Stop, stop_on_interrupt};
+use super::{CommandError, ExitStatus, stop_on_interrupt};
 
-pub(super) fn run(arguments: &Bake, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &Bake, console: &Console) -> Result<ExitStatus, CommandError> {
     let started = Instant::now();
     let mut options = arguments.batch.options();
     options.output = arguments.output.clone();
@@ -19,9 +19,9 @@ pub(super) fn run(arguments: &Bake, console: &Console) -> Result<Exit, Stop> {
     let summary = simkiln::bake(&arguments.batch.load()?, &options, &progress)?;
     let seconds = started.elapsed().as_secs_f64();
     let exit = match (summary.remaining, summary.failed.len()) {
-        (0, 0) => Exit::Done,
-        (0, _) => Exit::Failed,
-        _ => Exit::Interrupted,
+        (0, 0) => ExitStatus::Done,
+        (0, _) => ExitStatus::Failed,
+        _ => ExitStatus::Interrupted,
     };
     let mut fields = json!(summary);
     fields["seconds"] = seconds.into();

@@ -6,9 +6,9 @@ use simkiln::{Listed, Overview, Severity};
 
 use super::arguments::Batch;
 use super::console::{Console, counted};
-use super::{Exit, Stop};
+use super::{CommandError, ExitStatus};
 
-pub(super) fn run(arguments: &Batch, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &Batch, console: &Console) -> Result<ExitStatus, CommandError> {
     let checked = simkiln::check(&arguments.load()?, &arguments.options());
     console.show(&checked.diagnostics);
     if let Some(overview) = checked.overview.as_ref().filter(|_| !console.is_json) {
@@ -18,8 +18,8 @@ pub(super) fn run(arguments: &Batch, console: &Console) -> Result<Exit, Stop> {
     let (errors, warnings) = (count(Severity::Error, "error"), count(Severity::Warning, "warning"));
     let line = format!("checked {}: {errors}, {warnings}", counted(checked.variants, "variant"));
     match checked.overview {
-        Some(overview) => console.conclude(Exit::Done, json!(overview), &line),
-        None => console.conclude(Exit::BadInput, json!({}), &line),
+        Some(overview) => console.conclude(ExitStatus::Done, json!(overview), &line),
+        None => console.conclude(ExitStatus::BadInput, json!({}), &line),
     }
 }
 

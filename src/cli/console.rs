@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 use simkiln::{Diagnostics, Progress, Severity};
 
-use super::{Exit, Stop};
+use super::{CommandError, ExitStatus};
 
 pub struct Console {
     pub is_quiet: bool,
@@ -66,28 +66,36 @@ impl Console {
     }
 
     /// Ends a command: with `fields` as JSON on standard output, or else with `line` on standard error.
-    pub(super) fn conclude(&self, exit: Exit, mut fields: Value, line: &str) -> Result<Exit, Stop> {
+    pub(super) fn conclude(
+        &self,
+        exit: ExitStatus,
+        mut fields: Value,
+        line: &str,
+    ) -> Result<ExitStatus, CommandError> {
         self.bar.finish_and_clear();
         if self.is_json {
-            fields["ok"] = (exit == Exit::Done).into();
+            fields["ok"] = (exit == ExitStatus::Done).into();
             fields["diagnostics"] =
                 json!(*self.shown.lock().unwrap_or_else(PoisonError::into_inner));
             self.print(&fields.to_string())?;
-        } else if !line.is_empty() && (!self.is_quiet || exit != Exit::Done) {
+        } else if !line.is_empty() && (!self.is_quiet || exit != ExitStatus::Done) {
             self.remark(line);
         }
         Ok(exit)
     }
 
-    pub(super) fn print(&self, text: &str) -> Result<Exit, Stop> {
+    pub(super) fn print(&self, text: &str) -> Result<ExitStatus, CommandError> {
         let mut out = io::stdout().lock();
         match writeln!(out, "{}", text.trim_end()).and_then(|()| out.flush()) {
             // A reader such as `head` that has seen enough is no failure.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let text = format!("cannot write to standard output: {error}");
-                Err(Stop(Exit::Failed, Diagnostics::error(text, "check where it is sent")))
+                Err(CommandError(
+                    ExitStatus::Failed,
+                    Diagnostics::error(text, "check where it is sent"),
+                ))
             }
-            _ => Ok(Exit::Done),
+            _ => Ok(ExitStatus::Done),
         }
     }
 }

@@ -7,12 +7,12 @@ use simkiln::{Agreement, Comparison, Convergence, Options, Progress, Solver};
 
 use super::arguments::Converge;
 use super::console::{Console, counted, first_few};
-use super::{Exit, Stop, stop_on_interrupt};
+use super::{CommandError, ExitStatus, stop_on_interrupt};
 
 /// More bodies than this would scroll the verdict's context off the screen.
 const MOST_ROWS: usize = 20;
 
-pub(super) fn run(arguments: &Converge, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &Converge, console: &Console) -> Result<ExitStatus, CommandError> {
     let mut options = Options::default();
     (options.variants, options.jobs) = (arguments.variants.chosen(), arguments.jobs);
     options.strict = arguments.scene.strict;
@@ -21,9 +21,9 @@ pub(super) fn run(arguments: &Converge, console: &Console) -> Result<Exit, Stop>
     let found =
         simkiln::converge(&arguments.scene.load()?, &options, arguments.tolerance, &progress)?;
     let exit = match (found.remaining, found.failed.len()) {
-        (0, 0) if found.agrees || !options.strict => Exit::Done,
-        (0, _) => Exit::Failed,
-        _ => Exit::Interrupted,
+        (0, 0) if found.agrees || !options.strict => ExitStatus::Done,
+        (0, _) => ExitStatus::Failed,
+        _ => ExitStatus::Interrupted,
     };
     console.conclude(exit, json!(found), &unfinished(&found))?;
     if !console.is_json && !found.variants.is_empty() {
@@ -86,8 +86,8 @@ fn rows(comparisons: &[Comparison]) -> Vec<Row<'_>> {
 
 fn describe(comparisons: &[Comparison]) -> String {
     let (first, rows) = (&comparisons[0], rows(comparisons));
-    let [own, finer] = first.solvers.each_ref().map(settings);
-    let mut lines = vec![format!("{own} against {finer}")];
+    let [baseline, finer] = first.solvers.each_ref().map(settings);
+    let mut lines = vec![format!("{baseline} against {finer}")];
     if comparisons.iter().any(|other| other.solvers != first.solvers) {
         lines[0] += &format!(" in variant {}; the others draw their own", first.variant);
     }
@@ -95,11 +95,11 @@ fn describe(comparisons: &[Comparison]) -> String {
         lines.extend([String::new(), table(&rows, comparisons.len() > 1)]);
     }
     lines.push(String::new());
-    if let Some(Comparison { variant, seconds: [own, finer], .. }) =
+    if let Some(Comparison { variant, seconds: [baseline, finer], .. }) =
         comparisons.iter().find(|comparison| !comparison.ends_together)
     {
         lines.push(format!(
-            "an event pauses the runs at different times: variant {variant} lasts {own:.2} s, and {finer:.2} s in the finer run"
+            "an event pauses the runs at different times: variant {variant} lasts {baseline:.2} s, and {finer:.2} s in the finer run"
         ));
     }
     lines.push(verdict(comparisons, &rows));

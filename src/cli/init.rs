@@ -7,7 +7,7 @@ use simkiln::Diagnostics;
 
 use super::arguments::Init;
 use super::console::Console;
-use super::{Exit, Stop};
+use super::{CommandError, ExitStatus};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Template {
@@ -39,14 +39,14 @@ impl Template {
     }
 }
 
-pub(super) fn run(arguments: &Init, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &Init, console: &Console) -> Result<ExitStatus, CommandError> {
     let text = arguments.template.text();
     let Some(path) = &arguments.output else { return console.print(text) };
     let name = path.display();
     match std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
         Ok(()) => {
             let line = format!("wrote {name}; bake it with `simkiln bake {name} -o clip.glb`");
-            console.conclude(Exit::Done, json!({ "output": name.to_string() }), &line)
+            console.conclude(ExitStatus::Done, json!({ "output": name.to_string() }), &line)
         }
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Diagnostics::error(
             format!("`{name}` is already there"),
@@ -55,8 +55,8 @@ pub(super) fn run(arguments: &Init, console: &Console) -> Result<Exit, Stop> {
         .into()),
         Err(error) => {
             let hint = "check that its folder is there and may be written to";
-            Err(Stop(
-                Exit::Failed,
+            Err(CommandError(
+                ExitStatus::Failed,
                 Diagnostics::error(format!("cannot write `{name}`: {error}"), hint),
             ))
         }

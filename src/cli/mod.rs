@@ -21,7 +21,7 @@ use console::Console;
 
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
+enum ExitStatus {
     Done = 0,
     /// A variant failed, or a write did.
     Failed = 1,
@@ -31,18 +31,22 @@ enum Exit {
 }
 
 /// The messages that end a command, and its status.
-struct Stop(Exit, Diagnostics);
+struct CommandError(ExitStatus, Diagnostics);
 
-impl From<Diagnostics> for Stop {
-    fn from(diagnostics: Diagnostics) -> Stop {
-        Stop(Exit::BadInput, diagnostics)
+impl From<Diagnostics> for CommandError {
+    fn from(diagnostics: Diagnostics) -> CommandError {
+        CommandError(ExitStatus::BadInput, diagnostics)
     }
 }
 
-impl From<BakeError> for Stop {
-    fn from(error: BakeError) -> Stop {
-        let exit = if matches!(error, BakeError::Input(_)) { Exit::BadInput } else { Exit::Failed };
-        Stop(exit, error.diagnostics().clone())
+impl From<BakeError> for CommandError {
+    fn from(error: BakeError) -> CommandError {
+        let exit = if matches!(error, BakeError::Input(_)) {
+            ExitStatus::BadInput
+        } else {
+            ExitStatus::Failed
+        };
+        CommandError(exit, error.diagnostics().clone())
     }
 }
 
@@ -50,11 +54,12 @@ impl From<BakeError> for Stop {
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments = Arguments::parse_from(words);
     let console = Console::new(arguments.quiet, arguments.json);
-    let exit = dispatch(&arguments.command, &console).unwrap_or_else(|Stop(exit, diagnostics)| {
-        console.show(&diagnostics);
-        _ = console.conclude(exit, json!({}), "");
-        exit
-    });
+    let exit =
+        dispatch(&arguments.command, &console).unwrap_or_else(|CommandError(exit, diagnostics)| {
+            console.show(&diagnostics);
+            _ = console.conclude(exit, json!({}), "");
+            exit
+        });
     exit as u8
 }
 
@@ -64,12 +69,12 @@ fn stop_on_interrupt(options: &Options) {
     let stop = options.stop.clone();
     _ = ctrlc::set_handler(move || {
         if stop.swap(true, Ordering::Relaxed) {
-            std::process::exit(Exit::Interrupted as i32);
+            std::process::exit(ExitStatus::Interrupted as i32);
         }
     });
 }
 
-fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
+fn dispatch(command: &Command, console: &Console) -> Result<ExitStatus, CommandError> {
     match command {
         Command::Bake(arguments) => bake::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
@@ -80,7 +85,7 @@ fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
         Command::Index { folder } => {
             let count = simkiln::index(folder)?;
             console.conclude(
-                Exit::Done,
+                ExitStatus::Done,
                 json!({ "variants": count }),
                 &format!("listed {count} variants"),
             )
@@ -97,7 +102,7 @@ fn dispatch(command: &Command, console: &Console) -> Result<Exit, Stop> {
     }
 }
 
-fn resolve(arguments: &Resolve, console: &Console) -> Result<Exit, Stop> {
+fn resolve(arguments: &Resolve, console: &Console) -> Result<ExitStatus, CommandError> {
     let resolved = arguments.scene.load()?.resolve(arguments.variant)?;
     if arguments.scene.strict && resolved.warnings().count(Severity::Warning) > 0 {
         return Err(resolved.warnings().clone().strictly().into());

@@ -8,9 +8,9 @@ use simkiln::{Options, PreviewOptions};
 
 use super::arguments::Preview;
 use super::console::{Console, counted};
-use super::{Exit, Stop, stop_on_interrupt};
+use super::{CommandError, ExitStatus, stop_on_interrupt};
 
-pub(super) fn run(arguments: &Preview, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &Preview, console: &Console) -> Result<ExitStatus, CommandError> {
     let started = Instant::now();
     let mut options = Options::default();
     (options.variants, options.jobs) = (arguments.variants.chosen(), arguments.jobs);
@@ -19,13 +19,13 @@ pub(super) fn run(arguments: &Preview, console: &Console) -> Result<Exit, Stop> 
     let mut preview = PreviewOptions::default();
     (preview.frames, preview.camera) = (arguments.frames.clone(), arguments.camera.clone());
     (preview.width, preview.height) =
-        arguments.size.map_or((None, None), |own| (Some(own.0), own.1));
+        arguments.size.map_or((None, None), |size| (Some(size.0), size.1));
     preview.columns = arguments.columns;
     let file = arguments.scene.load_with("render/quality", arguments.quality.as_deref())?;
     let progress = |progress: simkiln::Progress| console.follow(progress, "pictures");
     let result = simkiln::preview(&file, &arguments.output, &options, &preview, &progress);
     if options.stop.load(Ordering::Relaxed) {
-        return console.conclude(Exit::Interrupted, json!({}), "stopped");
+        return console.conclude(ExitStatus::Interrupted, json!({}), "stopped");
     }
     let made = result?;
     let (pictures, seconds) =
@@ -35,7 +35,7 @@ pub(super) fn run(arguments: &Preview, console: &Console) -> Result<Exit, Stop> 
         line += &format!("; {} failed", counted(made.failed.len() as u64, "variant"));
     }
     console.conclude(
-        if made.failed.is_empty() { Exit::Done } else { Exit::Failed },
+        if made.failed.is_empty() { ExitStatus::Done } else { ExitStatus::Failed },
         json!(made),
         &line,
     )

@@ -8,7 +8,7 @@ use serde_json::json;
 use simkiln::{Options, ViewEvent, ViewOptions};
 
 use super::console::Console;
-use super::{Exit, Stop, stop_on_interrupt};
+use super::{CommandError, ExitStatus, stop_on_interrupt};
 
 #[derive(Args)]
 pub struct View {
@@ -38,7 +38,7 @@ pub struct View {
     three: Option<PathBuf>,
 }
 
-pub(super) fn run(arguments: &View, console: &Console) -> Result<Exit, Stop> {
+pub(super) fn run(arguments: &View, console: &Console) -> Result<ExitStatus, CommandError> {
     let View { path, variant, seed, set, max_memory, port, no_open, three } = arguments;
     let interruptible = Options::default();
     stop_on_interrupt(&interruptible);
@@ -75,7 +75,7 @@ pub(super) fn run(arguments: &View, console: &Console) -> Result<Exit, Stop> {
     simkiln::view(path, &options, &tell)?;
     bar.finish_and_clear();
     // Ctrl-C is the usual way to end it.
-    Ok(Exit::Done)
+    Ok(ExitStatus::Done)
 }
 
 fn announce(address: &str, opens: bool, console: &Console) {

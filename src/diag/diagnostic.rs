@@ -42,7 +42,7 @@ impl Diagnostic {
             inside: None,
             related: Vec::new(),
             hints: Vec::new(),
-            by_chance: origin.made.by_chance(),
+            by_chance: origin.kind.by_chance(),
         }
     }
 

@@ -11,7 +11,7 @@ mod suggest;
 
 pub use diagnostic::{Diagnostic, Findings, Severity};
 pub use published::{Diagnostics, Location, Message};
-pub use source::{FileId, Made, Origin, Source, Sources, Span, Spanned};
+pub use source::{FileId, Origin, OriginKind, Source, Sources, Span, Spanned};
 pub use suggest::{listed, nearest, suggestion};
 
 /// What is said in place of a panic.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use super::{Diagnostic, Findings, Made, Severity, Sources, Span};
+use super::{Diagnostic, Findings, OriginKind, Severity, Sources, Span};
 
 /// Finding a line means reading the file again, so a flood of messages is cut off here.
 const MOST_MESSAGES: usize = 100;
@@ -108,9 +108,9 @@ impl fmt::Display for Diagnostics {
 impl std::error::Error for Diagnostics {}
 
 fn publish(item: &Diagnostic, sources: &Sources, variant: Option<u64>) -> Message {
-    let label = match (item.origin.made, variant) {
-        (Made::Drawn, Some(variant)) => Some(format!("drawn here in variant {variant}")),
-        (Made::Derived, Some(variant)) => Some(format!("computed here in variant {variant}")),
+    let label = match (item.origin.kind, variant) {
+        (OriginKind::Drawn, Some(variant)) => Some(format!("drawn here in variant {variant}")),
+        (OriginKind::Derived, Some(variant)) => Some(format!("computed here in variant {variant}")),
         _ => None,
     };
     let via = (item.origin.via, "and used here".to_owned());

@@ -35,7 +35,7 @@ impl Span {
 
 /// What made a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Made {
+pub enum OriginKind {
     Written,
     /// The result of an expression, or text with macros filled in.
     Computed,
@@ -45,10 +45,10 @@ pub enum Made {
     Derived,
 }
 
-impl Made {
+impl OriginKind {
     /// Whether the value can differ between variants.
     pub fn by_chance(self) -> bool {
-        matches!(self, Made::Drawn | Made::Derived)
+        matches!(self, OriginKind::Drawn | OriginKind::Derived)
     }
 }
 
@@ -59,18 +59,18 @@ pub struct Origin {
     pub span: Span,
     /// The macro that brought it to where it is used.
     pub via: Span,
-    pub made: Made,
+    pub kind: OriginKind,
 }
 
 impl Origin {
     pub const DEFAULT: Origin = Origin::at(Span::Nowhere);
 
     pub const fn at(span: Span) -> Origin {
-        Origin { span, via: Span::Nowhere, made: Made::Written }
+        Origin { span, via: Span::Nowhere, kind: OriginKind::Written }
     }
 
-    pub fn made(span: Span, made: Made) -> Origin {
-        Origin { made, ..Origin::at(span) }
+    pub fn with_kind(span: Span, kind: OriginKind) -> Origin {
+        Origin { kind, ..Origin::at(span) }
     }
 
     pub fn is_default(&self) -> bool {

@@ -9,7 +9,7 @@ use super::{Compiler, Contact, Events, Filter, ForceField, Inertia, Material, Mo
 use crate::diag::{Diagnostic, Origin, Severity, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
 use crate::mesh::{Collision, Primitive, SHEET_THICKNESS, Solid, Soundness};
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{BodyProperties, Geometry, Named, Physics, Shape, Trs};
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use super::{Compiler, Model, Motion};
 use crate::diag::{Diagnostic, Span, Spanned};
 use crate::material::Image;
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named};
 
 /// A sphere light gives this many times what a distant one does, at one metre. So the two are as

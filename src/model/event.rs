@@ -7,7 +7,7 @@ use super::names::{is_broken, unknown_name};
 use crate::diag::{Diagnostic, Spanned};
 use crate::expr::formula::{Formula, Tape, TapeBuilder};
 use crate::math::Vec3;
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{self, Action, Condition, Mutable, Named};
 
 /// The events of one mutable. The tape has one result for each, which is not zero when it fires.

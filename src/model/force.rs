@@ -6,7 +6,7 @@ use super::names::Item;
 use super::{Body, Compiler, Motion};
 use crate::diag::{Diagnostic, Span, Spanned};
 use crate::math::Vec3;
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{self, Mode, Mutable, Named, Space, Track};
 
 #[derive(Clone, Debug)]

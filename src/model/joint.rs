@@ -6,7 +6,7 @@ use super::names::Item;
 use super::{Body, Compiler, Role};
 use crate::diag::{Diagnostic, Spanned};
 use crate::math::{Mat3, Pose, Rotation, Vec3, perpendicular, pose, rotation_of};
-use crate::scene::{self, Ends, JointKind, Named, Track, Travel};
+use crate::scene::{self, FarAnchor, JointAxis, JointKind, Named, Track};
 
 pub const FREE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
@@ -104,7 +104,7 @@ impl Compiler<'_> {
         let open = || DegreeOfFreedom { range: Some(FREE), motor: None };
         let (mut dofs, mut points, mut axis, mut link) =
             (<[DegreeOfFreedom; 6]>::default(), [anchor; 2], None, None);
-        let mut far_end = |Ends { anchor0 }: &Ends| {
+        let mut far_end = |FarAnchor { anchor0 }: &FarAnchor| {
             points[0] = anchor0.unwrap_or(origin(first));
             (points[0] - anchor).norm()
         };
@@ -207,7 +207,7 @@ impl Compiler<'_> {
         *limits
     }
 
-    fn dof(&mut self, travel: &Travel, turns: bool) -> DegreeOfFreedom {
+    fn dof(&mut self, travel: &JointAxis, turns: bool) -> DegreeOfFreedom {
         let meters = self.scene.units.meters_per_unit;
         // One of what a position is written in, and one of what a force or torque is.
         let (step, effort) =

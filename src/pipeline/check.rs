@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Prepared, SceneFile};
 use crate::animated::SceneSummary;
-use crate::diag::{Diagnostic, Diagnostics, Findings, Made, Origin, Severity};
+use crate::diag::{Diagnostic, Diagnostics, Findings, Origin, OriginKind, Severity};
 use crate::export;
 use crate::format::Format;
 use crate::model::{Device, Model, Role};
@@ -97,14 +97,14 @@ impl SceneFile {
             let mut findings = Findings::default();
             let resolved = self.resolve_with(0, Sampling::Edge(turn), &mut findings);
             self.read(&resolved, &mut findings);
-            for error in findings.errors().filter(|error| error.origin.made.by_chance()) {
+            for error in findings.errors().filter(|error| error.origin.kind.by_chance()) {
                 if !seen.contains(&error.origin.span) {
                     seen.push(error.origin.span);
                     warnings.push(Diagnostic {
                         severity: Severity::Warning,
                         text: format!("some variants can fail on this draw: {}", error.text),
                         hints: vec!["narrow the draw; a `normal` takes `min` and `max`".to_owned()],
-                        origin: Origin { made: Made::Written, ..error.origin },
+                        origin: Origin { kind: OriginKind::Written, ..error.origin },
                         by_chance: false,
                         ..error.clone()
                     });

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Prepared, SceneFile};
-use crate::diag::{Diagnostics, Made, Origin};
+use crate::diag::{Diagnostics, Origin, OriginKind};
 use crate::math::{Pose, wxyz};
 use crate::property::Units;
 use crate::resolve::Resolved;
@@ -114,7 +114,7 @@ impl SceneFile {
 pub(super) fn with_poses(entries: &Node, poses: &HashMap<Arc<str>, Pose>, units: &Units) -> Node {
     let posed = |entry: &Entry| {
         let (pose, placement) = (poses.get(&entry.key)?, entry.node.entry("placement")?);
-        let origin = Origin::made(placement.span, Made::Drawn);
+        let origin = Origin::with_kind(placement.span, OriginKind::Drawn);
         let position = pose.translation.vector / units.meters_per_unit;
         let operators = [("translate", position.as_slice()), ("orient", &wxyz(&pose.rotation))]
             .map(|(name, parts)| {

@@ -6,7 +6,7 @@ use crate::expr::formula::{Inputs, Moment, Registers};
 use crate::math::Vec3;
 use crate::model::{Clock, ForceField};
 use crate::recording::{Entity, Point, channel};
-use crate::sim::formulas::{Evaluator, Sample, columns, state};
+use crate::sim::formulas::{FormulaEvaluator, PointStates, columns, state};
 
 /// `frame` counts from the start of the warm-up.
 fn moment(clock: &Clock, frame: usize, number: usize) -> Moment {
@@ -53,7 +53,8 @@ pub fn on_soft_body(
     body: &Entity,
 ) -> io::Result<Vec<Vec<Vec3>>> {
     let (topology, lineage) = body.connectivity();
-    let (mut forces, mut evaluator) = (vec![Vec::new(); field.forces()], Evaluator::default());
+    let (mut forces, mut evaluator) =
+        (vec![Vec::new(); field.forces()], FormulaEvaluator::default());
     for (frame, &count) in lineage.counts.iter().enumerate().filter(|_| !field.is_empty()) {
         let widened = |points: &[Point]| -> Vec<Vec3> {
             points[..count as usize].iter().map(|point| point.map(f64::from).into()).collect()
@@ -65,7 +66,7 @@ pub fn on_soft_body(
         for (particle, mass) in (0..).zip(&topology.masses) {
             masses[lineage.at(particle, frame) as usize] += mass;
         }
-        let sample = Sample { positions, velocities, masses: &masses };
+        let sample = PointStates { positions, velocities, masses: &masses };
         let moment = moment(clock, clock.warmup + frame, masses.len());
         for (force, frames) in forces.iter_mut().enumerate() {
             frames.push(evaluator.forces(field, Some(force), moment, sample).iter().sum());

@@ -4,7 +4,7 @@
 //! version, an entry with such a name is the new key only if nothing shows it to be a variable.
 
 use super::{Declared, Form, Kind, Reader};
-use crate::diag::{Diagnostic, Findings, Made, Severity, Span};
+use crate::diag::{Diagnostic, Findings, OriginKind, Severity, Span};
 use crate::dialect::{Dialect, LANGUAGE_VERSION, LANGUAGE_VERSION_KEY};
 use crate::yaml::{Entry, Node};
 
@@ -19,7 +19,7 @@ impl Kind for LanguageVersion {
         else {
             return reader.mismatch(node, &Self::form());
         };
-        if node.origin.made != Made::Written || node.origin.via != Span::Nowhere {
+        if node.origin.kind != OriginKind::Written || node.origin.via != Span::Nowhere {
             let text = format!("`{LANGUAGE_VERSION_KEY}` cannot come from a macro or a draw");
             let hint = "write the number itself, since it decides what the macros mean";
             return reader.error(node.origin, text, hint);
@@ -79,8 +79,8 @@ impl Reader<'_> {
         let error = found.errors().next()?.clone();
         let text = format!("{}, so `{}` has no effect", error.text, entry.key);
         let warning = Diagnostic { severity: Severity::Warning, text, ..error };
-        let own = "if this is a variable of your own, rename it or remove it";
-        Some(warning.hint(own))
+        let hint = "if this is a variable of your own, rename it or remove it";
+        Some(warning.hint(hint))
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Mul;
 
 use super::{Form, Kind, Reader};
-use crate::diag::{Made, Span, Spanned};
+use crate::diag::{OriginKind, Span, Spanned};
 use crate::dialect::Dialect;
 use crate::math::Vec3;
 use crate::yaml::{Entry, Node, Value};
@@ -15,7 +15,7 @@ impl<K: Kind> Kind for Option<K> {
     fn read(node: &Node, reader: &mut Reader) -> Option<Self::Value> {
         // A key left blank is more likely an oversight than a choice, unless a draw chose it.
         let is_blank = matches!(node.value, Value::Null)
-            && node.origin.made == Made::Written
+            && node.origin.kind == OriginKind::Written
             && node.origin.via == Span::Nowhere
             && reader.dialect == Dialect::Simkiln
             && !reader.is_resolved;

@@ -9,7 +9,7 @@ pub const fn key_of(field: &'static str) -> &'static str {
 }
 
 /// A value that a scene chooses by a word.
-pub trait Worded {
+pub trait AsKeyword {
     fn word(&self) -> &'static str;
 }
 
@@ -71,13 +71,13 @@ macro_rules! properties {
             }
 
             fn layout() -> $crate::property::Layout {
-                let own = $crate::property::Layout {
+                let layout = $crate::property::Layout {
                     name: stringify!($name),
                     doc: concat!($($doc),+),
                     properties: Self::DECLARED.to_vec(),
                     choices: Vec::new(),
                 };
-                own$($(.including(<$group_type>::layout()))+)?
+                layout$($(.including(<$group_type>::layout()))+)?
             }
         }
 
@@ -176,7 +176,7 @@ macro_rules! tagged {
             }
         }
 
-        impl $crate::property::Worded for $name {
+        impl $crate::property::AsKeyword for $name {
             fn word(&self) -> &'static str {
                 match self {
                     $($name::$variant(_) => $word,)+
@@ -204,7 +204,7 @@ macro_rules! keywords {
             const WORDS: &[&[&str]] = &[$(&[$word $(, $alias)*]),+];
         }
 
-        impl $crate::property::Worded for $name {
+        impl $crate::property::AsKeyword for $name {
             fn word(&self) -> &'static str {
                 Self::WORDS[*self as usize][0]
             }

@@ -15,7 +15,7 @@ pub trait Group: Sized {
     /// Reads a mapping that holds this group and nothing else.
     fn read_alone(node: &Node, reader: &mut Reader) -> Option<Self> {
         if !node.is_map() {
-            let hint = format!("its keys are {}", listed(Self::layout().own_names()));
+            let hint = format!("its keys are {}", listed(Self::layout().direct_names()));
             return reader.mismatch_with(node, &Form::Group(Self::layout), hint);
         }
         let mut fields = Fields::new(node, node.origin.span);
@@ -159,7 +159,7 @@ impl<'a> Fields<'a> {
             }
             layout = taken.into_iter().fold(layout, |all, case| all.including(case.layout));
         }
-        names.extend(layout.own_names());
+        names.extend(layout.direct_names());
         let (text, hint) = match elsewhere.filter(|_| operator_for(key, &names).is_none()) {
             Some((tag, word, owners)) => (
                 format!("`{key}` has no meaning with `{tag}: {word}`"),

@@ -165,13 +165,13 @@ impl Layout {
     }
 
     /// The keys that are there whatever its choices say.
-    pub fn own_names(&self) -> impl Iterator<Item = &'static str> {
+    pub fn direct_names(&self) -> impl Iterator<Item = &'static str> {
         let choices = self.choices.iter().map(|choice| choice.key);
         choices.chain(self.properties.iter().flat_map(|declared| declared.names).copied())
     }
 
     pub fn declares(&self, key: &str) -> bool {
         let mut cases = self.choices.iter().flat_map(|choice| &choice.cases);
-        self.own_names().any(|name| name == key) || cases.any(|case| case.layout.declares(key))
+        self.direct_names().any(|name| name == key) || cases.any(|case| case.layout.declares(key))
     }
 }

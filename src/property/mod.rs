@@ -22,7 +22,7 @@ mod units;
 pub use added::LanguageVersion;
 pub use collections::{Array, Dictionary, Length, Located, OneOrMany, Spread, Vector};
 pub use color::Color;
-pub use declare::{Worded, key_of};
+pub use declare::{AsKeyword, key_of};
 pub(crate) use declare::{keywords, properties, tagged};
 pub use fields::{Fields, Group, same_word};
 pub use form::{Case, Choice, Declared, Form, Layout, Range};

@@ -1,7 +1,7 @@
 //! What every property is read with.
 
 use super::{Form, Range};
-use crate::diag::{Diagnostic, Findings, Made, Origin, Span};
+use crate::diag::{Diagnostic, Findings, Origin, OriginKind, Span};
 use crate::dialect::{Dialect, LANGUAGE_VERSION};
 use crate::yaml::{Node, Value};
 
@@ -145,7 +145,7 @@ fn likely_cause(node: &Node, wanted: &Form) -> Option<String> {
         (Value::Text(text), _) if wants_number && has_decimal_comma(text) => {
             return Some(format!("a decimal comma is not read; write {}", text.replace(',', ".")));
         }
-        (Value::Text(text), _) if wants_number && node.origin.made != Made::Written => {
+        (Value::Text(text), _) if wants_number && node.origin.kind != OriginKind::Written => {
             if text.contains('^') {
                 "in an expression a power is `**`"
             } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Form, Kind, Range, Reader};
-use crate::diag::{Diagnostic, Made};
+use crate::diag::{Diagnostic, OriginKind};
 use crate::yaml::{Node, Value};
 
 /// Declares kinds of number, each with its range.
@@ -49,7 +49,7 @@ impl<const MIN: u64, const MAX: u64> Kind for Whole<MIN, MAX> {
         let Some(whole) = whole.filter(|whole| (MIN..=MAX).contains(whole)) else {
             return reader.mismatch(node, &Self::form());
         };
-        let is_written = node.origin.made == Made::Written && !reader.is_resolved;
+        let is_written = node.origin.kind == OriginKind::Written && !reader.is_resolved;
         if is_written && node.number().is_some_and(|real| real.fract() != 0.0) {
             let text = format!("`{}` is a whole number, so this is cut to {whole}", reader.key());
             reader

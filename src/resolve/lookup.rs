@@ -1,7 +1,7 @@
 //! Following a macro's path to a value.
 
 use super::{Place, Resolver};
-use crate::diag::{Made, Origin, Span, suggestion};
+use crate::diag::{Origin, OriginKind, Span, suggestion};
 use crate::template::{MacroPath, Step, TermId, TermKind};
 use crate::yaml::{Node, Value};
 
@@ -67,7 +67,8 @@ impl Resolver<'_> {
 
     fn walk_root(&mut self, path: &MacroPath, at: Span) -> Found {
         let key = path.first_key();
-        let special = |value: i128| Node::new(Value::Int(value), Origin::made(at, Made::Derived));
+        let special =
+            |value: i128| Node::new(Value::Int(value), Origin::with_kind(at, OriginKind::Derived));
         let seed = special(i128::from(self.key.seed) + i128::from(self.key.index));
         let node = match (key, self.template.positions.get(key)) {
             ("seed", written) if written.is_none() || !path.rooted => seed,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Place, Resolver};
-use crate::diag::{Diagnostic, Made, Origin};
+use crate::diag::{Diagnostic, Origin, OriginKind};
 use crate::expr::ExprError;
 use crate::expr::formula::Formula;
 use crate::expr::python::{self, Expression, Failure};
@@ -98,9 +98,9 @@ impl Resolver<'_> {
     }
 
     fn computed(&self, place: Place, by_chance: bool) -> Origin {
-        Origin::made(
+        Origin::with_kind(
             self.term_at(place).span,
-            if by_chance { Made::Derived } else { Made::Computed },
+            if by_chance { OriginKind::Derived } else { OriginKind::Computed },
         )
     }
 
@@ -181,7 +181,7 @@ impl Resolver<'_> {
 /// `None` if any part of it is invalid. Sets `by_chance` if any part was drawn.
 fn to_python(node: &Node, by_chance: &mut bool) -> Option<python::Value> {
     use python::Value as Python;
-    *by_chance |= node.origin.made.by_chance();
+    *by_chance |= node.origin.kind.by_chance();
     Some(match &node.value {
         Value::Invalid => return None,
         Value::Null => Python::None,

@@ -2,7 +2,7 @@
 //!
 //! IRO does this so that a thrust keeps one sideways bias for a whole flight.
 
-use crate::diag::Made;
+use crate::diag::OriginKind;
 use crate::yaml::Node;
 
 /// The force with its X shared, or `None` if there is nothing to change.
@@ -29,5 +29,5 @@ pub(super) fn share(force: &Node) -> Option<Node> {
 }
 
 fn drawn_x(keyframe: &Node) -> Option<&Node> {
-    keyframe.get("value")?.items()?.first().filter(|x| x.origin.made == Made::Drawn)
+    keyframe.get("value")?.items()?.first().filter(|x| x.origin.kind == OriginKind::Drawn)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::formula::{Flight, FormulaAt};
+use super::formula::{FormulaAt, FullScope};
 use crate::diag::{Spanned, suggestion};
 use crate::math::Vec3;
 use crate::property::{
@@ -64,7 +64,7 @@ properties! {
         /// What `report.json` calls it.
         name: Located<Text>;
         /// The condition as a formula, such as "z < 0 and v > 2".
-        when: Option<Located<FormulaAt<Flight>>>;
+        when: Option<Located<FormulaAt<FullScope>>>;
         /// The condition as a list of comparisons, in place of `when`.
         conditions: Vec<Condition> = [];
         /// Whether all of the `conditions` must hold, or any one.

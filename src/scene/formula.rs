@@ -8,51 +8,51 @@ use crate::property::{Anything, Array, Form, Kind, Located, Reader, Real, proper
 use crate::yaml::Node;
 
 /// Which variables have a value where a formula stands.
-pub trait Place {
-    fn knows(variable: Variable) -> bool;
+pub trait Scope {
+    fn has_variable(variable: Variable) -> bool;
 }
 
 /// Before a particle has a position: `i` and `n`.
-pub struct Birth;
+pub struct IndexScope;
 /// Once it has one: also `x`, `y` and `z`.
-pub struct Start;
+pub struct PositionScope;
 /// While it moves: everything.
-pub struct Flight;
+pub struct FullScope;
 
 /// In a wind: `t`, `x`, `y` and `z`.
-pub struct InAir;
+pub struct WindScope;
 
-impl Place for InAir {
-    fn knows(variable: Variable) -> bool {
+impl Scope for WindScope {
+    fn has_variable(variable: Variable) -> bool {
         matches!(variable, Variable::Time | Variable::Position(_))
     }
 }
 
-impl Place for Birth {
-    fn knows(variable: Variable) -> bool {
+impl Scope for IndexScope {
+    fn has_variable(variable: Variable) -> bool {
         matches!(variable, Variable::Index | Variable::Number)
     }
 }
 
-impl Place for Start {
-    fn knows(variable: Variable) -> bool {
-        Birth::knows(variable) || matches!(variable, Variable::Position(_))
+impl Scope for PositionScope {
+    fn has_variable(variable: Variable) -> bool {
+        IndexScope::has_variable(variable) || matches!(variable, Variable::Position(_))
     }
 }
 
-impl Place for Flight {
-    fn knows(_: Variable) -> bool {
+impl Scope for FullScope {
+    fn has_variable(_: Variable) -> bool {
         true
     }
 }
 
-/// A number, or a formula of what is known at the place `P`.
+/// A number, or a formula of the variables in the scope `P`.
 pub struct FormulaAt<P>(PhantomData<P>);
 
 pub type ThreeFormulas<P> = Array<Located<FormulaAt<P>>, 3>;
 pub type FormulaVector = [Spanned<Formula>; 3];
 
-impl<P: Place> Kind for FormulaAt<P> {
+impl<P: Scope> Kind for FormulaAt<P> {
     type Value = Formula;
 
     fn read(node: &Node, reader: &mut Reader) -> Option<Formula> {
@@ -60,7 +60,7 @@ impl<P: Place> Kind for FormulaAt<P> {
             return Real::read(node, reader).map(Formula::constant);
         }
         let text = node.text().or_else(|| reader.mismatch(node, &Self::form()))?;
-        let error = match Formula::parse_with(text, P::knows) {
+        let error = match Formula::parse_with(text, P::has_variable) {
             Ok(formula) => return Some(formula),
             Err(error) => error,
         };
@@ -88,7 +88,7 @@ properties! {
     /// A force given by formulas.
     pub struct FormulaForce {
         /// Its x, y and z in world axes, in kg unit/s².
-        vec: ThreeFormulas<Flight>;
+        vec: ThreeFormulas<FullScope>;
     }
     checked {
         /// A name or number of your choice. It changes nothing.

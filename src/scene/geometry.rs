@@ -1,6 +1,6 @@
 //! `type: geometry`.
 
-use super::formula::{FormulaForce, Start, ThreeFormulas};
+use super::formula::{FormulaForce, PositionScope, ThreeFormulas};
 use super::operator::Animation;
 use super::{Event, Labels, Look, Placement, Placing, Shape};
 use crate::property::{
@@ -69,7 +69,7 @@ properties! {
         gravity_scale: Located<Real> = 1;
         /// Its starting velocity in units/s, in world axes. A component may be a formula of the
         /// starting `x`, `y` and `z`, such as "2 - x".
-        initial_velocity: ThreeFormulas<Start> = [0, 0, 0];
+        initial_velocity: ThreeFormulas<PositionScope> = [0, 0, 0];
         /// Its starting spin in degrees/s, about the world's axes.
         initial_angular_velocity: Located<Vector<Real>> = [0, 0, 0];
         /// Formula forces at its centre of mass, as `[{vec: [FX, FY, FZ]}]`. They are summed.

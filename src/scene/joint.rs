@@ -13,18 +13,18 @@ numbers! {
 tagged! {
     /// What a joint lets its bodies do.
     pub enum JointKind by "subtype" {
-        Fixed(Weld) = "fixed",
-        Revolute(Hinge) = "revolute",
-        Prismatic(Slide) = "prismatic",
-        Spherical(Socket) = "spherical",
-        Distance(Tether) = "distance",
+        Fixed(FixedJoint) = "fixed",
+        Revolute(RevoluteJoint) = "revolute",
+        Prismatic(PrismaticJoint) = "prismatic",
+        Spherical(SphericalJoint) = "spherical",
+        Distance(DistanceJoint) = "distance",
         Spring(Spring) = "spring",
     }
 }
 
 properties! {
     /// Holds two bodies as one.
-    pub struct Weld {}
+    pub struct FixedJoint {}
 }
 
 properties! {
@@ -56,7 +56,7 @@ properties! {
 
 properties! {
     /// The one freedom of a hinge or a slide.
-    pub struct Travel {
+    pub struct JointAxis {
         /// What it turns about or slides along, in world axes at the start. By default the up axis.
         axis: Option<Located<Vector<Real>>>;
         /// The least and the greatest position, in degrees or units from the start.
@@ -70,17 +70,17 @@ properties! {
 
 properties! {
     /// A hinge.
-    pub struct Hinge with (travel: Travel) {}
+    pub struct RevoluteJoint with (travel: JointAxis) {}
 }
 
 properties! {
     /// A slide that does not turn.
-    pub struct Slide with (travel: Travel) {}
+    pub struct PrismaticJoint with (travel: JointAxis) {}
 }
 
 properties! {
     /// A ball and socket.
-    pub struct Socket {
+    pub struct SphericalJoint {
         /// The middle of its cone, in world axes at the start. By default the up axis.
         axis: Option<Located<Vector<Real>>>;
         /// How many degrees it may swing away from `axis`. By default any way.
@@ -93,7 +93,7 @@ properties! {
 
 properties! {
     /// The far end of a rod, rope or spring.
-    pub struct Ends {
+    pub struct FarAnchor {
         /// Its point on `body0`, in world coordinates at the start. By default that body's origin.
         /// `anchor` is then its point on `body1`, or in the world.
         anchor0: Option<Length<Vector<Real>>>;
@@ -102,7 +102,7 @@ properties! {
 
 properties! {
     /// A rod, or with `limits` a rope, between two points.
-    pub struct Tether with (ends: Ends) {
+    pub struct DistanceJoint with (ends: FarAnchor) {
         /// The least and the greatest distance. By default both are the distance at the start.
         limits: Option<Located<Array<Length<NonNegative>, 2>>>;
     }
@@ -110,7 +110,7 @@ properties! {
 
 properties! {
     /// A spring between two points.
-    pub struct Spring with (ends: Ends) {
+    pub struct Spring with (ends: FarAnchor) {
         /// Its force for each unit of stretch, in kg/s².
         stiffness: Positive = 100;
         /// Its force for each unit/s of stretching, in kg/s.

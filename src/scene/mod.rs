@@ -34,12 +34,12 @@ pub use force::{Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
 pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
 pub use gltf::Gltf;
-pub use joint::{Ends, Joint, JointKind, Travel};
+pub use joint::{FarAnchor, Joint, JointAxis, JointKind};
 pub use look::{Labels, Look};
 pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
-pub use placement::{Placement, Turning};
+pub use placement::{Placement, PlacementRotation};
 pub use render::{FrameChoice, Labelling, Render, RenderQuality};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};
@@ -95,7 +95,7 @@ impl Named {
 
     /// Whether `name` is its own or its group's.
     pub fn is_called(&self, name: &str) -> bool {
-        self.names().any(|own| own == name)
+        self.names().any(|known| known == name)
     }
 
     /// All that it answers to.
@@ -122,13 +122,18 @@ impl Scene {
     /// What it asks to have written: its `outputs`, and what IRO's switches add.
     pub fn formats(&self) -> Vec<Format> {
         let Settings { outputs, labelling, .. } = &self.settings;
-        let has_camera = self.mutables.iter().any(|own| matches!(own.mutable, Mutable::Camera(_)));
+        let has_camera =
+            self.mutables.iter().any(|named| matches!(named.mutable, Mutable::Camera(_)));
         let is_iro = self.dialect == Dialect::Iro;
         let more = match &labelling.output_switches {
             Some(switches) => {
                 let is_on =
                     |name| switches.iter().any(|(entry, is_on)| *is_on && &*entry.key == name);
-                render::SWITCHES.iter().filter(|own| is_on(own.0)).filter_map(|own| own.1).collect()
+                render::SWITCHES
+                    .iter()
+                    .filter(|switch| is_on(switch.0))
+                    .filter_map(|switch| switch.1)
+                    .collect()
             }
             None if is_iro && outputs.origin.is_default() => vec![Format::Rgb, Format::Boxes],
             None => Vec::new(),

@@ -67,7 +67,7 @@ properties! {
 }
 
 #[derive(Clone, Copy)]
-enum Reading {
+enum OperatorSyntax {
     Translate,
     Scale,
     Rotate(&'static [usize]),
@@ -77,30 +77,34 @@ enum Reading {
 
 const EULER: &str = "Three turns in degrees, always written x, y, z. The first letter acts first.";
 
-const OPERATORS: [(&[&str], Reading, &str); 13] = [
-    (&["translate"], Reading::Translate, "A move along x, y and z."),
-    (&["scale"], Reading::Scale, "A factor for each axis, or one for all three."),
-    (&["rotateX"], Reading::Rotate(&[0]), "A turn about X, in degrees."),
-    (&["rotateY"], Reading::Rotate(&[1]), "A turn about Y, in degrees."),
-    (&["rotateZ"], Reading::Rotate(&[2]), "A turn about Z, in degrees."),
-    (&["rotateXYZ"], Reading::Rotate(&[0, 1, 2]), EULER),
-    (&["rotateXZY"], Reading::Rotate(&[0, 2, 1]), EULER),
-    (&["rotateYXZ"], Reading::Rotate(&[1, 0, 2]), EULER),
-    (&["rotateYZX"], Reading::Rotate(&[1, 2, 0]), EULER),
-    (&["rotateZXY"], Reading::Rotate(&[2, 0, 1]), EULER),
-    (&["rotateZYX"], Reading::Rotate(&[2, 1, 0]), EULER),
-    (&["orient"], Reading::Orient, "A quaternion, written w, x, y, z."),
-    (&["transform"], Reading::Matrix, "Four rows of four, with the translation in the last row."),
+const OPERATORS: [(&[&str], OperatorSyntax, &str); 13] = [
+    (&["translate"], OperatorSyntax::Translate, "A move along x, y and z."),
+    (&["scale"], OperatorSyntax::Scale, "A factor for each axis, or one for all three."),
+    (&["rotateX"], OperatorSyntax::Rotate(&[0]), "A turn about X, in degrees."),
+    (&["rotateY"], OperatorSyntax::Rotate(&[1]), "A turn about Y, in degrees."),
+    (&["rotateZ"], OperatorSyntax::Rotate(&[2]), "A turn about Z, in degrees."),
+    (&["rotateXYZ"], OperatorSyntax::Rotate(&[0, 1, 2]), EULER),
+    (&["rotateXZY"], OperatorSyntax::Rotate(&[0, 2, 1]), EULER),
+    (&["rotateYXZ"], OperatorSyntax::Rotate(&[1, 0, 2]), EULER),
+    (&["rotateYZX"], OperatorSyntax::Rotate(&[1, 2, 0]), EULER),
+    (&["rotateZXY"], OperatorSyntax::Rotate(&[2, 0, 1]), EULER),
+    (&["rotateZYX"], OperatorSyntax::Rotate(&[2, 1, 0]), EULER),
+    (&["orient"], OperatorSyntax::Orient, "A quaternion, written w, x, y, z."),
+    (
+        &["transform"],
+        OperatorSyntax::Matrix,
+        "Four rows of four, with the translation in the last row.",
+    ),
 ];
 
 /// The row of [`OPERATORS`] that a key names, whatever its suffix.
-fn row_of(key: &str) -> Option<(&'static str, Reading, &'static str)> {
+fn row_of(key: &str) -> Option<(&'static str, OperatorSyntax, &'static str)> {
     let base = key.split(['_', ':']).next()?;
     let row = OPERATORS.iter().find(|(names, ..)| same_word(base, names[0]));
     row.map(|&(names, reading, doc)| (names[0], reading, doc))
 }
 
-impl Reading {
+impl OperatorSyntax {
     fn read(
         self,
         name: &'static str,
@@ -109,19 +113,21 @@ impl Reading {
         reader: &mut Reader,
     ) -> Option<Transform> {
         Some(match self {
-            Reading::Translate => {
+            OperatorSyntax::Translate => {
                 Transform::Translate(reader.read::<Length<Vector<Real>>>(name, doc, node)?)
             }
-            Reading::Scale => Transform::Scale(reader.read::<Spread<Real>>(name, doc, node)?),
-            Reading::Rotate(order @ &[axis]) => {
+            OperatorSyntax::Scale => {
+                Transform::Scale(reader.read::<Spread<Real>>(name, doc, node)?)
+            }
+            OperatorSyntax::Rotate(order @ &[axis]) => {
                 let degrees = reader.read::<Real>(name, doc, node)?;
                 Transform::Rotate(Vec3::ith(axis, degrees.to_radians()), order)
             }
-            Reading::Rotate(order) => {
+            OperatorSyntax::Rotate(order) => {
                 let degrees = reader.read::<Vector<Real>>(name, doc, node)?;
                 Transform::Rotate(degrees.map(f64::to_radians), order)
             }
-            Reading::Orient => {
+            OperatorSyntax::Orient => {
                 let parts = reader.read::<Array<Real, 4>>(name, doc, node)?;
                 if parts.iter().all(|part| part.abs() < 1e-12) {
                     let hint = "it is written w, x, y, z: no turn at all is [1, 0, 0, 0]";
@@ -133,7 +139,7 @@ impl Reading {
                 }
                 Transform::Orient(quaternion(parts))
             }
-            Reading::Matrix => {
+            OperatorSyntax::Matrix => {
                 let rows = reader.read::<Array<Array<Real, 4>, 4>>(name, doc, node)?;
                 match decompose(rows, reader.meters_per_unit) {
                     Ok(trs) => Transform::Matrix(trs),
@@ -145,11 +151,11 @@ impl Reading {
 
     fn form(self) -> fn() -> Form {
         match self {
-            Reading::Scale => Spread::<Real>::form,
-            Reading::Rotate([_]) => Real::form,
-            Reading::Translate | Reading::Rotate(_) => Vector::<Real>::form,
-            Reading::Orient => Array::<Real, 4>::form,
-            Reading::Matrix => Array::<Array<Real, 4>, 4>::form,
+            OperatorSyntax::Scale => Spread::<Real>::form,
+            OperatorSyntax::Rotate([_]) => Real::form,
+            OperatorSyntax::Translate | OperatorSyntax::Rotate(_) => Vector::<Real>::form,
+            OperatorSyntax::Orient => Array::<Real, 4>::form,
+            OperatorSyntax::Matrix => Array::<Array<Real, 4>, 4>::form,
         }
     }
 }
@@ -175,16 +181,22 @@ fn decompose(
     Ok(Trs { pose: pose(offset * meters_per_unit, rotation_of(axes)), scale })
 }
 
-fn layout(name: &'static str, doc: &'static str, form: fn(Reading) -> fn() -> Form) -> Layout {
+fn layout(
+    name: &'static str,
+    doc: &'static str,
+    form: fn(OperatorSyntax) -> fn() -> Form,
+) -> Layout {
     let declare =
-        |&(names, reading, doc): &(&'static [&'static str], Reading, &'static str)| Declared {
-            names,
-            doc,
-            form: form(reading),
-            default: None,
-            optional: || true,
-            takes_suffix: true,
-            since: 1,
+        |&(names, reading, doc): &(&'static [&'static str], OperatorSyntax, &'static str)| {
+            Declared {
+                names,
+                doc,
+                form: form(reading),
+                default: None,
+                optional: || true,
+                takes_suffix: true,
+                since: 1,
+            }
         };
     Layout { name, doc, properties: OPERATORS.iter().map(declare).collect(), choices: Vec::new() }
 }
@@ -216,7 +228,7 @@ impl Kind for Operator {
     fn form() -> Form {
         const DOC: &str = "A mapping with one of these keys. A name may take a suffix that means \
             nothing, as in `translate_global`, so that a track can tell two apart.";
-        Form::Group(|| layout("Operator", DOC, Reading::form))
+        Form::Group(|| layout("Operator", DOC, OperatorSyntax::form))
     }
 }
 

@@ -1,6 +1,8 @@
 //! `type: particles`.
 
-use super::formula::{Birth, Flight, FormulaAt, FormulaForce, Start, ThreeFormulas};
+use super::formula::{
+    FormulaAt, FormulaForce, FullScope, IndexScope, PositionScope, ThreeFormulas,
+};
 use super::{Event, Labels, Layers};
 use crate::property::{
     Color, Flag, Fraction, Length, Located, NonNegative, Positive, Real, Whole, properties,
@@ -22,25 +24,25 @@ properties! {
         /// How many there are.
         number: Located<Whole<0, 100_000_000>> = 1;
         /// Where each starts. A component may be a formula of `i`, `n` and `random()`.
-        position: ThreeFormulas<Birth> = [0, 0, 0];
+        position: ThreeFormulas<IndexScope> = [0, 0, 0];
         /// The starting velocity of each, in units/s. A formula here may also use `x`, `y` and `z`.
-        velocity: ThreeFormulas<Start> = [0, 0, 0];
+        velocity: ThreeFormulas<PositionScope> = [0, 0, 0];
         /// The mass of each in kg, or a formula for it.
-        mass: Located<FormulaAt<Start>> = 1;
+        mass: Located<FormulaAt<PositionScope>> = 1;
         /// Forces on each particle, as `[{vec: [FX, FY, FZ]}]`. They are summed.
         forces: Vec<FormulaForce> = [];
         /// A formula for one more force along X.
-        fx: Option<Located<FormulaAt<Flight>>>;
+        fx: Option<Located<FormulaAt<FullScope>>>;
         /// A formula for one more force along Y.
-        fy: Option<Located<FormulaAt<Flight>>>;
+        fy: Option<Located<FormulaAt<FullScope>>>;
         /// A formula for one more force along Z.
-        fz: Option<Located<FormulaAt<Flight>>>;
+        fz: Option<Located<FormulaAt<FullScope>>>;
         /// Three formulas for an offset from free flight, which makes the particles massless: each is at
         /// its start + trajectory + velocity x age + gravity x age² / 2, and hits no body.
-        trajectory: Option<Located<ThreeFormulas<Flight>>>;
+        trajectory: Option<Located<ThreeFormulas<FullScope>>>;
         /// Three formulas for a velocity, in units/s, that carries the particles on top of their free
         /// flight. Like `trajectory`, it makes them massless.
-        flow: Option<Located<ThreeFormulas<Flight>>>;
+        flow: Option<Located<ThreeFormulas<FullScope>>>;
         /// When they are born. By default all at the start.
         emit: Emission = {};
         /// How long each lives, in seconds. By default for ever.

@@ -6,7 +6,7 @@ use crate::property::{
 
 keywords! {
     /// How a placed body is turned.
-    pub enum Turning {
+    pub enum PlacementRotation {
         Uniform = "uniform",
         Yaw = "yaw",
         Fixed = "none",
@@ -21,7 +21,7 @@ properties! {
         region: Located<Array<Length<Vector<Real>>, 2>>;
         /// How it is turned. `uniform` is any way, `yaw` only about the up axis. By default `yaw`
         /// with `rest_on`, else `uniform`.
-        rotation: Option<Turning>;
+        rotation: Option<PlacementRotation>;
         /// The least distance to anything else, but for what it rests on.
         gap: Length<NonNegative> = 0;
         /// The geometry or cloth that it is set down on.

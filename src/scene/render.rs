@@ -78,10 +78,10 @@ pub const SWITCHES: [(&str, Option<Format>); 9] = [
 
 /// A choice among the frames of a clip whose length may not be known yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FrameChoice(Vec<Run>);
+pub struct FrameChoice(Vec<FrameRange>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Run {
+enum FrameRange {
     Last,
     Every { first: usize, last: usize, stride: usize },
 }
@@ -90,15 +90,15 @@ impl FrameChoice {
     pub const HINT: &str = "write `all`, `last`, `7`, `10..20` or `0..:5`";
 
     pub fn parse(text: &str) -> Option<FrameChoice> {
-        text.split(',').map(Run::parse).collect::<Option<_>>().map(FrameChoice)
+        text.split(',').map(FrameRange::parse).collect::<Option<_>>().map(FrameChoice)
     }
 
     /// Those that a clip of `frames` frames has, in order and each once.
     pub fn among(&self, frames: usize) -> Vec<usize> {
         let is_chosen = |frame: &usize| {
             self.0.iter().any(|run| match *run {
-                Run::Last => frame + 1 == frames,
-                Run::Every { first, last, stride } => {
+                FrameRange::Last => frame + 1 == frames,
+                FrameRange::Every { first, last, stride } => {
                     (first..=last).contains(frame) && (frame - first).is_multiple_of(stride)
                 }
             })
@@ -107,8 +107,8 @@ impl FrameChoice {
     }
 }
 
-impl Run {
-    fn parse(text: &str) -> Option<Run> {
+impl FrameRange {
+    fn parse(text: &str) -> Option<FrameRange> {
         let (range, stride) = text.split_once(':').unwrap_or((text, "1"));
         let stride = stride.trim().parse().ok().filter(|&stride| stride > 0)?;
         let number = |text: &str, open: usize| match text.trim() {
@@ -117,12 +117,12 @@ impl Run {
             digits => digits.parse().ok(),
         };
         let (first, last) = match (range.trim(), range.split_once("..")) {
-            ("last", _) => return Some(Run::Last),
+            ("last", _) => return Some(FrameRange::Last),
             ("all", _) => (0, usize::MAX),
             (_, Some((first, last))) => (number(first, 0)?, number(last, usize::MAX)?),
             (one, None) => (one.parse().ok()?, one.parse().ok()?),
         };
-        (first <= last).then_some(Run::Every { first, last, stride })
+        (first <= last).then_some(FrameRange::Every { first, last, stride })
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::property::{
-    Form, Kind, Length, Located, Range, Reader, Whole, Worded, numbers, properties,
+    AsKeyword, Form, Kind, Length, Located, Range, Reader, Whole, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -28,7 +28,7 @@ pub enum Accuracy {
 const ACCURACIES: [Accuracy; 3] = [Accuracy::Draft, Accuracy::Standard, Accuracy::Exact];
 const WORDS: [&[&str]; 3] = [&["draft"], &["standard"], &["exact"]];
 
-impl Worded for Accuracy {
+impl AsKeyword for Accuracy {
     fn word(&self) -> &'static str {
         WORDS[*self as usize][0]
     }

@@ -48,7 +48,7 @@ pub(super) fn check_top_level<'a>(
 
 fn unused(name: &str, entry: &Entry, dialect: Dialect, language_version: u64) -> Diagnostic {
     let settings = Units::layout().including(Settings::layout());
-    let names = settings.own_names().chain(["parent_config"]);
+    let names = settings.direct_names().chain(["parent_config"]);
     let about = |severity, text: String| Diagnostic::new(severity, entry.span, text);
     if lacks_type(entry) {
         let slip = entry.node.entries().iter().find(|key| nearest(&key.key, ["type"]).is_some());
@@ -67,7 +67,8 @@ fn unused(name: &str, entry: &Entry, dialect: Dialect, language_version: u64) ->
         }
     } else if let Some(meant) = nearest(name, names) {
         // A scene from before that setting may have a variable with a name like it.
-        let is_later = |own: &Declared| own.since > language_version && own.names.contains(&meant);
+        let is_later =
+            |setting: &Declared| setting.since > language_version && setting.names.contains(&meant);
         let is_later = settings.properties.iter().any(is_later);
         let severity = if is_later { Severity::Warning } else { dialect.strictness() };
         about(severity, format!("unknown setting `{name}`"))

@@ -1,6 +1,6 @@
 //! `type: wind`, and the `aero` that lets a soft body feel it.
 
-use super::formula::{InAir, ThreeFormulas};
+use super::formula::{ThreeFormulas, WindScope};
 use super::track::TrackOf;
 use crate::property::{
     Anything, Length, Located, NonNegative, Positive, Real, Vector, keywords, properties,
@@ -18,7 +18,7 @@ properties! {
     /// Moving air, felt by the soft bodies that have `aero`. Several winds add up.
     pub struct Wind {
         /// Its velocity in units/s. A component may be a formula of `t`, `x`, `y` and `z`.
-        velocity: ThreeFormulas<InAir> = [0, 0, 0];
+        velocity: ThreeFormulas<WindScope> = [0, 0, 0];
         /// The strength of its gusts, as a share of its speed.
         turbulence: NonNegative = 0;
         /// The length of a gust.

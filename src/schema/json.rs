@@ -111,7 +111,7 @@ impl Writer {
             }
         }
         let allowed =
-            allowed.map(|outer| outer.into_iter().chain(layout.own_names()).collect::<Vec<_>>());
+            allowed.map(|outer| outer.into_iter().chain(layout.direct_names()).collect::<Vec<_>>());
         let mut rules = Vec::new();
         for choice in &layout.choices {
             let keyword = Form::Keyword(choice.cases.iter().map(|case| case.words).collect());

@@ -29,8 +29,8 @@ impl ContactLog {
         }
         // Those of bodies that have just appeared came before the engine's step.
         let (before, after) =
-            impacts.split_at(impacts.partition_point(|own| own.time <= span.start));
-        before.iter().for_each(|own| self.note_impact(own));
+            impacts.split_at(impacts.partition_point(|impact| impact.time <= span.start));
+        before.iter().for_each(|impact| self.note_impact(impact));
         self.recent.resize(engine.contacts().last().map_or(0, |last| last.edge + 1), usize::MAX);
         for contact in engine.contacts() {
             let [a, b] = contact.owners;
@@ -44,7 +44,7 @@ impl ContactLog {
                 self.recent[contact.edge] = found.unwrap_or(usize::MAX);
             }
         }
-        after.iter().for_each(|own| self.note_impact(own));
+        after.iter().for_each(|impact| self.note_impact(impact));
     }
 
     fn note_impact(&mut self, impact: &Impact) {
@@ -66,9 +66,9 @@ impl ContactLog {
     ) -> Option<usize> {
         let owners = [a.min(b), a.max(b)];
         let goes_on = |at: &usize| {
-            self.list
-                .get(*at)
-                .is_some_and(|own| own.owners == owners && time[0] - own.time[1] <= LONGEST_GAP)
+            self.list.get(*at).is_some_and(|event| {
+                event.owners == owners && time[0] - event.time[1] <= LONGEST_GAP
+            })
         };
         let known = Some(guess)
             .filter(goes_on)
@@ -87,7 +87,7 @@ impl ContactLog {
 }
 
 fn place(contact: &Contact, engine: &Engine) -> Option<[Vec3; 2]> {
-    let (point, normal) = engine.contact_place(contact);
+    let (point, normal) = engine.contact_point_and_normal(contact);
     let point = match contact.owners {
         [MatterId::SoftBody(a), MatterId::SoftBody(b)] => {
             nearest([a.min(b), a.max(b)].map(|at| engine.soft_body(at).positions()))
@@ -98,12 +98,12 @@ fn place(contact: &Contact, engine: &Engine) -> Option<[Vec3; 2]> {
 }
 
 /// Between the nearest particles of two soft bodies.
-fn nearest([own, theirs]: [Vec<Vec3>; 2]) -> Vec3 {
+fn nearest([ours, theirs]: [Vec<Vec3>; 2]) -> Vec3 {
     let closest = |points: &[Vec3], to: Vec3| {
         let distance = |point: &Vec3| (point - to).norm_squared();
         points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(to)
     };
     let center = theirs.iter().sum::<Vec3>() / theirs.len() as f64;
-    let other = (0..4).fold(center, |point, _| closest(&theirs, closest(&own, point)));
-    (closest(&own, other) + other) / 2.0
+    let other = (0..4).fold(center, |point, _| closest(&theirs, closest(&ours, point)));
+    (closest(&ours, other) + other) / 2.0
 }

@@ -50,7 +50,7 @@ impl<'a> Triggers<'a> {
     }
 
     /// What fires now that `steps` steps are taken.
-    pub fn watch(&mut self, steps: u64, engine: &Engine) -> Vec<TriggeredEvent> {
+    pub fn poll(&mut self, steps: u64, engine: &Engine) -> Vec<TriggeredEvent> {
         if steps < self.model.clock.warmup_steps() {
             return Vec::new();
         }

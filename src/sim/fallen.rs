@@ -13,17 +13,17 @@ pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {
     let model = engine.model;
     let Some(up) = (-model.gravity).try_normalize(1e-12) else { return Vec::new() };
     let supports = engine.present_bodies().filter(|&(at, _)| !model.bodies[at].is_dynamic());
-    let bottoms = supports.map(|(at, own)| {
-        let bounds = model.bodies[at].bounds(&own.state.pose(&model.bodies[at]));
+    let bottoms = supports.map(|(at, rigid)| {
+        let bounds = model.bodies[at].bounds(&rigid.state.pose(&model.bodies[at]));
         bounds.center().dot(&up) - bounds.size().dot(&up.abs()) / 2.0
     });
     let Some(lowest) = bottoms.reduce(f64::min) else { return Vec::new() };
-    let rigid = engine.dynamic_bodies().map(|(at, own)| {
-        (MatterId::Body(at), [own.state.center, own.state.velocity], own.thickness)
+    let rigid = engine.dynamic_bodies().map(|(at, body)| {
+        (MatterId::Body(at), [body.state.center, body.state.velocity], body.thickness)
     });
     let soft = engine
         .soft_bodies()
-        .map(|(at, own)| (MatterId::SoftBody(at), own.center(), own.longest_side()));
+        .map(|(at, soft)| (MatterId::SoftBody(at), soft.center(), soft.longest_side()));
     let held = held(engine, time);
     let falls = |(owner, [position, velocity], size): &(MatterId, [Vec3; 2], f64)| {
         !held.contains(owner)

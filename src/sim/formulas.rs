@@ -10,7 +10,7 @@ use crate::model::{ForceField, Model, NOT_FINITE_HINT};
 
 /// Some points of one body.
 #[derive(Clone, Copy)]
-pub struct Sample<'a> {
+pub struct PointStates<'a> {
     pub positions: &'a [Vec3],
     pub velocities: &'a [Vec3],
     pub masses: &'a [f64],
@@ -29,20 +29,20 @@ pub fn state<'a>([position, velocity]: &'a [[Vec<f64>; 3]; 2]) -> State<'a> {
 }
 
 #[derive(Default)]
-pub struct Evaluator {
+pub struct FormulaEvaluator {
     registers: Registers,
     /// How many results have been replaced by 0.
     pub not_finite: u64,
 }
 
-impl Evaluator {
+impl FormulaEvaluator {
     /// For each point, the sum of the tape's results, each along its axis in `axes`, if it has one.
     pub fn sum(
         &mut self,
         tape: &Tape,
         axes: &[Option<usize>],
         moment: Moment,
-        sample: Sample,
+        sample: PointStates,
     ) -> Vec<Vec3> {
         let number = sample.positions.len();
         let shared = tape.at(&Moment { number, ..moment });
@@ -76,7 +76,7 @@ impl Evaluator {
         field: &ForceField,
         only: Option<usize>,
         moment: Moment,
-        sample: Sample,
+        sample: PointStates,
     ) -> Vec<Vec3> {
         let axis =
             |&[force, axis]: &[usize; 2]| only.is_none_or(|only| only == force).then_some(axis);
@@ -91,13 +91,17 @@ impl Evaluator {
 
 /// An evaluator, and how often each body's formulas were not finite.
 #[derive(Default)]
-pub(super) struct FormulaCounts {
-    evaluator: Evaluator,
+pub(super) struct CountingEvaluator {
+    evaluator: FormulaEvaluator,
     not_finite: BTreeMap<MatterId, u64>,
 }
 
-impl FormulaCounts {
-    pub fn counting<T>(&mut self, owner: MatterId, work: impl FnOnce(&mut Evaluator) -> T) -> T {
+impl CountingEvaluator {
+    pub fn counting<T>(
+        &mut self,
+        owner: MatterId,
+        work: impl FnOnce(&mut FormulaEvaluator) -> T,
+    ) -> T {
         self.evaluator.not_finite = 0;
         let result = work(&mut self.evaluator);
         *self.not_finite.entry(owner).or_default() += self.evaluator.not_finite;

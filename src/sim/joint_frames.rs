@@ -1,17 +1,17 @@
 //! Where a joint's two frames stand, and what they may not do there.
 
-use super::state::{State, Wrench, exp, log};
+use super::state::{RigidState, Wrench, exp, log};
 use crate::math::{Pose, Vec3, perpendicular};
 use crate::model::{Joint, Link};
 
 /// A limit this near, in radians or metres, is reached.
-const REACHED: f64 = 1e-3;
+const LIMIT_TOLERANCE: f64 = 1e-3;
 
 /// A joint's two frames in the world, and the states of the bodies that carry them.
 #[derive(Clone, Copy)]
 pub(super) struct JointFrames {
     pub frames: [Pose; 2],
-    pub states: [State; 2],
+    pub states: [RigidState; 2],
 }
 
 /// An angle of a joint that turns about more than one axis, with its range.
@@ -24,7 +24,7 @@ pub(super) struct AngleLimit {
 
 /// A wrench at the second frame that the joint can put on its second body, and the least and the
 /// greatest multiple of it.
-pub(super) struct Restraint {
+pub(super) struct JointConstraint {
     pub wrench: Wrench,
     pub bounds: [f64; 2],
 }
@@ -91,32 +91,40 @@ impl JointFrames {
 
     /// The limits on the angles of a joint that stands at `position`.
     pub fn angle_limits(&self, joint: &Joint, position: &[f64; 6]) -> Vec<AngleLimit> {
-        let [own, other] = self.frames.map(|frame| frame.rotation * Vec3::x());
+        let [x_axis, other] = self.frames.map(|frame| frame.rotation * Vec3::x());
         let limit = |axis: usize| {
             let range = joint.dofs[axis].range.filter(|ends| ends.iter().any(|e| e.is_finite()));
             let (gradient, angle, range) = match (axis, joint.cone()) {
-                (3, _) => ((own + other) / (1.0 + own.dot(&other)).max(1e-3), position[3], range?),
+                (3, _) => {
+                    ((x_axis + other) / (1.0 + x_axis.dot(&other)).max(1e-3), position[3], range?)
+                }
                 (4, Some(most)) => {
-                    let across = own.cross(&other).try_normalize(1e-12);
+                    let across = x_axis.cross(&other).try_normalize(1e-12);
                     let angle = libm::hypot(position[4], position[5]);
-                    (across.unwrap_or(perpendicular(&own)), angle, [f64::NEG_INFINITY, most])
+                    (across.unwrap_or(perpendicular(&x_axis)), angle, [f64::NEG_INFINITY, most])
                 }
                 (_, Some(_)) => return None,
                 _ => (self.axis(axis), position[axis], range?),
             };
             let is_hinge = axis == 3 && !joint.swings();
-            Some(AngleLimit { gradient: if is_hinge { own } else { gradient }, angle, range })
+            Some(AngleLimit { gradient: if is_hinge { x_axis } else { gradient }, angle, range })
         };
         (3..6).filter_map(limit).collect()
     }
 
     /// How it resists a blow. Springs and soft motors give way, and a motor that follows its target
     /// closely holds up to its strength over a step of `seconds`.
-    pub fn restraints(&self, joint: &Joint, position: &[f64; 6], seconds: f64) -> Vec<Restraint> {
+    pub fn constraints(
+        &self,
+        joint: &Joint,
+        position: &[f64; 6],
+        seconds: f64,
+    ) -> Vec<JointConstraint> {
         let stop = |wrench: Wrench, value: f64, [low, high]: [f64; 2]| {
             let side = |is_reached: bool| if is_reached { f64::INFINITY } else { 0.0 };
-            let bounds = [-side(value >= high - REACHED), side(value <= low + REACHED)];
-            (bounds != [0.0; 2]).then_some(Restraint { wrench, bounds })
+            let bounds =
+                [-side(value >= high - LIMIT_TOLERANCE), side(value <= low + LIMIT_TOLERANCE)];
+            (bounds != [0.0; 2]).then_some(JointConstraint { wrench, bounds })
         };
         if let Some(link) = joint.link {
             let (Link::Distance(range), (line, length)) = (link, self.line()) else {
@@ -136,11 +144,13 @@ impl JointFrames {
             }
             let motor = dof.motor.as_ref().filter(|motor| motor.is_rigid(seconds));
             let most = motor.map(|motor| motor.max_force * seconds);
-            others.extend(most.map(|most| Restraint { wrench, bounds: [-most, most] }));
+            others.extend(most.map(|most| JointConstraint { wrench, bounds: [-most, most] }));
         }
         let angles = self.angle_limits(joint, position).into_iter();
         others.extend(
-            angles.filter_map(|own| stop(Wrench::of_torque(own.gradient), own.angle, own.range)),
+            angles.filter_map(|limit| {
+                stop(Wrench::of_torque(limit.gradient), limit.angle, limit.range)
+            }),
         );
         locked.append(&mut others);
         locked

@@ -6,7 +6,7 @@ use crate::model::MatterId;
 use crate::model::SoftBody;
 
 /// A soft body as it is now, all its pieces together.
-pub struct SoftReading {
+pub struct SoftBodySummary {
     pub particles: usize,
     pub center: Vec3,
     pub volume: f64,
@@ -26,10 +26,10 @@ impl Simulation<'_> {
         self.engine.soft_body(at).body()
     }
 
-    pub fn soft_reading(&self, at: usize) -> SoftReading {
+    pub fn soft_reading(&self, at: usize) -> SoftBodySummary {
         let soft = self.engine.soft_body(at);
         let [volume, rest_volume] = soft.volumes();
-        SoftReading { particles: soft.count(), center: soft.center()[0], volume, rest_volume }
+        SoftBodySummary { particles: soft.count(), center: soft.center()[0], volume, rest_volume }
     }
 
     /// `None` if there is no such particle.
@@ -50,13 +50,13 @@ impl Simulation<'_> {
 
     /// Builds it anew. `None` if its cells are too small for the units that the engine runs in.
     pub fn replace_soft_body(&mut self, at: usize, body: SoftBody) -> Option<()> {
-        threads::admit(&body, &mut self.engine.pool);
+        threads::fit_pool_to(&body, &mut self.engine.pool);
         self.engine.replace_soft_body(at, body, self.time())
     }
 
     /// Gives it the material, limit, pins and forces of `body`, and leaves its state alone.
     pub fn retune_soft_body(&mut self, at: usize, body: SoftBody) {
-        threads::admit(&body, &mut self.engine.pool);
+        threads::fit_pool_to(&body, &mut self.engine.pool);
         self.engine.retune_soft_body(at, body, self.time());
     }
 }

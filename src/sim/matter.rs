@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use super::Stopped;
+use super::SimulationError;
 use super::engine::Engine;
 use crate::diag::Findings;
 use crate::recording::Recording;
@@ -24,7 +24,7 @@ pub(super) trait Matter {
     fn prepare(&mut self, engine: &mut Engine, step: &Step);
 
     /// After the engine's step: does what that leaves undone, and hands it the impulses.
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), Stopped>;
+    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError>;
 
     /// Adds a frame, once `steps` steps are taken.
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()>;

@@ -33,33 +33,33 @@ use engine::Engine;
 use events::Triggers;
 use matter::{Matter, Step};
 use particles::{Particles, STEPS_AT_ONCE};
-use rest::Rest;
+use rest::RestDetector;
 use rigid::RigidBodies;
 use soft::SoftBodies;
 
 /// Why a variant stopped.
-pub type Stopped = Box<Diagnostic>;
+pub type SimulationError = Box<Diagnostic>;
 
 pub struct Simulation<'a> {
     pool: ThreadPool,
     engine: Engine<'a>,
-    matter: AllMatter<'a>,
+    matter: MatterSolvers<'a>,
     triggers: Triggers<'a>,
     contacts: ContactLog,
-    rest: Rest,
+    rest: RestDetector,
     /// The bodies that have yet to appear, each with its step, the next one last.
     spawns: Vec<(u64, MatterId)>,
     /// How many steps have been taken.
     steps: u64,
 }
 
-struct AllMatter<'a> {
+struct MatterSolvers<'a> {
     rigid: RigidBodies<'a>,
     soft: SoftBodies,
     particles: Particles<'a>,
 }
 
-impl AllMatter<'_> {
+impl MatterSolvers<'_> {
     /// Particles come last, since they are swept against where the others have gone.
     fn each(&mut self) -> [&mut dyn Matter; 3] {
         [&mut self.rigid, &mut self.soft, &mut self.particles]
@@ -68,20 +68,20 @@ impl AllMatter<'_> {
 
 impl<'a> Simulation<'a> {
     /// It stands at the start of any warm-up, having settled.
-    pub fn new(model: &'a Model) -> Result<Simulation<'a>, Stopped> {
+    pub fn new(model: &'a Model) -> Result<Simulation<'a>, SimulationError> {
         let [pool, engine_pool] = threads::pools(model)?;
         pool.clone().run(|| {
             let engine = Engine::new(model, engine_pool);
-            let matter = AllMatter {
+            let matter = MatterSolvers {
                 rigid: RigidBodies::new(&engine),
                 soft: SoftBodies::new(model),
                 particles: Particles::new(model),
             };
-            let spawns = MatterId::bodies(model).filter_map(|own| Some((own.spawn(model)?, own)));
+            let spawns = MatterId::bodies(model).filter_map(|id| Some((id.spawn(model)?, id)));
             let mut spawns: Vec<_> = spawns.collect();
             spawns.sort_unstable_by(|a, b| b.cmp(a));
             let (triggers, contacts, rest) =
-                (Triggers::new(model), ContactLog::default(), Rest::default());
+                (Triggers::new(model), ContactLog::default(), RestDetector::default());
             let mut simulation =
                 Simulation { pool, engine, matter, triggers, contacts, rest, spawns, steps: 0 };
             simulation.settle()?;
@@ -95,7 +95,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Takes some steps, which must not pass the end of a frame.
-    pub fn advance(&mut self, count: u64) -> Result<(), Stopped> {
+    pub fn advance(&mut self, count: u64) -> Result<(), SimulationError> {
         let end = self.steps + count;
         self.pool.clone().run(|| {
             while self.steps < end {
@@ -111,11 +111,11 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn step(&mut self, step: &Step) -> Result<(), Stopped> {
+    fn step(&mut self, step: &Step) -> Result<(), SimulationError> {
         let Simulation { engine, matter, contacts, .. } = self;
-        matter.each().into_iter().for_each(|own| own.prepare(engine, step));
+        matter.each().into_iter().for_each(|solver| solver.prepare(engine, step));
         engine.step(&step.span, step.index.is_none())?;
-        matter.each().into_iter().try_for_each(|own| own.advance(engine, step))?;
+        matter.each().into_iter().try_for_each(|solver| solver.advance(engine, step))?;
         contacts.note(engine, matter.rigid.impacts(), &step.span);
         Ok(())
     }
@@ -127,7 +127,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Each step of it is the one just before the first.
-    fn settle(&mut self) -> Result<(), Stopped> {
+    fn settle(&mut self) -> Result<(), SimulationError> {
         let clock = self.engine.model.clock;
         let span: Range<f64> = self.time() - self.engine.seconds()..self.time();
         for _ in 0..clock.settling {
@@ -137,8 +137,9 @@ impl<'a> Simulation<'a> {
                 break;
             }
         }
-        self.rest =
-            Rest::after_settling((clock.settling > 0).then(|| self.rest.is_at_rest(&clock)));
+        self.rest = RestDetector::after_settling(
+            (clock.settling > 0).then(|| self.rest.is_at_rest(&clock)),
+        );
         Ok(())
     }
 
@@ -148,7 +149,7 @@ impl<'a> Simulation<'a> {
             match owner {
                 MatterId::Body(at) => {
                     self.engine.spawn_body(at, time);
-                    self.matter.rigid.welcome(at);
+                    self.matter.rigid.on_spawn(at);
                 }
                 MatterId::SoftBody(at) => self.engine.spawn_soft_body(at, time),
                 MatterId::Particles(_) => {}
@@ -159,8 +160,8 @@ impl<'a> Simulation<'a> {
     /// Carries out what has fired by now. Particles remove themselves.
     fn act_on_events(&mut self) {
         let (model, time) = (self.engine.model, self.time());
-        let mut fired = self.triggers.watch(self.steps, &self.engine);
-        self.matter.particles.hand_over(&mut fired);
+        let mut fired = self.triggers.poll(self.steps, &self.engine);
+        self.matter.particles.drain_events(&mut fired);
         fired.sort_unstable();
         for triggered in &fired {
             let event = triggered.event(model);
@@ -178,6 +179,6 @@ impl<'a> Simulation<'a> {
 }
 
 /// The failure of a variant in which something left the range of physics.
-fn blew_up(name: &str, span: Span, time: f64, hint: &str) -> Stopped {
+fn blew_up(name: &str, span: Span, time: f64, hint: &str) -> SimulationError {
     Diagnostic::error(span, format!("`{name}` blew up at {time:.3} s")).hint(hint).into()
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::rest::{REST_SECONDS, rest_speed};
-use super::{Simulation, Stopped, fallen};
+use super::{Simulation, SimulationError, fallen};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::model::Model;
 use crate::recording::Recording;
@@ -16,7 +16,7 @@ pub fn simulate(
     stop: &AtomicBool,
     progress: &(dyn Fn(f64) + Sync),
     findings: &mut Findings,
-) -> Result<Recording, Stopped> {
+) -> Result<Recording, SimulationError> {
     let simulation = Simulation::new(model)?;
     let (pool, recording) = (simulation.pool.clone(), Recording::new(model));
     pool.run(|| Recorder { simulation, recording }.run(stop, progress, findings))
@@ -33,7 +33,7 @@ impl Recorder<'_> {
         stop: &AtomicBool,
         progress: &dyn Fn(f64),
         findings: &mut Findings,
-    ) -> Result<Recording, Stopped> {
+    ) -> Result<Recording, SimulationError> {
         let Model { clock, ends_at_rest, .. } = *self.simulation.engine.model;
         for frame in 0..clock.warmup + clock.frames {
             if stop.load(Ordering::Relaxed) {
@@ -70,7 +70,7 @@ impl Recorder<'_> {
         matter
             .each()
             .into_iter()
-            .try_for_each(|own| own.record(engine, *steps, &mut self.recording))?;
+            .try_for_each(|solver| solver.record(engine, *steps, &mut self.recording))?;
         self.recording.frames += 1;
         Ok(())
     }
@@ -85,7 +85,7 @@ impl Recorder<'_> {
         matter
             .each()
             .into_iter()
-            .try_for_each(|own| own.finish(&engine, &mut recording, findings))?;
+            .try_for_each(|solver| solver.finish(&engine, &mut recording, findings))?;
         (recording.triggered_events, recording.contact_events) = (triggers.fired, contacts.list);
         recording.contact_events.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
         recording.triggered_events.sort_unstable();
@@ -93,7 +93,7 @@ impl Recorder<'_> {
     }
 }
 
-pub fn no_room(error: io::Error) -> Stopped {
+pub fn no_room(error: io::Error) -> SimulationError {
     let text = format!("there is no room for the recorded frames: {error}");
     Diagnostic::error(Span::Nowhere, text)
         .hint("free some memory, or set `TMPDIR` to a folder with room for those of many particles")

@@ -1,6 +1,6 @@
 //! Whether all is at rest.
 
-use super::engine::{Engine, size_share};
+use super::engine::{Engine, speed_scale};
 use crate::model::{Clock, Model};
 
 /// In m/s, for a body of ordinary size and weight.
@@ -9,7 +9,7 @@ const REST_SPEED: f64 = 0.01;
 pub(super) const REST_SECONDS: f64 = 0.25;
 
 #[derive(Default)]
-pub(super) struct Rest {
+pub(super) struct RestDetector {
     /// For how many steps nothing has moved.
     still_steps: u64,
     has_moved: bool,
@@ -20,12 +20,12 @@ pub(super) struct Rest {
 /// Nothing so thick that is at rest is faster, in m/s. What falls passes it in a tenth of the time.
 pub(super) fn rest_speed(thickness: f64, model: &Model) -> f64 {
     let weight = Some(model.gravity.norm()).filter(|weight| *weight > 0.0).unwrap_or(f64::MAX);
-    (REST_SPEED * size_share(thickness)).min(0.1 * REST_SECONDS * weight)
+    (REST_SPEED * speed_scale(thickness)).min(0.1 * REST_SECONDS * weight)
 }
 
-impl Rest {
-    pub fn after_settling(settled: Option<bool>) -> Rest {
-        Rest { settled, ..Rest::default() }
+impl RestDetector {
+    pub fn after_settling(settled: Option<bool>) -> RestDetector {
+        RestDetector { settled, ..RestDetector::default() }
     }
 
     /// Looks at the rigid and soft bodies, once a step.
@@ -33,8 +33,10 @@ impl Rest {
         let limit = |thickness: f64| rest_speed(thickness, engine.model);
         let moves = engine
             .dynamic_bodies()
-            .any(|(_, own)| own.state.top_speed(own.reach) > limit(own.thickness))
-            || engine.soft_bodies().any(|(_, own)| own.is_faster_than(limit(own.longest_side())));
+            .any(|(_, body)| body.state.top_speed(body.reach) > limit(body.thickness))
+            || engine
+                .soft_bodies()
+                .any(|(_, soft)| soft.is_faster_than(limit(soft.longest_side())));
         self.still_steps = if moves { 0 } else { self.still_steps + 1 };
         self.has_moved |= moves;
     }

@@ -6,7 +6,7 @@ use crate::math::{Mat3, Pose, Rotation, Vec3, place, pose, rotation_of};
 use crate::model::Body;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct State {
+pub(super) struct RigidState {
     /// The centre of mass.
     pub center: Vec3,
     pub rotation: Rotation,
@@ -14,12 +14,12 @@ pub(super) struct State {
     pub angular_velocity: Vec3,
 }
 
-impl State {
-    pub fn at_rest(body: &Body, pose: &Pose) -> State {
-        State {
+impl RigidState {
+    pub fn at_rest(body: &Body, pose: &Pose) -> RigidState {
+        RigidState {
             center: place(pose, body.inertia.center),
             rotation: pose.rotation,
-            ..State::default()
+            ..RigidState::default()
         }
     }
 
@@ -155,21 +155,21 @@ impl MassProperties {
     }
 
     /// The linear and the angular momentum, about the centre of mass.
-    pub fn momentum(&self, state: &State) -> Wrench {
+    pub fn momentum(&self, state: &RigidState) -> Wrench {
         let angular = self.angular_momentum(&state.rotation, state.angular_velocity);
         Wrench { linear: state.velocity * self.mass, angular }
     }
 
-    pub fn kinetic_energy(&self, state: &State) -> f64 {
+    pub fn kinetic_energy(&self, state: &RigidState) -> f64 {
         let Wrench { linear, angular } = self.momentum(state);
         (linear.dot(&state.velocity) + angular.dot(&state.angular_velocity)) / 2.0
     }
 
     /// The state after an impulse about the centre of mass that came `since` seconds ago.
-    pub fn after_impulse(&self, state: &State, impulse: Wrench, since: f64) -> State {
+    pub fn after_impulse(&self, state: &RigidState, impulse: Wrench, since: f64) -> RigidState {
         let (push, twist) =
             (impulse.linear * self.inverse_mass, self.spin(&state.rotation, impulse.angular));
-        State {
+        RigidState {
             center: state.center + push * since,
             rotation: exp(twist * since) * state.rotation,
             velocity: state.velocity + push,

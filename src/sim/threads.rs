@@ -3,8 +3,8 @@
 //! The engine hands work to every thread of the pool that it is called in, and waits for them all.
 //! So each simulation has a pool of its own, no larger than it can keep busy.
 
-use super::Stopped;
-use super::engine::is_limited_sheet;
+use super::SimulationError;
+use super::engine::is_strain_limited_sheet;
 use super::particles::PARTICLES_PER_TASK;
 use crate::diag::{Diagnostic, Span};
 use crate::model::{Model, SoftBody};
@@ -21,20 +21,20 @@ const MOST_FOR_THE_ENGINE: usize = 8;
 
 /// One for the simulation as a whole, and one for the engine's step. They are the same, unless
 /// particles can use more threads than the engine can.
-pub(super) fn pools(model: &Model) -> Result<[ThreadPool; 2], Stopped> {
+pub(super) fn pools(model: &Model) -> Result<[ThreadPool; 2], SimulationError> {
     let available = threads::available();
     let for_engine = engine_threads(model).min(available);
     let tasks = model.particles.iter().map(|system| system.number() / PARTICLES_PER_TASK);
     let for_all = tasks.max().unwrap_or(0).clamp(for_engine, available);
-    let all = ThreadPool::here_or_of(for_all).map_err(no_threads)?;
-    let own = (for_engine < for_all).then(|| ThreadPool::of(for_engine).map_err(no_threads));
-    Ok([all.clone(), own.unwrap_or(Ok(all))?])
+    let all = ThreadPool::current_or_new(for_all).map_err(no_threads)?;
+    let separate = (for_engine < for_all).then(|| ThreadPool::of(for_engine).map_err(no_threads));
+    Ok([all.clone(), separate.unwrap_or(Ok(all))?])
 }
 
 /// Fits the engine's pool to a soft body that joins while the simulation runs.
-pub(super) fn admit(body: &SoftBody, pool: &mut ThreadPool) {
+pub(super) fn fit_pool_to(body: &SoftBody, pool: &mut ThreadPool) {
     if needs_one_thread(body) {
-        *pool = ThreadPool::of(1).unwrap_or(ThreadPool::ANY_ONE);
+        *pool = ThreadPool::of(1).unwrap_or(ThreadPool::SINGLE_THREAD);
     }
 }
 
@@ -45,7 +45,7 @@ fn engine_threads(model: &Model) -> usize {
     let bodies = model.bodies.iter().filter(|body| body.is_dynamic()).count();
     let work = |soft: &SoftBody| {
         soft.layout.lattice.surface.positions.len()
-            / if is_limited_sheet(soft) { LIMITED_SHEET_SHARE } else { 1 }
+            / if is_strain_limited_sheet(soft) { LIMITED_SHEET_SHARE } else { 1 }
     };
     let particles: usize = model.soft_bodies.iter().map(work).sum();
     (bodies / BODIES_PER_THREAD + particles / SOFT_PARTICLES_PER_THREAD)
@@ -57,7 +57,7 @@ fn needs_one_thread(body: &SoftBody) -> bool {
     body.properties.solver == Solver::Fem
 }
 
-fn no_threads(error: std::io::Error) -> Stopped {
+fn no_threads(error: std::io::Error) -> SimulationError {
     Diagnostic::error(Span::Nowhere, format!("cannot start a thread: {error}"))
         .hint("lower `--jobs`, or free some memory")
         .into()

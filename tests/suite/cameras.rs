@@ -192,7 +192,7 @@ camera: {{type: camera, {LENS}, look_at: [0, 1, 1.6], transform_operators: [tran
         .text("kitti/0000.txt")
         .split_whitespace()
         .skip(1)
-        .map(|own| own.parse().unwrap())
+        .map(|field| field.parse().unwrap())
         .collect();
     let yaw = -30f64.to_radians();
     let expected = [yaw - 3f64.atan2(20.0), 1.5, 2.0, 4.0, 3.0, 1.6, 20.0, yaw];

@@ -70,15 +70,15 @@ fn soft_bodies_touch_the_floor_and_each_other() {
         jelly("upper", 0.78)
     ));
     for (names, mass, height) in [(["floor", "lower"], 2.0, 0.0), (["lower", "upper"], 1.0, 0.45)] {
-        let own: Vec<_> = rows.iter().filter(|row| row.names == names).collect();
-        assert!((1..8).contains(&own.len()), "{names:?}: {}", own.len());
-        assert_within(own.iter().map(|row| row.impulse).sum(), mass * 9.81 * 3.0, 0.1);
-        assert_near(own[0].normal, [0.0, 0.0, 1.0], 0.2);
+        let pair_rows: Vec<_> = rows.iter().filter(|row| row.names == names).collect();
+        assert!((1..8).contains(&pair_rows.len()), "{names:?}: {}", pair_rows.len());
+        assert_within(pair_rows.iter().map(|row| row.impulse).sum(), mass * 9.81 * 3.0, 0.1);
+        assert_near(pair_rows[0].normal, [0.0, 0.0, 1.0], 0.2);
         assert!(
-            (own[0].point.z - height).abs() < 0.1
-                && (own[0].point.xy() - nalgebra::vector![1.0, 2.0]).amax() < 0.25,
+            (pair_rows[0].point.z - height).abs() < 0.1
+                && (pair_rows[0].point.xy() - nalgebra::vector![1.0, 2.0]).amax() < 0.25,
             "{}",
-            own[0].point
+            pair_rows[0].point
         );
     }
 }

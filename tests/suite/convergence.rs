@@ -30,7 +30,7 @@ fn every_kind_of_matter_in_free_fall_agrees_to_the_end() {
         dust: {type: particles, number: 3, position: [-5, i, 0]}";
     let found = compare(&format!("{FALLING}{others}"), None);
     let bodies: Vec<_> =
-        found.bodies.iter().map(|own| (&*own.name, own.kind, own.agrees_until)).collect();
+        found.bodies.iter().map(|body| (&*body.name, body.kind, body.agrees_until)).collect();
     let end = Some(0.5);
     assert_eq!(
         bodies,
@@ -79,16 +79,17 @@ fn the_second_run_is_finer_in_every_respect_whatever_is_written() {
     for accuracy in ["draft", "standard", "exact"] {
         for more in ["", "fps: 1000", "steps_per_second: 2400", written] {
             let text = format!("{}accuracy: {accuracy}\n{more}", FALLING.replace("0.5", "0"));
-            let [own, finer] = compare(&text, None).solvers;
+            let [baseline, finer] = compare(&text, None).solvers;
             assert_eq!(
                 finer.accuracy.to_string(),
                 if accuracy == "draft" { "standard" } else { "exact" }
             );
-            assert!(finer.steps_per_second >= 2.0 * own.steps_per_second, "{text}");
-            assert!(finer.contact_frequency >= 2.0 * own.contact_frequency, "{text}");
-            assert!(finer.contact_margin <= own.contact_margin / 2.0, "{text}");
+            assert!(finer.steps_per_second >= 2.0 * baseline.steps_per_second, "{text}");
+            assert!(finer.contact_frequency >= 2.0 * baseline.contact_frequency, "{text}");
+            assert!(finer.contact_margin <= baseline.contact_margin / 2.0, "{text}");
             assert!(
-                finer.substeps >= own.substeps && finer.impact_iterations >= own.impact_iterations
+                finer.substeps >= baseline.substeps
+                    && finer.impact_iterations >= baseline.impact_iterations
             );
         }
     }
@@ -110,7 +111,7 @@ fn both_runs_have_the_draws_and_placements_that_require_kept() {
     assert!((0..10).any(|index| load(text).simulate(index).unwrap().tries() > 1));
     let found = converge(text, Variants::OfScene, Some(1e-4));
     assert!(found.agrees, "{found:?}");
-    assert!(found.variants.iter().map(|own| own.variant).eq(0..10));
+    assert!(found.variants.iter().map(|comparison| comparison.variant).eq(0..10));
     assert_eq!(converge(text, Variants::First(12), None).variants.len(), 12);
 }
 

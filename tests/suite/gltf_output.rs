@@ -334,8 +334,13 @@ fn a_body_that_has_come_to_rest_gets_no_more_keys() {
     ));
     folder.succeed("bake scene.yaml -o clip.glb");
     let file = gltf::Gltf::from_slice(&folder.read("clip.glb")).unwrap();
-    let times: Vec<_> =
-        file.animations().flat_map(|own| own.samplers()).map(|own| own.input()).collect();
+    let times: Vec<_> = file
+        .animations()
+        .flat_map(|animation| animation.samplers())
+        .map(|sampler| sampler.input())
+        .collect();
     assert!(!times.is_empty());
-    assert!(times.iter().all(|own| own.count() < 60 && own.max().unwrap()[0] == 20.0));
+    assert!(
+        times.iter().all(|accessor| accessor.count() < 60 && accessor.max().unwrap()[0] == 20.0)
+    );
 }

@@ -20,7 +20,7 @@ fn said(text: &str) -> Vec<(Severity, String)> {
 fn assert_says(text: &str, severity: Severity, part: &str) {
     let said = said(text);
     assert!(
-        matches!(&said[..], [(own, text)] if *own == severity && text.contains(part)),
+        matches!(&said[..], [(found, text)] if *found == severity && text.contains(part)),
         "{said:?}"
     );
 }
@@ -60,7 +60,7 @@ fn a_mention_of_the_top_level_leaves_the_key_of_a_mutable_alone() {
     let said = said(text);
     assert!(said[0].1.contains("`rolling_friction` has no effect, since this is not a rigid body"));
     assert_eq!(
-        said.iter().map(|own| own.0).collect::<Vec<_>>(),
+        said.iter().map(|message| message.0).collect::<Vec<_>>(),
         [Severity::Warning, Severity::Note]
     );
 }
@@ -94,13 +94,17 @@ fn a_mentioned_language_version_states_nothing() {
     let text = format!(
         "{BALL}language_version: 2\naccuracy: 0.5\ngravity: $[/language_version] * $[/accuracy]"
     );
-    assert_eq!(said(&text).iter().map(|own| own.0).collect::<Vec<_>>(), [Severity::Note; 2]);
+    assert_eq!(
+        said(&text).iter().map(|message| message.0).collect::<Vec<_>>(),
+        [Severity::Note; 2]
+    );
 }
 
 #[test]
 fn a_mutable_or_a_draw_may_bear_a_new_settings_name() {
     for key in SETTINGS {
-        for version in ["", "language_version: 2\n"].into_iter().filter(|own| !own.starts_with(key))
+        for version in
+            ["", "language_version: 2\n"].into_iter().filter(|line| !line.starts_with(key))
         {
             let text =
                 format!("{version}simulation_time: 0\n{key}: {{type: geometry, subtype: cube}}");

@@ -80,7 +80,7 @@ fn past_each_limit_is_a_short_error_with_its_place() {
         let folder = Folder::with_scene(&scene);
         for (name, bytes) in [("huge.stl", 3 << 30), ("large.stl", 900 << 20)]
             .into_iter()
-            .filter(|own| scene.contains(own.0))
+            .filter(|file| scene.contains(file.0))
         {
             std::fs::File::create(folder.path(name)).unwrap().set_len(bytes).unwrap();
         }

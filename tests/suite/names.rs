@@ -59,7 +59,7 @@ fn bodies_keep_their_names_in_every_format() {
     for name in NAMES {
         assert!(file.nodes().any(|node| node.name() == Some(name)), "{name}");
         assert!(
-            listed.iter().any(|own| own == name) && camera["instances"][name].is_u64(),
+            listed.iter().any(|entry| entry == name) && camera["instances"][name].is_u64(),
             "{name}"
         );
     }

@@ -155,18 +155,18 @@ fn particles_push_rigid_and_soft_bodies_and_momentum_is_kept() {
     let keys = "number: 100, mass: 0.02, position: [-1 - random(), 0.4 * random() - 0.2, 0.4 * random() - 0.2], velocity: [5, 0, 0]";
     let hit =
         |body: &str| particles(&format!("simulation_time: 1\ngravity: 0\nbody: {body}"), keys);
-    let own =
+    let of_particles =
         |states: &States| 0.02 * states.points("particles/p/velocity", 30).iter().sum::<Vec3>().x;
 
     let rigid = hit("{type: geometry, subtype: cube, physics: rigidbody, mass: 8}");
     // Each particle in turn sticks, and closes 1 / 401 of the gap in speed.
     assert_within(rigid.velocity("body").x, 5.0 * (1.0 - (400.0f64 / 401.0).powi(100)), 0.005);
-    assert_within(8.0 * rigid.velocity("body").x + own(&rigid), 10.0, 1e-4);
+    assert_within(8.0 * rigid.velocity("body").x + of_particles(&rigid), 10.0, 1e-4);
 
     let soft = hit("{type: softbody, mass: 8, cell_model: neo_hookean}");
     let speed = soft.points("soft/body/velocity", 30).iter().sum::<Vec3>().x / 125.0;
     assert!(speed > 0.9);
-    assert_within(8.0 * speed + own(&soft), 10.0, 1e-3);
+    assert_within(8.0 * speed + of_particles(&soft), 10.0, 1e-3);
 }
 
 #[test]
@@ -289,7 +289,7 @@ fn a_swarm_that_runs_ahead_gives_what_one_in_step_does() {
             let [ahead, in_step] = ["", IN_STEP]
                 .map(|more| particles(&format!("{clock}\n{more}"), &format!("{start}, {law}")));
             for key in ["particles/p/position", "particles/p/velocity"] {
-                let [ahead, in_step] = [&ahead, &in_step].map(|own| own.numbers(key).iter());
+                let [ahead, in_step] = [&ahead, &in_step].map(|states| states.numbers(key).iter());
                 assert!(ahead.map(|x| x.to_bits()).eq(in_step.map(|x| x.to_bits())), "{law}");
             }
         }

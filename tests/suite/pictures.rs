@@ -167,11 +167,11 @@ fn a_sheet_has_a_tile_for_each_frame_or_variant_and_draws_the_overlays() {
     assert!(matches!(sheet("40x30"), (172, 98, _)));
     assert!(matches!(sheet("40x30 --variants 5 --columns 5"), (216, 30, _)));
     let count = |options: &str, test: fn(&[u8]) -> bool| {
-        sheet(&format!("200 --frames 8{options}")).2.chunks(3).filter(|own| test(own)).count()
+        sheet(&format!("200 --frames 8{options}")).2.chunks(3).filter(|pixel| test(pixel)).count()
     };
-    let is_pink: fn(&[u8]) -> bool = |own| own[0] > own[1].saturating_add(50);
+    let is_pink: fn(&[u8]) -> bool = |pixel| pixel[0] > pixel[1].saturating_add(50);
     assert!(count(" --set overlays/trails=true", is_pink) > count("", is_pink) + 20);
-    let is_yellow: fn(&[u8]) -> bool = |own| own[0].min(own[1]) / 2 > own[2];
+    let is_yellow: fn(&[u8]) -> bool = |pixel| pixel[0].min(pixel[1]) / 2 > pixel[2];
     let pushed = " --set ball/mass=1 --set ball/forces=[{vec:\t[0,0,-5]}]";
     assert_eq!(count(pushed, is_yellow), 0);
     assert!(count(&format!("{pushed} --set overlays/forces=resultant"), is_yellow) > 10);

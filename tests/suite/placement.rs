@@ -12,8 +12,10 @@ fn separation(states: &States, names: [&String; 2], half: Vec3) -> f64 {
         axes[0].iter().flat_map(|a| axes[1].iter().filter_map(|b| a.cross(b).try_normalize(1e-6)));
     let apart = states.position_at(names[0], 0) - states.position_at(names[1], 0);
     let gap = |along: Vec3| {
-        let reach: f64 =
-            axes.iter().flat_map(|own| (0..3).map(|at| half[at] * own[at].dot(&along).abs())).sum();
+        let reach: f64 = axes
+            .iter()
+            .flat_map(|frame| (0..3).map(|at| half[at] * frame[at].dot(&along).abs()))
+            .sum();
         apart.dot(&along).abs() - reach
     };
     axes.as_flattened().iter().copied().chain(crossed).map(gap).fold(f64::MIN, f64::max)
@@ -152,9 +154,9 @@ fn a_crowd_keeps_its_gap_also_far_from_the_origin() {
             x + 8
         ));
         let centers = &states.points("rigid/position", 0)[1..];
-        for (at, own) in centers.iter().enumerate() {
-            assert!(centers[..at].iter().all(|other| (own - other).norm() >= 0.25));
-            assert!(rests.is_empty() || (own.z - 0.1).abs() < 1e-3);
+        for (at, center) in centers.iter().enumerate() {
+            assert!(centers[..at].iter().all(|other| (center - other).norm() >= 0.25));
+            assert!(rests.is_empty() || (center.z - 0.1).abs() < 1e-3);
         }
     }
 }

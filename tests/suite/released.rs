@@ -23,7 +23,7 @@ fn column(folder: &Folder, name: &str, column: &str) -> Vec<String> {
     let reader =
         SerializedFileReader::new(std::fs::File::open(folder.path(name)).unwrap()).unwrap();
     let cell = |row: parquet::record::Row| {
-        row.get_column_iter().find(|(own, _)| *own == column).unwrap().1.to_string()
+        row.get_column_iter().find(|(name, _)| *name == column).unwrap().1.to_string()
     };
     reader.get_row_iter(None).unwrap().map(|row| cell(row.unwrap())).collect()
 }

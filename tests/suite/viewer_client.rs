@@ -140,13 +140,13 @@ impl Track {
             .as_array()
             .unwrap()
             .iter()
-            .map(|own| own["name"].as_str().unwrap())
+            .map(|force| force["name"].as_str().unwrap())
             .collect()
     }
 
     #[track_caller]
     pub fn force(&self, name: &str, frame: usize) -> Vec3 {
-        let at = self.names().iter().position(|own| *own == name);
+        let at = self.names().iter().position(|known| *known == name);
         let force = &self.header["forces"][at.unwrap_or_else(|| panic!("{:?}", self.names()))];
         self.columns[force["vectors"].as_u64().unwrap() as usize][frame]
     }

@@ -5,11 +5,11 @@
 
 use super::function::{Binary, Unary};
 use super::graph::{Input, Operation, Term};
-use super::tape::{Shared, Slot};
+use super::tape::{Slot, Uniforms};
 use super::{Column, Results, Tape, TapeBuilder, Variable};
 
 #[derive(Clone, Copy)]
-struct Terms {
+struct ProductForm {
     varying: [Option<Term>; 2],
     scale: Term,
     offset: Term,
@@ -27,7 +27,7 @@ struct Axis {
     has_position: bool,
     /// Results of the tape.
     others: [Option<usize>; 2],
-    /// Shared values.
+    /// Uniform values.
     scale: usize,
     offset: usize,
 }
@@ -44,7 +44,7 @@ pub struct Factors<'a> {
 }
 
 impl Factored {
-    pub fn axis<'a>(&self, axis: usize, shared: &Shared, results: Results<'a>) -> Factors<'a> {
+    pub fn axis<'a>(&self, axis: usize, shared: &Uniforms, results: Results<'a>) -> Factors<'a> {
         let Axis { has_position, others, scale, offset } = self.axes[axis];
         let others = others.map(|result| Some(results.column(result?)));
         Factors { has_position, others, scale: shared.values[scale], offset: shared.values[offset] }
@@ -64,11 +64,11 @@ impl TapeBuilder {
         let mut axes = [0, 1, 2].map(|axis| {
             let sum = axes[axis].iter().copied().reduce(|a, b| self.binary(Binary::Add, a, b));
             let sum = sum.unwrap_or_else(|| self.constant(0.0));
-            let Terms { varying, scale, offset } = self.factor(sum);
+            let ProductForm { varying, scale, offset } = self.factor(sum);
             let mut varying: Vec<Term> = varying.into_iter().flatten().collect();
-            let own =
+            let coordinate =
                 Operation::Input(Input { variable: Variable::Position(axis), is_past: false });
-            let position = varying.iter().position(|term| self.operations[term.0] == own);
+            let position = varying.iter().position(|term| self.operations[term.0] == coordinate);
             let has_position = position.map(|at| varying.remove(at)).is_some();
             let others = [0, 1].map(|at| {
                 outputs.push(*varying.get(at)?);
@@ -79,18 +79,18 @@ impl TapeBuilder {
         });
         let (tape, slots) = Tape::new(&self.operations, &outputs, &shared);
         for (axis, slots) in axes.iter_mut().zip(slots.chunks(2)) {
-            let [Slot::Shared(scale), Slot::Shared(offset)] = *slots else { return None };
+            let [Slot::Uniforms(scale), Slot::Uniforms(offset)] = *slots else { return None };
             (axis.scale, axis.offset) = (scale, offset);
         }
         Some(Factored { tape, axes })
     }
 
-    fn factor(&mut self, term: Term) -> Terms {
+    fn factor(&mut self, term: Term) -> ProductForm {
         let (zero, one) = (self.constant(0.0), self.constant(1.0));
         if !self.varies(term) {
-            return Terms { varying: [None; 2], scale: zero, offset: term };
+            return ProductForm { varying: [None; 2], scale: zero, offset: term };
         }
-        let whole = Terms { varying: [Some(term), None], scale: one, offset: zero };
+        let whole = ProductForm { varying: [Some(term), None], scale: one, offset: zero };
         let (binary, [a, b]) = match self.operations[term.0] {
             Operation::Unary(Unary::Negate, a) => (Binary::Multiply, [a, self.constant(-1.0)]),
             Operation::Binary(binary, terms) => (binary, terms),
@@ -100,24 +100,26 @@ impl TapeBuilder {
             (Binary::Multiply | Binary::Divide, true, false) => self.factor_scaled(a, binary, b),
             (Binary::Multiply, false, true) => self.factor_scaled(b, binary, a),
             (Binary::Add | Binary::Subtract, true, false) => {
-                let own = self.factor(a);
-                Terms { offset: self.binary(binary, own.offset, b), ..own }
+                let terms = self.factor(a);
+                ProductForm { offset: self.binary(binary, terms.offset, b), ..terms }
             }
             (Binary::Add | Binary::Subtract, false, true) => {
-                let own = self.factor(b);
-                let scale = self.binary(binary, zero, own.scale);
-                Terms { scale, offset: self.binary(binary, a, own.offset), ..own }
+                let terms = self.factor(b);
+                let scale = self.binary(binary, zero, terms.scale);
+                ProductForm { scale, offset: self.binary(binary, a, terms.offset), ..terms }
             }
             (Binary::Multiply | Binary::Divide, true, true) => {
                 // The axes of a central force then share one reciprocal.
                 let b = if binary == Binary::Divide { self.reciprocal(b) } else { b };
                 let [(a, by), (b, and_by)] = [a, b].map(|side| match self.factor(side) {
-                    Terms { varying: [Some(only), None], scale, offset } if offset == zero => {
+                    ProductForm { varying: [Some(only), None], scale, offset }
+                        if offset == zero =>
+                    {
                         (only, scale)
                     }
                     _ => (side, one),
                 });
-                Terms {
+                ProductForm {
                     varying: [Some(a), Some(b)],
                     scale: self.binary(Binary::Multiply, by, and_by),
                     offset: zero,
@@ -135,7 +137,8 @@ impl TapeBuilder {
         };
         let cubed = |root: Term, square: Term| {
             let as_product = Operation::Binary(Binary::Multiply, [root; 2]);
-            under_root(root).filter(|&own| own == square || self.operations[square.0] == as_product)
+            under_root(root)
+                .filter(|&radicand| radicand == square || self.operations[square.0] == as_product)
         };
         let inverse = match self.operations[term.0] {
             Operation::Binary(Binary::Multiply, [a, b]) => {
@@ -150,9 +153,10 @@ impl TapeBuilder {
         }
     }
 
-    fn factor_scaled(&mut self, term: Term, binary: Binary, by: Term) -> Terms {
-        let (own, zero) = (self.factor(term), self.constant(0.0));
-        let offset = if own.offset == zero { zero } else { self.binary(binary, own.offset, by) };
-        Terms { scale: self.binary(binary, own.scale, by), offset, ..own }
+    fn factor_scaled(&mut self, term: Term, binary: Binary, by: Term) -> ProductForm {
+        let (terms, zero) = (self.factor(term), self.constant(0.0));
+        let offset =
+            if terms.offset == zero { zero } else { self.binary(binary, terms.offset, by) };
+        ProductForm { scale: self.binary(binary, terms.scale, by), offset, ..terms }
     }
 }

@@ -36,43 +36,43 @@ macro_rules! operations {
 }
 
 /// Something done with an operation of one number: to a number, or to a block of them.
-pub trait WithUnary {
+pub trait UnaryVisitor {
     type Output;
     fn run(self, operation: impl Fn(f64) -> f64) -> Self::Output;
 }
 
-pub trait WithBinary {
+pub trait BinaryVisitor {
     type Output;
     fn run(self, operation: impl Fn(f64, f64) -> f64) -> Self::Output;
 }
 
-pub trait WithTernary {
+pub trait TernaryVisitor {
     type Output;
     fn run(self, operation: impl Fn(f64, f64, f64) -> f64) -> Self::Output;
 }
 
-impl WithUnary for f64 {
+impl UnaryVisitor for f64 {
     type Output = f64;
     fn run(self, operation: impl Fn(f64) -> f64) -> f64 {
         operation(self)
     }
 }
 
-impl WithBinary for [f64; 2] {
+impl BinaryVisitor for [f64; 2] {
     type Output = f64;
     fn run(self, operation: impl Fn(f64, f64) -> f64) -> f64 {
         operation(self[0], self[1])
     }
 }
 
-impl WithTernary for [f64; 3] {
+impl TernaryVisitor for [f64; 3] {
     type Output = f64;
     fn run(self, operation: impl Fn(f64, f64, f64) -> f64) -> f64 {
         operation(self[0], self[1], self[2])
     }
 }
 
-operations! { Unary, WithUnary,
+operations! { Unary, UnaryVisitor,
     Negate => |a| -a,
     Not => |a| flag(!holds(a)),
     InverseRoot => kernels::inverse_root,
@@ -109,7 +109,7 @@ operations! { Unary, WithUnary,
     Trunc "trunc" => f64::trunc,
 }
 
-operations! { Binary, WithBinary,
+operations! { Binary, BinaryVisitor,
     Add => |a, b| a + b,
     Subtract => |a, b| a - b,
     Multiply => |a, b| a * b,
@@ -129,7 +129,7 @@ operations! { Binary, WithBinary,
     Pow "pow" => kernels::pow,
 }
 
-operations! { Ternary, WithTernary,
+operations! { Ternary, TernaryVisitor,
     Choose => |condition, a, b| if holds(condition) { a } else { b },
     ProductPlus => |a, b, c| a * b + c,
     SumOfSquares => |a, b, c| a * a + b * b + c * c,

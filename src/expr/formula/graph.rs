@@ -20,7 +20,7 @@ pub(super) struct Input {
 
 /// How a formula is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum EvaluationMode {
     Value,
     /// `==` and `!=` have the meanings that they have in events.
     Condition,
@@ -61,7 +61,7 @@ pub struct TapeBuilder {
     units_per_meter: f64,
     /// The stream of the formula being added, and how many `random()` calls it has had.
     stream: (u64, u64),
-    reading: Reading,
+    reading: EvaluationMode,
 }
 
 impl TapeBuilder {
@@ -72,7 +72,7 @@ impl TapeBuilder {
             known: HashMap::new(),
             units_per_meter: 1.0 / meters_per_unit,
             stream: (0, 0),
-            reading: Reading::Value,
+            reading: EvaluationMode::Value,
         }
     }
 
@@ -85,9 +85,9 @@ impl TapeBuilder {
     /// Adds an event's condition. `==` holds when its two sides met or crossed during the step,
     /// since they are hardly ever equal at its end, and `!=` when they are more than 0.01 apart.
     pub fn condition(&mut self, formula: &Formula, stream: u64) -> Term {
-        self.reading = Reading::Condition;
+        self.reading = EvaluationMode::Condition;
         let term = self.formula(formula, stream);
-        self.reading = Reading::Value;
+        self.reading = EvaluationMode::Value;
         term
     }
 
@@ -229,7 +229,7 @@ impl TapeBuilder {
     }
 
     fn variable(&mut self, variable: Variable) -> Term {
-        let input = Input { variable, is_past: self.reading == Reading::Past };
+        let input = Input { variable, is_past: self.reading == EvaluationMode::Past };
         match variable {
             Variable::Speed => {
                 let [x, y, z] = [0, 1, 2].map(|axis| {
@@ -255,10 +255,10 @@ impl TapeBuilder {
         for (comparison, next) in rest {
             let right = self.expr(next);
             let link = match comparison {
-                Comparison::Equal if self.reading == Reading::Condition => {
+                Comparison::Equal if self.reading == EvaluationMode::Condition => {
                     self.crossing([left, right], [last, next])
                 }
-                Comparison::NotEqual if self.reading == Reading::Condition => {
+                Comparison::NotEqual if self.reading == EvaluationMode::Condition => {
                     let (near, gap) =
                         (self.constant(0.01), self.binary(Binary::Subtract, left, right));
                     let apart = self.add(Operation::Unary(Unary::Abs, gap));
@@ -279,9 +279,9 @@ impl TapeBuilder {
 
     /// Whether the difference of two sides is zero, or has another sign than one step earlier.
     fn crossing(&mut self, now: [Term; 2], sides: [&Expr; 2]) -> Term {
-        self.reading = Reading::Past;
+        self.reading = EvaluationMode::Past;
         let before = sides.map(|side| self.expr(side));
-        self.reading = Reading::Condition;
+        self.reading = EvaluationMode::Condition;
         let [now, before] =
             [now, before].map(|[left, right]| self.binary(Binary::Subtract, left, right));
         let (product, zero) = (self.binary(Binary::Multiply, now, before), self.constant(0.0));

@@ -2,9 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::function::{Binary, WithBinary, WithTernary, WithUnary};
+use super::function::{Binary, BinaryVisitor, TernaryVisitor, UnaryVisitor};
 use super::graph::Input;
-use super::tape::{Instruction, Shared, Slot};
+use super::tape::{Instruction, Slot, Uniforms};
 use super::{Tape, Variable};
 use crate::random::{combine, uniform_at};
 
@@ -86,7 +86,7 @@ impl<'a> Results<'a> {
 impl Tape {
     pub fn run<'a>(
         &'a self,
-        shared: &Shared,
+        shared: &Uniforms,
         inputs: &Inputs,
         registers: &'a mut Registers,
     ) -> Results<'a> {
@@ -101,7 +101,7 @@ impl Tape {
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn execute_all(
     instructions: &[(Instruction, usize)],
-    shared: &Shared,
+    shared: &Uniforms,
     inputs: &Inputs,
     registers: &mut [Column],
 ) {
@@ -115,7 +115,7 @@ fn execute_all(
 
 /// Everything that an instruction may read: all but the register that it fills.
 struct Operands<'a> {
-    shared: &'a Shared,
+    shared: &'a Uniforms,
     inputs: &'a Inputs<'a>,
     below: &'a [Column],
     above: &'a [Column],
@@ -135,13 +135,15 @@ impl<'a> Operands<'a> {
                 state(is_past).velocity[axis]
             }
             Slot::Column(Input { variable: Variable::Mass, .. }) => self.inputs.mass,
-            Slot::Column(_) | Slot::Shared(_) => unreachable!("{slot:?} is not stored as a block"),
+            Slot::Column(_) | Slot::Uniforms(_) => {
+                unreachable!("{slot:?} is not stored as a block")
+            }
         };
         &whole[..self.inputs.length]
     }
 
     fn number(&self, slot: Slot, at: usize) -> f64 {
-        if let Slot::Shared(index) = slot {
+        if let Slot::Uniforms(index) = slot {
             self.shared.values[index]
         } else {
             self.block(slot)[at]
@@ -159,26 +161,33 @@ fn execute(instruction: Instruction, operands: &Operands, result: &mut [f64]) {
             let stream = combine(stream, operands.shared.step);
             fill(result, |at| uniform_at(stream, first + at as u64));
         }
-        Instruction::Copy(Slot::Shared(index)) => result.fill(scalars[index]),
+        Instruction::Copy(Slot::Uniforms(index)) => result.fill(scalars[index]),
         Instruction::Copy(slot) => result.copy_from_slice(operands.block(slot)),
         Instruction::Unary(unary, a) => {
-            unary.apply(Over(result, operands.block(a)));
+            unary.apply(BlockLoop(result, operands.block(a)));
             if unary.fallback().is_some() {
                 redo_nans(result, |at| unary.of(operands.number(a, at)));
             }
         }
         Instruction::Binary(binary, slots) => {
             match slots {
-                [Slot::Shared(a), b] => binary.apply(Over(result, (scalars[a], operands.block(b)))),
-                [a, Slot::Shared(b)] => binary.apply(Over(result, (operands.block(a), scalars[b]))),
-                [a, b] => binary.apply(Over(result, (operands.block(a), operands.block(b)))),
+                [Slot::Uniforms(a), b] => {
+                    binary.apply(BlockLoop(result, (scalars[a], operands.block(b))))
+                }
+                [a, Slot::Uniforms(b)] => {
+                    binary.apply(BlockLoop(result, (operands.block(a), scalars[b])))
+                }
+                [a, b] => binary.apply(BlockLoop(result, (operands.block(a), operands.block(b)))),
             }
             if binary == Binary::Pow {
                 redo_nans(result, |at| binary.of(slots.map(|slot| operands.number(slot, at))));
             }
         }
         Instruction::Ternary(ternary, [a, b, c]) => {
-            ternary.apply(Over(result, [operands.block(a), operands.block(b), operands.block(c)]));
+            ternary.apply(BlockLoop(
+                result,
+                [operands.block(a), operands.block(b), operands.block(c)],
+            ));
         }
     }
 }
@@ -207,9 +216,9 @@ fn redo_nans(result: &mut [f64], exact: impl Fn(usize) -> f64) {
 }
 
 /// A loop that fills a block from its operands.
-struct Over<'a, Operands>(&'a mut [f64], Operands);
+struct BlockLoop<'a, Operands>(&'a mut [f64], Operands);
 
-impl WithUnary for Over<'_, &[f64]> {
+impl UnaryVisitor for BlockLoop<'_, &[f64]> {
     type Output = ();
     #[inline(always)]
     fn run(self, operation: impl Fn(f64) -> f64) {
@@ -219,7 +228,7 @@ impl WithUnary for Over<'_, &[f64]> {
     }
 }
 
-impl WithBinary for Over<'_, (f64, &[f64])> {
+impl BinaryVisitor for BlockLoop<'_, (f64, &[f64])> {
     type Output = ();
     #[inline(always)]
     fn run(self, operation: impl Fn(f64, f64) -> f64) {
@@ -229,7 +238,7 @@ impl WithBinary for Over<'_, (f64, &[f64])> {
     }
 }
 
-impl WithBinary for Over<'_, (&[f64], f64)> {
+impl BinaryVisitor for BlockLoop<'_, (&[f64], f64)> {
     type Output = ();
     #[inline(always)]
     fn run(self, operation: impl Fn(f64, f64) -> f64) {
@@ -239,7 +248,7 @@ impl WithBinary for Over<'_, (&[f64], f64)> {
     }
 }
 
-impl WithBinary for Over<'_, (&[f64], &[f64])> {
+impl BinaryVisitor for BlockLoop<'_, (&[f64], &[f64])> {
     type Output = ();
     #[inline(always)]
     fn run(self, operation: impl Fn(f64, f64) -> f64) {
@@ -250,7 +259,7 @@ impl WithBinary for Over<'_, (&[f64], &[f64])> {
     }
 }
 
-impl WithTernary for Over<'_, [&[f64]; 3]> {
+impl TernaryVisitor for BlockLoop<'_, [&[f64]; 3]> {
     type Output = ();
     #[inline(always)]
     fn run(self, operation: impl Fn(f64, f64, f64) -> f64) {

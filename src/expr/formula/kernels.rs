@@ -7,7 +7,7 @@
 use std::f64::consts::{FRAC_2_PI, LOG2_E, SQRT_2};
 
 /// Adding this rounds a number to a whole one, which then stands in the low bits.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
+const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 /// ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
 const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
 /// π / 2 in three parts, likewise (Cody and Waite).
@@ -46,8 +46,8 @@ fn only_if(is_in_range: bool, value: f64) -> f64 {
 /// The sine of `x` plus some quarter turns.
 #[inline(always)]
 fn sine(x: f64, quarters: u64) -> f64 {
-    let rounded = x * FRAC_2_PI + ROUNDER;
-    let turns = rounded - ROUNDER;
+    let rounded = x * FRAC_2_PI + ROUNDING_BIAS;
+    let turns = rounded - ROUNDING_BIAS;
     let rest = x - turns * HALF_PI[0] - turns * HALF_PI[1] - turns * HALF_PI[2];
     let squared = rest * rest;
     let sin = rest * polynomial(squared, const { taylor::<9>(1, 2, -1.0) });
@@ -70,8 +70,8 @@ pub fn cos(x: f64) -> f64 {
 /// A power of two and a small number, such that eˣ is the first times one plus the second.
 #[inline(always)]
 fn exp_parts(x: f64) -> (f64, f64) {
-    let rounded = x * LOG2_E + ROUNDER;
-    let twos = rounded - ROUNDER;
+    let rounded = x * LOG2_E + ROUNDING_BIAS;
+    let twos = rounded - ROUNDING_BIAS;
     let rest = x - twos * LN_2[0] - twos * LN_2[1];
     let power = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52);
     (power, rest * polynomial(rest, const { taylor::<13>(1, 1, 1.0) }))
@@ -93,7 +93,8 @@ pub fn ln(x: f64) -> f64 {
         }
         terms
     };
-    let twos = f64::from_bits(ROUNDER.to_bits() + (x.to_bits() >> 52)) - (ROUNDER + 1023.0);
+    let twos =
+        f64::from_bits(ROUNDING_BIAS.to_bits() + (x.to_bits() >> 52)) - (ROUNDING_BIAS + 1023.0);
     let fraction = f64::from_bits(x.to_bits() & ((1 << 52) - 1) | 1f64.to_bits());
     let (twos, fraction) =
         if fraction > SQRT_2 { (twos + 1.0, fraction / 2.0) } else { (twos, fraction) };
@@ -109,7 +110,10 @@ pub fn ln(x: f64) -> f64 {
 #[inline(always)]
 pub fn pow(base: f64, power: f64) -> f64 {
     let exponent = power * ln(base);
-    only_if((exponent.abs() < 40.0) & (power + ROUNDER - ROUNDER != power), exp(exponent))
+    only_if(
+        (exponent.abs() < 40.0) & (power + ROUNDING_BIAS - ROUNDING_BIAS != power),
+        exp(exponent),
+    )
 }
 
 /// 1 / √x to the 24 bits of an `f32`, whose root and division are far quicker than an `f64`'s, and

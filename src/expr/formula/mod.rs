@@ -19,7 +19,7 @@ pub use function::holds;
 pub use graph::TapeBuilder;
 pub use interpreter::{BLOCK, Column, Inputs, Moment, Registers, Results, State};
 pub use noise::noise;
-pub use tape::{Shared, Tape};
+pub use tape::{Tape, Uniforms};
 
 use super::{Expr, ExprError, Grammar, Kind, parser};
 use crate::diag::{listed, nearest};

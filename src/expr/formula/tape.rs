@@ -7,8 +7,8 @@ use super::{Moment, Variable};
 /// Where a value is found.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Slot {
-    /// The same for every particle: an index into [`Shared`].
-    Shared(usize),
+    /// The same for every particle: an index into [`Uniforms`].
+    Uniforms(usize),
     Column(Input),
     Register(usize),
 }
@@ -37,7 +37,7 @@ pub struct Tape {
 
 /// The values of a tape that are the same for every particle at one moment.
 #[derive(Clone, Debug)]
-pub struct Shared {
+pub struct Uniforms {
     pub(super) values: Vec<f64>,
     pub(super) step: u64,
 }
@@ -59,7 +59,8 @@ impl Tape {
 
         let mut writer = TapeWriter::default();
         for (at, operation) in operations.iter().enumerate() {
-            let slot = last_use[at].map_or(Slot::Shared(usize::MAX), |_| writer.lower(*operation));
+            let slot =
+                last_use[at].map_or(Slot::Uniforms(usize::MAX), |_| writer.lower(*operation));
             writer.slots.push(slot);
             for operand in
                 operation.operands().iter().filter(|operand| last_use[operand.0] == Some(at))
@@ -73,7 +74,7 @@ impl Tape {
     }
 
     /// Does the work that need not be done for each block.
-    pub fn at(&self, moment: &Moment) -> Shared {
+    pub fn at(&self, moment: &Moment) -> Uniforms {
         let mut values: Vec<f64> = Vec::with_capacity(self.shared.len());
         for operation in &self.shared {
             values.push(match *operation {
@@ -86,7 +87,7 @@ impl Tape {
                 Operation::Ternary(ternary, terms) => ternary.apply(terms.map(|a| values[a.0])),
             });
         }
-        Shared { values, step: moment.step }
+        Uniforms { values, step: moment.step }
     }
 }
 
@@ -100,9 +101,9 @@ struct TapeWriter {
 
 impl TapeWriter {
     fn lower(&mut self, operation: Operation) -> Slot {
-        if let Some(shared) = self.as_shared(operation) {
+        if let Some(shared) = self.as_uniform(operation) {
             self.tape.shared.push(shared);
-            return Slot::Shared(self.tape.shared.len() - 1);
+            return Slot::Uniforms(self.tape.shared.len() - 1);
         }
         let instruction = match operation {
             Operation::Input(Input { variable: Variable::Index, .. }) => Instruction::Index,
@@ -114,7 +115,7 @@ impl TapeWriter {
             }
             Operation::Ternary(ternary, terms) => {
                 let spread = |a: Term| match self.slots[a.0] {
-                    Slot::Shared(_) => Slot::Register(self.in_register(a)),
+                    Slot::Uniforms(_) => Slot::Register(self.in_register(a)),
                     slot => slot,
                 };
                 Instruction::Ternary(ternary, terms.map(spread))
@@ -125,9 +126,9 @@ impl TapeWriter {
     }
 
     /// The operation with its terms renumbered, if it is the same for every particle.
-    fn as_shared(&self, operation: Operation) -> Option<Operation> {
+    fn as_uniform(&self, operation: Operation) -> Option<Operation> {
         let of = |term: Term| match self.slots[term.0] {
-            Slot::Shared(index) => Some(Term(index)),
+            Slot::Uniforms(index) => Some(Term(index)),
             _ => None,
         };
         Some(match operation {

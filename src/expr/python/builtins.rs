@@ -5,10 +5,10 @@ use std::f64::consts;
 
 use super::operators::{binary, finite, negate, order, sequence};
 use super::value::Number;
-use super::{Computed, Fault, Value};
+use super::{OperationError, OperationResult, Value};
 use crate::expr::Operator;
 
-type Builtin = fn(&[Value]) -> Option<Computed>;
+type Builtin = fn(&[Value]) -> Option<OperationResult>;
 
 pub(super) fn constant(name: &str) -> Option<Value> {
     Some(match name {
@@ -27,14 +27,17 @@ pub(super) fn is_function(name: &str) -> bool {
     of_one_real(name).is_some() || of_two_reals(name).is_some() || of_values(name).is_some()
 }
 
-pub(super) fn call(name: &str, arguments: Vec<Value>) -> Computed {
+pub(super) fn call(name: &str, arguments: Vec<Value>) -> OperationResult {
     let computed = match (&arguments[..], of_one_real(name), of_two_reals(name)) {
         ([a], Some(function), _) => Some(finite(function(a.real()?))),
         ([a, b], _, Some(function)) => Some(finite(function(a.real()?, b.real()?))),
         _ => of_values(name).and_then(|function| function(&arguments)),
     };
     computed.unwrap_or_else(|| {
-        Err(Fault::BadValue(format!("`{name}` does not take these {} arguments", arguments.len())))
+        Err(OperationError::BadValue(format!(
+            "`{name}` does not take these {} arguments",
+            arguments.len()
+        )))
     })
 }
 
@@ -88,10 +91,10 @@ fn of_two_reals(name: &str) -> Option<fn(f64, f64) -> f64> {
 /// Functions that keep whole numbers whole, or take lists and text. `None` is a wrong argument count.
 fn of_values(name: &str) -> Option<Builtin> {
     Some(match name {
-        "int" | "math.trunc" => |args| Some(to_whole(only(args)?, f64::trunc)),
-        "math.floor" => |args| Some(to_whole(only(args)?, f64::floor)),
-        "math.ceil" => |args| Some(to_whole(only(args)?, f64::ceil)),
-        "math.isqrt" => |args| Some(to_whole(only(args)?, |real| real.sqrt().floor())),
+        "int" | "math.trunc" => |args| Some(to_integer(only(args)?, f64::trunc)),
+        "math.floor" => |args| Some(to_integer(only(args)?, f64::floor)),
+        "math.ceil" => |args| Some(to_integer(only(args)?, f64::ceil)),
+        "math.isqrt" => |args| Some(to_integer(only(args)?, |real| real.sqrt().floor())),
         "float" => |args| Some(only(args)?.real().map(Value::Real)),
         "bool" => |args| Some(Ok(Value::Bool(only(args)?.is_true()))),
         "str" => |args| Some(Ok(Value::Text(only(args)?.to_string()))),
@@ -134,7 +137,7 @@ fn only(arguments: &[Value]) -> Option<&Value> {
     if let [argument] = arguments { Some(argument) } else { None }
 }
 
-fn to_whole(value: &Value, rounding: fn(f64) -> f64) -> Computed {
+fn to_integer(value: &Value, rounding: fn(f64) -> f64) -> OperationResult {
     let rounded = rounding(value.real()?);
     finite(rounded)?;
     Ok(Value::Int(match value.number()? {
@@ -144,13 +147,13 @@ fn to_whole(value: &Value, rounding: fn(f64) -> f64) -> Computed {
     }))
 }
 
-fn absolute(value: &Value) -> Computed {
+fn absolute(value: &Value) -> OperationResult {
     let negated = negate(value)?;
     if value.real()? < 0.0 { Ok(negated) } else { negate(&negated) }
 }
 
-fn round(arguments: &[Value]) -> Option<Computed> {
-    let to_digits = |value: &Value, digits: &Value| -> Computed {
+fn round(arguments: &[Value]) -> Option<OperationResult> {
+    let to_digits = |value: &Value, digits: &Value| -> OperationResult {
         let digits = digits.whole()?.clamp(-30, 300) as i32;
         let step = 10f64.powi(-digits);
         match value.number()? {
@@ -166,13 +169,13 @@ fn round(arguments: &[Value]) -> Option<Computed> {
         }
     };
     match arguments {
-        [value] => Some(to_whole(value, f64::round_ties_even)),
+        [value] => Some(to_integer(value, f64::round_ties_even)),
         [value, digits] => Some(to_digits(value, digits)),
         _ => None,
     }
 }
 
-fn extreme(arguments: &[Value], wanted: Ordering) -> Option<Computed> {
+fn extreme(arguments: &[Value], wanted: Ordering) -> Option<OperationResult> {
     let items = if let [Value::List(items)] = arguments { items } else { arguments };
     let (first, rest) = items.split_first()?;
     let best = rest
@@ -181,7 +184,7 @@ fn extreme(arguments: &[Value], wanted: Ordering) -> Option<Computed> {
     Some(best.cloned())
 }
 
-fn length(value: &Value) -> Computed {
+fn length(value: &Value) -> OperationResult {
     let count = match value {
         Value::Map(entries) => entries.len(),
         other => sequence(other.clone())?.len(),
@@ -189,7 +192,7 @@ fn length(value: &Value) -> Computed {
     Ok(Value::Int(count as i128))
 }
 
-fn fold(arguments: &[Value], operator: Operator, identity: i128) -> Option<Computed> {
+fn fold(arguments: &[Value], operator: Operator, identity: i128) -> Option<OperationResult> {
     let (list, start) = match arguments {
         [list] => (list, Value::Int(identity)),
         [list, start] => (list, start.clone()),
@@ -200,17 +203,17 @@ fn fold(arguments: &[Value], operator: Operator, identity: i128) -> Option<Compu
     Some(sequence(list.clone()).and_then(total))
 }
 
-fn hypot(sides: &[Value]) -> Computed {
+fn hypot(sides: &[Value]) -> OperationResult {
     finite(sides.iter().try_fold(0.0, |sum, side| Ok(libm::hypot(sum, side.real()?)))?)
 }
 
-fn distance(arguments: &[Value]) -> Option<Computed> {
+fn distance(arguments: &[Value]) -> Option<OperationResult> {
     let [Value::List(from), Value::List(to)] = arguments else { return None };
     let sides = from.iter().zip(to).map(|(a, b)| binary(Operator::Subtract, a.clone(), b.clone()));
     (from.len() == to.len()).then(|| hypot(&sides.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn gcd(so_far: i128, next: &Value) -> Result<i128, Fault> {
+fn gcd(so_far: i128, next: &Value) -> Result<i128, OperationError> {
     let (mut a, mut b) = (so_far, next.whole()?.saturating_abs());
     while b != 0 {
         (a, b) = (b, a % b);
@@ -218,17 +221,17 @@ fn gcd(so_far: i128, next: &Value) -> Result<i128, Fault> {
     Ok(a)
 }
 
-fn too_large() -> Fault {
-    Fault::BadValue("the result is negative or too large".to_owned())
+fn too_large() -> OperationError {
+    OperationError::BadValue("the result is negative or too large".to_owned())
 }
 
-fn lcm(so_far: i128, next: &Value) -> Result<i128, Fault> {
+fn lcm(so_far: i128, next: &Value) -> Result<i128, OperationError> {
     let common = gcd(so_far, next)?.max(1);
     (so_far / common).checked_mul(next.whole()?.saturating_abs()).ok_or_else(too_large)
 }
 
 /// The ways to take k of n things, in order or not.
-fn selections(arguments: &[Value], is_ordered: bool) -> Option<Computed> {
+fn selections(arguments: &[Value], is_ordered: bool) -> Option<OperationResult> {
     let [n, k] = arguments else { return None };
     let count = |n: i128, k: i128| {
         let taken = if is_ordered { k } else { k.min(n - k) };
@@ -243,12 +246,12 @@ fn selections(arguments: &[Value], is_ordered: bool) -> Option<Computed> {
     Some(n.whole().and_then(|n| ways(n, k.whole()?)))
 }
 
-fn factorial(of: i128) -> Computed {
+fn factorial(of: i128) -> OperationResult {
     let product = (1..=of).try_fold(1i128, i128::checked_mul).filter(|_| of >= 0);
     product.map(Value::Int).ok_or_else(too_large)
 }
 
-fn of_path(value: &Value, part: fn(&str) -> &str) -> Computed {
+fn of_path(value: &Value, part: fn(&str) -> &str) -> OperationResult {
     let path = value.text().ok_or_else(|| value.is_not("a path"))?;
     Ok(Value::Text(part(path).to_owned()))
 }

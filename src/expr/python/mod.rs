@@ -22,12 +22,12 @@ pub enum Failure {
 }
 
 /// What an operation says is wrong, before the place is known.
-enum Fault {
+enum OperationError {
     WrongType(String),
     BadValue(String),
 }
 
-type Computed = Result<Value, Fault>;
+type OperationResult = Result<Value, OperationError>;
 
 /// A parsed expression whose every name is known.
 #[derive(Debug)]
@@ -132,12 +132,16 @@ impl Evaluator<'_> {
     }
 }
 
-impl Fault {
+impl OperationError {
     fn at(self, bytes: &Range<usize>) -> Failure {
         let hint = "check the values that the macros bring in; `simkiln resolve` prints them";
         match self {
-            Fault::WrongType(text) => Failure::WrongType(ExprError::new(bytes.clone(), text, hint)),
-            Fault::BadValue(text) => Failure::BadValue(ExprError::new(bytes.clone(), text, hint)),
+            OperationError::WrongType(text) => {
+                Failure::WrongType(ExprError::new(bytes.clone(), text, hint))
+            }
+            OperationError::BadValue(text) => {
+                Failure::BadValue(ExprError::new(bytes.clone(), text, hint))
+            }
         }
     }
 }

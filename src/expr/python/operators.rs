@@ -3,30 +3,30 @@
 use std::cmp::Ordering;
 
 use super::value::Number;
-use super::{Computed, Fault, Value};
+use super::{OperationError, OperationResult, Value};
 use crate::expr::{Comparison, Operator};
 
 /// The largest list or text that `+` and `*` may build.
 const MOST_ITEMS: usize = 1_000_000;
 
-pub(super) fn finite(real: f64) -> Computed {
+pub(super) fn finite(real: f64) -> OperationResult {
     if real.is_finite() {
         Ok(Value::Real(real))
     } else if real.is_nan() {
-        Err(Fault::BadValue("this has no real result".to_owned()))
+        Err(OperationError::BadValue("this has no real result".to_owned()))
     } else {
-        Err(Fault::BadValue("the result is infinite or too large".to_owned()))
+        Err(OperationError::BadValue("the result is infinite or too large".to_owned()))
     }
 }
 
-pub(super) fn negate(operand: &Value) -> Computed {
+pub(super) fn negate(operand: &Value) -> OperationResult {
     match operand.number()? {
         Number::Int(whole) => Ok(Value::Int(whole.saturating_neg())),
         Number::Real(real) => Ok(Value::Real(-real)),
     }
 }
 
-pub(super) fn binary(operator: Operator, left: Value, right: Value) -> Computed {
+pub(super) fn binary(operator: Operator, left: Value, right: Value) -> OperationResult {
     let (a, b) = match (left.number(), right.number()) {
         (Ok(a), Ok(b)) => (a, b),
         (Err(fault), _) | (_, Err(fault)) => {
@@ -36,10 +36,10 @@ pub(super) fn binary(operator: Operator, left: Value, right: Value) -> Computed 
     let divides =
         matches!(operator, Operator::Divide | Operator::FloorDivide | Operator::Remainder);
     if divides && b.real() == 0.0 {
-        return Err(Fault::BadValue("division by zero".to_owned()));
+        return Err(OperationError::BadValue("division by zero".to_owned()));
     }
     if let (Number::Int(a), Number::Int(b)) = (a, b)
-        && let Some(whole) = on_wholes(operator, a, b)
+        && let Some(whole) = on_integers(operator, a, b)
     {
         return Ok(Value::Int(whole));
     }
@@ -59,7 +59,7 @@ pub(super) fn binary(operator: Operator, left: Value, right: Value) -> Computed 
 }
 
 /// `None` when the result is a real, or too large to stay whole.
-fn on_wholes(operator: Operator, a: i128, b: i128) -> Option<i128> {
+fn on_integers(operator: Operator, a: i128, b: i128) -> Option<i128> {
     let floor = || Some(a.checked_div(b)? - i128::from(a % b != 0 && (a < 0) != (b < 0)));
     match operator {
         Operator::Add => a.checked_add(b),
@@ -72,8 +72,9 @@ fn on_wholes(operator: Operator, a: i128, b: i128) -> Option<i128> {
     }
 }
 
-fn on_sequences(operator: Operator, left: Value, right: Value) -> Option<Computed> {
-    let too_large = || Err(Fault::BadValue(format!("the result has over {MOST_ITEMS} items")));
+fn on_sequences(operator: Operator, left: Value, right: Value) -> Option<OperationResult> {
+    let too_large =
+        || Err(OperationError::BadValue(format!("the result has over {MOST_ITEMS} items")));
     if operator == Operator::Add {
         if left.size() + right.size() > MOST_ITEMS {
             return Some(too_large());
@@ -99,7 +100,7 @@ fn on_sequences(operator: Operator, left: Value, right: Value) -> Option<Compute
     Some(Ok(Value::List(items.iter().cycle().take(items.len() * times).cloned().collect())))
 }
 
-pub(super) fn order(left: &Value, right: &Value) -> Result<Ordering, Fault> {
+pub(super) fn order(left: &Value, right: &Value) -> Result<Ordering, OperationError> {
     match (left, right) {
         (Value::List(a), Value::List(b)) => {
             let differing = a.iter().zip(b).find(|(a, b)| !equal(a, b));
@@ -119,7 +120,11 @@ fn equal(left: &Value, right: &Value) -> bool {
     order(left, right).map_or_else(|_| left == right, Ordering::is_eq)
 }
 
-pub(super) fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<bool, Fault> {
+pub(super) fn compare(
+    comparison: Comparison,
+    left: &Value,
+    right: &Value,
+) -> Result<bool, OperationError> {
     Ok(match comparison {
         Comparison::Equal => equal(left, right),
         Comparison::NotEqual => !equal(left, right),
@@ -131,7 +136,7 @@ pub(super) fn compare(comparison: Comparison, left: &Value, right: &Value) -> Re
 }
 
 /// The items of a list, or the characters of a text.
-pub(super) fn sequence(value: Value) -> Result<Vec<Value>, Fault> {
+pub(super) fn sequence(value: Value) -> Result<Vec<Value>, OperationError> {
     match value {
         Value::List(items) => Ok(items),
         Value::Text(text) | Value::Numeral(text, _) => {
@@ -141,30 +146,32 @@ pub(super) fn sequence(value: Value) -> Result<Vec<Value>, Fault> {
     }
 }
 
-pub(super) fn item(container: Value, index: &Value) -> Computed {
+pub(super) fn item(container: Value, index: &Value) -> OperationResult {
     if let Value::Map(entries) = container {
         let found = entries.into_iter().find(|(key, _)| *key == index.to_string());
-        let missing = || Fault::BadValue(format!("the mapping has no key `{index}`"));
+        let missing = || OperationError::BadValue(format!("the mapping has no key `{index}`"));
         return found.map(|(_, value)| value).ok_or_else(missing);
     }
     let mut items = sequence(container)?;
     let (index, length) = (index.whole()?, items.len() as i128);
     if !(-length..length).contains(&index) {
-        return Err(Fault::BadValue(format!("there is no item {index} in a list of {length}")));
+        return Err(OperationError::BadValue(format!(
+            "there is no item {index} in a list of {length}"
+        )));
     }
     Ok(items.swap_remove(index.rem_euclid(length) as usize))
 }
 
-pub(super) fn slice(container: Value, [start, end, stride]: [Option<Value>; 3]) -> Computed {
+pub(super) fn slice(container: Value, [start, end, stride]: [Option<Value>; 3]) -> OperationResult {
     let is_text = container.text().is_some();
     let items = sequence(container)?;
     let (length, stride) = (items.len() as i128, stride.map_or(Ok(1), |stride| stride.whole())?);
     if stride == 0 {
-        return Err(Fault::BadValue("a slice cannot step by 0".to_owned()));
+        return Err(OperationError::BadValue("a slice cannot step by 0".to_owned()));
     }
     // Going backwards, -1 stands for the place before the first item.
     let ends = if stride > 0 { [0, length] } else { [length - 1, -1] };
-    let position = |bound: Option<Value>, absent: i128| -> Result<i128, Fault> {
+    let position = |bound: Option<Value>, absent: i128| -> Result<i128, OperationError> {
         let Some(index) = bound.map(|bound| bound.whole()).transpose()? else { return Ok(absent) };
         Ok((if index < 0 { index + length } else { index })
             .clamp(ends[0].min(ends[1]), ends[0].max(ends[1])))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Fault;
+use super::OperationError;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -42,7 +42,7 @@ impl Value {
         }
     }
 
-    pub(super) fn number(&self) -> Result<Number, Fault> {
+    pub(super) fn number(&self) -> Result<Number, OperationError> {
         match self {
             Value::Bool(value) => Ok(Number::Int((*value).into())),
             Value::Int(whole) => Ok(Number::Int(*whole)),
@@ -52,16 +52,16 @@ impl Value {
         }
     }
 
-    pub(super) fn real(&self) -> Result<f64, Fault> {
+    pub(super) fn real(&self) -> Result<f64, OperationError> {
         self.number().map(Number::real)
     }
 
-    pub(super) fn whole(&self) -> Result<i128, Fault> {
+    pub(super) fn whole(&self) -> Result<i128, OperationError> {
         match self.number()? {
             Number::Int(whole) => Ok(whole),
-            Number::Real(_) => {
-                Err(Fault::BadValue(format!("expected a whole number, found {self}; use `int`")))
-            }
+            Number::Real(_) => Err(OperationError::BadValue(format!(
+                "expected a whole number, found {self}; use `int`"
+            ))),
         }
     }
 
@@ -69,14 +69,14 @@ impl Value {
         if let Value::Text(text) | Value::Numeral(text, _) = self { Some(text) } else { None }
     }
 
-    pub(super) fn is_not(&self, wanted: &str) -> Fault {
+    pub(super) fn is_not(&self, wanted: &str) -> OperationError {
         let found = match self {
             Value::Text(text) => format!("the text `{text}`"),
             Value::List(_) => "a list".to_owned(),
             Value::Map(_) => "a mapping".to_owned(),
             other => other.to_string(),
         };
-        Fault::WrongType(format!("expected {wanted}, found {found}"))
+        OperationError::WrongType(format!("expected {wanted}, found {found}"))
     }
 
     /// About how much memory it holds, in values and bytes.

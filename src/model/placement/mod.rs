@@ -16,7 +16,7 @@ use super::names::{is_broken, unknown_name};
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::math::{Bounds, Pose, Rotation, UpAxis, Vec3, pose, quaternion, turn};
 use crate::random::{Generator, VariantKey, orientation};
-use crate::scene::{Mutable, Named, Physics, Placement, Placing, Scene, Turning};
+use crate::scene::{Mutable, Named, Physics, Placement, PlacementRotation, Placing, Scene};
 use occupant::Occupant;
 use room::Room;
 
@@ -185,12 +185,17 @@ fn attempt(
     generator: &mut Generator,
 ) -> Option<Pose> {
     let Placement { region, rotation, gap, rest_on } = placement;
-    let rotation =
-        match rotation.unwrap_or(if rest_on.is_some() { Turning::Yaw } else { Turning::Uniform }) {
-            Turning::Uniform => quaternion(orientation(generator)),
-            Turning::Yaw => turn(up.index(), std::f64::consts::TAU * generator.random::<f64>()),
-            Turning::Fixed => Rotation::identity(),
-        };
+    let rotation = match rotation.unwrap_or(if rest_on.is_some() {
+        PlacementRotation::Yaw
+    } else {
+        PlacementRotation::Uniform
+    }) {
+        PlacementRotation::Uniform => quaternion(orientation(generator)),
+        PlacementRotation::Yaw => {
+            turn(up.index(), std::f64::consts::TAU * generator.random::<f64>())
+        }
+        PlacementRotation::Fixed => Rotation::identity(),
+    };
     let turned = body.bounds_at(&pose(Vec3::zeros(), rotation));
     let free = Bounds { min: region[0] - turned.min, max: region[1] - turned.max };
     if free.size().min() < -1e-9 {

@@ -8,7 +8,7 @@ use crate::diag::{Diagnostic, Spanned};
 use crate::math::{Bounds, Vec3};
 use crate::model::names::Item;
 use crate::model::{Compiler, Model, Role};
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{self, Named, Pins, Region, Track};
 
 #[derive(Clone, Debug)]

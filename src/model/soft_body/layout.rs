@@ -9,7 +9,7 @@ use crate::mesh::{Bottle, Lattice, Primitive, Solid, Welded, edges_of};
 use crate::model::files::asset_map;
 use crate::model::shape::SIZES;
 use crate::model::{Built, Files, Motion};
-use crate::property::{Worded, same_word};
+use crate::property::{AsKeyword, same_word};
 use crate::scene::{self, Named, Scene, SoftKind};
 
 pub(in crate::model) const MOST_PARTICLES: usize = 200_000;

@@ -3,7 +3,7 @@
 use super::SoftBody;
 use crate::diag::{Diagnostic, Findings, Origin};
 use crate::dialect::Dialect;
-use crate::property::{Group, Worded, same_word};
+use crate::property::{AsKeyword, Group, same_word};
 use crate::scene::{self, Named, SoftKind, Solver};
 use crate::yaml::Node;
 

@@ -14,7 +14,7 @@ use super::files::stem;
 use super::{Compiler, Contact, Events, ForceField, Material, Motion, Tags};
 use crate::diag::Span;
 use crate::math::{Bounds, Pose, Vec3};
-use crate::property::Worded;
+use crate::property::AsKeyword;
 use crate::scene::{self, Named, Track};
 
 const EARTH_GRAVITY: f64 = 9.81;

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::diag::{Made, Origin};
+use crate::diag::{Origin, OriginKind};
 use crate::random::Generator;
 use crate::resolve::Sampling;
 use crate::yaml::{Entry, Node, Value};
@@ -91,5 +91,5 @@ pub(in crate::resolve) fn picked(node: &Node) -> Node {
         ),
         scalar => scalar.clone(),
     };
-    Node::new(value, Origin { made: Made::Drawn, ..node.origin })
+    Node::new(value, Origin { kind: OriginKind::Drawn, ..node.origin })
 }

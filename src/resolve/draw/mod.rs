@@ -11,7 +11,7 @@ pub use folder::Folders;
 
 use super::harmonizer::Harmonized;
 use super::{Place, Resolver};
-use crate::diag::{Diagnostic, Made, Origin, Severity};
+use crate::diag::{Diagnostic, Origin, OriginKind, Severity};
 use crate::property::{Group, tagged};
 use crate::yaml::{Node, Value};
 use dice::Dice;
@@ -39,7 +39,11 @@ impl Resolver<'_> {
         let distribution = self.read(|reader| Distribution::read_alone(parameters, reader))?;
         let term = self.term_at(place);
         let generator = self.key.generator(&[&self.instances[place.instance].name, &term.path]);
-        let dice = &mut Dice::new(generator, self.sampling, Origin::made(term.span, Made::Drawn));
+        let dice = &mut Dice::new(
+            generator,
+            self.sampling,
+            Origin::with_kind(term.span, OriginKind::Drawn),
+        );
         let drawn = match distribution {
             Distribution::Range(range) => range.sample(dice),
             Distribution::Integer(integer) => integer.sample(dice),

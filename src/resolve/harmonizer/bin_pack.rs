@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::packer;
-use crate::diag::{Diagnostic, Made, Origin};
+use crate::diag::{Diagnostic, Origin, OriginKind};
 use crate::math::{Bounds, Mat3, Vec3};
 use crate::property::{Array, Located, Positive, Real, Units, Vector, properties, same_word};
 use crate::random::Generator;
@@ -67,7 +67,7 @@ impl Resolver<'_> {
                 }
                 None => drop(self.left_out.insert(members[at].instance)),
             }
-            let origin = Origin::made(self.term_at(members[at]).span, Made::Drawn);
+            let origin = Origin::with_kind(self.term_at(members[at]).span, OriginKind::Drawn);
             matrices[at] = matrix(&turn, center - turn * bounds[at].center(), origin);
         }
         let fitted = spots.iter().flatten().count();

@@ -1,21 +1,21 @@
 //! `type: softbody`.
 
-mod holds;
 mod material;
+mod pins;
 mod preset;
 
-pub use holds::{Attachment, Pins, Region, SoftAnimation};
 pub use material::{PlasticFlow, SoftMaterial};
+pub use pins::{Attachment, Pins, Region, SoftAnimation};
 pub use preset::{Preset, with_preset};
 
-use super::formula::{FormulaForce, Start, ThreeFormulas};
+use super::formula::{FormulaForce, PositionScope, ThreeFormulas};
 use super::geometry::Mass;
 use super::{Aero, Event, Labels, Layers, Look, Placement, Placing};
 use crate::property::{
     Flag, Fraction, Length, Located, NonNegative, OneOrMany, Positive, Range, Real, Spread, Text,
     Vector, Whole, keywords, numbers, properties,
 };
-use holds::{ParticleIndex, Regions};
+use pins::{ParticleIndex, Regions};
 
 numbers! {
     Dominance: Range::new(-127.0, 127.0);
@@ -150,7 +150,7 @@ properties! {
         pgs_iterations: Located<Whole<0, 64>> = 3;
         /// Its starting velocity in units/s, in world axes. A component may be a formula of the
         /// starting `x`, `y` and `z` of its origin.
-        initial_velocity: ThreeFormulas<Start> = [0, 0, 0];
+        initial_velocity: ThreeFormulas<PositionScope> = [0, 0, 0];
         /// Formula forces on each of its particles, whose own mass `mass` then is. They are summed.
         forces: Vec<FormulaForce> = [];
         /// Makes it feel the air and any wind.
@@ -185,7 +185,7 @@ impl SoftBody {
 
     /// Whether a material value is ever above zero.
     pub fn ever_has(&self, key: &str) -> bool {
-        match self.animation.material.0.iter().find(|(own, _)| *own == key) {
+        match self.animation.material.0.iter().find(|(name, _)| *name == key) {
             Some((_, track)) => track.values().any(|value| value > 0.0),
             None => self.material.clone().number(key).is_some_and(|value| *value > 0.0),
         }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::property::{Worded, keywords, same_word};
+use crate::property::{AsKeyword, keywords, same_word};
 use crate::yaml::Node;
 
 keywords! {

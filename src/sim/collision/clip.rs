@@ -4,18 +4,18 @@ use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::DVec3;
 
 use super::ContactPoint;
-use super::convex::{Feature, MOST_CORNERS};
+use super::convex::{MOST_CORNERS, SupportFeature};
 
 /// Two polygons overlap in one with no more corners than they have together.
-pub(super) type Outline = ArrayVec<DVec3, { 2 * MOST_CORNERS }>;
+pub(super) type ClipPolygon = ArrayVec<DVec3, { 2 * MOST_CORNERS }>;
 
 /// Edges at less than this sine to each other touch along a line.
 const PARALLEL: f64 = 0.1;
 
 /// Cuts `outline` to what lies over the polygon `reference`, seen along `normal` (Sutherland and
 /// Hodgman, 1974), and says whether anything was cut off. `normal` points out of the reference.
-pub(super) fn clip(outline: &mut Outline, reference: &Feature, normal: DVec3) -> bool {
-    let (mut is_cut, mut whole) = (false, Outline::new());
+pub(super) fn clip(outline: &mut ClipPolygon, reference: &SupportFeature, normal: DVec3) -> bool {
+    let (mut is_cut, mut whole) = (false, ClipPolygon::new());
     for [from, to] in edges(&reference.corners) {
         let inward = normal.cross(to - from);
         // Corners of flush faces lie on the edge but for rounding, and must not be cut off.
@@ -59,7 +59,7 @@ pub(super) fn squared_width(corners: &[DVec3]) -> f64 {
 }
 
 /// The edge of a feature that lies farthest along `direction`.
-pub(super) fn leading_edge(feature: &Feature, direction: DVec3) -> Option<[DVec3; 2]> {
+pub(super) fn leading_edge(feature: &SupportFeature, direction: DVec3) -> Option<[DVec3; 2]> {
     let height = |[a, b]: &[DVec3; 2]| (*a + *b).dot(direction);
     let all = edges(&feature.corners).filter(|[a, b]| a != b);
     all.max_by(|a, b| height(a).total_cmp(&height(b)))
@@ -72,9 +72,12 @@ pub(super) fn nearest_on([a, b]: [DVec3; 2], point: DVec3) -> DVec3 {
 }
 
 /// If two edges lie side by side, the pair of points at each end of the length that they share.
-pub(super) fn side_by_side(own: [DVec3; 2], other: [DVec3; 2]) -> Option<[[DVec3; 2]; 2]> {
-    let [along, theirs] = [own, other].map(|[a, b]| (b - a).normalize());
-    let ends = other.map(|end| nearest_on(own, end));
+pub(super) fn parallel_edge_overlap(
+    edge: [DVec3; 2],
+    other: [DVec3; 2],
+) -> Option<[[DVec3; 2]; 2]> {
+    let [along, theirs] = [edge, other].map(|[a, b]| (b - a).normalize());
+    let ends = other.map(|end| nearest_on(edge, end));
     (along.cross(theirs).length() < PARALLEL && ends[0] != ends[1])
         .then(|| ends.map(|end| [end, nearest_on(other, end)]))
 }
@@ -88,20 +91,26 @@ pub(super) fn reduce<const N: usize>(
 ) {
     fn best(points: &[ContactPoint], score: impl Fn(&ContactPoint) -> f64) -> ContactPoint {
         let scored = points.iter().map(|point| (score(point), point));
-        *scored.fold((f64::MIN, &points[0]), |best, own| if own.0 > best.0 { own } else { best }).1
+        *scored
+            .fold(
+                (f64::MIN, &points[0]),
+                |best, candidate| if candidate.0 > best.0 { candidate } else { best },
+            )
+            .1
     }
     if points.len() > 4 {
         let first = best(points, |point| -point.gap);
         let second = best(points, |point| point.position.distance_squared(first.position));
         let aside = normal.cross(second.position - first.position);
         let [left, right] =
-            [1.0, -1.0].map(|sign| best(points, |own| sign * own.position.dot(aside)));
+            [1.0, -1.0].map(|sign| best(points, |point| sign * point.position.dot(aside)));
         points.clear();
         points.extend([first, left, second, right]);
     }
     for at in (1..points.len()).rev() {
-        let is_near =
-            |own: &ContactPoint| own.position.distance_squared(points[at].position) < least * least;
+        let is_near = |earlier: &ContactPoint| {
+            earlier.position.distance_squared(points[at].position) < least * least
+        };
         if points[..at].iter().any(is_near) {
             points.remove(at);
         }

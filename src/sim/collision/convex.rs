@@ -19,12 +19,12 @@ const DISC: [[f64; 2]; 12] = {
 };
 /// A disc tilted by less than this, in radians, keeps its corners fixed on the body. Rounding
 /// would otherwise choose its lowest point, and the corners would wander.
-const LEVEL: f64 = 1e-4;
+const LEVEL_TILT: f64 = 1e-4;
 
 /// A core, grown by a radius. A ball is a point, and a capsule a segment.
 #[derive(Clone, Copy)]
-pub struct Convex<'a> {
-    core: Core<'a>,
+pub struct ConvexShape<'a> {
+    core: CoreShape<'a>,
     pub(super) radius: f64,
     axes: DMat3,
     origin: DVec3,
@@ -32,7 +32,7 @@ pub struct Convex<'a> {
 
 /// Cylinders and cones stand along Y, and a cone points up.
 #[derive(Clone, Copy)]
-enum Core<'a> {
+enum CoreShape<'a> {
     Point,
     Segment([DVec3; 2]),
     Triangle([DVec3; 3]),
@@ -44,44 +44,51 @@ enum Core<'a> {
 
 /// A point, a segment, or a polygon whose corners run anticlockwise about its outward normal.
 #[derive(Default)]
-pub(super) struct Feature {
+pub(super) struct SupportFeature {
     pub corners: ArrayVec<DVec3, MOST_CORNERS>,
     pub normal: Option<DVec3>,
 }
 
-impl<'a> Convex<'a> {
+impl<'a> ConvexShape<'a> {
     /// `None` for a shape that is not one convex piece.
-    pub fn new(shape: &'a dyn Shape, pose: &DAffine3) -> Option<Convex<'a>> {
+    pub fn new(shape: &'a dyn Shape, pose: &DAffine3) -> Option<ConvexShape<'a>> {
         let (core, radius) = match shape.as_typed_shape() {
-            TypedShape::Ball(ball) => (Core::Point, ball.radius),
+            TypedShape::Ball(ball) => (CoreShape::Point, ball.radius),
             TypedShape::Capsule(capsule) => {
                 let ends = [capsule.segment.a, capsule.segment.b].map(|end| end.as_dvec3());
-                (Core::Segment(ends), capsule.radius)
+                (CoreShape::Segment(ends), capsule.radius)
             }
-            TypedShape::Triangle(own) => {
-                (Core::Triangle([own.a, own.b, own.c].map(|corner| corner.as_dvec3())), 0.0)
+            TypedShape::Triangle(triangle) => (
+                CoreShape::Triangle(
+                    [triangle.a, triangle.b, triangle.c].map(|corner| corner.as_dvec3()),
+                ),
+                0.0,
+            ),
+            TypedShape::Cuboid(cuboid) => (CoreShape::Cuboid(cuboid.half_extents.as_dvec3()), 0.0),
+            TypedShape::Cylinder(cylinder) => {
+                let (half_height, radius) = (cylinder.half_height.into(), cylinder.radius.into());
+                (CoreShape::Cylinder { half_height, radius }, 0.0)
             }
-            TypedShape::Cuboid(cuboid) => (Core::Cuboid(cuboid.half_extents.as_dvec3()), 0.0),
-            TypedShape::Cylinder(own) => {
-                let (half_height, radius) = (own.half_height.into(), own.radius.into());
-                (Core::Cylinder { half_height, radius }, 0.0)
-            }
-            TypedShape::Cone(own) => {
-                (Core::Cone { half_height: own.half_height.into(), radius: own.radius.into() }, 0.0)
-            }
-            TypedShape::ConvexPolyhedron(hull) => (Core::Hull(hull), 0.0),
+            TypedShape::Cone(cone) => (
+                CoreShape::Cone {
+                    half_height: cone.half_height.into(),
+                    radius: cone.radius.into(),
+                },
+                0.0,
+            ),
+            TypedShape::ConvexPolyhedron(hull) => (CoreShape::Hull(hull), 0.0),
             _ => return None,
         };
         let (axes, origin) = (pose.matrix3, pose.translation);
-        Some(Convex { core, radius: radius.into(), axes, origin })
+        Some(ConvexShape { core, radius: radius.into(), axes, origin })
     }
 
     pub(super) fn is_triangle(&self) -> bool {
-        matches!(self.core, Core::Triangle(_))
+        matches!(self.core, CoreShape::Triangle(_))
     }
 
     pub(super) fn is_round(&self) -> bool {
-        !matches!(self.core, Core::Triangle(_) | Core::Cuboid(_) | Core::Hull(_))
+        !matches!(self.core, CoreShape::Triangle(_) | CoreShape::Cuboid(_) | CoreShape::Hull(_))
     }
 
     fn local(&self, direction: DVec3) -> DVec3 {
@@ -97,17 +104,18 @@ impl<'a> Convex<'a> {
     /// since it is the surface of something.
     pub(super) fn extent(&self) -> (DVec3, [f64; 2]) {
         let (middle, half) = match self.core {
-            Core::Point => (DVec3::ZERO, DVec3::ZERO),
-            Core::Segment([a, b]) => ((a + b) / 2.0, DVec3::X * a.distance(b) / 2.0),
-            Core::Triangle([a, b, c]) => {
+            CoreShape::Point => (DVec3::ZERO, DVec3::ZERO),
+            CoreShape::Segment([a, b]) => ((a + b) / 2.0, DVec3::X * a.distance(b) / 2.0),
+            CoreShape::Triangle([a, b, c]) => {
                 let longest = a.distance_squared(b).max(a.distance_squared(c)).sqrt();
                 return (self.place((a + b + c) / 3.0), [f64::INFINITY, longest]);
             }
-            Core::Cuboid(half) => (DVec3::ZERO, half),
-            Core::Cylinder { half_height, radius } | Core::Cone { half_height, radius } => {
+            CoreShape::Cuboid(half) => (DVec3::ZERO, half),
+            CoreShape::Cylinder { half_height, radius }
+            | CoreShape::Cone { half_height, radius } => {
                 (DVec3::ZERO, DVec3::new(radius, half_height, radius))
             }
-            Core::Hull(hull) => {
+            CoreShape::Hull(hull) => {
                 let bounds = hull.local_aabb();
                 (bounds.center().as_dvec3(), bounds.half_extents().as_dvec3())
             }
@@ -122,24 +130,24 @@ impl<'a> Convex<'a> {
         let along = self.local(direction);
         let farther = |a: DVec3, b: DVec3| if b.dot(along) > a.dot(along) { b } else { a };
         self.place(match self.core {
-            Core::Point => DVec3::ZERO,
-            Core::Segment([a, b]) => farther(a, b),
-            Core::Triangle([a, b, c]) => farther(farther(a, b), c),
-            Core::Cuboid(half) => half.copysign(along),
-            Core::Cylinder { half_height, radius } => {
+            CoreShape::Point => DVec3::ZERO,
+            CoreShape::Segment([a, b]) => farther(a, b),
+            CoreShape::Triangle([a, b, c]) => farther(farther(a, b), c),
+            CoreShape::Cuboid(half) => half.copysign(along),
+            CoreShape::Cylinder { half_height, radius } => {
                 (radial(along) * radius).with_y(half_height.copysign(along.y))
             }
-            Core::Cone { half_height, radius } => {
+            CoreShape::Cone { half_height, radius } => {
                 farther((radial(along) * radius).with_y(-half_height), DVec3::Y * half_height)
             }
-            Core::Hull(hull) => hull.points()[farthest_corner(hull, along)].as_dvec3(),
+            CoreShape::Hull(hull) => hull.points()[farthest_corner(hull, along)].as_dvec3(),
         })
     }
 
     /// A guess at the direction in which `point` lies from its surface.
     pub(super) fn direction_to(&self, point: DVec3, middle: DVec3) -> DVec3 {
         match self.core {
-            Core::Cuboid(half) => {
+            CoreShape::Cuboid(half) => {
                 let local = self.local(point - self.origin);
                 let axis = (local.abs() - half).max_position();
                 self.axes.col(axis) * local[axis].signum()
@@ -152,19 +160,19 @@ impl<'a> Convex<'a> {
     pub(super) fn face_normal(&self, direction: DVec3) -> Option<DVec3> {
         let along = self.local(direction);
         let normal = match self.core {
-            Core::Point | Core::Segment(_) => return None,
-            Core::Triangle([a, b, c]) => {
+            CoreShape::Point | CoreShape::Segment(_) => return None,
+            CoreShape::Triangle([a, b, c]) => {
                 let normal = (b - a).cross(c - a).try_normalize()?;
                 normal * normal.dot(along).signum()
             }
-            Core::Cuboid(_) => {
+            CoreShape::Cuboid(_) => {
                 let axis = along.abs().max_position();
                 DVec3::AXES[axis] * along[axis].signum()
             }
-            Core::Cylinder { .. } => DVec3::Y * along.y.signum(),
-            Core::Cone { .. } => (along.y < 0.0).then_some(-DVec3::Y)?,
-            Core::Hull(hull) => {
-                hull.faces()[facing(hull, along)?].normal.as_dvec3().try_normalize()?
+            CoreShape::Cylinder { .. } => DVec3::Y * along.y.signum(),
+            CoreShape::Cone { .. } => (along.y < 0.0).then_some(-DVec3::Y)?,
+            CoreShape::Hull(hull) => {
+                hull.faces()[support_face(hull, along)?].normal.as_dvec3().try_normalize()?
             }
         };
         Some(self.axes * normal)
@@ -174,22 +182,24 @@ impl<'a> Convex<'a> {
     pub(super) fn for_each_normal(&self, mut visit: impl FnMut(DVec3)) {
         let mut both_ways = |normal: DVec3| [normal, -normal].into_iter().for_each(&mut visit);
         match self.core {
-            Core::Hull(hull) => {
+            CoreShape::Hull(hull) => {
                 let normals = hull.faces().iter().map(|face| face.normal.as_dvec3());
-                normals.filter_map(DVec3::try_normalize).for_each(|own| visit(self.axes * own));
+                normals
+                    .filter_map(DVec3::try_normalize)
+                    .for_each(|normal| visit(self.axes * normal));
             }
-            Core::Triangle(_) => self.face_normal(DVec3::ONE).into_iter().for_each(both_ways),
+            CoreShape::Triangle(_) => self.face_normal(DVec3::ONE).into_iter().for_each(both_ways),
             _ => (0..3).for_each(|axis| both_ways(self.axes.col(axis))),
         }
     }
 
     /// The part of its core that meets something lying along `direction`.
-    pub(super) fn feature(&self, direction: DVec3, into: &mut Feature) {
+    pub(super) fn feature(&self, direction: DVec3, into: &mut SupportFeature) {
         let along = self.local(direction);
         let corners = &mut into.corners;
         corners.clear();
         let mut disc = |height: f64, radius: f64| {
-            let is_level = along.with_y(0.0).length_squared() < LEVEL * LEVEL;
+            let is_level = along.with_y(0.0).length_squared() < LEVEL_TILT * LEVEL_TILT;
             let (first, normal) =
                 (if is_level { DVec3::X } else { radial(along) }, DVec3::Y * height.signum());
             let (x, y) = (first * radius, normal.cross(first) * radius);
@@ -197,40 +207,40 @@ impl<'a> Convex<'a> {
             Some(normal)
         };
         let normal = match self.core {
-            Core::Cylinder { half_height, radius } if along.y * along.y > 0.5 => {
+            CoreShape::Cylinder { half_height, radius } if along.y * along.y > 0.5 => {
                 disc(half_height.copysign(along.y), radius)
             }
-            Core::Cone { half_height, radius }
+            CoreShape::Cone { half_height, radius }
                 if -along.y > along.dot(slant_normal(along, half_height, radius)) =>
             {
                 disc(-half_height, radius)
             }
-            Core::Cylinder { half_height, radius } => {
+            CoreShape::Cylinder { half_height, radius } => {
                 corners.extend(
                     [-half_height, half_height].map(|y| (radial(along) * radius).with_y(y)),
                 );
                 None
             }
-            Core::Cone { half_height, radius } => {
+            CoreShape::Cone { half_height, radius } => {
                 let rim = (radial(along) * radius).with_y(-half_height);
                 corners.extend([rim, DVec3::Y * half_height]);
                 None
             }
-            Core::Point => {
+            CoreShape::Point => {
                 corners.push(DVec3::ZERO);
                 None
             }
-            Core::Segment(ends) => {
+            CoreShape::Segment(ends) => {
                 corners.extend(ends);
                 None
             }
-            Core::Triangle([a, b, c]) => {
+            CoreShape::Triangle([a, b, c]) => {
                 let normal = (b - a).cross(c - a);
                 let sign = normal.dot(along).signum();
                 corners.extend(if sign > 0.0 { [a, b, c] } else { [a, c, b] });
                 (normal * sign).try_normalize()
             }
-            Core::Cuboid(half) => {
+            CoreShape::Cuboid(half) => {
                 let axis = along.abs().max_position();
                 let sign = along[axis].signum();
                 let [out, u, v] = [0, 1, 2].map(|at| DVec3::AXES[(axis + at) % 3] * half);
@@ -238,7 +248,7 @@ impl<'a> Convex<'a> {
                 corners.extend([out + u + v, out - u + v, out - u - v, out + u - v]);
                 Some(DVec3::AXES[axis] * sign)
             }
-            Core::Hull(hull) => hull_face(hull, along, corners),
+            CoreShape::Hull(hull) => hull_face(hull, along, corners),
         };
         corners.iter_mut().for_each(|corner| *corner = self.place(*corner));
         into.normal = normal.map(|normal| self.axes * normal);
@@ -267,7 +277,7 @@ fn farthest_corner(hull: &ConvexPolyhedron, direction: DVec3) -> usize {
 }
 
 /// Of the faces around the farthest corner, the one that looks most nearly along `direction`.
-fn facing(hull: &ConvexPolyhedron, direction: DVec3) -> Option<usize> {
+fn support_face(hull: &ConvexPolyhedron, direction: DVec3) -> Option<usize> {
     let corner = hull.vertices()[farthest_corner(hull, direction)];
     let around = &hull.faces_adj_to_vertex()[corner.first_adj_face_or_edge as usize..]
         [..corner.num_adj_faces_or_edge as usize];
@@ -283,7 +293,7 @@ fn hull_face(
     direction: DVec3,
     corners: &mut ArrayVec<DVec3, MOST_CORNERS>,
 ) -> Option<DVec3> {
-    let Some(face) = facing(hull, direction).map(|at| hull.faces()[at]) else {
+    let Some(face) = support_face(hull, direction).map(|at| hull.faces()[at]) else {
         corners.push(hull.points()[farthest_corner(hull, direction)].as_dvec3());
         return None;
     };

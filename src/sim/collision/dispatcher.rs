@@ -14,32 +14,34 @@ use rapier3d::parry::query::{
 };
 use rapier3d::parry::shape::{PackedFeatureId, Shape, TriMeshFlags, TypedShape};
 
-use super::{Convex, Manifold};
+use super::{ConvexShape, Manifold};
 
-pub struct Dispatcher {
+pub struct ContactDispatcher {
     /// The contact margin, in the engine's units. Anything faster than it allows for is an impact.
     pub margin: f32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ShapeKind {
     Convex,
     Compound,
     Mesh,
     Soft,
 }
 
-fn kind(shape: &dyn Shape) -> Kind {
+fn kind(shape: &dyn Shape) -> ShapeKind {
     match shape.as_typed_shape() {
-        TypedShape::TriMesh(mesh) if !mesh.flags().contains(TriMeshFlags::DEFORMABLE) => Kind::Mesh,
-        TypedShape::TriMesh(_) | TypedShape::Polyline(_) => Kind::Soft,
-        TypedShape::Compound(_) => Kind::Compound,
-        _ => Kind::Convex,
+        TypedShape::TriMesh(mesh) if !mesh.flags().contains(TriMeshFlags::DEFORMABLE) => {
+            ShapeKind::Mesh
+        }
+        TypedShape::TriMesh(_) | TypedShape::Polyline(_) => ShapeKind::Soft,
+        TypedShape::Compound(_) => ShapeKind::Compound,
+        _ => ShapeKind::Convex,
     }
 }
 
 impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
-    PersistentQueryDispatcher<M, C> for Dispatcher
+    PersistentQueryDispatcher<M, C> for ContactDispatcher
 {
     fn contact_manifolds(
         &self,
@@ -51,14 +53,14 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (kinds, margin) = ([kind(a), kind(b)], self.margin);
-        if kinds == [Kind::Convex; 2] {
+        if kinds == [ShapeKind::Convex; 2] {
             if manifolds.is_empty() {
                 manifolds.push(ContactManifold::new());
             }
             let manifold = &mut manifolds[0];
             return self.contact_manifold_convex_convex(pose, a, b, None, None, margin, manifold);
         }
-        if kinds.contains(&Kind::Soft) {
+        if kinds.contains(&ShapeKind::Soft) {
             return DefaultQueryDispatcher
                 .contact_manifolds(pose, a, b, prediction, manifolds, workspace);
         }
@@ -66,7 +68,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
             (Some(a), Some(b)) => contact_manifolds_composite_shape_composite_shape(
                 self, pose, a, b, margin, manifolds, workspace,
             ),
-            _ if kinds.contains(&Kind::Mesh) => contact_manifolds_trimesh_shape_shapes(
+            _ if kinds.contains(&ShapeKind::Mesh) => contact_manifolds_trimesh_shape_shapes(
                 self, pose, a, b, margin, manifolds, workspace,
             ),
             (Some(a), None) => contact_manifolds_composite_shape_shape(
@@ -93,8 +95,9 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         _: f32,
         manifold: &mut ContactManifold<M, C>,
     ) -> Result<(), Unsupported> {
-        let pose = super::widened(pose);
-        let (Some(a), Some(b)) = (Convex::new(a, &DAffine3::IDENTITY), Convex::new(b, &pose))
+        let pose = super::pose_to_f64(pose);
+        let (Some(a), Some(b)) =
+            (ConvexShape::new(a, &DAffine3::IDENTITY), ConvexShape::new(b, &pose))
         else {
             return Err(Unsupported);
         };
@@ -104,24 +107,26 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>
         // The shortest way out of one triangle may lead into the next.
         if found.separation < -found.slop {
             let back = pose.matrix3.transpose();
-            let by_first =
-                a_normals.and_then(|own| own.project_local_normal(found.normal.as_vec3()));
+            let by_first = a_normals
+                .and_then(|constraints| constraints.project_local_normal(found.normal.as_vec3()));
             let by_second = b_normals
-                .and_then(|own| own.project_local_normal((back * -found.normal).as_vec3()))
+                .and_then(|constraints| {
+                    constraints.project_local_normal((back * -found.normal).as_vec3())
+                })
                 .map(|normal| pose.matrix3 * -normal.as_dvec3());
             let allowed = by_first.map(Vector::as_dvec3).or(by_second);
-            if let Some(normal) = allowed.filter(|own| own.distance(found.normal) > 1e-3) {
+            if let Some(normal) = allowed.filter(|normal| normal.distance(found.normal) > 1e-3) {
                 found.update_along([&a, &b], normal.normalize(), margin, margin);
             }
         }
         found.reduce();
-        store(&found, &pose, manifold);
+        store_with_warm_start(&found, &pose, manifold);
         Ok(())
     }
 }
 
 /// Each old point hands its impulses to the nearest new one, for the solver to start from.
-fn store<M, C: Default + Copy>(
+fn store_with_warm_start<M, C: Default + Copy>(
     found: &Manifold,
     pose: &DAffine3,
     into: &mut ContactManifold<M, C>,
@@ -156,7 +161,7 @@ fn store<M, C: Default + Copy>(
     into.points.drain(..old);
 }
 
-macro_rules! as_by_default {
+macro_rules! delegate_to_default {
     ($($query:ident($($argument:ident: $type:ty),+) -> $result:ty;)+) => {$(
         fn $query(&self, $($argument: $type),+) -> Result<$result, Unsupported> {
             DefaultQueryDispatcher.$query($($argument),+)
@@ -164,8 +169,8 @@ macro_rules! as_by_default {
     )+};
 }
 
-impl QueryDispatcher for Dispatcher {
-    as_by_default! {
+impl QueryDispatcher for ContactDispatcher {
+    delegate_to_default! {
         intersection_test(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeIntersection;
         distance(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeDistance;
         contact(pose: &Pose, a: &dyn Shape, b: &dyn Shape, prediction: f32) -> Option<Contact>;

@@ -15,13 +15,13 @@ use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::{DAffine3, DVec3};
 use rapier3d::parry::math::Pose;
 
-pub use convex::Convex;
-pub use dispatcher::Dispatcher;
+pub use convex::ConvexShape;
+pub use dispatcher::ContactDispatcher;
 pub use gjk::separation;
 
-use clip::Outline;
-use convex::{Feature, MOST_CORNERS};
-use gjk::Axis;
+use clip::ClipPolygon;
+use convex::{MOST_CORNERS, SupportFeature};
+use gjk::SeparatingAxis;
 
 /// A step between two surfaces that is lower than this many contact margins is a flush seam, and
 /// stops nothing. A rolling body sinks about one margin.
@@ -29,7 +29,7 @@ const SEAM_MARGINS: f64 = 2.0;
 /// For a small shape it is at most this share of its thickness: the second if it can roll.
 const SEAM_SHARES: [f64; 2] = [0.02, 0.1];
 /// A face at a lower cosine to the contact's normal is seen edge on, and nothing is clipped to it.
-const EDGE_ON: f64 = 0.3;
+const EDGE_ON_COSINE: f64 = 0.3;
 
 /// Normals that differ by less than this many radians differ only by rounding.
 const PARALLEL: f64 = 1e-4;
@@ -59,8 +59,8 @@ pub struct Manifold {
 }
 
 /// Two shapes, and how closely they are looked at.
-struct Pair<'a> {
-    shapes: [&'a Convex<'a>; 2],
+struct ShapePair<'a> {
+    shapes: [&'a ConvexShape<'a>; 2],
     /// Points with a wider gap are left out.
     reach: f64,
     slop: f64,
@@ -75,7 +75,7 @@ struct Pair<'a> {
 }
 
 /// One of Parry's poses in `f64`.
-pub fn widened(pose: &Pose) -> DAffine3 {
+pub fn pose_to_f64(pose: &Pose) -> DAffine3 {
     DAffine3::from_rotation_translation(
         pose.rotation.as_dquat().normalize(),
         pose.translation.as_dvec3(),
@@ -84,7 +84,7 @@ pub fn widened(pose: &Pose) -> DAffine3 {
 
 impl Manifold {
     /// Finds the points with a gap up to `reach`. The search starts from the normal that it has, if any.
-    pub fn update(&mut self, shapes: [&Convex; 2], reach: f64, margin: f64) {
+    pub fn update(&mut self, shapes: [&ConvexShape; 2], reach: f64, margin: f64) {
         let has_normal = self.normal != DVec3::ZERO;
         if has_normal {
             self.clear(self.normal, separation(shapes, self.normal));
@@ -92,18 +92,24 @@ impl Manifold {
                 return;
             }
         }
-        let pair = Pair::new(shapes, reach, margin);
+        let pair = ShapePair::new(shapes, reach, margin);
         let guess = if has_normal { self.normal } else { pair.toward };
         self.slop = pair.slop;
-        if !pair.on_a_face(guess, self) {
-            pair.at(&pair.axis(guess), self);
+        if !pair.try_face_contact(guess, self) {
+            pair.contact_on_axis(&pair.axis(guess), self);
         }
     }
 
     /// The same, with the normal given.
-    pub fn update_along(&mut self, shapes: [&Convex; 2], normal: DVec3, reach: f64, margin: f64) {
+    pub fn update_along(
+        &mut self,
+        shapes: [&ConvexShape; 2],
+        normal: DVec3,
+        reach: f64,
+        margin: f64,
+    ) {
         self.clear(normal, separation(shapes, normal));
-        Pair::new(shapes, reach, margin).clip(&mut Default::default(), self);
+        ShapePair::new(shapes, reach, margin).clip(&mut Default::default(), self);
     }
 
     /// With no points, and a normal to start from, or zero.
@@ -117,15 +123,15 @@ impl Manifold {
     }
 
     /// How deep the two overlap, if that is more than `least`.
-    pub fn depth_beyond(shapes: [&Convex; 2], least: f64, margin: f64) -> Option<f64> {
-        let pair = Pair::new(shapes, -least, margin);
+    pub fn depth_beyond(shapes: [&ConvexShape; 2], least: f64, margin: f64) -> Option<f64> {
+        let pair = ShapePair::new(shapes, -least, margin);
         let guess = pair.toward;
         if separation(shapes, guess) >= -least {
             return None;
         }
-        let on_a_face = pair.faces(guess).map(|(_, gap)| gap).fold(f64::MIN, f64::max);
-        let depth = || -pair.axis(guess).separation.max(on_a_face);
-        (on_a_face < -least).then(depth).filter(|&depth| depth > least)
+        let face_separation = pair.faces(guess).map(|(_, gap)| gap).fold(f64::MIN, f64::max);
+        let depth = || -pair.axis(guess).separation.max(face_separation);
+        (face_separation < -least).then(depth).filter(|&depth| depth > least)
     }
 
     /// Leaves the four points that span it best.
@@ -134,7 +140,7 @@ impl Manifold {
     }
 
     /// Takes in the points of another if it has the same normal, and says so. Both must be reduced.
-    pub fn absorb(&mut self, other: &Manifold) -> bool {
+    pub fn try_merge(&mut self, other: &Manifold) -> bool {
         let is_parallel = self.normal.distance(other.normal) < PARALLEL;
         if is_parallel {
             self.points.extend(other.points.iter().copied());
@@ -148,9 +154,9 @@ impl Manifold {
     }
 }
 
-impl<'a> Pair<'a> {
-    fn new(shapes: [&'a Convex<'a>; 2], reach: f64, margin: f64) -> Pair<'a> {
-        let [(a, [thin_a, wide_a]), (b, [thin_b, wide_b])] = shapes.map(Convex::extent);
+impl<'a> ShapePair<'a> {
+    fn new(shapes: [&'a ConvexShape<'a>; 2], reach: f64, margin: f64) -> ShapePair<'a> {
+        let [(a, [thin_a, wide_a]), (b, [thin_b, wide_b])] = shapes.map(ConvexShape::extent);
         let host = usize::from((thin_b.is_infinite(), wide_b) > (thin_a.is_infinite(), wide_a));
         let toward = match host {
             0 => shapes[0].direction_to(b, a),
@@ -158,7 +164,7 @@ impl<'a> Pair<'a> {
         };
         let share = SEAM_SHARES[usize::from(shapes[1 - host].is_round())];
         let slop = (SEAM_MARGINS * margin).min(share * [thin_a, thin_b][1 - host]);
-        Pair {
+        ShapePair {
             shapes,
             reach,
             slop,
@@ -175,7 +181,7 @@ impl<'a> Pair<'a> {
             let sign = if at == 0 { 1.0 } else { -1.0 };
             // Seen edge on, a triangle's side is the one that the other shape is on.
             let is_edge_on =
-                |face: DVec3| self.shapes[at].is_triangle() && face.dot(normal) < EDGE_ON;
+                |face: DVec3| self.shapes[at].is_triangle() && face.dot(normal) < EDGE_ON_COSINE;
             let axis = self.shapes[at].face_normal(normal * sign)? * sign;
             let axis = if is_edge_on(axis) { axis * axis.dot(self.toward).signum() } else { axis };
             Some((axis, separation(self.shapes, axis)))
@@ -184,7 +190,7 @@ impl<'a> Pair<'a> {
 
     /// Most contacts lie on a face, and need no search: a point whose gap is the separation along
     /// an axis proves that no axis is better.
-    fn on_a_face(&self, guess: DVec3, manifold: &mut Manifold) -> bool {
+    fn try_face_contact(&self, guess: DVec3, manifold: &mut Manifold) -> bool {
         let Some((normal, gap)) = self.faces(guess).find(|&(_, gap)| gap >= -self.slop) else {
             return false;
         };
@@ -195,7 +201,7 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn axis(&self, guess: DVec3) -> Axis {
+    fn axis(&self, guess: DVec3) -> SeparatingAxis {
         let axis = gjk::best_axis(self.shapes, guess, self.size);
         if axis.separation >= -self.slop {
             return axis;
@@ -217,7 +223,7 @@ impl<'a> Pair<'a> {
 
     /// A face gives the normal if the other shape dips no more than a seam's height below its plane.
     /// The edge of the next tile in a floor then pushes as the floor does.
-    fn at(&self, axis: &Axis, manifold: &mut Manifold) {
+    fn contact_on_axis(&self, axis: &SeparatingAxis, manifold: &mut Manifold) {
         if axis.separation > self.reach {
             return manifold.clear(axis.normal, axis.separation);
         }
@@ -225,12 +231,12 @@ impl<'a> Pair<'a> {
         let least = axis.separation.min(0.0) - self.slop;
         let face = self.faces(axis.normal).find(|&(_, gap)| is_near && gap >= least);
         let (normal, gap) = face.unwrap_or((axis.normal, axis.separation));
-        let mut features: [Feature; 2] = Default::default();
+        let mut features: [SupportFeature; 2] = Default::default();
         manifold.clear(normal, gap);
         self.clip(&mut features, manifold);
-        let is_round = features.iter().any(|feature: &Feature| feature.normal.is_none());
+        let is_round = features.iter().any(|feature: &SupportFeature| feature.normal.is_none());
         if is_round && face.is_none() {
-            self.add_shared_length(&features, manifold);
+            self.add_edge_contact(&features, manifold);
         }
         let may_graze = is_near && axis.separation >= -self.slop;
         let needs_witness = match (is_round, face) {
@@ -248,8 +254,8 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether a round side lies along a face, at its edge. One that stands across it only grazes it.
-    fn rolls_on(&self, features: &[Feature; 2], face: DVec3, axis: &Axis) -> bool {
-        let is_across = |feature: &Feature| {
+    fn rolls_on(&self, features: &[SupportFeature; 2], face: DVec3, axis: &SeparatingAxis) -> bool {
+        let is_across = |feature: &SupportFeature| {
             let ends = feature.corners.iter().map(|corner| corner.dot(face));
             let rise = ends.clone().fold(f64::MIN, f64::max) - ends.fold(f64::MAX, f64::min);
             feature.corners.len() == 2 && rise < self.slop && {
@@ -263,7 +269,12 @@ impl<'a> Pair<'a> {
     }
 
     /// The nearest point, put on the round feature so that it pushes through that shape's axis.
-    fn witness(&self, features: &[Feature; 2], normal: DVec3, axis: &Axis) -> ContactPoint {
+    fn witness(
+        &self,
+        features: &[SupportFeature; 2],
+        normal: DVec3,
+        axis: &SeparatingAxis,
+    ) -> ContactPoint {
         let at = usize::from(features[0].normal.is_some() && features[1].normal.is_none());
         let core = match features[at].corners[..] {
             [a, b] => clip::nearest_on([a, b], axis.witnesses[at]),
@@ -273,14 +284,15 @@ impl<'a> Pair<'a> {
         ContactPoint { position: core + normal * [radius, -radius - gap][at], gap }
     }
 
-    fn add_shared_length(&self, features: &[Feature; 2], manifold: &mut Manifold) {
+    fn add_edge_contact(&self, features: &[SupportFeature; 2], manifold: &mut Manifold) {
         let normal = manifold.normal;
         let edges =
             clip::leading_edge(&features[0], normal).zip(clip::leading_edge(&features[1], -normal));
-        if let Some(ends) = edges.and_then(|(own, other)| clip::side_by_side(own, other)) {
+        if let Some(ends) = edges.and_then(|(edge, other)| clip::parallel_edge_overlap(edge, other))
+        {
             manifold.points.clear();
             let points =
-                ends.map(|[own, other]| self.point(own, (other - own).dot(normal), normal));
+                ends.map(|[end, other]| self.point(end, (other - end).dot(normal), normal));
             manifold.points.extend(points.into_iter().filter(|point| point.gap <= self.reach));
         }
     }
@@ -293,16 +305,16 @@ impl<'a> Pair<'a> {
 
     /// Finds the two features along the manifold's normal, and gives it the corners of one where it
     /// lies over the face of the other.
-    fn clip(&self, features: &mut [Feature; 2], manifold: &mut Manifold) {
+    fn clip(&self, features: &mut [SupportFeature; 2], manifold: &mut Manifold) {
         let normal = manifold.normal;
         self.shapes[0].feature(normal, &mut features[0]);
         self.shapes[1].feature(-normal, &mut features[1]);
         let outward = [normal, -normal];
-        let facing = [0, 1].map(|at| features[at].normal.map_or(0.0, |own| own.dot(outward[at])));
+        let facing = [0, 1].map(|at| features[at].normal.map_or(0.0, |face| face.dot(outward[at])));
         let at = if facing[self.host] >= facing[1 - self.host] { self.host } else { 1 - self.host };
         let (reference, incident) = (&features[at], &features[1 - at]);
-        let Some(face) = reference.normal.filter(|_| facing[at] > EDGE_ON) else { return };
-        let mut outline = Outline::new();
+        let Some(face) = reference.normal.filter(|_| facing[at] > EDGE_ON_COSINE) else { return };
+        let mut outline = ClipPolygon::new();
         outline.extend(incident.corners.iter().copied());
         let is_cut = clip::clip(&mut outline, reference, outward[at]);
         if outline.is_empty()
@@ -330,9 +342,10 @@ impl<'a> Pair<'a> {
     }
 
     /// A box that slides onto the next tile meets that tile's side in such a strip.
-    fn is_sliver(&self, outline: &[DVec3], features: &[Feature; 2]) -> bool {
+    fn is_sliver(&self, outline: &[DVec3], features: &[SupportFeature; 2]) -> bool {
         let width = clip::squared_width(outline);
-        let is_far_wider = |own: &Feature| 6.0 * width < clip::squared_width(&own.corners);
+        let is_far_wider =
+            |feature: &SupportFeature| 6.0 * width < clip::squared_width(&feature.corners);
         width < self.slop * self.slop && features.iter().all(is_far_wider)
     }
 }

@@ -5,7 +5,7 @@ use rapier3d::parry::math::Pose;
 use rapier3d::parry::query;
 use rapier3d::parry::shape::SharedShape;
 
-use super::{Convex, Manifold};
+use super::{ConvexShape, Manifold};
 
 const MARGIN: f64 = 2.5e-4;
 
@@ -26,8 +26,8 @@ fn shape(random: &mut ChaCha8Rng) -> SharedShape {
 }
 
 fn manifold(a: &SharedShape, b: &SharedShape, pose: &DAffine3, reach: f64) -> Manifold {
-    let [a, b] =
-        [(a, &DAffine3::IDENTITY), (b, pose)].map(|(own, at)| Convex::new(&*own.0, at).unwrap());
+    let [a, b] = [(a, &DAffine3::IDENTITY), (b, pose)]
+        .map(|(shape, at)| ConvexShape::new(&*shape.0, at).unwrap());
     let mut manifold = Manifold::default();
     manifold.update([&a, &b], reach, MARGIN);
     manifold

@@ -41,7 +41,8 @@ impl Engine<'_> {
         body_of(collider).map(MatterId::Body).or_else(|| {
             let piece = self.world.bodies[collider.parent()?].soft_body()?;
             let mut all = self.soft.each();
-            let (at, _) = all.find(|(_, soft)| soft.pieces.handles().any(|own| own == piece))?;
+            let (at, _) =
+                all.find(|(_, soft)| soft.pieces.handles().any(|handle| handle == piece))?;
             Some(MatterId::SoftBody(at))
         })
     }
@@ -91,7 +92,7 @@ impl Engine<'_> {
                     body.loads.push((other, force));
                     body.is_slipping |= is_slipping;
                     if body.is_joined {
-                        body.contact_impulse += scale.wrench_outward(impulse_on(pair, end));
+                        body.contact_impulse += scale.wrench_to_si(impulse_on(pair, end));
                     }
                 }
             }
@@ -101,8 +102,9 @@ impl Engine<'_> {
 
     /// The size of the whole impulse between two rigid bodies, with friction.
     pub fn contact_impulse(&self, contact: &Contact) -> f64 {
-        let points = self.pair(contact).solver_manifolds().iter().flat_map(|own| &own.points);
-        let each = points.map(|own| own.data.impulse.abs() + own.data.tangent_impulse.norm());
+        let points =
+            self.pair(contact).solver_manifolds().iter().flat_map(|manifold| &manifold.points);
+        let each = points.map(|point| point.data.impulse.abs() + point.data.tangent_impulse.norm());
         f64::from(each.sum::<f32>()) / LengthScale::of(&self.world).0
     }
 
@@ -114,15 +116,16 @@ impl Engine<'_> {
 
     /// The mean of its points, each by the share of the push that it gave, and its normal from the
     /// first owner to the second. The engine keeps no points between two soft bodies.
-    pub fn contact_place(&self, contact: &Contact) -> (Option<Vec3>, Vec3) {
+    pub fn contact_point_and_normal(&self, contact: &Contact) -> (Option<Vec3>, Vec3) {
         let pair = self.pair(contact);
         let (mut sum, mut weight) = (Vec3::zeros(), 0.0);
         for manifold in pair.solver_manifolds() {
-            for own in manifold.data.solver_contacts.iter() {
-                let (a, b) = manifold.data.solver_contact_world_points(own, &self.world.bodies);
-                let point = manifold.points.get(own.contact_indices()[0] as usize);
+            for solver_contact in manifold.data.solver_contacts.iter() {
+                let (a, b) =
+                    manifold.data.solver_contact_world_points(solver_contact, &self.world.bodies);
+                let point = manifold.points.get(solver_contact.contact_indices()[0] as usize);
                 let push = f64::from(point.map_or(0.0, |point| point.data.impulse)).max(1e-20);
-                sum += LengthScale::of(&self.world).outward((a + b) / 2.0) * push;
+                sum += LengthScale::of(&self.world).to_si((a + b) / 2.0) * push;
                 weight += push;
             }
         }
@@ -135,9 +138,9 @@ impl Engine<'_> {
 fn is_slipping(pair: &ContactPair) -> bool {
     pair.solver_manifolds().iter().any(|manifold| {
         let mut loaded =
-            manifold.points.iter().filter(|own| own.data.warmstart_impulse > 0.0).peekable();
+            manifold.points.iter().filter(|point| point.data.warmstart_impulse > 0.0).peekable();
         loaded.peek().is_some()
-            && loaded.all(|own| sliding::is_slipping(&own.data, manifold.data.friction))
+            && loaded.all(|point| sliding::is_slipping(&point.data, manifold.data.friction))
     })
 }
 

@@ -12,8 +12,8 @@ pub(super) const LEAST_TURN: f64 = 0.002;
 /// The times in a step at which the point's rise is looked at.
 const SAMPLES: usize = 4;
 
-/// A contact point that circles an axis with a round surface.
-pub(super) struct Orbit {
+/// Corrects the gap at a contact point that circles a round surface's axis.
+pub(super) struct CurvatureCorrection {
     /// The circle's radius, as seen along the normal.
     radius: f32,
     /// In radians over the step.
@@ -33,7 +33,7 @@ pub(super) fn is_round(shape: &dyn Shape) -> bool {
     }
 }
 
-impl Orbit {
+impl CurvatureCorrection {
     /// Of a point on one `piece` of a collider that turns by the vector `turn`. `None` unless that is round.
     pub fn of(
         collider: &Collider,
@@ -41,7 +41,7 @@ impl Orbit {
         point: Vector,
         outward: Vector,
         turn: Vector,
-    ) -> Option<Orbit> {
+    ) -> Option<CurvatureCorrection> {
         let (pose, shape): (Pose, _) = match collider.shape().as_typed_shape() {
             TypedShape::Compound(compound) => {
                 let (offset, shape) = compound.shapes().get(piece as usize)?;
@@ -58,12 +58,12 @@ impl Orbit {
             _ => return None,
         };
         let radius = spoke.reject_from_normalized(turn.try_normalize()?).dot(outward);
-        (radius > 0.0).then(|| Orbit { radius, turn: turn.length() })
+        (radius > 0.0).then(|| CurvatureCorrection { radius, turn: turn.length() })
     }
 
     /// What to add to the gap as the step starts, and what to take from it evenly over the step. The
     /// gap is then true at the end, and never less than true before.
-    pub fn correction(&self) -> [f32; 2] {
+    pub fn gap_offsets(&self) -> [f32; 2] {
         let rise = |share: f32| 2.0 * self.radius * libm::sinf(self.turn * share / 2.0).powi(2);
         let last = rise(1.0);
         let mut fall = self.radius * self.turn * libm::sinf(self.turn);

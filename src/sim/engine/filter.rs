@@ -3,8 +3,8 @@
 use rapier3d::prelude::{ActiveHooks, Collider, ColliderHandle, ColliderSet, PhysicsWorld};
 
 use super::Engine;
-use super::ground::Grounds;
 use super::joints::Joints;
+use super::plane_depenetration::PlaneDepenetration;
 use crate::model::Model;
 
 /// What a rigid body's collider holds as its user data. Others hold 0.
@@ -30,36 +30,40 @@ pub(super) fn enable(
     }
 }
 
-pub(super) struct Filter<'a> {
+pub(super) struct CollisionFilter<'a> {
     pub model: &'a Model,
     pub joints: &'a Joints,
-    pub grounds: &'a Grounds,
+    pub thickened_planes: &'a PlaneDepenetration,
 }
 
-impl Filter<'_> {
+impl CollisionFilter<'_> {
     fn allows(&self, [a, b]: [usize; 2]) -> bool {
         let [first, second] = [a, b].map(|at| &self.model.bodies[at]);
-        let (own, other) = if first.is_dynamic() { (a, b) } else { (b, a) };
+        let (dynamic, other) = if first.is_dynamic() { (a, b) } else { (b, a) };
         let parts_them = |&joint: &usize| {
             let joint = &self.model.joints[joint];
             !joint.collides && joint.bodies.contains(&Some(other))
         };
         first.contact.meets(&second.contact)
             && first.filter.allows(&second.filter)
-            && !self.joints.of_body(own).iter().any(parts_them)
+            && !self.joints.of_body(dynamic).iter().any(parts_them)
     }
 
     pub fn allows_colliders(&self, ends: [ColliderHandle; 2], colliders: &ColliderSet) -> bool {
         let [a, b] = ends.map(|end| body_of(&colliders[end]));
-        a.zip(b).is_none_or(|pair| self.allows(pair.into())) && self.grounds.allows(ends)
+        a.zip(b).is_none_or(|pair| self.allows(pair.into())) && self.thickened_planes.allows(ends)
     }
 }
 
 impl Engine<'_> {
     /// Whether two rigid bodies stop each other.
-    pub fn collide(&self, pair: [usize; 2]) -> bool {
+    pub fn can_collide(&self, pair: [usize; 2]) -> bool {
         let [a, b] = pair.map(|at| &self.bodies[at]);
-        let filter = Filter { model: self.model, joints: &self.joints, grounds: &self.grounds };
+        let filter = CollisionFilter {
+            model: self.model,
+            joints: &self.joints,
+            thickened_planes: &self.thickened_planes,
+        };
         a.is_present
             && b.is_present
             && a.mass.inverse_mass + b.mass.inverse_mass > 0.0
@@ -67,8 +71,8 @@ impl Engine<'_> {
     }
 
     /// Whether one of two rigid bodies is still on its way out of the other, a plane.
-    pub fn is_sunk(&self, pair: [usize; 2]) -> bool {
+    pub fn is_inside_plane(&self, pair: [usize; 2]) -> bool {
         let [a, b] = pair.map(|at| self.bodies[at].collider);
-        a.zip(b).is_some_and(|ends| !self.grounds.allows(ends.into()))
+        a.zip(b).is_some_and(|ends| !self.thickened_planes.allows(ends.into()))
     }
 }

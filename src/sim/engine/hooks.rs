@@ -9,15 +9,15 @@ use rapier3d::prelude::{
 };
 
 use super::Engine;
-use super::curvature::{self, Orbit};
-use super::filter::{Filter, body_of};
+use super::curvature::{self, CurvatureCorrection};
+use super::filter::{CollisionFilter, body_of};
 use super::sliding::{self, LinkMobility};
 
 /// The share of the contact margin within which a gap has closed.
-pub(in crate::sim) const CLOSED: f64 = 0.05;
+pub(in crate::sim) const CLOSED_GAP_SHARE: f64 = 0.05;
 
-pub(super) struct Hooks<'a> {
-    pub filter: Filter<'a>,
+pub(super) struct ContactHooks<'a> {
+    pub filter: CollisionFilter<'a>,
     /// Those of the links that something presses on.
     pub links: BTreeMap<usize, LinkMobility>,
     /// Pairs that are about to have an impact, which the engine would make a dead stop.
@@ -27,7 +27,7 @@ pub(super) struct Hooks<'a> {
     pub seconds: f32,
 }
 
-impl PhysicsHooks for Hooks<'_> {
+impl PhysicsHooks for ContactHooks<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         self.filter
             .allows_colliders([pair.collider1, pair.collider2], pair.colliders)
@@ -50,7 +50,9 @@ impl PhysicsHooks for Hooks<'_> {
         ];
         let (manifold, normal) = (contacts.manifold, *contacts.normal);
         if self.imminent.contains(&[a.min(b), a.max(b)]) {
-            contacts.solver_contacts.retain(|contact| contact.dist <= CLOSED as f32 * self.margin);
+            contacts
+                .solver_contacts
+                .retain(|contact| contact.dist <= CLOSED_GAP_SHARE as f32 * self.margin);
         }
         for contact in contacts.solver_contacts.iter_mut() {
             let point = &manifold.points[contact.contact_indices()[0] as usize];
@@ -63,10 +65,10 @@ impl PhysicsHooks for Hooks<'_> {
                 [(0, manifold.subshape1, normal), (1, manifold.subshape2, -normal)]
             {
                 let turn = bodies[end].0.angvel() * self.seconds;
-                if let Some(orbit) =
-                    Orbit::of(colliders[end], piece, contact.anchor2, outward, turn)
+                if let Some(curvature) =
+                    CurvatureCorrection::of(colliders[end], piece, contact.anchor2, outward, turn)
                 {
-                    let [more, fall] = orbit.correction();
+                    let [more, fall] = curvature.gap_offsets();
                     // The engine takes the mean of the two anchors for the point, after moving the first.
                     contact.dist += more;
                     contact.anchor2 += normal * (more / 2.0);
@@ -106,7 +108,9 @@ impl Engine<'_> {
                 self.world.colliders[collider].set_active_hooks(hooks);
             }
             if body.is_joined && body.has_moved && !body.loads.is_empty() {
-                links.extend(sliding::link_mobility(body.handle, &self.world).map(|own| (at, own)));
+                links.extend(
+                    sliding::link_mobility(body.handle, &self.world).map(|mobility| (at, mobility)),
+                );
             }
         }
         links

@@ -2,15 +2,15 @@
 //! in and comes out is SI, in `f64`, and is known by its index in the model.
 
 mod bodies;
+mod compensated_sum;
 mod contacts;
 mod curvature;
-mod cylinder;
+mod cylinder_aabb;
 mod filter;
-mod ground;
 mod hooks;
 mod joints;
+mod plane_depenetration;
 mod rolling;
-mod rounding;
 mod settings;
 mod sliding;
 mod soft;
@@ -22,21 +22,21 @@ use std::ops::Range;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
-pub(super) use bodies::{RigidBody, size_share};
+pub(super) use bodies::{RigidBody, speed_scale};
 pub(super) use contacts::Contact;
-pub(super) use hooks::CLOSED;
-pub(super) use settings::is_limited_sheet;
-pub(super) use soft::SoftView;
+pub(super) use hooks::CLOSED_GAP_SHARE;
+pub(super) use settings::is_strain_limited_sheet;
+pub(super) use soft::SoftBodyView;
 
-use super::Stopped;
+use super::SimulationError;
 use crate::model::{Model, Role};
 use crate::threads::ThreadPool;
-use filter::Filter;
-use ground::Grounds;
-use hooks::Hooks;
+use filter::CollisionFilter;
+use hooks::ContactHooks;
 use joints::Joints;
+use plane_depenetration::PlaneDepenetration;
 use rolling::RollingFriction;
-use soft::{SoftBodies, Tears};
+use soft::{EngineSoftBodies, TearEvents};
 
 pub(super) struct Engine<'a> {
     pub model: &'a Model,
@@ -44,9 +44,9 @@ pub(super) struct Engine<'a> {
     pub pool: ThreadPool,
     world: PhysicsWorld,
     bodies: Vec<RigidBody>,
-    soft: SoftBodies<'a>,
+    soft: EngineSoftBodies<'a>,
     joints: Joints,
-    grounds: Grounds,
+    thickened_planes: PlaneDepenetration,
     rolling: RollingFriction,
     contacts: Vec<Contact>,
     /// The last force between two soft bodies, by their colliders. The engine forgets it as they fall asleep.
@@ -61,9 +61,9 @@ impl<'a> Engine<'a> {
         let mut world = settings::new_world(model);
         let mut bodies = bodies::insert_all(model, &mut world);
         let mut engine = Engine {
-            soft: SoftBodies::new(model, &mut world),
+            soft: EngineSoftBodies::new(model, &mut world),
             joints: Joints::new(model, &mut bodies),
-            grounds: Grounds::default(),
+            thickened_planes: PlaneDepenetration::default(),
             rolling: RollingFriction::default(),
             contacts: Vec::new(),
             soft_forces: BTreeMap::new(),
@@ -74,8 +74,8 @@ impl<'a> Engine<'a> {
             world,
             bodies,
         };
-        engine.hold_back_spawns();
-        engine.deepen_grounds();
+        engine.disable_unspawned();
+        engine.thicken_planes();
         engine
     }
 
@@ -86,7 +86,7 @@ impl<'a> Engine<'a> {
 
     /// Integrates forces, resting contacts, joints and soft bodies over the times in `span`.
     /// Motors only hold while it `is_settling`.
-    pub fn step(&mut self, span: &Range<f64>, is_settling: bool) -> Result<(), Stopped> {
+    pub fn step(&mut self, span: &Range<f64>, is_settling: bool) -> Result<(), SimulationError> {
         self.soft.before_step(&self.bodies, &mut self.world, span);
         self.mark_bodies_near_soft_ones();
         self.begin_bodies(span)?;
@@ -97,18 +97,27 @@ impl<'a> Engine<'a> {
             return Ok(());
         }
         let (tears, links, seconds) =
-            (Tears::default(), self.choose_hooks(), self.seconds() as f32);
-        let filter = Filter { model: self.model, joints: &self.joints, grounds: &self.grounds };
+            (TearEvents::default(), self.choose_hooks(), self.seconds() as f32);
+        let filter = CollisionFilter {
+            model: self.model,
+            joints: &self.joints,
+            thickened_planes: &self.thickened_planes,
+        };
         let margin = units::LengthScale::of(&self.world).length(self.model.solver.contact_margin);
-        let hooks =
-            Hooks { filter, links, imminent: std::mem::take(&mut self.imminent), margin, seconds };
+        let hooks = ContactHooks {
+            filter,
+            links,
+            imminent: std::mem::take(&mut self.imminent),
+            margin,
+            seconds,
+        };
         self.pool.run(|| self.world.step_with_events(&hooks, &tears));
         self.check_bodies(span.end)?;
         self.soft.after_step(tears, &mut self.world, span.end)?;
         self.read_bodies();
         self.read_joints();
         self.read_contacts();
-        self.release_grounds();
+        self.restore_thin_planes();
         Ok(())
     }
 

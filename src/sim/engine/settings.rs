@@ -5,7 +5,7 @@ use rapier3d::prelude::*;
 use super::units::{LengthScale, TYPICAL_SIZE};
 use crate::model::{Contact, Model, SoftBody, Solver};
 use crate::scene::Combine;
-use crate::sim::collision::Dispatcher;
+use crate::sim::collision::ContactDispatcher;
 
 /// How far ahead, in metres, the engine looks for a soft body's contacts. Rigid ones have the margin.
 pub(super) const SOFT_PREDICTION: f64 = 0.01;
@@ -19,8 +19,8 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     let (solver, scale) = (&model.solver, LengthScale::for_cells_of(&model.soft_bodies));
     let mut world = PhysicsWorld::new();
     let margin = scale.length(solver.contact_margin);
-    world.narrow_phase = NarrowPhase::with_query_dispatcher(Dispatcher { margin });
-    world.gravity = scale.inward(model.gravity);
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(ContactDispatcher { margin });
+    world.gravity = scale.to_engine(model.gravity);
     let normalized = |meters: f64| (meters / TYPICAL_SIZE) as f32;
     let parameters = &mut world.integration_parameters;
     parameters.dt = (1.0 / solver.steps_per_second) as f32;
@@ -55,7 +55,7 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
 }
 
 /// Substeps are what stiffens springs, and `max_stretch` does that for a sheet at less cost.
-pub(in crate::sim) fn is_limited_sheet(soft: &SoftBody) -> bool {
+pub(in crate::sim) fn is_strain_limited_sheet(soft: &SoftBody) -> bool {
     soft.properties.max_stretch > 0.0 && soft.layout.lattice.cells.is_empty()
 }
 
@@ -66,8 +66,8 @@ fn sheet_substeps(solver: &Solver) -> usize {
 /// What a soft body takes by itself. When it touches a rigid body, it takes that one's.
 pub(super) fn soft_substeps(soft: &SoftBody, solver: &Solver) -> usize {
     let usual = solver.substeps.div_ceil(2).max(solver.substeps.min(4));
-    let own = if is_limited_sheet(soft) { sheet_substeps(solver) } else { usual };
-    own + soft.properties.solver_iterations as usize
+    let base = if is_strain_limited_sheet(soft) { sheet_substeps(solver) } else { usual };
+    base + soft.properties.solver_iterations as usize
 }
 
 /// What a body must ask for, to get so many substeps in all.

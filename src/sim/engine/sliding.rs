@@ -10,14 +10,14 @@ use rapier3d::prelude::{ContactData, PhysicsWorld, RigidBody, RigidBodyHandle, V
 use rapier3d::utils::OrthonormalBasis;
 
 /// Friction within this share of its limit is at the limit.
-const SATURATED: f32 = 0.98;
+const SATURATED_SHARE: f32 = 0.98;
 
 /// How a link's velocities answer a wrench about its centre of mass.
 pub(super) type LinkMobility = Matrix6<f32>;
 
 /// Whether a point's friction was at its limit in the last substep.
 pub(super) fn is_slipping(point: &ContactData, friction: f32) -> bool {
-    let limit = SATURATED * friction * point.warmstart_impulse;
+    let limit = SATURATED_SHARE * friction * point.warmstart_impulse;
     limit > 0.0 && point.warmstart_tangent_impulse.norm_squared() >= limit * limit
 }
 

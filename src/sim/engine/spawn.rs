@@ -10,31 +10,31 @@ use crate::math::Vec3;
 use crate::mesh::to_engine;
 use crate::model::MatterId;
 use crate::model::{Contact, Role, SoftBody};
-use crate::sim::collision::Dispatcher;
-use crate::sim::state::State;
+use crate::sim::collision::ContactDispatcher;
+use crate::sim::state::RigidState;
 
 /// Shares of a body's thickness: what it is raised by at a time, and the overlap that counts.
-const STRIDE: f32 = 0.05;
-const SLACK: f32 = 0.005;
-const MOST_STRIDES: usize = 10_000;
+const LIFT_STEP: f32 = 0.05;
+const OVERLAP_TOLERANCE: f32 = 0.005;
+const MOST_LIFT_STEPS: usize = 10_000;
 
 impl Engine<'_> {
-    pub(super) fn hold_back_spawns(&mut self) {
+    pub(super) fn disable_unspawned(&mut self) {
         for owner in MatterId::bodies(self.model).filter(|owner| owner.spawn(self.model).is_some())
         {
-            self.take_out(owner);
+            self.disable(owner);
         }
     }
 
     /// Takes a body out of the world for good. Particles are not in it.
     pub fn remove(&mut self, owner: MatterId, time: f64) {
-        self.take_out(owner);
+        self.disable(owner);
         if let MatterId::Body(at) = owner {
             self.bodies[at].removed_at = Some(time);
         }
     }
 
-    fn take_out(&mut self, owner: MatterId) {
+    fn disable(&mut self, owner: MatterId) {
         match owner {
             MatterId::Body(at) => self.remove_body(at),
             MatterId::SoftBody(at) => self.soft.remove(at, &mut self.world),
@@ -48,30 +48,30 @@ impl Engine<'_> {
 
     pub fn spawn_body(&mut self, at: usize, time: f64) {
         let (body, scale, up) = (&self.model.bodies[at], LengthScale::of(&self.world), self.up());
-        let (own, world) = (&mut self.bodies[at], &mut self.world);
+        let (rigid, world) = (&mut self.bodies[at], &mut self.world);
         let pose = body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);
-        own.state = State::at_rest(body, &pose);
+        rigid.state = RigidState::at_rest(body, &pose);
         match body.role {
             Role::Drawn => return,
             Role::Static | Role::Kinematic => {}
             Role::Dynamic(dynamics) => {
-                own.state.velocity = dynamics.velocity;
-                own.state.angular_velocity = dynamics.angular_velocity;
-                if let Some(collider) = own.collider.map(|handle| &world.colliders[handle]) {
-                    let (shape, reach) = (collider.shape(), up * scale.length(own.thickness));
+                rigid.state.velocity = dynamics.velocity;
+                rigid.state.angular_velocity = dynamics.angular_velocity;
+                if let Some(collider) = rigid.collider.map(|handle| &world.colliders[handle]) {
+                    let (shape, reach) = (collider.shape(), up * scale.length(rigid.thickness));
                     let shift = clearance(world, shape, *collider.position(), &body.contact, reach);
-                    own.state.center += scale.outward(shift);
+                    rigid.state.center += scale.to_si(shift);
                 }
             }
         }
-        own.write(world, true);
-        world.bodies[own.handle].set_enabled(true);
+        rigid.write(world, true);
+        world.bodies[rigid.handle].set_enabled(true);
         // Its collider weighed nothing while it was switched off, and this has it weighed again.
-        if own.collider.is_some() {
-            world.bodies[own.handle].set_additional_mass_properties(Default::default(), true);
+        if rigid.collider.is_some() {
+            world.bodies[rigid.handle].set_additional_mass_properties(Default::default(), true);
         }
         world.bodies.propagate_modified_body_positions_to_colliders(&mut world.colliders);
-        (own.start, own.is_present, self.is_disturbed) = (own.state, true, true);
+        (rigid.start, rigid.is_present, self.is_disturbed) = (rigid.state, true, true);
     }
 
     /// It is kept clear by its box. One that is pinned stays where it is.
@@ -79,12 +79,12 @@ impl Engine<'_> {
         let (body, scale) = (&self.model.soft_bodies[at], LengthScale::of(&self.world));
         let bounds = body.bounds();
         let (shape, pose) = (
-            Cuboid::new(scale.inward(bounds.size() / 2.0)),
-            EnginePose::from_translation(scale.inward(bounds.center())),
+            Cuboid::new(scale.to_engine(bounds.size() / 2.0)),
+            EnginePose::from_translation(scale.to_engine(bounds.center())),
         );
         let reach = self.up() * scale.length(bounds.size().mean());
         let shift = match body.pins.at(time).is_empty() {
-            true => scale.outward(clearance(&self.world, &shape, pose, &body.contact, reach)),
+            true => scale.to_si(clearance(&self.world, &shape, pose, &body.contact, reach)),
             false => Vec3::zeros(),
         };
         let raised =
@@ -119,9 +119,10 @@ fn clearance(
         let bounds = shape.compute_aabb(&pose);
         others.iter().filter(|(theirs, _)| theirs.intersection(&bounds).is_some()).all(
             |(_, other)| {
-                let (slack, between) = (SLACK * reach.length(), pose.inv_mul(other.position()));
+                let (slack, between) =
+                    (OVERLAP_TOLERANCE * reach.length(), pose.inv_mul(other.position()));
                 let mut found: Vec<ContactManifold<(), ()>> = Vec::new();
-                let dispatcher = Dispatcher { margin: slack / 2.0 };
+                let dispatcher = ContactDispatcher { margin: slack / 2.0 };
                 // A pair of shapes that is not supported makes no contacts either.
                 _ = dispatcher.contact_manifolds(
                     &between,
@@ -131,12 +132,12 @@ fn clearance(
                     &mut found,
                     &mut None,
                 );
-                found.iter().flat_map(|own| &own.points).all(|point| point.dist > -slack)
+                found.iter().flat_map(|manifold| &manifold.points).all(|point| point.dist > -slack)
             },
         )
     };
-    (0..MOST_STRIDES)
-        .map(|strides| reach * STRIDE * strides as f32)
+    (0..MOST_LIFT_STEPS)
+        .map(|strides| reach * LIFT_STEP * strides as f32)
         .find(is_clear)
         .unwrap_or_default()
 }

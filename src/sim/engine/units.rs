@@ -24,7 +24,8 @@ pub(super) struct LengthScale(pub f64);
 impl LengthScale {
     pub fn for_cells_of<'a>(bodies: impl IntoIterator<Item = &'a SoftBody>) -> LengthScale {
         let lattices = bodies.into_iter().map(|body| &body.layout.lattice);
-        let volumes = lattices.flat_map(|own| own.cells.iter().map(|&cell| own.cell_volume(cell)));
+        let volumes = lattices
+            .flat_map(|lattice| lattice.cells.iter().map(|&cell| lattice.cell_volume(cell)));
         let smallest = volumes.fold(f64::MAX, f64::min);
         let mut factors = (0..16).map(|doublings| f64::from(1 << doublings));
         LengthScale(factors.find(|f| smallest * f * f * f >= LEAST_CELL_VOLUME).unwrap_or(65536.0))
@@ -35,11 +36,11 @@ impl LengthScale {
     }
 
     /// For what grows with length: a position, a velocity, an acceleration or a force.
-    pub fn inward(self, vector: Vec3) -> Vector {
+    pub fn to_engine(self, vector: Vec3) -> Vector {
         to_engine(vector * self.0)
     }
 
-    pub fn outward(self, vector: Vector) -> Vec3 {
+    pub fn to_si(self, vector: Vector) -> Vec3 {
         from_engine(vector) / self.0
     }
 
@@ -49,19 +50,19 @@ impl LengthScale {
 
     /// For what grows with the square of length: a torque or a moment of inertia.
     pub fn moment(self, vector: Vec3) -> Vector {
-        self.inward(vector * self.0)
+        self.to_engine(vector * self.0)
     }
 
-    pub fn wrench_outward(self, [linear, angular]: [Vector; 2]) -> Wrench {
-        Wrench { linear: self.outward(linear), angular: self.outward(angular) / self.0 }
+    pub fn wrench_to_si(self, [linear, angular]: [Vector; 2]) -> Wrench {
+        Wrench { linear: self.to_si(linear), angular: self.to_si(angular) / self.0 }
     }
 
-    pub fn pose_inward(self, pose: &Pose) -> EnginePose {
-        EnginePose { translation: self.inward(pose.translation.vector), ..to_engine_pose(pose) }
+    pub fn pose_to_engine(self, pose: &Pose) -> EnginePose {
+        EnginePose { translation: self.to_engine(pose.translation.vector), ..to_engine_pose(pose) }
     }
 
-    pub fn pose_outward(self, pose: &EnginePose) -> Pose {
-        Pose { translation: self.outward(pose.translation).into(), ..from_engine_pose(pose) }
+    pub fn pose_to_si(self, pose: &EnginePose) -> Pose {
+        Pose { translation: self.to_si(pose.translation).into(), ..from_engine_pose(pose) }
     }
 
     pub fn shape(self, shape: SharedShape) -> SharedShape {

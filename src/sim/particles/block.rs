@@ -1,22 +1,22 @@
 //! The state of a block of particles.
 
-use super::loops;
-use super::motion::Field;
-use super::speculation::Ahead;
+use super::integrator::ParticleIntegrator;
+use super::kernels;
+use super::speculation::SpeculativeResult;
 use crate::expr::formula::{BLOCK, Column, Inputs, State};
 use crate::math::{Bounds, Vec3};
 use crate::recording::{Point, TriggeredEvent};
 
 /// One column for each axis.
-pub(super) type Columns = [Column; 3];
+pub(super) type VectorColumns = [Column; 3];
 
 /// A birth or death this near to a frame or step, in seconds, counts as at it.
 const SAME_TIME: f64 = 1e-9;
 
-pub(super) struct Block {
-    pub position: Columns,
-    pub velocity: Columns,
-    pub acceleration: Columns,
+pub(super) struct ParticleBlock {
+    pub position: VectorColumns,
+    pub velocity: VectorColumns,
+    pub acceleration: VectorColumns,
     pub mass: Column,
     pub inverse_mass: Column,
     pub has_one_mass: bool,
@@ -26,7 +26,7 @@ pub(super) struct Block {
     pub first: usize,
     pub length: usize,
     /// Position, velocity and acceleration as the step began, if anything needs them.
-    pub before: Option<Box<[Columns; 3]>>,
+    pub before: Option<Box<[VectorColumns; 3]>>,
     /// The times of birth and of death, unless all live from the start and for ever.
     pub life: Option<Box<[Column; 2]>>,
     /// For each event, which particles it has fired for.
@@ -36,16 +36,16 @@ pub(super) struct Block {
     pub pushing: Vec<usize>,
     /// How many results of formulas have been replaced by 0.
     pub not_finite: u64,
-    /// After how many steps a frame first ended with a particle that had run away.
-    pub ran_away: Option<u64>,
-    pub ahead: Option<Ahead>,
-    /// It needed care in the last frame, so speculating on this one would likely be wasted.
+    /// After how many steps a frame first ended with a particle that had diverged.
+    pub diverged_at: Option<u64>,
+    pub speculation: Option<SpeculativeResult>,
+    /// It needed checked steps in the last frame, so speculating on this one would likely be wasted.
     pub needs_checks: bool,
 }
 
-impl Block {
-    pub fn new(field: &Field, first: usize) -> Block {
-        let system = field.system;
+impl ParticleBlock {
+    pub fn new(integrator: &ParticleIntegrator, first: usize) -> ParticleBlock {
+        let system = integrator.system;
         let length = BLOCK.min(system.number() - first);
         let column = |value: &dyn Fn(usize) -> f64| {
             Column(std::array::from_fn(|at| value(first + at.min(length - 1))))
@@ -54,7 +54,7 @@ impl Block {
         let zeros = [Column([0.0; BLOCK]); 3];
         let life =
             || [0.0, system.lifetime].map(|age| column(&|particle| system.birth(particle) + age));
-        Block {
+        ParticleBlock {
             position: system.position.each_ref().map(copy),
             velocity: system.velocity.each_ref().map(copy),
             acceleration: zeros,
@@ -64,20 +64,20 @@ impl Block {
             seconds: zeros[0],
             first,
             length,
-            before: field.looks_back.then(|| Box::new([zeros; 3])),
-            life: field.has_mortals.then(|| Box::new(life())),
+            before: integrator.keeps_previous_state.then(|| Box::new([zeros; 3])),
+            life: integrator.has_finite_lifetimes.then(|| Box::new(life())),
             has_fired: vec![[false; BLOCK]; system.events.list.len()],
             triggered_events: Vec::new(),
             pushing: Vec::new(),
             not_finite: 0,
-            ran_away: None,
-            ahead: None,
+            diverged_at: None,
+            speculation: None,
             needs_checks: false,
         }
     }
 
     pub fn inputs(&self) -> Inputs<'_> {
-        fn state<'a>(position: &'a Columns, velocity: &'a Columns) -> State<'a> {
+        fn state<'a>(position: &'a VectorColumns, velocity: &'a VectorColumns) -> State<'a> {
             State {
                 position: position.each_ref().map(|c| &c[..]),
                 velocity: velocity.each_ref().map(|c| &c[..]),
@@ -124,11 +124,11 @@ impl Block {
                 }
             }
         }
-        self.remember();
+        self.save_previous_state();
         true
     }
 
-    pub fn remember(&mut self) {
+    pub fn save_previous_state(&mut self) {
         if let Some(before) = &mut self.before {
             before[0] = self.position;
             before[1] = self.velocity;
@@ -139,21 +139,21 @@ impl Block {
     /// Around every particle's path through the present step.
     pub fn swept_bounds(&self) -> Bounds {
         let ends = self.before.iter().map(|before| &before[0]).chain([&self.position]);
-        ends.map(|columns| Block::bounds_of(columns, self.length))
+        ends.map(|columns| ParticleBlock::bounds_of(columns, self.length))
             .fold(Bounds::EMPTY, Bounds::union)
     }
 
-    pub fn bounds_of(columns: &Columns, length: usize) -> Bounds {
-        let [x, y, z] = columns.each_ref().map(|column| loops::extremes(&column[..length]));
+    pub fn bounds_of(columns: &VectorColumns, length: usize) -> Bounds {
+        let [x, y, z] = columns.each_ref().map(|column| kernels::extremes(&column[..length]));
         Bounds { min: Vec3::new(x[0], y[0], z[0]), max: Vec3::new(x[1], y[1], z[1]) }
     }
 
-    /// Whether no particle has run away.
-    pub fn measure_bounded(&self) -> bool {
+    /// Whether no particle has diverged.
+    pub fn is_bounded(&self) -> bool {
         self.position
             .iter()
             .chain(&self.velocity)
-            .all(|column| loops::all_bounded(&column[..self.length]))
+            .all(|column| kernels::all_bounded(&column[..self.length]))
     }
 
     /// Whether every particle is alive all the time from `start` to `end`. Births are in order.
@@ -163,8 +163,8 @@ impl Block {
         })
     }
 
-    pub fn write_rows(&self, columns: &Columns, time: f64, rows: &mut [Point]) {
-        loops::interleave(columns, rows);
+    pub fn write_rows(&self, columns: &VectorColumns, time: f64, rows: &mut [Point]) {
+        kernels::interleave(columns, rows);
         for (at, row) in rows.iter_mut().enumerate().filter(|_| self.life.is_some()) {
             if !self.is_alive(at, time) {
                 *row = [f32::NAN; 3];
@@ -173,10 +173,10 @@ impl Block {
     }
 }
 
-pub(super) fn row(columns: &Columns, at: usize) -> Vec3 {
+pub(super) fn row(columns: &VectorColumns, at: usize) -> Vec3 {
     Vec3::from_fn(|axis, _| columns[axis][at])
 }
 
-pub(super) fn set_row(columns: &mut Columns, at: usize, value: Vec3) {
+pub(super) fn set_row(columns: &mut VectorColumns, at: usize, value: Vec3) {
     (0..3).for_each(|axis| columns[axis][at] = value[axis]);
 }

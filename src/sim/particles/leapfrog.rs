@@ -5,12 +5,12 @@
 
 use multiversion::multiversion;
 
-use super::block::Block;
+use super::block::ParticleBlock;
 use crate::expr::formula::{BLOCK, Factors};
 
 /// From the velocity at the start of a step to the one at its middle, and on to its end position.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn begin(block: &mut Block, step: f64) {
+pub fn begin(block: &mut ParticleBlock, step: f64) {
     for axis in 0..3 {
         let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
         for at in 0..block.length.min(BLOCK) {
@@ -24,25 +24,25 @@ pub fn begin(block: &mut Block, step: f64) {
 /// its true velocity and acceleration again.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn leap(
-    block: &mut Block,
+    block: &mut ParticleBlock,
     axis: usize,
     factors: &Factors,
     gravity: f64,
     step: f64,
     last: bool,
 ) {
-    let pass = Pass { block, axis, factors, gravity, step, last };
+    let kernel = LeapfrogKernel { block, axis, factors, gravity, step, last };
     match (factors.has_position, factors.others) {
-        (true, [None, _]) => pass.run(|position, _| position),
-        (true, [Some(a), _]) => pass.run(|position, at| position * a[at]),
-        (false, [None, _]) => pass.run(|_, _| 0.0),
-        (false, [Some(a), None]) => pass.run(|_, at| a[at]),
-        (false, [Some(a), Some(b)]) => pass.run(|_, at| a[at] * b[at]),
+        (true, [None, _]) => kernel.run(|position, _| position),
+        (true, [Some(a), _]) => kernel.run(|position, at| position * a[at]),
+        (false, [None, _]) => kernel.run(|_, _| 0.0),
+        (false, [Some(a), None]) => kernel.run(|_, at| a[at]),
+        (false, [Some(a), Some(b)]) => kernel.run(|_, at| a[at] * b[at]),
     }
 }
 
-struct Pass<'a> {
-    block: &'a mut Block,
+struct LeapfrogKernel<'a> {
+    block: &'a mut ParticleBlock,
     axis: usize,
     factors: &'a Factors<'a>,
     gravity: f64,
@@ -50,12 +50,18 @@ struct Pass<'a> {
     last: bool,
 }
 
-impl Pass<'_> {
+impl LeapfrogKernel<'_> {
     /// Inlined, so that it is compiled for each instruction set and each kind of product.
     #[inline(always)]
     fn run(self, product: impl Fn(f64, usize) -> f64) {
-        let Pass { block, axis, factors: &Factors { scale, offset, .. }, gravity, step, last } =
-            self;
+        let LeapfrogKernel {
+            block,
+            axis,
+            factors: &Factors { scale, offset, .. },
+            gravity,
+            step,
+            last,
+        } = self;
         let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
         let (acceleration, length) = (&mut block.acceleration[axis], block.length.min(BLOCK));
         if last {

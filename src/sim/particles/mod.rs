@@ -1,27 +1,27 @@
 //! Particles. They live in our own `f64` arrays, and meet the engine's bodies by sphere casts.
 
-mod alone;
 mod block;
 mod ground;
+mod integrator;
+mod kernels;
 mod leapfrog;
-mod loops;
-mod motion;
 mod obstacles;
+mod run_ahead;
 mod speculation;
-mod sweep;
+mod sphere_cast;
 mod system;
 
 use std::io;
 
-use super::Stopped;
+use super::SimulationError;
 use super::engine::Engine;
 use super::matter::{Matter, Step};
 use crate::diag::Findings;
 use crate::expr::formula::BLOCK;
 use crate::model::{Estimate, MatterId, Model, Role};
 use crate::recording::{Points, Recording, Source, TriggeredEvent};
-use obstacles::{Before, Obstacles};
-use system::System;
+use obstacles::{Obstacles, ObstaclesAtStepStart};
+use system::ParticleSystemState;
 
 /// Fewer blocks than this are not worth handing to another thread.
 const BLOCKS_PER_TASK: usize = 8;
@@ -30,38 +30,39 @@ pub(super) const PARTICLES_PER_TASK: usize = BLOCKS_PER_TASK * BLOCK;
 pub(super) const STEPS_AT_ONCE: u64 = 64;
 
 pub(super) struct Particles<'a> {
-    systems: Vec<System<'a>>,
+    systems: Vec<ParticleSystemState<'a>>,
     /// The frames of each system. Empty until the first is recorded.
     points: Vec<Points>,
     /// Nothing that collides can ever move or vanish.
     is_world_still: bool,
     may_run_ahead: bool,
     /// Where the bodies were as this step began, if particles may meet them in it.
-    before: Option<Before>,
+    before: Option<ObstaclesAtStepStart>,
 }
 
 impl<'a> Particles<'a> {
     pub fn new(model: &'a Model) -> Particles<'a> {
         let mut colliding = model.bodies.iter().filter(|body| !matches!(body.role, Role::Drawn));
         let is_world_still = model.soft_bodies.is_empty()
-            && colliding.all(|own| {
-                matches!(own.role, Role::Static)
-                    && own.events.list.is_empty()
-                    && own.spawn.is_none()
+            && colliding.all(|body| {
+                matches!(body.role, Role::Static)
+                    && body.events.list.is_empty()
+                    && body.spawn.is_none()
             });
-        let systems = (0..model.particles.len()).map(|at| System::new(at, model)).collect();
+        let systems =
+            (0..model.particles.len()).map(|at| ParticleSystemState::new(at, model)).collect();
         Particles {
             systems,
             points: Vec::new(),
             is_world_still,
-            may_run_ahead: alone::may_run_ahead(model),
+            may_run_ahead: run_ahead::may_run_ahead(model),
             before: None,
         }
     }
 
     /// Moves the events that have fired into `fired`.
-    pub fn hand_over(&mut self, fired: &mut Vec<TriggeredEvent>) {
-        self.systems.iter_mut().for_each(|system| system.hand_over(fired));
+    pub fn drain_events(&mut self, fired: &mut Vec<TriggeredEvent>) {
+        self.systems.iter_mut().for_each(|system| system.drain_events(fired));
     }
 
     /// Whether no living particle is faster than `limit` along any axis, in the last two of `frames`.
@@ -84,7 +85,7 @@ impl<'a> Particles<'a> {
 
     /// Whether a system must keep in step with the bodies. Others are taken through a whole batch
     /// at once, each block while it is in cache.
-    fn is_coupled(&self) -> impl Fn(&System) -> bool + use<> {
+    fn is_coupled(&self) -> impl Fn(&ParticleSystemState) -> bool + use<> {
         let is_world_still = self.is_world_still;
         move |system| !is_world_still && (system.collides() || system.switches_forces())
     }
@@ -96,21 +97,23 @@ impl Matter for Particles<'_> {
         if index == step.batch.start {
             self.systems.iter_mut().for_each(|system| system.begin(step.batch.clone()));
         }
-        let collides = !self.is_world_still && self.systems.iter().any(System::collides);
+        let collides =
+            !self.is_world_still && self.systems.iter().any(ParticleSystemState::collides);
         self.before = collides.then(|| Obstacles::before_step(engine));
     }
 
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), Stopped> {
+    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError> {
         let (Some(index), is_coupled) = (step.index, self.is_coupled()) else { return Ok(()) };
         let mut obstacles = self.before.take().map(|before| before.after_step(engine));
         for system in self.systems.iter_mut().filter(|system| is_coupled(system)) {
             system.advance(index..index + 1, obstacles.as_mut());
         }
-        obstacles.into_iter().for_each(|obstacles| obstacles.push_back(engine));
+        obstacles.into_iter().for_each(|obstacles| obstacles.apply_impulses(engine));
         if index + 1 < step.batch.end {
             return Ok(());
         }
-        let collides = self.is_world_still && self.systems.iter().any(System::collides);
+        let collides =
+            self.is_world_still && self.systems.iter().any(ParticleSystemState::collides);
         let mut obstacles = collides.then(|| Obstacles::before_step(engine).after_step(engine));
         for system in self.systems.iter_mut().filter(|system| !is_coupled(system)) {
             system.advance(step.batch.clone(), obstacles.as_mut());

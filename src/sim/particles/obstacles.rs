@@ -1,4 +1,4 @@
-//! The engine's bodies during one step, as particles see them: convex pieces that move and yield.
+//! The engine's bodies during one step, as particles see them: convex pieces that move and can be pushed.
 
 use std::sync::OnceLock;
 
@@ -11,10 +11,10 @@ use crate::math::{Bounds, Mat3, Pose, Vec3, place};
 use crate::mesh::{SHEET_THICKNESS, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Contact};
 use crate::sim::engine::Engine;
-use crate::sim::state::State;
+use crate::sim::state::RigidState;
 
 /// Where everything was when the step began.
-pub(super) struct Before {
+pub(super) struct ObstaclesAtStepStart {
     poses: Vec<Pose>,
     points: Vec<Vec<Vec3>>,
 }
@@ -26,17 +26,17 @@ pub(super) struct Obstacle<'a> {
     pub bounds: Bounds,
     pub contact: Contact,
     /// Particles can push it.
-    pub yields: bool,
+    pub is_movable: bool,
     was_pushed: bool,
-    kind: Kind<'a>,
+    kind: ObstacleKind<'a>,
 }
 
-enum Kind<'a> {
-    Rigid(Rigid<'a>),
-    Soft(Soft),
+enum ObstacleKind<'a> {
+    Rigid(RigidObstacle<'a>),
+    Soft(SoftObstacle),
 }
 
-struct Rigid<'a> {
+struct RigidObstacle<'a> {
     body: &'a Body,
     index: usize,
     pose: Pose,
@@ -48,7 +48,7 @@ struct Rigid<'a> {
     inverse_inertia: Mat3,
 }
 
-struct Soft {
+struct SoftObstacle {
     index: usize,
     before: Vec<Vec3>,
     positions: Vec<Vec3>,
@@ -63,7 +63,7 @@ struct Soft {
 
 /// The nearest point of one convex piece to some point.
 #[derive(Clone, Copy)]
-pub(super) struct SweepHit {
+pub(super) struct ClosestPoint {
     pub piece: usize,
     pub point: Vec3,
     /// Out of the piece.
@@ -73,72 +73,78 @@ pub(super) struct SweepHit {
 }
 
 impl Obstacles<'_> {
-    pub fn before_step(engine: &Engine) -> Before {
+    pub fn before_step(engine: &Engine) -> ObstaclesAtStepStart {
         let poses =
-            engine.present_bodies().map(|(at, own)| own.state.pose(&engine.model.bodies[at]));
-        Before {
+            engine.present_bodies().map(|(at, rigid)| rigid.state.pose(&engine.model.bodies[at]));
+        ObstaclesAtStepStart {
             poses: poses.collect(),
             points: engine.soft_bodies().map(|(_, soft)| soft.positions()).collect(),
         }
     }
 
     /// Hands the engine the velocities that particles changed.
-    pub fn push_back(self, engine: &mut Engine) {
+    pub fn apply_impulses(self, engine: &mut Engine) {
         for obstacle in self.0.into_iter().filter(|obstacle| obstacle.was_pushed) {
             match obstacle.kind {
-                Kind::Rigid(Rigid { index, velocity, spin, .. }) => {
-                    let state =
-                        State { velocity, angular_velocity: spin, ..engine.bodies()[index].state };
+                ObstacleKind::Rigid(RigidObstacle { index, velocity, spin, .. }) => {
+                    let state = RigidState {
+                        velocity,
+                        angular_velocity: spin,
+                        ..engine.bodies()[index].state
+                    };
                     engine.set_state(index, state, true);
                 }
-                Kind::Soft(soft) => engine.set_soft_velocities(soft.index, &soft.velocities),
+                ObstacleKind::Soft(soft) => {
+                    engine.set_soft_velocities(soft.index, &soft.velocities)
+                }
             }
         }
         engine.commit();
     }
 }
 
-impl Before {
+impl ObstaclesAtStepStart {
     pub fn after_step<'a>(self, engine: &Engine<'a>) -> Obstacles<'a> {
-        let rigid = engine.present_bodies().zip(self.poses).map(|((index, own), before)| {
+        let rigid = engine.present_bodies().zip(self.poses).map(|((index, simulated), before)| {
             let body = &engine.model.bodies[index];
-            let pose = own.state.pose(body);
-            let yields = body.is_dynamic();
+            let pose = simulated.state.pose(body);
+            let is_movable = body.is_dynamic();
             let axes = pose.rotation.to_rotation_matrix();
-            let inverse = body.inertia.tensor.try_inverse().filter(|_| yields).unwrap_or_default();
-            let rigid = Rigid {
+            let inverse =
+                body.inertia.tensor.try_inverse().filter(|_| is_movable).unwrap_or_default();
+            let rigid = RigidObstacle {
                 body,
                 index,
                 pose,
                 carry: pose * before.inverse(),
-                velocity: own.state.velocity,
-                spin: own.state.angular_velocity,
-                inverse_mass: if yields { 1.0 / body.inertia.mass } else { 0.0 },
+                velocity: simulated.state.velocity,
+                spin: simulated.state.angular_velocity,
+                inverse_mass: if is_movable { 1.0 / body.inertia.mass } else { 0.0 },
                 inverse_inertia: axes * inverse * axes.transpose(),
             };
             let bounds = body.bounds(&pose).union(body.bounds(&before)).grown(SHEET_THICKNESS);
             Obstacle {
                 bounds,
                 contact: body.contact,
-                yields,
+                is_movable,
                 was_pushed: false,
-                kind: Kind::Rigid(rigid),
+                kind: ObstacleKind::Rigid(rigid),
             }
         });
-        let soft = engine.soft_bodies().zip(self.points).map(|((index, own), mut before)| {
-            let body = own.body();
+        let soft = engine.soft_bodies().zip(self.points).map(|((index, view), mut before)| {
+            let body = view.body();
             // What tore in this step was where its parent was.
-            for &parent in &own.parents()[before.len()..] {
+            for &parent in &view.parents()[before.len()..] {
                 before.push(before[parent as usize]);
             }
-            let segments = own.segments().iter().map(|&[a, b]| [a, b, b]);
-            let soft = Soft {
+            let segments = view.segments().iter().map(|&[a, b]| [a, b, b]);
+            let soft = SoftObstacle {
                 index,
                 before,
-                positions: own.positions(),
-                velocities: own.velocities(),
-                inverse_masses: own.inverse_masses(),
-                triangles: own.triangles().iter().copied().chain(segments).collect(),
+                positions: view.positions(),
+                velocities: view.velocities(),
+                inverse_masses: view.inverse_masses(),
+                triangles: view.triangles().iter().copied().chain(segments).collect(),
                 thickness: body.layout.particle_radius,
                 tree: OnceLock::new(),
             };
@@ -147,9 +153,9 @@ impl Before {
             Obstacle {
                 bounds,
                 contact: body.contact,
-                yields: true,
+                is_movable: true,
                 was_pushed: false,
-                kind: Kind::Soft(soft),
+                kind: ObstacleKind::Soft(soft),
             }
         });
         Obstacles(rigid.chain(soft).collect())
@@ -160,7 +166,7 @@ impl Obstacle<'_> {
     /// Calls `visit` with each convex piece that may lie within `region`.
     pub fn pieces_near(&self, region: &Bounds, visit: impl FnMut(usize)) {
         match &self.kind {
-            Kind::Rigid(rigid) => match rigid.body.collision.triangles() {
+            ObstacleKind::Rigid(rigid) => match rigid.body.collision.triangles() {
                 Some((offset, mesh)) => {
                     let local = to_aabb(region)
                         .transform_by(&(to_engine_pose(&rigid.pose) * *offset).inverse());
@@ -168,7 +174,7 @@ impl Obstacle<'_> {
                 }
                 None => (0..rigid.body.collision.0.len()).for_each(visit),
             },
-            Kind::Soft(soft) => {
+            ObstacleKind::Soft(soft) => {
                 let tree = soft.tree.get_or_init(|| soft.build_tree());
                 tree.intersect_aabb(&to_aabb(region)).map(|piece| piece as usize).for_each(visit);
             }
@@ -178,8 +184,8 @@ impl Obstacle<'_> {
     /// Where a point would end the step if it rode on the piece.
     pub fn carried(&self, piece: usize, point: Vec3) -> Vec3 {
         match &self.kind {
-            Kind::Rigid(rigid) => place(&rigid.carry, point),
-            Kind::Soft(soft) => {
+            ObstacleKind::Rigid(rigid) => place(&rigid.carry, point),
+            ObstacleKind::Soft(soft) => {
                 let weights = soft.weights(&soft.before, piece, point);
                 point
                     + weights
@@ -191,9 +197,9 @@ impl Obstacle<'_> {
     }
 
     /// The piece's nearest point to `from`, at the end of the step.
-    pub fn touch(&self, piece: usize, from: Vec3) -> Option<SweepHit> {
+    pub fn closest_point(&self, piece: usize, from: Vec3) -> Option<ClosestPoint> {
         let (point, sign, thickness) = match &self.kind {
-            Kind::Rigid(rigid) => {
+            ObstacleKind::Rigid(rigid) => {
                 let local = to_engine(rigid.pose.inverse_transform_point(&from.into()).coords);
                 let (nearest, is_solid) = match rigid.body.collision.triangles() {
                     Some((offset, mesh)) => {
@@ -214,7 +220,7 @@ impl Obstacle<'_> {
                     0.0,
                 )
             }
-            Kind::Soft(soft) => {
+            ObstacleKind::Soft(soft) => {
                 let weights = soft.weights(&soft.positions, piece, from);
                 (
                     weights.iter().map(|&(at, weight)| soft.positions[at] * weight).sum(),
@@ -224,40 +230,45 @@ impl Obstacle<'_> {
             }
         };
         let normal = (from - point).try_normalize(1e-12)? * sign;
-        Some(SweepHit { piece, point, normal, distance: (from - point).norm() * sign - thickness })
+        Some(ClosestPoint {
+            piece,
+            point,
+            normal,
+            distance: (from - point).norm() * sign - thickness,
+        })
     }
 
-    pub fn velocity_at(&self, touch: &SweepHit) -> Vec3 {
+    pub fn velocity_at(&self, closest: &ClosestPoint) -> Vec3 {
         match &self.kind {
-            Kind::Rigid(rigid) => rigid.velocity + rigid.spin.cross(&rigid.lever(touch)),
-            Kind::Soft(soft) => {
-                soft.shares(touch).iter().map(|&(at, w)| soft.velocities[at] * w).sum()
+            ObstacleKind::Rigid(rigid) => rigid.velocity + rigid.spin.cross(&rigid.lever(closest)),
+            ObstacleKind::Soft(soft) => {
+                soft.shares(closest).iter().map(|&(at, w)| soft.velocities[at] * w).sum()
             }
         }
     }
 
     /// The change in that velocity, along `direction`, from a unit impulse along it.
-    pub fn give(&self, touch: &SweepHit, direction: Vec3) -> f64 {
+    pub fn inverse_mass_along(&self, closest: &ClosestPoint, direction: Vec3) -> f64 {
         match &self.kind {
-            Kind::Rigid(rigid) => {
-                let moment = rigid.lever(touch).cross(&direction);
+            ObstacleKind::Rigid(rigid) => {
+                let moment = rigid.lever(closest).cross(&direction);
                 rigid.inverse_mass + moment.dot(&(rigid.inverse_inertia * moment))
             }
-            Kind::Soft(soft) => {
-                soft.shares(touch).iter().map(|&(at, w)| soft.inverse_masses[at] * w * w).sum()
+            ObstacleKind::Soft(soft) => {
+                soft.shares(closest).iter().map(|&(at, w)| soft.inverse_masses[at] * w * w).sum()
             }
         }
     }
 
-    pub fn push(&mut self, touch: &SweepHit, impulse: Vec3) {
-        self.was_pushed |= self.yields;
+    pub fn push(&mut self, closest: &ClosestPoint, impulse: Vec3) {
+        self.was_pushed |= self.is_movable;
         match &mut self.kind {
-            Kind::Rigid(rigid) => {
+            ObstacleKind::Rigid(rigid) => {
                 rigid.velocity += impulse * rigid.inverse_mass;
-                rigid.spin += rigid.inverse_inertia * rigid.lever(touch).cross(&impulse);
+                rigid.spin += rigid.inverse_inertia * rigid.lever(closest).cross(&impulse);
             }
-            Kind::Soft(soft) => {
-                for (at, weight) in soft.shares(touch) {
+            ObstacleKind::Soft(soft) => {
+                for (at, weight) in soft.shares(closest) {
                     soft.velocities[at] += impulse * (weight * soft.inverse_masses[at]);
                 }
             }
@@ -265,13 +276,13 @@ impl Obstacle<'_> {
     }
 }
 
-impl Rigid<'_> {
-    fn lever(&self, touch: &SweepHit) -> Vec3 {
-        touch.point - place(&self.pose, self.body.inertia.center)
+impl RigidObstacle<'_> {
+    fn lever(&self, closest: &ClosestPoint) -> Vec3 {
+        closest.point - place(&self.pose, self.body.inertia.center)
     }
 }
 
-impl Soft {
+impl SoftObstacle {
     fn build_tree(&self) -> Bvh {
         let leaf = |triangle: &[u32; 3]| {
             let corners = triangle
@@ -285,8 +296,8 @@ impl Soft {
         )
     }
 
-    fn shares(&self, touch: &SweepHit) -> [(usize, f64); 3] {
-        self.weights(&self.positions, touch.piece, touch.point)
+    fn shares(&self, closest: &ClosestPoint) -> [(usize, f64); 3] {
+        self.weights(&self.positions, closest.piece, closest.point)
     }
 
     /// The corners of a triangle, each with its weight in the triangle's nearest point to `point`.

@@ -1,13 +1,13 @@
 //! Speculative execution: a block takes a whole frame's steps at once, with no check in between.
 //!
 //! Most blocks meet nothing in most frames. One that turns out to have come near something, or
-//! to have met a force that is not finite, is put back and stepped with care.
+//! to have met a force that is not finite, is rolled back and stepped with checks.
 
 use multiversion::multiversion;
 
-use super::block::{Block, Columns};
-use super::motion::{Field, Tick, finite_sum};
-use super::{leapfrog, loops};
+use super::block::{ParticleBlock, VectorColumns};
+use super::integrator::{ParticleIntegrator, StepUniforms, finite_sum};
+use super::{kernels, leapfrog};
 use crate::expr::formula::{BLOCK, Column, Registers, Results};
 use crate::math::Bounds;
 use crate::model::{ForceField, MotionModel};
@@ -16,28 +16,28 @@ use crate::model::{ForceField, MotionModel};
 const LANES: usize = 8;
 
 /// For each lane, the least and the greatest position so far.
-type Extremes = [[f64; LANES]; 2];
+type LaneBounds = [[f64; LANES]; 2];
 
-/// A block that is already at the end of the frame.
-pub(super) struct Ahead {
+/// What is kept of a block that has been stepped to the end of the frame with no checks.
+pub(super) struct SpeculativeResult {
     /// Around all of its paths through the frame.
     pub bounds: Bounds,
     not_finite_before: u64,
 }
 
-impl Field<'_> {
-    /// Takes a block through `ticks` if nothing needs the states in between. Its `before`, or
+impl ParticleIntegrator<'_> {
+    /// Takes a block through `step_uniforms` if nothing needs the states in between. Its `before`, or
     /// else `spare`, keeps what it started from.
     pub fn speculate(
         &self,
-        block: &mut Block,
-        ticks: &[Tick],
+        block: &mut ParticleBlock,
+        step_uniforms: &[StepUniforms],
         registers: &mut Registers,
-        spare: &mut Option<Box<[Columns; 3]>>,
+        spare: &mut Option<Box<[VectorColumns; 3]>>,
     ) {
-        block.ahead = None;
+        block.speculation = None;
         let (MotionModel::Forces(forces), [first, .., last] | [first @ last]) =
-            (&self.system.motion_model, ticks)
+            (&self.system.motion_model, step_uniforms)
         else {
             return;
         };
@@ -50,49 +50,48 @@ impl Field<'_> {
         }
         let holder = if block.before.is_some() { &mut block.before } else { &mut *spare };
         let kept = holder.get_or_insert_with(|| Box::new([block.position; 3]));
-        for (kept, own) in
+        for (kept, current) in
             kept.iter_mut().zip([&block.position, &block.velocity, &block.acceleration])
         {
-            kept.copy_from_slice(own);
+            kept.copy_from_slice(current);
         }
         let not_finite_before = block.not_finite;
-        let bounds = self.run_through(block, forces, ticks, registers);
-        block.ahead = Some(Ahead { bounds, not_finite_before });
-        if !block.measure_bounded() || (self.system.ground.is_some() && bounds.min[self.up] <= 0.0)
-        {
+        let bounds = self.run_through(block, forces, step_uniforms, registers);
+        block.speculation = Some(SpeculativeResult { bounds, not_finite_before });
+        if !block.is_bounded() || (self.system.ground.is_some() && bounds.min[self.up] <= 0.0) {
             block.needs_checks = true;
-            block.go_back(spare.as_deref());
+            block.roll_back(spare.as_deref());
         }
     }
 
     fn run_through(
         &self,
-        block: &mut Block,
+        block: &mut ParticleBlock,
         forces: &ForceField,
-        ticks: &[Tick],
+        step_uniforms: &[StepUniforms],
         registers: &mut Registers,
     ) -> Bounds {
-        let step = ticks[0].time - ticks[0].start;
+        let step = step_uniforms[0].time - step_uniforms[0].start;
         if forces.factored.is_none() {
             block.seconds.fill(step);
         }
-        let is_watched = block.before.is_some();
-        let mut bounds = if is_watched {
-            Block::bounds_of(&block.position, block.length)
+        let tracks_bounds = block.before.is_some();
+        let mut bounds = if tracks_bounds {
+            ParticleBlock::bounds_of(&block.position, block.length)
         } else {
             Bounds::EMPTY
         };
-        let mut extremes: [Extremes; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
+        let mut extremes: [LaneBounds; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
         match forces.factored {
             Some(_) => leapfrog::begin(block, step),
-            None => loops::drift(block),
+            None => kernels::drift(block),
         }
-        if is_watched {
-            bounds = bounds.union(Block::bounds_of(&block.position, block.length));
+        if tracks_bounds {
+            bounds = bounds.union(ParticleBlock::bounds_of(&block.position, block.length));
         }
-        for (at, tick) in ticks.iter().enumerate() {
-            let is_last = at + 1 == ticks.len();
-            match forces.factored.as_ref().zip(tick.factored.as_ref()) {
+        for (at, uniforms) in step_uniforms.iter().enumerate() {
+            let is_last = at + 1 == step_uniforms.len();
+            match forces.factored.as_ref().zip(uniforms.factored.as_ref()) {
                 Some((factored, shared)) => {
                     let results = factored.tape.run(shared, &block.inputs(), registers);
                     for axis in 0..3 {
@@ -102,11 +101,11 @@ impl Field<'_> {
                 }
                 None => self.kick_all(
                     block,
-                    forces.tape.run(&tick.motion_model, &block.inputs(), registers),
+                    forces.tape.run(&uniforms.motion, &block.inputs(), registers),
                     is_last,
                 ),
             }
-            if is_watched && !is_last {
+            if tracks_bounds && !is_last {
                 widen(&mut extremes, &block.position, block.length);
             }
         }
@@ -117,7 +116,7 @@ impl Field<'_> {
         bounds
     }
 
-    fn kick_all(&self, block: &mut Block, results: Results, is_last: bool) {
+    fn kick_all(&self, block: &mut ParticleBlock, results: Results, is_last: bool) {
         for axis in 0..3 {
             let sums;
             let forces = match self.by_axis[axis][..] {
@@ -128,26 +127,28 @@ impl Field<'_> {
                 }
             };
             match is_last {
-                true => loops::kick(block, axis, &forces[..block.length], self.gravity[axis]),
+                true => kernels::kick(block, axis, &forces[..block.length], self.gravity[axis]),
                 false => kick_and_drift(block, axis, forces, self.gravity[axis]),
             }
         }
     }
 }
 
-impl Block {
+impl ParticleBlock {
     /// Undoes the speculative steps of this frame.
-    pub fn go_back(&mut self, spare: Option<&[Columns; 3]>) {
-        if let Some((ahead, kept)) = self.ahead.take().zip(self.before.as_deref().or(spare)) {
+    pub fn roll_back(&mut self, spare: Option<&[VectorColumns; 3]>) {
+        if let Some((speculation, kept)) =
+            self.speculation.take().zip(self.before.as_deref().or(spare))
+        {
             (self.position, self.velocity, self.acceleration) = (kept[0], kept[1], kept[2]);
-            self.not_finite = ahead.not_finite_before;
+            self.not_finite = speculation.not_finite_before;
         }
     }
 }
 
 /// The second half of one step and the first half of the next, in one pass.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn kick_and_drift(block: &mut Block, axis: usize, forces: &Column, gravity: f64) {
+fn kick_and_drift(block: &mut ParticleBlock, axis: usize, forces: &Column, gravity: f64) {
     let (length, step) = (block.length.min(BLOCK), block.seconds[0]);
     let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
     let acceleration = &mut block.acceleration[axis];
@@ -160,7 +161,7 @@ fn kick_and_drift(block: &mut Block, axis: usize, forces: &Column, gravity: f64)
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn widen(extremes: &mut [Extremes; 3], positions: &Columns, length: usize) {
+fn widen(extremes: &mut [LaneBounds; 3], positions: &VectorColumns, length: usize) {
     for (extremes, position) in extremes.iter_mut().zip(positions) {
         let [mut least, mut greatest] = *extremes;
         // The unused end of a short block holds where its last particle was born, which only widens them.

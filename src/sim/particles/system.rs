@@ -9,60 +9,67 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::BLOCKS_PER_TASK;
-use super::block::{Block, Columns, row};
-use super::motion::{Field, Tick};
+use super::block::{ParticleBlock, VectorColumns, row};
+use super::integrator::{ParticleIntegrator, StepUniforms};
 use super::obstacles::Obstacles;
-use super::sweep::Sweeper;
+use super::sphere_cast::SphereCaster;
 use crate::diag::Findings;
 use crate::expr::formula::{BLOCK, Registers};
 use crate::model::{Model, Role};
 use crate::recording::{Entity, Points, TriggeredEvent, channel};
 use crate::sim::formulas::report_not_finite;
-use crate::sim::{Stopped, blew_up};
+use crate::sim::{SimulationError, blew_up};
 
-pub(in crate::sim) struct System<'a> {
-    pub(super) field: Field<'a>,
-    pub(super) blocks: Vec<Block>,
+pub(in crate::sim) struct ParticleSystemState<'a> {
+    pub(super) integrator: ParticleIntegrator<'a>,
+    pub(super) blocks: Vec<ParticleBlock>,
     /// `None` if there is nothing for them to hit.
-    sweeper: Option<Sweeper>,
+    caster: Option<SphereCaster>,
     /// The steps that are under way, and the number of the first.
-    ticks: Vec<Tick>,
+    step_uniforms: Vec<StepUniforms>,
     first_step: u64,
     /// The steps before this one have been taken already, ahead of the clock.
     pub(super) steps_ahead: u64,
 }
 
-impl<'a> System<'a> {
-    pub fn new(index: usize, model: &'a Model) -> System<'a> {
+impl<'a> ParticleSystemState<'a> {
+    pub fn new(index: usize, model: &'a Model) -> ParticleSystemState<'a> {
         let system = &model.particles[index];
         let has_obstacles = !model.soft_bodies.is_empty()
             || model.bodies.iter().any(|body| !matches!(body.role, Role::Drawn));
-        let sweeper = system
+        let caster = system
             .contact
             .filter(|_| has_obstacles)
-            .map(|own| Sweeper::new(own, system.radius, model));
-        let field = Field::new(index, model, sweeper.is_some());
-        let start = field.tick(0);
+            .map(|contact| SphereCaster::new(contact, system.radius, model));
+        let integrator = ParticleIntegrator::new(index, model, caster.is_some());
+        let start = integrator.uniforms_at(0);
         let blocks =
             (0..system.number().div_ceil(BLOCK)).into_par_iter().with_min_len(BLOCKS_PER_TASK);
         let blocks = blocks.map_init(Registers::default, |registers, at| {
             // A step of no length gives the true starting acceleration. Starting from none would
             // lose half a kick for good.
-            let mut block = Block::new(&field, at * BLOCK);
-            field.step(&mut block, &start, registers);
-            field.watch(&mut block, &start, registers);
+            let mut block = ParticleBlock::new(&integrator, at * BLOCK);
+            integrator.step(&mut block, &start, registers);
+            integrator.fire_events(&mut block, &start, registers);
             block
         });
         let blocks = blocks.collect();
-        System { blocks, field, sweeper, ticks: Vec::new(), first_step: 0, steps_ahead: 0 }
+        ParticleSystemState {
+            blocks,
+            integrator,
+            caster,
+            step_uniforms: Vec::new(),
+            first_step: 0,
+            steps_ahead: 0,
+        }
     }
 
     pub fn collides(&self) -> bool {
-        self.sweeper.is_some()
+        self.caster.is_some()
     }
 
     pub fn switches_forces(&self) -> bool {
-        self.field.system.events.list.iter().any(|event| !event.switches.is_empty())
+        self.integrator.system.events.list.iter().any(|event| !event.switches.is_empty())
     }
 
     /// Gets ready for up to [`STEPS_AT_ONCE`](super::STEPS_AT_ONCE) steps, which `advance` must then be called for.
@@ -70,41 +77,42 @@ impl<'a> System<'a> {
         if steps.end <= self.steps_ahead {
             return;
         }
-        let field = &self.field;
-        (self.first_step, self.ticks) =
-            (steps.start, steps.map(|step| field.tick(step + 1)).collect());
+        let integrator = &self.integrator;
+        (self.first_step, self.step_uniforms) =
+            (steps.start, steps.map(|step| integrator.uniforms_at(step + 1)).collect());
         let scratch = || (Registers::default(), None);
-        self.blocks
-            .par_iter_mut()
-            .with_min_len(BLOCKS_PER_TASK)
-            .for_each_init(scratch, |(registers, spare), block| {
-                field.speculate(block, &self.ticks, registers, spare)
-            });
+        self.blocks.par_iter_mut().with_min_len(BLOCKS_PER_TASK).for_each_init(
+            scratch,
+            |(registers, spare), block| {
+                integrator.speculate(block, &self.step_uniforms, registers, spare)
+            },
+        );
     }
 
-    /// Takes some of those steps. If any of the obstacles yields, it must be only one.
+    /// Takes some of those steps. If any obstacle is movable, it must be only one step.
     pub(super) fn advance(&mut self, steps: Range<u64>, obstacles: Option<&mut Obstacles>) {
         if steps.end <= self.steps_ahead {
             return;
         }
-        let (field, sweeping) = (&self.field, self.sweeper.as_ref().zip(obstacles.as_deref()));
-        let (past, ticks) = self.ticks[..(steps.end - self.first_step) as usize]
+        let (integrator, casting) =
+            (&self.integrator, self.caster.as_ref().zip(obstacles.as_deref()));
+        let (past, step_uniforms) = self.step_uniforms[..(steps.end - self.first_step) as usize]
             .split_at((steps.start - self.first_step) as usize);
-        let advance = |registers: &mut Registers, block: &mut Block| {
-            if let Some(ahead) = &block.ahead {
-                if sweeping.is_none_or(|(sweeper, all)| sweeper.is_clear(ahead.bounds, all)) {
+        let advance = |registers: &mut Registers, block: &mut ParticleBlock| {
+            if let Some(speculation) = &block.speculation {
+                if casting.is_none_or(|(caster, all)| caster.is_clear(speculation.bounds, all)) {
                     return;
                 }
-                block.go_back(None);
-                past.iter().for_each(|tick| _ = field.step(block, tick, registers));
+                block.roll_back(None);
+                past.iter().for_each(|uniforms| _ = integrator.step(block, uniforms, registers));
             }
-            for tick in ticks {
-                if field.step(block, tick, registers) {
-                    sweeping
+            for uniforms in step_uniforms {
+                if integrator.step(block, uniforms, registers) {
+                    casting
                         .iter()
-                        .for_each(|(sweeper, all)| sweeper.among_the_immovable(block, all));
+                        .for_each(|(caster, all)| caster.cast_against_immovable(block, all));
                     if block.pushing.is_empty() {
-                        field.watch(block, tick, registers);
+                        integrator.fire_events(block, uniforms, registers);
                     }
                 }
             }
@@ -113,33 +121,33 @@ impl<'a> System<'a> {
             .par_iter_mut()
             .with_min_len(BLOCKS_PER_TASK)
             .for_each_init(Registers::default, advance);
-        if let Some((sweeper, obstacles)) = self.sweeper.as_ref().zip(obstacles) {
+        if let Some((caster, obstacles)) = self.caster.as_ref().zip(obstacles) {
             let mut registers = Registers::default();
             for block in self.blocks.iter_mut().filter(|block| !block.pushing.is_empty()) {
-                sweeper.pushing(block, obstacles);
-                field.watch(block, &ticks[0], &mut registers);
+                caster.cast_against_movable(block, obstacles);
+                integrator.fire_events(block, &step_uniforms[0], &mut registers);
             }
         }
     }
 
     /// Moves the events that have fired into `fired`.
-    pub fn hand_over(&mut self, fired: &mut Vec<TriggeredEvent>) {
-        if !self.field.system.events.list.is_empty() {
+    pub fn drain_events(&mut self, fired: &mut Vec<TriggeredEvent>) {
+        if !self.integrator.system.events.list.is_empty() {
             self.blocks.iter_mut().for_each(|block| fired.append(&mut block.triggered_events));
         }
     }
 
-    /// Fails if a particle has run away within `steps` steps, which end at `time`.
-    pub fn check(&self, steps: u64, time: f64) -> Result<(), Stopped> {
-        if self.blocks.iter().filter_map(|block| block.ran_away).all(|found| found > steps) {
+    /// Fails if a particle has diverged within `steps` steps, which end at `time`.
+    pub fn check(&self, steps: u64, time: f64) -> Result<(), SimulationError> {
+        if self.blocks.iter().filter_map(|block| block.diverged_at).all(|found| found > steps) {
             return Ok(());
         }
         let hint = "a force may grow without bound, or be too stiff for the step: raise `steps_per_second`";
-        Err(blew_up(&self.field.system.name, self.field.system.span, time, hint))
+        Err(blew_up(&self.integrator.system.name, self.integrator.system.span, time, hint))
     }
 
     pub fn record(&self, time: f64, points: &mut Points) -> io::Result<()> {
-        let columns: [fn(&Block) -> &Columns; 2] =
+        let columns: [fn(&ParticleBlock) -> &VectorColumns; 2] =
             [|block| &block.position, |block| &block.velocity];
         for (frames, columns) in
             [&mut points.positions, &mut points.velocities].into_iter().zip(columns)
@@ -164,6 +172,11 @@ impl<'a> System<'a> {
 
     pub fn report(&self, findings: &mut Findings) {
         let count = self.blocks.iter().map(|block| block.not_finite).sum();
-        report_not_finite(&self.field.system.name, self.field.system.span, count, findings);
+        report_not_finite(
+            &self.integrator.system.name,
+            self.integrator.system.span,
+            count,
+            findings,
+        );
     }
 }

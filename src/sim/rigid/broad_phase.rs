@@ -7,7 +7,7 @@ use crate::math::{Bounds, Vec3};
 use crate::mesh::to_engine;
 
 /// A leaf is larger than its box by this share of the box's least side, so that it seldom changes.
-const SLACK: f64 = 0.2;
+const AABB_MARGIN_SHARE: f64 = 0.2;
 /// Leaves that move leave the tree loose. It is built again after this many moves for each leaf.
 const MOVES_BETWEEN_BUILDS: usize = 16;
 
@@ -34,26 +34,27 @@ impl BroadPhase {
     pub fn set(&mut self, at: usize, bounds: Bounds) {
         self.boxes[at] = bounds;
         if self.leaves[at].is_none_or(|leaf| !leaf.contains(&rounded(&bounds))) {
-            let leaf = rounded(&bounds.grown(SLACK * bounds.size().min()));
+            let leaf = rounded(&bounds.grown(AABB_MARGIN_SHARE * bounds.size().min()));
             if !leaf.mins.is_finite() || !leaf.maxs.is_finite() {
                 return;
             }
             self.leaves[at] = Some(leaf);
             self.moves = self.moves.saturating_add(1);
-            if !self.is_loose() {
+            if !self.needs_rebuild() {
                 self.tree.insert(leaf, at as u32);
             }
         }
     }
 
-    fn is_loose(&self) -> bool {
+    fn needs_rebuild(&self) -> bool {
         self.moves > MOVES_BETWEEN_BUILDS * self.leaves.len()
     }
 
     /// Fills `found` with the others whose boxes meet this one's, in order.
     pub fn near(&mut self, at: usize, found: &mut Vec<usize>) {
-        if self.is_loose() {
-            let leaves = self.leaves.iter().enumerate().filter_map(|(at, own)| Some((at, (*own)?)));
+        if self.needs_rebuild() {
+            let leaves =
+                self.leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, (*leaf)?)));
             self.tree = match leaves.clone().count() {
                 // Parry numbers one or two leaves by their order.
                 ..=2 => leaves.fold(Bvh::new(), |mut tree, (at, leaf)| {
@@ -64,10 +65,10 @@ impl BroadPhase {
             };
             self.moves = 0;
         }
-        let (own, query) = (&self.boxes[at], rounded(&self.boxes[at]));
+        let (bounds, query) = (&self.boxes[at], rounded(&self.boxes[at]));
         let leaves = self.tree.intersect_aabb(&query).map(|leaf| leaf as usize);
         found.clear();
-        found.extend(leaves.filter(|&other| other != at && self.boxes[other].meets(own)));
+        found.extend(leaves.filter(|&other| other != at && self.boxes[other].meets(bounds)));
         found.sort_unstable();
     }
 }

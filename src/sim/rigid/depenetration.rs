@@ -10,12 +10,12 @@ use disjoint::DisjointSet;
 
 use crate::math::Vec3;
 use crate::sim::engine::{Contact, Engine};
-use crate::sim::state::{State, Wrench, exp, log};
+use crate::sim::state::{RigidState, Wrench, exp, log};
 
 /// Bodies overlap from this many contact margins on.
-const OVERLAP: f64 = 2.0;
+const OVERLAP_MARGINS: f64 = 2.0;
 /// It is deep, and may fling them, from this share of a body's thickness.
-const DEEP: f64 = 0.05;
+const DEEP_SHARE: f64 = 0.05;
 
 pub(super) struct Depenetration {
     /// Those that have overlapped something in every step so far.
@@ -31,25 +31,30 @@ impl Depenetration {
         if self.overlapping.is_empty() {
             return;
         }
-        let least = OVERLAP * engine.model.solver.contact_margin;
-        let depth_of = |own: &Contact| Some((*own, own.bodies()?, engine.contact_depth(own)));
+        let least = OVERLAP_MARGINS * engine.model.solver.contact_margin;
+        let depth_of =
+            |contact: &Contact| Some((*contact, contact.bodies()?, engine.contact_depth(contact)));
         let pairs: Vec<_> = engine.contacts().iter().filter_map(depth_of).collect();
         let [mut overlapping, mut deep]: [BTreeSet<usize>; 2] = Default::default();
-        for (contact, ends, depth) in pairs.iter().filter(|own| own.2 > least) {
-            let own = ends.iter().filter(|at| self.overlapping.contains(at));
-            overlapping.extend(own.clone());
-            deep.extend(own.clone().filter(|&&at| *depth > DEEP * engine.bodies()[at].thickness));
-            if own.count() > 0 {
-                take_back_speed(contact, *ends, engine);
+        for (contact, ends, depth) in pairs.iter().filter(|pair| pair.2 > least) {
+            let still_overlapping = ends.iter().filter(|at| self.overlapping.contains(at));
+            overlapping.extend(still_overlapping.clone());
+            deep.extend(
+                still_overlapping
+                    .clone()
+                    .filter(|&&at| *depth > DEEP_SHARE * engine.bodies()[at].thickness),
+            );
+            if still_overlapping.count() > 0 {
+                remove_separation_speed(contact, *ends, engine);
             }
         }
         self.overlapping = overlapping;
         let touched = pairs.iter().filter(|(_, ends, _)| ends.iter().any(|at| deep.contains(at)));
-        let mut waiting: Vec<usize> = touched.flat_map(|own| own.1).collect();
+        let mut waiting: Vec<usize> = touched.flat_map(|pair| pair.1).collect();
         let mut held = BTreeSet::new();
         while let Some(at) = waiting.pop() {
             if engine.bodies()[at].mass.inverse_mass > 0.0 && held.insert(at) {
-                let joints = engine.joints_of(at).iter().map(|&own| &engine.model.joints[own]);
+                let joints = engine.joints_of(at).iter().map(|&joint| &engine.model.joints[joint]);
                 waiting.extend(joints.flat_map(|joint| joint.bodies).flatten());
             }
         }
@@ -59,33 +64,33 @@ impl Depenetration {
         deep.retain(|&at| engine.bodies()[at].has_moved && !engine.bodies()[at].is_joined);
         let mut islands = DisjointSet::with_len(engine.bodies().len());
         for (_, [one, other], _) in
-            pairs.iter().filter(|own| own.1.iter().all(|at| deep.contains(at)))
+            pairs.iter().filter(|pair| pair.1.iter().all(|at| deep.contains(at)))
         {
             islands.join(*one, *other);
         }
         let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         deep.iter().for_each(|&at| members.entry(islands.root_of(at)).or_default().push(at));
-        members.values().for_each(|island| take_back_energy(island, engine));
+        members.values().for_each(|island| remove_added_energy(island, engine));
     }
 }
 
 /// Pushing out should move two bodies and leave them no speed apart, but the engine's one sweep leaves
 /// some. It is taken back, as far as the contact gave it.
-fn take_back_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
-    let (Some(point), normal) = engine.contact_place(contact) else { return };
+fn remove_separation_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
+    let (Some(point), normal) = engine.contact_point_and_normal(contact) else { return };
     let bodies = ends.map(|at| &engine.bodies()[at]);
     let parting =
         (bodies[1].state.velocity_at(point) - bodies[0].state.velocity_at(point)).dot(&normal);
-    let pushes = bodies.map(|own| Wrench::of_force(normal).shifted(point - own.state.center));
+    let pushes = bodies.map(|body| Wrench::of_force(normal).shifted(point - body.state.center));
     let mobility = |end: usize| {
-        let (own, moment) = (bodies[end], pushes[end].angular);
-        own.mass.inverse_mass + moment.dot(&own.mass.spin(&own.state.rotation, moment))
+        let (body, moment) = (bodies[end], pushes[end].angular);
+        body.mass.inverse_mass + moment.dot(&body.mass.spin(&body.state.rotation, moment))
     };
     let impulse = (parting / (mobility(0) + mobility(1))).min(contact.force * engine.seconds());
     for (end, sign) in [(0, 1.0), (1, -1.0)] {
-        let own = &engine.bodies()[ends[end]];
-        if impulse > 0.0 && own.mass.inverse_mass > 0.0 {
-            let state = own.mass.after_impulse(&own.state, pushes[end] * (sign * impulse), 0.0);
+        let body = &engine.bodies()[ends[end]];
+        if impulse > 0.0 && body.mass.inverse_mass > 0.0 {
+            let state = body.mass.after_impulse(&body.state, pushes[end] * (sign * impulse), 0.0);
             engine.set_state(ends[end], state, false);
         }
     }
@@ -93,18 +98,18 @@ fn take_back_speed(contact: &Contact, ends: [usize; 2], engine: &mut Engine) {
 
 /// Friction on the way out of a deep overlap would set bodies sliding. What the contacts did to the
 /// velocities of an island is scaled down until it adds no energy, which keeps their momentum.
-fn take_back_energy(island: &[usize], engine: &mut Engine) {
+fn remove_added_energy(island: &[usize], engine: &mut Engine) {
     // At a scale of s the energy has grown by s * slope + s² * curvature.
     let (mut slope, mut curvature) = (0.0, 0.0);
     for &at in island {
         let (body, free) = (&engine.bodies()[at], free_state(at, engine));
         let (mass, state) = (&body.mass, &body.state);
-        let change = State {
+        let change = RigidState {
             velocity: state.velocity - free.velocity,
             angular_velocity: state.angular_velocity - free.angular_velocity,
             ..*state
         };
-        let unchanged = State { rotation: state.rotation, ..free };
+        let unchanged = RigidState { rotation: state.rotation, ..free };
         curvature += mass.kinetic_energy(&change);
         slope += mass.kinetic_energy(state)
             - mass.kinetic_energy(&unchanged)
@@ -116,20 +121,20 @@ fn take_back_energy(island: &[usize], engine: &mut Engine) {
             let (state, free) = (engine.bodies()[at].state, free_state(at, engine));
             let velocity = free.velocity.lerp(&state.velocity, scale);
             let angular_velocity = free.angular_velocity.lerp(&state.angular_velocity, scale);
-            engine.set_state(at, State { velocity, angular_velocity, ..state }, false);
+            engine.set_state(at, RigidState { velocity, angular_velocity, ..state }, false);
         }
     }
 }
 
 /// With the velocities that it would now have if it touched nothing.
-fn free_state(at: usize, engine: &Engine) -> State {
+fn free_state(at: usize, engine: &Engine) -> RigidState {
     let body = &engine.bodies()[at];
     let weight = Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
     body.mass.after_impulse(&body.start, (body.applied + weight) * engine.seconds(), 0.0)
 }
 
 /// No faster than the limit, or than it would be if it touched nothing. `None` if it is not.
-fn limited(at: usize, engine: &Engine) -> Option<State> {
+fn limited(at: usize, engine: &Engine) -> Option<RigidState> {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
     let (start, end, limit) = (body.start, body.state, engine.model.max_depenetration_velocity);
     let free = free_state(at, engine);
@@ -142,7 +147,7 @@ fn limited(at: usize, engine: &Engine) -> Option<State> {
         && turned.norm() <= spin * seconds
         && end.velocity.norm() <= speed
         && end.angular_velocity.norm() <= spin;
-    (body.has_moved && !is_within).then(|| State {
+    (body.has_moved && !is_within).then(|| RigidState {
         center: start.center + capped(moved, speed * seconds),
         rotation: exp(capped(turned, spin * seconds)) * start.rotation,
         velocity: capped(end.velocity, speed),

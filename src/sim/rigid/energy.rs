@@ -15,7 +15,7 @@ use crate::sim::joint_frames::JointFrames;
 
 /// A gain is large from this share of what the group has to go by: its greatest kinetic energy, and
 /// its weight times its size.
-const LARGE: f64 = 0.1;
+const LARGE_GAIN_SHARE: f64 = 0.1;
 /// What the smallest and the slowest bodies count as, in metres and m/s. Less would not be seen.
 const LEAST_SIZE: f64 = 0.02;
 const LEAST_SPEED: f64 = 0.1;
@@ -23,14 +23,14 @@ const LEAST_SPEED: f64 = 0.1;
 pub(super) struct EnergyBalance {
     groups: DisjointSet,
     /// By body. A group's is that of its root.
-    accounts: Vec<Account>,
+    energies: Vec<GroupEnergy>,
     /// The greatest gain, and the greatest that is large.
-    greatest: Option<Gain>,
-    large: Option<Gain>,
+    greatest: Option<EnergyGain>,
+    large: Option<EnergyGain>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Account {
+struct GroupEnergy {
     /// Since its energy, less the work done on it, was least.
     rise: f64,
     /// What its weight and its mass make of its sizes and the least speed.
@@ -39,13 +39,13 @@ struct Account {
     /// These three are of the step that is being accounted for.
     kinetic: f64,
     /// Soft bodies do work that cannot be told.
-    is_open: bool,
+    has_unknown_work: bool,
     /// The body that gained most, and how much.
-    leader: Option<(f64, usize)>,
+    top_gainer: Option<(f64, usize)>,
 }
 
 #[derive(Clone, Copy)]
-struct Gain {
+struct EnergyGain {
     joules: f64,
     body: usize,
     time: f64,
@@ -53,41 +53,46 @@ struct Gain {
 
 impl EnergyBalance {
     pub fn new(engine: &Engine) -> EnergyBalance {
-        let account = |at: usize| {
+        let energy = |at: usize| {
             let body = &engine.bodies()[at];
             let height = engine.gravity_on(at).norm() * body.reach.max(LEAST_SIZE);
-            Account {
+            GroupEnergy {
                 scale: body.mass.mass * (height + LEAST_SPEED * LEAST_SPEED / 2.0),
-                ..Account::default()
+                ..GroupEnergy::default()
             }
         };
         let all = 0..engine.bodies().len();
         EnergyBalance {
             groups: DisjointSet::with_len(all.len()),
-            accounts: all.map(account).collect(),
+            energies: all.map(energy).collect(),
             greatest: None,
             large: None,
         }
     }
 
-    fn account_of(&mut self, at: usize) -> &mut Account {
-        &mut self.accounts[self.groups.root_of(at)]
+    fn energy_of(&mut self, at: usize) -> &mut GroupEnergy {
+        &mut self.energies[self.groups.root_of(at)]
     }
 
     /// Joins two free bodies' groups, or else credits the free one with the most work that a
     /// kinematic one can have done by `impulse`.
-    fn meet(&mut self, ends: [Option<usize>; 2], impulse: impl Fn() -> f64, engine: &Engine) {
+    fn note_interaction(
+        &mut self,
+        ends: [Option<usize>; 2],
+        impulse: impl Fn() -> f64,
+        engine: &Engine,
+    ) {
         let is_free = |at: &usize| engine.bodies()[*at].mass.inverse_mass > 0.0;
         match ends.map(|end| end.filter(is_free)) {
             [Some(a), Some(b)] => {
                 let roots = [a, b].map(|at| self.groups.root_of(at));
                 if self.groups.join(a, b) {
                     let other =
-                        self.accounts[roots[usize::from(self.groups.root_of(a) == roots[0])]];
-                    let own = self.account_of(a);
-                    own.rise += other.rise;
-                    own.scale += other.scale;
-                    own.peak_kinetic += other.peak_kinetic;
+                        self.energies[roots[usize::from(self.groups.root_of(a) == roots[0])]];
+                    let merged = self.energy_of(a);
+                    merged.rise += other.rise;
+                    merged.scale += other.scale;
+                    merged.peak_kinetic += other.peak_kinetic;
                 }
             }
             [Some(at), None] | [None, Some(at)] => {
@@ -96,10 +101,10 @@ impl EnergyBalance {
                     .flatten()
                     .find(|&end| end != at)
                     .map(|end| &engine.bodies()[end]);
-                if let Some(driver) = driver.filter(|own| own.has_moved) {
-                    let own = &engine.bodies()[at];
-                    let reach = (own.state.center - driver.state.center).norm() + own.reach;
-                    self.account_of(at).rise -= impulse() * driver.state.top_speed(reach);
+                if let Some(driver) = driver.filter(|driver| driver.has_moved) {
+                    let body = &engine.bodies()[at];
+                    let reach = (body.state.center - driver.state.center).norm() + body.reach;
+                    self.energy_of(at).rise -= impulse() * driver.state.top_speed(reach);
                 }
             }
             [None, None] => {}
@@ -107,15 +112,15 @@ impl EnergyBalance {
     }
 
     /// Takes in the step that ended at `time`. What particles give comes between steps.
-    pub fn account(&mut self, engine: &Engine, impacts: &[Impact], loads: &JointLoads, time: f64) {
-        for contact in engine.contacts().iter().filter(|own| own.force > 0.0) {
+    pub fn add_step(&mut self, engine: &Engine, impacts: &[Impact], loads: &JointLoads, time: f64) {
+        for contact in engine.contacts().iter().filter(|contact| contact.force > 0.0) {
             if let Some(ends) = contact.bodies() {
-                self.meet(ends.map(Some), || engine.contact_impulse(contact), engine);
+                self.note_interaction(ends.map(Some), || engine.contact_impulse(contact), engine);
             }
         }
-        impacts
-            .iter()
-            .for_each(|own| self.meet(own.bodies.map(Some), || own.whole_impulse, engine));
+        impacts.iter().for_each(|impact| {
+            self.note_interaction(impact.bodies.map(Some), || impact.whole_impulse, engine)
+        });
         (0..engine.model.joints.len()).for_each(|at| self.account_for_joint(at, engine, loads));
         let moved = || engine.dynamic_bodies().filter(|(_, body)| body.has_moved);
         for (at, body) in moved() {
@@ -127,14 +132,15 @@ impl EnergyBalance {
                 - body.mass.kinetic_energy(start)
                 - force.dot(&(end.center - start.center))
                 - body.applied.angular.dot(&turn);
-            let account = self.account_of(at);
-            account.rise += gain;
-            account.kinetic += kinetic;
-            account.is_open |= body.is_held_by_soft;
-            account.leader = account.leader.filter(|own| own.0 >= gain).or(Some((gain, at)));
+            let energy = self.energy_of(at);
+            energy.rise += gain;
+            energy.kinetic += kinetic;
+            energy.has_unknown_work |= body.is_held_by_soft;
+            energy.top_gainer =
+                energy.top_gainer.filter(|top_gainer| top_gainer.0 >= gain).or(Some((gain, at)));
         }
         for (at, _) in moved() {
-            self.close(at, time);
+            self.end_step(at, time);
         }
     }
 
@@ -149,33 +155,38 @@ impl EnergyBalance {
         let before = engine.joint_frames(at, |end| engine.bodies()[end].start);
         let after = engine.joint_frames(at, |end| engine.bodies()[end].state);
         let lever = engine.bodies()[body].reach;
-        self.meet(joint.bodies, || impulse.linear.norm() + impulse.angular.norm() / lever, engine);
-        let account = self.account_of(body);
+        self.note_interaction(
+            joint.bodies,
+            || impulse.linear.norm() + impulse.angular.norm() / lever,
+            engine,
+        );
+        let energy = self.energy_of(body);
         if let Some(Link::Spring { length, stiffness, .. }) = joint.link {
             let stored =
                 |frames: &JointFrames| stiffness * (frames.line().1 - length).powi(2) / 2.0;
-            account.rise += stored(&after) - stored(&before);
+            energy.rise += stored(&after) - stored(&before);
         }
         for axis in (0..6).filter(|&axis| joint.dofs[axis].motor.is_some()) {
-            let [from, to] = [before, after].map(|own| engine.joint_position(at, &own)[axis]);
-            let rates = [before, after].map(|own| own.rates(joint)[axis].abs());
+            let [from, to] = [before, after].map(|frames| engine.joint_position(at, &frames)[axis]);
+            let rates = [before, after].map(|frames| frames.rates(joint)[axis].abs());
             let rate = ((to - from).abs() / engine.seconds()).max(rates[0]).max(rates[1]);
             let unit = after.unit_wrench(axis);
-            account.rise -= rate
+            energy.rise -= rate
                 * (unit.linear.dot(&impulse.linear) + unit.angular.dot(&impulse.angular)).abs();
             // A motor that jumps to its target starts and stops within a step, and leaves no impulse.
-            account.is_open |= (to - from).abs() > 2.0 * rates[0].max(rates[1]) * engine.seconds();
+            energy.has_unknown_work |=
+                (to - from).abs() > 2.0 * rates[0].max(rates[1]) * engine.seconds();
         }
     }
 
-    fn close(&mut self, at: usize, time: f64) {
-        let account = self.account_of(at);
-        let Some((_, body)) = account.leader.take() else { return };
-        account.peak_kinetic = account.peak_kinetic.max(std::mem::take(&mut account.kinetic));
-        account.rise =
-            if std::mem::take(&mut account.is_open) { 0.0 } else { account.rise.max(0.0) };
-        let gain = Gain { joules: account.rise, body, time };
-        let is_large = gain.joules > LARGE * (account.peak_kinetic + account.scale);
+    fn end_step(&mut self, at: usize, time: f64) {
+        let energy = self.energy_of(at);
+        let Some((_, body)) = energy.top_gainer.take() else { return };
+        energy.peak_kinetic = energy.peak_kinetic.max(std::mem::take(&mut energy.kinetic));
+        energy.rise =
+            if std::mem::take(&mut energy.has_unknown_work) { 0.0 } else { energy.rise.max(0.0) };
+        let gain = EnergyGain { joules: energy.rise, body, time };
+        let is_large = gain.joules > LARGE_GAIN_SHARE * (energy.peak_kinetic + energy.scale);
         for (record, counts) in
             [(&mut self.greatest, gain.joules > 0.0), (&mut self.large, is_large)]
         {
@@ -186,11 +197,11 @@ impl EnergyBalance {
     }
 
     pub fn report(&self, model: &Model, quality: &mut Quality, findings: &mut Findings) {
-        if let Some(Gain { joules, body, .. }) = self.greatest {
+        if let Some(EnergyGain { joules, body, .. }) = self.greatest {
             (quality.energy_gain, quality.gaining) =
                 (joules, Some(model.bodies[body].name.to_string()));
         }
-        if let Some(Gain { joules, body, time }) = self.large {
+        if let Some(EnergyGain { joules, body, time }) = self.large {
             let body = &model.bodies[body];
             let joules: f64 = format!("{joules:.2e}").parse().unwrap_or(joules);
             let text = format!(

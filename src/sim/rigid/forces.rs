@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::flight;
+use super::free_flight;
 use crate::expr::formula::Moment;
 use crate::math::{Pose, Vec3, place};
 use crate::model::{Body, Force, MatterId, Model};
 use crate::recording::{Recording, Source, channel};
 use crate::scene::{Mode, Space};
 use crate::sim::engine::Engine;
-use crate::sim::formulas::{FormulaCounts, Sample};
+use crate::sim::formulas::{CountingEvaluator, PointStates};
 use crate::sim::state::{Wrench, exp};
 
 /// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
@@ -27,14 +27,14 @@ struct AppliedLoad {
 
 /// What `force` does at `time` to a body at `pose`, in world axes.
 fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f64) -> AppliedLoad {
-    let own = force.frame.at(time).pose;
-    let point = place(pose, own.translation.vector.component_mul(&body.scale));
+    let frame = force.frame.at(time).pose;
+    let point = place(pose, frame.translation.vector.component_mul(&body.scale));
     if !is_on.unwrap_or_else(|| force.enabled.at(time)) {
         return AppliedLoad { force: Vec3::zeros(), torque: Vec3::zeros(), point };
     }
     let axes = match force.space {
-        Space::Local => pose.rotation * own.rotation,
-        Space::World => own.rotation,
+        Space::Local => pose.rotation * frame.rotation,
+        Space::World => frame.rotation,
     };
     let (push, twist) = (axes * force.force.at(time), axes * force.torque.at(time));
     match force.mode {
@@ -47,15 +47,15 @@ fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f
     }
 }
 
-pub(in crate::sim) struct Forces<'a> {
+pub(in crate::sim) struct AppliedForces<'a> {
     model: &'a Model,
     /// What an event last said of each force. It overrules `enabled`.
     switched: Vec<Option<bool>>,
 }
 
-impl<'a> Forces<'a> {
-    pub fn new(model: &'a Model) -> Forces<'a> {
-        Forces { model, switched: vec![None; model.forces.len()] }
+impl<'a> AppliedForces<'a> {
+    pub fn new(model: &'a Model) -> AppliedForces<'a> {
+        AppliedForces { model, switched: vec![None; model.forces.len()] }
     }
 
     pub fn switch(&mut self, force: usize, is_on: bool) {
@@ -69,14 +69,14 @@ impl<'a> Forces<'a> {
     pub fn apply(&self, engine: &mut Engine, step: &Range<f64>) {
         for (force, &is_on) in self.model.forces.iter().zip(&self.switched) {
             for &target in &force.targets {
-                let (body, own) = (&self.model.bodies[target], &engine.bodies()[target]);
-                let (start, mut sum) = (own.state.pose(body), Wrench::default());
-                let turn = own.state.angular_velocity.norm() * (step.end - step.start);
+                let (body, rigid) = (&self.model.bodies[target], &engine.bodies()[target]);
+                let (start, mut sum) = (rigid.state.pose(body), Wrench::default());
+                let turn = rigid.state.angular_velocity.norm() * (step.end - step.start);
                 let samples =
                     samples(&force.breaks, step, (turn / MOST_TURN).ceil().clamp(1.0, MOST_PARTS));
-                for &(time, weight) in samples.iter().filter(|_| own.is_present) {
+                for &(time, weight) in samples.iter().filter(|_| rigid.is_present) {
                     let rotation =
-                        exp(own.state.angular_velocity * (time - step.start)) * start.rotation;
+                        exp(rigid.state.angular_velocity * (time - step.start)) * start.rotation;
                     let pose = Pose { rotation, ..start };
                     let AppliedLoad { force, torque, point } =
                         applied(force, is_on, body, &pose, time);
@@ -128,30 +128,31 @@ fn samples(breaks: &[f64], step: &Range<f64>, parts: f64) -> Vec<(f64, f64)> {
 /// Adds each body's formula forces for the step of that `index`, which covers the times in `span`.
 pub(super) fn apply_formulas(
     engine: &mut Engine,
-    formulas: &mut FormulaCounts,
+    formulas: &mut CountingEvaluator,
     index: u64,
     span: &Range<f64>,
 ) {
     let moment = Moment { time: (span.start + span.end) / 2.0, step: index, ..Moment::default() };
     let (model, seconds) = (engine.model, engine.seconds());
     for (at, body) in model.bodies.iter().enumerate().filter(|(_, body)| !body.forces.is_empty()) {
-        let own = &engine.bodies()[at];
-        if !own.is_present || !body.is_dynamic() {
+        let rigid = &engine.bodies()[at];
+        if !rigid.is_present || !body.is_dynamic() {
             continue;
         }
         // A force that depends on position feeds a spring energy, or drains it, unless it is taken
         // where the integrator takes it on average: the engine does so as each substep starts.
-        let lag = if flight::is_free(own) { 0.0 } else { 0.5 / model.solver.substeps as f64 };
-        let (mass, velocity) = (own.mass.mass, own.state.velocity);
-        let positions = &[own.state.center + velocity * ((0.5 - lag) * seconds)];
+        let lag =
+            if free_flight::is_free(rigid) { 0.0 } else { 0.5 / model.solver.substeps as f64 };
+        let (mass, velocity) = (rigid.mass.mass, rigid.state.velocity);
+        let positions = &[rigid.state.center + velocity * ((0.5 - lag) * seconds)];
         let force = formulas.counting(MatterId::Body(at), |evaluator| {
             let mut force_at = |velocity: Vec3| {
                 evaluator.not_finite = 0;
-                let sample = Sample { positions, velocities: &[velocity], masses: &[mass] };
+                let sample = PointStates { positions, velocities: &[velocity], masses: &[mass] };
                 evaluator.forces(&body.forces, None, moment, sample)[0]
             };
             // A second look, at the velocity of half a step on, makes drag second order.
-            let pull = (force_at(velocity) + own.applied.linear) / mass + engine.gravity_on(at);
+            let pull = (force_at(velocity) + rigid.applied.linear) / mass + engine.gravity_on(at);
             force_at(velocity + pull * (seconds / 2.0))
         });
         engine.add_force(at, Wrench::of_force(force));

@@ -13,10 +13,10 @@ use crate::sim::state::Wrench;
 
 pub(super) struct JointLoads {
     /// What each gave its second body in the last step, about that one's anchor. A sleeping
-    /// joint keeps what it last gave, less any blow.
+    /// joint keeps what it last gave, less any impact.
     impulses: Vec<Wrench>,
     /// The part of that which came in impacts.
-    blows: Vec<Wrench>,
+    impact_impulses: Vec<Wrench>,
     /// The joints that broke, each with the time.
     pub breaks: Vec<(usize, f64)>,
     time: f64,
@@ -25,12 +25,12 @@ pub(super) struct JointLoads {
 impl JointLoads {
     pub fn new(model: &Model) -> JointLoads {
         let impulses = vec![Wrench::default(); model.joints.len()];
-        JointLoads { blows: impulses.clone(), impulses, breaks: Vec::new(), time: 0.0 }
+        JointLoads { impact_impulses: impulses.clone(), impulses, breaks: Vec::new(), time: 0.0 }
     }
 
     pub fn begin(&mut self, engine: &Engine, step: &Step) {
         self.time = step.span.end.max(0.0);
-        self.blows.fill(Wrench::default());
+        self.impact_impulses.fill(Wrench::default());
         for (at, impulse) in self.impulses.iter_mut().enumerate() {
             if !engine.is_intact(at) {
                 *impulse = Wrench::default();
@@ -39,15 +39,15 @@ impl JointLoads {
     }
 
     pub fn impulse(&self, joint: usize) -> Wrench {
-        self.impulses[joint] + self.blows[joint]
+        self.impulses[joint] + self.impact_impulses[joint]
     }
 
-    pub fn add_blow(&mut self, joint: usize, impulse: Wrench) {
-        self.blows[joint] += impulse;
+    pub fn add_impact_impulse(&mut self, joint: usize, impulse: Wrench) {
+        self.impact_impulses[joint] += impulse;
     }
 
     /// Its load with `more`, as a share of what breaks it.
-    pub fn strain(&self, joint: usize, more: Wrench, engine: &Engine) -> f64 {
+    pub fn load_ratio(&self, joint: usize, more: Wrench, engine: &Engine) -> f64 {
         let (impulse, [force, torque]) =
             (self.impulse(joint) + more, engine.model.joints[joint].strength);
         (impulse.linear.norm() / force).max(impulse.angular.norm() / torque) / engine.seconds()
@@ -57,15 +57,19 @@ impl JointLoads {
     pub fn most_overloaded(&self, engine: &Engine) -> Option<usize> {
         let breakable = (0..self.impulses.len())
             .filter(|&at| engine.is_intact(at) && engine.model.joints[at].can_break());
-        let strains = breakable.map(|at| (at, self.strain(at, Wrench::default(), engine)));
-        strains.filter(|own| own.1 > 1.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|own| own.0)
+        let load_ratios = breakable.map(|at| (at, self.load_ratio(at, Wrench::default(), engine)));
+        load_ratios
+            .filter(|entry| entry.1 > 1.0)
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|entry| entry.0)
     }
 
     /// Takes it out, and gives what it passed beyond its strength.
-    pub fn snap(&mut self, joint: usize, engine: &mut Engine) -> Wrench {
-        let (passed, strain) = (self.impulse(joint), self.strain(joint, Wrench::default(), engine));
-        let excess = passed * (1.0 - 1.0 / strain.max(1.0));
-        self.add_blow(joint, -excess);
+    pub fn break_joint(&mut self, joint: usize, engine: &mut Engine) -> Wrench {
+        let (passed, load_ratio) =
+            (self.impulse(joint), self.load_ratio(joint, Wrench::default(), engine));
+        let excess = passed * (1.0 - 1.0 / load_ratio.max(1.0));
+        self.add_impact_impulse(joint, -excess);
         self.breaks.push((joint, self.time));
         engine.remove_joint(joint);
         excess
@@ -84,9 +88,12 @@ impl JointLoads {
         // What a soft body does to a rigid one is not known.
         let is_accounted =
             |at: &usize| moves(at) && bodies[*at].is_joined && !bodies[*at].is_held_by_soft;
-        let mut left: Vec<Wrench> = (0..bodies.len())
-            .map(|at| if is_accounted(&at) { unexplained(at, engine) } else { Wrench::default() })
-            .collect();
+        let mut left: Vec<Wrench> =
+            (0..bodies.len())
+                .map(|at| {
+                    if is_accounted(&at) { residual_impulse(at, engine) } else { Wrench::default() }
+                })
+                .collect();
         let mut leaves: Vec<usize> = (0..bodies.len()).filter(is_accounted).collect();
         // Where joints close a loop, the engine's own impulses are taken: first a spring's.
         let mut guesses: Vec<usize> =
@@ -95,7 +102,7 @@ impl JointLoads {
         loop {
             let lever = |at: usize, end: usize| mean_lever(at, end, engine);
             let (at, impulse) = if let Some(leaf) = leaves.pop() {
-                let mut unknown = engine.joints_of(leaf).iter().filter(|&&own| is_unknown[own]);
+                let mut unknown = engine.joints_of(leaf).iter().filter(|&&joint| is_unknown[joint]);
                 let (Some(&at), None) = (unknown.next(), unknown.next()) else { continue };
                 let end = usize::from(model.joints[at].bodies[1] == Some(leaf));
                 (at, left[leaf].shifted(-lever(at, end)) * [-1.0, 1.0][end])
@@ -133,7 +140,7 @@ impl JointLoads {
 }
 
 /// The change in a body's momentum that neither forces, contacts nor damping account for.
-fn unexplained(at: usize, engine: &Engine) -> Wrench {
+fn residual_impulse(at: usize, engine: &Engine) -> Wrench {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
     let mut end = body.mass.momentum(&body.state);
     if let Role::Dynamic(dynamics) = engine.model.bodies[at].role {
@@ -146,7 +153,10 @@ fn unexplained(at: usize, engine: &Engine) -> Wrench {
 
 /// From the centre of mass at one end of a joint to its second anchor, in the middle of the step.
 fn mean_lever(joint: usize, end: usize, engine: &Engine) -> Vec3 {
-    let before = engine.joint_frames(joint, |own| engine.bodies()[own].start);
-    let after = engine.joint_frames(joint, |own| engine.bodies()[own].state);
-    [before, after].iter().map(|own| (own.anchors()[1] - own.states[end].center) / 2.0).sum()
+    let before = engine.joint_frames(joint, |body| engine.bodies()[body].start);
+    let after = engine.joint_frames(joint, |body| engine.bodies()[body].state);
+    [before, after]
+        .iter()
+        .map(|frames| (frames.anchors()[1] - frames.states[end].center) / 2.0)
+        .sum()
 }

@@ -5,8 +5,8 @@ mod broad_phase;
 mod conservation;
 mod depenetration;
 mod energy;
-mod flight;
 mod forces;
+mod free_flight;
 mod impacts;
 mod joint_loads;
 mod overlap;
@@ -18,32 +18,32 @@ use std::io;
 
 pub(super) use impacts::Impact;
 
-use super::Stopped;
+use super::SimulationError;
 use super::engine::Engine;
-use super::formulas::FormulaCounts;
+use super::formulas::CountingEvaluator;
 use super::matter::{Matter, Step};
-use super::state::State;
+use super::state::RigidState;
 use crate::diag::Findings;
 use crate::math::{Pose, Vec3, place};
 use crate::model::{MatterId, Role};
 use crate::recording::{Quality, Recording, channel};
-use conservation::Conservation;
+use conservation::ConservationProjection;
 use depenetration::Depenetration;
 use energy::EnergyBalance;
-use forces::Forces;
-use impacts::Impacts;
+use forces::AppliedForces;
+use impacts::ImpactResolver;
 use joint_loads::JointLoads;
 
 pub(super) struct RigidBodies<'a> {
-    pub forces: Forces<'a>,
-    formulas: FormulaCounts,
-    impacts: Impacts<'a>,
+    pub forces: AppliedForces<'a>,
+    formulas: CountingEvaluator,
+    impacts: ImpactResolver<'a>,
     loads: JointLoads,
-    conservation: Conservation,
+    conservation: ConservationProjection,
     depenetration: Depenetration,
     energy: EnergyBalance,
     /// Those that have just appeared, and may already be striking what they touch.
-    newcomers: Vec<usize>,
+    just_spawned: Vec<usize>,
     /// Whether each body has moved since overlaps were last measured.
     is_unmeasured: Vec<bool>,
 }
@@ -51,21 +51,21 @@ pub(super) struct RigidBodies<'a> {
 impl<'a> RigidBodies<'a> {
     pub fn new(engine: &Engine<'a>) -> RigidBodies<'a> {
         RigidBodies {
-            forces: Forces::new(engine.model),
-            formulas: FormulaCounts::default(),
-            impacts: Impacts::new(engine),
+            forces: AppliedForces::new(engine.model),
+            formulas: CountingEvaluator::default(),
+            impacts: ImpactResolver::new(engine),
             loads: JointLoads::new(engine.model),
-            conservation: Conservation::default(),
+            conservation: ConservationProjection::default(),
             depenetration: Depenetration::new(engine),
             energy: EnergyBalance::new(engine),
-            newcomers: engine.dynamic_bodies().map(|(at, _)| at).collect(),
+            just_spawned: engine.dynamic_bodies().map(|(at, _)| at).collect(),
             is_unmeasured: vec![true; engine.bodies().len()],
         }
     }
 
     /// For a body that has just appeared.
-    pub fn welcome(&mut self, at: usize) {
-        self.newcomers.push(at);
+    pub fn on_spawn(&mut self, at: usize) {
+        self.just_spawned.push(at);
         self.is_unmeasured[at] = true;
     }
 
@@ -79,9 +79,9 @@ impl Matter for RigidBodies<'_> {
     fn prepare(&mut self, engine: &mut Engine, step: &Step) {
         self.impacts.log.clear();
         self.loads.begin(engine, step);
-        if !self.newcomers.is_empty() {
+        if !self.just_spawned.is_empty() {
             self.impacts.resolve_at_start(
-                &std::mem::take(&mut self.newcomers),
+                &std::mem::take(&mut self.just_spawned),
                 engine,
                 &mut self.loads,
                 step,
@@ -94,11 +94,11 @@ impl Matter for RigidBodies<'_> {
         }
     }
 
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), Stopped> {
+    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError> {
         if !engine.bodies().iter().any(|body| body.has_moved) {
             return Ok(());
         }
-        flight::fly(engine);
+        free_flight::integrate_free_bodies(engine);
         self.conservation.project(engine);
         self.loads.measure(engine);
         springs::undo_numerical_damping(engine, &step.span);
@@ -106,10 +106,13 @@ impl Matter for RigidBodies<'_> {
         self.impacts.resolve(engine, &mut self.loads, step);
         engine.commit();
         if step.span.start >= 0.0 {
-            self.energy.account(engine, &self.impacts.log, &self.loads, step.span.end);
+            self.energy.add_step(engine, &self.impacts.log, &self.loads, step.span.end);
         }
         let moved = engine.bodies().iter().map(|body| body.has_moved);
-        self.is_unmeasured.iter_mut().zip(moved).for_each(|(own, has_moved)| *own |= has_moved);
+        self.is_unmeasured
+            .iter_mut()
+            .zip(moved)
+            .for_each(|(is_unmeasured, has_moved)| *is_unmeasured |= has_moved);
         Ok(())
     }
 
@@ -159,7 +162,7 @@ impl RigidBodies<'_> {
     }
 }
 
-pub(super) struct BodyState {
+pub(super) struct RecordedBodyState {
     pub pose: Pose,
     /// That of the centre of mass.
     pub velocity: Vec3,
@@ -167,14 +170,16 @@ pub(super) struct BodyState {
 }
 
 /// What is recorded of a body at `time`, which is now. One that was removed stays where it was.
-pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> BodyState {
-    let (body, own) = (&engine.model.bodies[at], &engine.bodies()[at]);
-    let motion_at = |time: f64| body.motion.as_ref().map_or(body.pose, |own| own.at(time).pose);
-    let still = |pose| BodyState { pose, velocity: Vec3::zeros(), angular_velocity: Vec3::zeros() };
-    match (body.role, own.removed_at) {
+pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
+    let (body, rigid) = (&engine.model.bodies[at], &engine.bodies()[at]);
+    let motion_at =
+        |time: f64| body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);
+    let still =
+        |pose| RecordedBodyState { pose, velocity: Vec3::zeros(), angular_velocity: Vec3::zeros() };
+    match (body.role, rigid.removed_at) {
         (Role::Dynamic(_), _) => {
-            let State { velocity, angular_velocity, .. } = own.state;
-            BodyState { pose: own.state.pose(body), velocity, angular_velocity }
+            let RigidState { velocity, angular_velocity, .. } = rigid.state;
+            RecordedBodyState { pose: rigid.state.pose(body), velocity, angular_velocity }
         }
         (_, Some(time)) => still(motion_at(time)),
         _ if body.motion.is_none() => still(body.pose),
@@ -184,7 +189,11 @@ pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> BodyState {
             let [now, next] = [time, time + INSTANT].map(motion_at);
             let moved = place(&next, body.inertia.center) - place(&now, body.inertia.center);
             let turned = (next.rotation / now.rotation).scaled_axis();
-            BodyState { pose: now, velocity: moved / INSTANT, angular_velocity: turned / INSTANT }
+            RecordedBodyState {
+                pose: now,
+                velocity: moved / INSTANT,
+                angular_velocity: turned / INSTANT,
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How deep rigid bodies overlap: the least that would part the deepest two of their convex pieces.
 
-use super::shapes::Shapes;
+use super::shapes::CollisionShapes;
 use crate::recording::Quality;
 use crate::sim::collision::Manifold;
 use crate::sim::engine::Engine;
@@ -8,7 +8,7 @@ use crate::sim::engine::Engine;
 /// Takes in the pairs of which a body `is_unmeasured`.
 pub(super) fn measure(
     engine: &Engine,
-    shapes: &mut Shapes,
+    shapes: &mut CollisionShapes,
     is_unmeasured: &[bool],
     quality: &mut Quality,
 ) {
@@ -19,10 +19,10 @@ pub(super) fn measure(
         shapes.broad_phase.near(at, &mut near);
         for &other in near.iter().filter(|&&other| other > at || !is_unmeasured[other]) {
             let pair = [at.min(other), at.max(other)];
-            if !engine.collide(pair) {
+            if !engine.can_collide(pair) {
                 continue;
             }
-            let states = pair.map(|own| engine.bodies()[own].state);
+            let states = pair.map(|body| engine.bodies()[body].state);
             shapes.for_each_pair(
                 pair,
                 || [states; 2],
@@ -31,7 +31,7 @@ pub(super) fn measure(
                     let pieces = [&a.placed(&states[0]), &b.placed(&states[1])];
                     if let Some(depth) = Manifold::depth_beyond(pieces, quality.max_overlap, margin)
                     {
-                        let names = pair.map(|own| engine.model.bodies[own].name.to_string());
+                        let names = pair.map(|body| engine.model.bodies[body].name.to_string());
                         (quality.max_overlap, quality.overlapping) = (depth, Some(names));
                     }
                 },

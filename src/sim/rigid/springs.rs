@@ -32,14 +32,14 @@ pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
         };
         for (axis, stiffness, shift) in motors.chain(spring).filter(|_| has_moved) {
             if engine.is_intact(at) {
-                give_back(engine, at, axis, stiffness, shift);
+                cancel_damping_impulse(engine, at, axis, stiffness, shift);
             }
         }
     }
 }
 
 /// `shift` is how far the spring's rest position moved.
-fn give_back(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift: f64) {
+fn cancel_damping_impulse(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift: f64) {
     let (joint, seconds) = (&engine.model.joints[at], engine.seconds());
     let before = engine.joint_frames(at, |end| engine.bodies()[end].start);
     let after = engine.joint_frames(at, |end| engine.bodies()[end].state);
@@ -50,15 +50,15 @@ fn give_back(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift:
         after.unit_wrench(axis)
     };
     let ends = [(0, -1.0), (1, 1.0)].into_iter().filter_map(|(end, sign)| {
-        let own = joint.bodies[end].filter(|&own| engine.model.bodies[own].is_dynamic())?;
-        Some((own, (unit * sign).shifted(after.anchors()[1] - after.states[end].center), end))
+        let body = joint.bodies[end].filter(|&body| engine.model.bodies[body].is_dynamic())?;
+        Some((body, (unit * sign).shifted(after.anchors()[1] - after.states[end].center), end))
     });
     let ends: Vec<_> = ends.collect();
     let mobility: f64 = ends
         .iter()
-        .map(|&(own, wrench, end)| {
+        .map(|&(body, wrench, end)| {
             // Springs that share a body vibrate faster than any of them would alone.
-            mobility(engine, own, wrench, &after, end, axis) * engine.joints_of(own).len() as f64
+            mobility(engine, body, wrench, &after, end, axis) * engine.joints_of(body).len() as f64
         })
         .sum();
     let squared_phase = stiffness * mobility * seconds * seconds;
@@ -67,10 +67,10 @@ fn give_back(engine: &mut Engine, at: usize, axis: usize, stiffness: f64, shift:
         // One blow in the middle of the step, with straight flight after it, does this much more
         // work than the damper took.
         let impulse = impulse / (1.0 + squared_phase / 12.0);
-        for (own, wrench, _) in ends {
-            let body = &engine.bodies()[own];
+        for (index, wrench, _) in ends {
+            let body = &engine.bodies()[index];
             engine.set_state(
-                own,
+                index,
                 body.mass.after_impulse(&body.state, wrench * impulse, seconds / 2.0),
                 false,
             );
@@ -91,7 +91,7 @@ fn mobility(
     let turning = wrench.angular.dot(&mass.spin(&state.rotation, wrench.angular));
     match axis {
         0..3 => mass.inverse_mass + turning,
-        _ if engine.joints_of(at).iter().any(|&own| engine.is_impulse_joint(own)) => turning,
+        _ if engine.joints_of(at).iter().any(|&joint| engine.is_impulse_joint(joint)) => turning,
         _ => {
             let lever = (frames.anchors()[1] - state.center).cross(&wrench.angular);
             1.0 / (1.0 / turning + mass.mass * lever.norm_squared())

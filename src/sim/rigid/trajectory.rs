@@ -1,18 +1,18 @@
 //! A body's path through one step, from the states at its two ends.
 
-use super::flight;
+use super::free_flight;
 use crate::math::Vec3;
 use crate::sim::engine::Engine;
-use crate::sim::state::{MassProperties, State, exp, log};
+use crate::sim::state::{MassProperties, RigidState, exp, log};
 
 /// Lasting contacts change a body's velocity by at most this many times what its forces would.
-const SMOOTH: f64 = 2.0;
+const MOST_CONTACT_ACCELERATION_RATIO: f64 = 2.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Trajectory {
     /// From the start of the step.
     time: f64,
-    state: State,
+    state: RigidState,
     pub acceleration: Vec3,
     /// How fast it moves and turns beyond what its velocities show, as when it is pushed out of an overlap.
     drift: Vec3,
@@ -23,7 +23,7 @@ pub(super) struct Trajectory {
 }
 
 impl Trajectory {
-    pub fn steady(state: State) -> Trajectory {
+    pub fn steady(state: RigidState) -> Trajectory {
         Trajectory { state, turning: state.angular_velocity, ..Trajectory::default() }
     }
 
@@ -34,13 +34,13 @@ impl Trajectory {
         if !body.has_moved {
             return Trajectory::steady(end);
         }
-        let is_free = body.mass.inverse_mass > 0.0 && flight::is_free(body);
+        let is_free = body.mass.inverse_mass > 0.0 && free_flight::is_free(body);
         // The engine may have stopped it abruptly. An impact must not stop it a second time.
         let pull = engine.gravity_on(at) + body.applied.linear * body.mass.inverse_mass;
         let change = (end.velocity - start.velocity).norm();
-        if engine.is_pressed(at) {
+        if engine.has_loaded_contact(at) {
             start.angular_velocity = end.angular_velocity;
-            if change > SMOOTH * pull.norm() * seconds {
+            if change > MOST_CONTACT_ACCELERATION_RATIO * pull.norm() * seconds {
                 start.velocity = end.velocity;
             }
         }
@@ -65,12 +65,12 @@ impl Trajectory {
         }
     }
 
-    pub fn at(&self, time: f64, mass: &MassProperties) -> State {
+    pub fn at(&self, time: f64, mass: &MassProperties) -> RigidState {
         let (start, seconds) = (&self.state, time - self.time);
         match self.torque {
             _ if seconds == 0.0 => *start,
-            Some(torque) => flight::after(start, mass, self.acceleration, torque, seconds),
-            None => State {
+            Some(torque) => free_flight::after(start, mass, self.acceleration, torque, seconds),
+            None => RigidState {
                 center: self.center(time),
                 rotation: exp(self.turning * seconds) * start.rotation,
                 velocity: self.velocity(time),
@@ -95,9 +95,14 @@ impl Trajectory {
     }
 
     /// Goes on from `state`, which it has at `time`, with a change of its two velocities.
-    pub fn kick(&mut self, time: f64, state: State, [push, twist]: [Vec3; 2]) {
+    pub fn apply_velocity_change(
+        &mut self,
+        time: f64,
+        state: RigidState,
+        [push, twist]: [Vec3; 2],
+    ) {
         let (velocity, angular_velocity) = (state.velocity + push, state.angular_velocity + twist);
-        (self.time, self.state) = (time, State { velocity, angular_velocity, ..state });
+        (self.time, self.state) = (time, RigidState { velocity, angular_velocity, ..state });
         self.turning += twist;
     }
 }

@@ -4,23 +4,23 @@ use crate::expr::formula::{Moment, noise};
 use crate::math::Vec3;
 use crate::model::Wind;
 use crate::scene::{Aero, AeroModel};
-use crate::sim::formulas::{Evaluator, Sample};
+use crate::sim::formulas::{FormulaEvaluator, PointStates};
 
 /// The velocity of the air at each point.
 pub(super) fn wind(
     winds: &[Wind],
-    evaluator: &mut Evaluator,
+    evaluator: &mut FormulaEvaluator,
     moment: Moment,
-    sample: Sample,
+    sample: PointStates,
 ) -> Vec<Vec3> {
     let mut total = vec![Vec3::zeros(); sample.positions.len()];
     for wind in winds {
-        let (own, keyed) = (
+        let (computed, keyed) = (
             evaluator.sum(&wind.velocity, &[0, 1, 2].map(Some), moment, sample),
             wind.track.at(moment.time),
         );
-        for ((total, own), position) in total.iter_mut().zip(own).zip(sample.positions) {
-            let steady = own + keyed;
+        for ((total, computed), position) in total.iter_mut().zip(computed).zip(sample.positions) {
+            let steady = computed + keyed;
             *total += steady;
             if wind.turbulence > 0.0 {
                 // Gusts are a frozen pattern that the wind carries past (Taylor's hypothesis).
@@ -38,7 +38,7 @@ pub(super) fn wind(
 
 /// What air does to one particle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Load {
+pub(super) struct AeroLoad {
     force: Vec3,
     /// How fast, per second, that force takes the particle to the air's speed.
     rate: f64,
@@ -62,7 +62,7 @@ impl AirForces {
     /// Light cloth in strong wind would overshoot the wind's own speed in one step, and explode. So
     /// the part of the force that would speed a particle up is limited. The part that its neighbours
     /// held in the last step is not, so a sail or a parachute bears its whole load.
-    pub fn limit(&mut self, loads: &[Load], sample: Sample, seconds: f64) -> &[Vec3] {
+    pub fn limit(&mut self, loads: &[AeroLoad], sample: PointStates, seconds: f64) -> &[Vec3] {
         self.forces.resize(loads.len(), Vec3::zeros());
         self.velocities.truncate(loads.len());
         self.velocities.extend(&sample.velocities[self.velocities.len()..]);
@@ -83,11 +83,11 @@ pub(super) fn loads(
     aero: &Aero,
     density: f64,
     triangles: &[[u32; 3]],
-    sample: Sample,
+    sample: PointStates,
     wind: &[Vec3],
-) -> Vec<Load> {
+) -> Vec<AeroLoad> {
     let lift = if aero.model == AeroModel::TwoSided { 0.0 } else { aero.lift };
-    let mut loads = vec![Load::default(); wind.len()];
+    let mut loads = vec![AeroLoad::default(); wind.len()];
     for corners in triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
         let [a, b, c] = corners.map(|at| sample.positions[at]);
         let flow: Vec3 = corners.iter().map(|&at| (wind[at] - sample.velocities[at]) / 3.0).sum();

@@ -5,9 +5,9 @@ mod recorder;
 
 use std::io;
 
-use super::Stopped;
+use super::SimulationError;
 use super::engine::Engine;
-use super::formulas::{FormulaCounts, Sample};
+use super::formulas::{CountingEvaluator, PointStates};
 use super::matter::{Matter, Step};
 use crate::diag::Findings;
 use crate::expr::formula::Moment;
@@ -20,7 +20,7 @@ use recorder::SoftRecorder;
 pub(super) struct SoftBodies {
     recorders: Vec<SoftRecorder>,
     air: Vec<AirForces>,
-    formulas: FormulaCounts,
+    formulas: CountingEvaluator,
 }
 
 impl SoftBodies {
@@ -28,7 +28,7 @@ impl SoftBodies {
         SoftBodies {
             recorders: model.soft_bodies.iter().map(|_| SoftRecorder::default()).collect(),
             air: model.soft_bodies.iter().map(|_| AirForces::default()).collect(),
-            formulas: FormulaCounts::default(),
+            formulas: CountingEvaluator::default(),
         }
     }
 
@@ -38,9 +38,12 @@ impl SoftBodies {
         let (mut positions, velocities) = (soft.positions(), soft.velocities());
         // Where the engine takes a force on average, which is as each substep starts.
         let ahead = (0.5 - 0.5 / soft.substeps(model) as f64) * seconds;
-        positions.iter_mut().zip(&velocities).for_each(|(own, velocity)| *own += velocity * ahead);
+        positions
+            .iter_mut()
+            .zip(&velocities)
+            .for_each(|(position, velocity)| *position += velocity * ahead);
         let sample =
-            Sample { positions: &positions, velocities: &velocities, masses: soft.masses() };
+            PointStates { positions: &positions, velocities: &velocities, masses: soft.masses() };
         self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
             let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
             if let Some(coefficients) = &soft.body().properties.aero {
@@ -74,7 +77,7 @@ impl Matter for SoftBodies {
         }
     }
 
-    fn advance(&mut self, _: &mut Engine, _: &Step) -> Result<(), Stopped> {
+    fn advance(&mut self, _: &mut Engine, _: &Step) -> Result<(), SimulationError> {
         Ok(())
     }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::diag::{Diagnostic, Findings};
 use crate::recording::{Entity, Point, Points, Topology, channel};
-use crate::sim::engine::SoftView;
+use crate::sim::engine::SoftBodyView;
 
 /// A body with no limit of its own is called rubbery once an edge has grown by this share.
 /// The second is for elastic solids, whose edges stretch that far for an instant as they land.
-const RUBBERY: [f64; 2] = [0.5, 1.0];
+const STRETCH_WARNING_SHARES: [f64; 2] = [0.5, 1.0];
 
 #[derive(Default)]
 pub(super) struct SoftRecorder {
@@ -24,7 +24,7 @@ pub(super) struct SoftRecorder {
 }
 
 impl SoftRecorder {
-    pub fn record(&mut self, soft: SoftView, time: f64, entity: &mut Entity) {
+    pub fn record(&mut self, soft: SoftBodyView, time: f64, entity: &mut Entity) {
         let (positions, [volume, rest_volume]) = (soft.positions(), soft.volumes());
         if self.frames.last().is_none_or(|[last, _]| last.len() != positions.len()) {
             self.edges = soft.edges();
@@ -52,7 +52,7 @@ impl SoftRecorder {
 
     pub fn finish(
         mut self,
-        soft: SoftView,
+        soft: SoftBodyView,
         entity: &mut Entity,
         findings: &mut Findings,
     ) -> io::Result<()> {
@@ -82,7 +82,7 @@ impl SoftRecorder {
         Ok(())
     }
 
-    fn check_stretch(&self, soft: SoftView, findings: &mut Findings) {
+    fn check_stretch(&self, soft: SoftBodyView, findings: &mut Findings) {
         let (keys, [stretch, time]) = (&soft.body().properties, self.worst_stretch);
         let is_meant = keys.preset.is_some()
             || keys.can_tear()
@@ -94,7 +94,7 @@ impl SoftRecorder {
                 "what holds it is too far apart, or it is struck too hard: give it slack, or raise `steps_per_second`",
             )
         } else if keys.max_stretch == 0.0
-            && stretch > RUBBERY[usize::from(keys.is_elastic())]
+            && stretch > STRETCH_WARNING_SHARES[usize::from(keys.is_elastic())]
             && !is_meant
         {
             (

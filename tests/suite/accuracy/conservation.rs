@@ -22,7 +22,7 @@ fn a_chain_that_whips_keeps_its_energy_whatever_hangs_from_it() {
             scene += &joint(&format!("j{at}"), subtype, &keys);
         }
         Case::new(format!("{count} {subtype} links of {pitch} m, 1:{load}"), scene, move |run| {
-            let energy = |frame| links.iter().map(|own| own.energy(run, frame, 0.0)).sum::<f64>();
+            let energy = |frame| links.iter().map(|link| link.energy(run, frame, 0.0)).sum::<f64>();
             let kinetic =
                 run.most(|frame| links.iter().map(|l| l.kinetic_energy(run, frame)).sum());
             let error = run.most(|frame| energy(frame).abs()) / kinetic;
@@ -61,8 +61,9 @@ fn joined_bodies_that_spin_in_flight_keep_their_momentum() {
         Case::new(format!("a {subtype} pair {size} m apart"), scene, move |run| {
             let center = (run.position("a") + run.position("b")) / 2.0;
             let fall = Vec3::z() * (-G * run.end().powi(2) / 2.0);
-            let turning =
-                |frame| solids.iter().map(|own| own.angular_momentum(run, frame).z).sum::<f64>();
+            let turning = |frame| {
+                solids.iter().map(|solid| solid.angular_momentum(run, frame).z).sum::<f64>()
+            };
             vec![
                 near_vector("the centre of mass", center, fall, 1e-3 * size),
                 within("the angular momentum", turning(run.last), turning(0), 1e-3),

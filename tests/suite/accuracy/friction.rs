@@ -146,13 +146,13 @@ const RESISTANCES: [(f64, f64, f64); 5] =
 
 /// A torque of c m g r on an inertia of 7/5 m r² about the touch slows a ball at 5/7 c g.
 pub fn rolling_stops() -> Vec<Case> {
-    let case = |(radius, own, floors): (f64, f64, f64)| {
-        let (rate, speed) = (5.0 / 7.0 * own.max(floors) * G, 2.0 * radius.sqrt());
-        let keys = format!("rolling_friction: {own}, {}", rolling(speed, radius));
+    let case = |(radius, balls, floors): (f64, f64, f64)| {
+        let (rate, speed) = (5.0 / 7.0 * balls.max(floors) * G, 2.0 * radius.sqrt());
+        let keys = format!("rolling_friction: {balls}, {}", rolling(speed, radius));
         let scene = clip(1.2 * speed / rate, 30)
             + &floor_with(radius, &format!("rolling_friction: {floors}"))
             + &ball("a", [0.0, 0.0, radius], radius, &keys);
-        let label = format!("a ball of radius {radius} m that rolls with {own} on {floors}");
+        let label = format!("a ball of radius {radius} m that rolls with {balls} on {floors}");
         Case::new(label, scene, move |run| {
             let half = run.frame_at(speed / rate / 2.0);
             let slowing = (speed - run.velocity_at("a", half).x) / run.time(half);
@@ -194,16 +194,16 @@ fn rolling_friction_holds_a_ball_on_a_slope_below_its_coefficient() {
 
 /// A torque of c m g r on an inertia of 2/5 m r² slows a spin at 5/2 c g / r.
 pub fn spinning_stops() -> Vec<Case> {
-    let case = |(radius, own, floors): (f64, f64, f64)| {
-        let (rate, spin) = (2.5 * own.max(floors) * G / radius, 5.0 / radius.sqrt());
+    let case = |(radius, balls, floors): (f64, f64, f64)| {
+        let (rate, spin) = (2.5 * balls.max(floors) * G / radius, 5.0 / radius.sqrt());
         let keys = format!(
-            "spinning_friction: {own}, initial_angular_velocity: [0, 0, {}]",
+            "spinning_friction: {balls}, initial_angular_velocity: [0, 0, {}]",
             spin.to_degrees()
         );
         let scene = clip(1.2 * spin / rate, 30)
             + &floor_with(radius, &format!("spinning_friction: {floors}"))
             + &ball("a", [0.0, 0.0, radius], radius, &keys);
-        let label = format!("a ball of radius {radius} m that spins with {own} on {floors}");
+        let label = format!("a ball of radius {radius} m that spins with {balls} on {floors}");
         Case::new(label, scene, move |run| {
             let half = run.frame_at(spin / rate / 2.0);
             let slowing = (spin - run.spin_at("a", half).z) / run.time(half);

@@ -33,9 +33,9 @@ impl Block {
         if apart.norm() > self.half.norm() + other.half.norm() {
             return 0.0;
         }
-        let (own, others) = (self.axes(), other.axes());
-        let crossed = own.iter().flat_map(|a| others.map(|b| a.cross(&b)));
-        let axes = crossed.filter_map(|axis| axis.try_normalize(1e-6)).chain(own).chain(others);
+        let (axes, others) = (self.axes(), other.axes());
+        let crossed = axes.iter().flat_map(|a| others.map(|b| a.cross(&b)));
+        let axes = crossed.filter_map(|axis| axis.try_normalize(1e-6)).chain(axes).chain(others);
         -greatest(axes.map(|axis| apart.dot(&axis).abs() - self.reach(axis) - other.reach(axis)))
     }
 }

@@ -63,7 +63,7 @@ impl Solid {
     }
 
     /// The angular momentum about its own centre of mass.
-    fn own_momentum(&self, run: &Run, frame: usize) -> Vec3 {
+    fn spin_momentum(&self, run: &Run, frame: usize) -> Vec3 {
         let rotation = run.rotation_at(&self.name, frame);
         let spin = rotation.inverse() * run.spin_at(&self.name, frame);
         rotation * self.inertia.component_mul(&spin) * run.mass(&self.name)
@@ -75,12 +75,13 @@ impl Solid {
 
     /// About the world's origin.
     pub fn angular_momentum(&self, run: &Run, frame: usize) -> Vec3 {
-        self.own_momentum(run, frame) + self.center_at(run, frame).cross(&self.momentum(run, frame))
+        self.spin_momentum(run, frame)
+            + self.center_at(run, frame).cross(&self.momentum(run, frame))
     }
 
     pub fn kinetic_energy(&self, run: &Run, frame: usize) -> f64 {
         let moving = self.momentum(run, frame).dot(&run.velocity_at(&self.name, frame));
-        (moving + self.own_momentum(run, frame).dot(&run.spin_at(&self.name, frame))) / 2.0
+        (moving + self.spin_momentum(run, frame).dot(&run.spin_at(&self.name, frame))) / 2.0
     }
 
     /// Kinetic energy, and that of its height above `level` under the default gravity.

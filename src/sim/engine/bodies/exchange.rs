@@ -10,9 +10,9 @@ use crate::math::signed_like;
 use crate::mesh::from_engine;
 use crate::model::{Body, Model, Solver};
 use crate::sim::engine::units::LengthScale;
-use crate::sim::engine::{Engine, rounding, settings};
-use crate::sim::state::{State, Wrench, log};
-use crate::sim::{Stopped, blew_up};
+use crate::sim::engine::{Engine, compensated_sum, settings};
+use crate::sim::state::{RigidState, Wrench, log};
+use crate::sim::{SimulationError, blew_up};
 
 /// Past this distance in metres an `f32` cannot tell one kilometre from the next.
 const FARTHEST: f64 = 1e10;
@@ -25,7 +25,7 @@ const MOST_SUBSTEPS: f64 = 4096.0;
 
 impl Engine<'_> {
     /// A kinematic body's states at the two ends of `span`, each with its mean velocities between them.
-    pub fn kinematic_states(&self, at: usize, span: &Range<f64>) -> Option<[State; 2]> {
+    pub fn kinematic_states(&self, at: usize, span: &Range<f64>) -> Option<[RigidState; 2]> {
         kinematic_states(&self.model.bodies[at], self.bodies[at].state, span)
     }
 
@@ -33,31 +33,31 @@ impl Engine<'_> {
     pub(in crate::sim::engine) fn begin_bodies(
         &mut self,
         span: &Range<f64>,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), SimulationError> {
         let scale = LengthScale::of(&self.world);
-        for (own, body) in self.bodies.iter_mut().zip(&self.model.bodies) {
-            own.start = own.state;
-            if !own.is_present {
+        for (rigid, body) in self.bodies.iter_mut().zip(&self.model.bodies) {
+            rigid.start = rigid.state;
+            if !rigid.is_present {
                 continue;
             }
-            if let Some([start, end]) = kinematic_states(body, own.state, span) {
-                (own.start, own.state) = (start, end);
-                let target = scale.pose_inward(&end.frame());
-                self.world.bodies[own.handle].set_next_kinematic_position(target);
+            if let Some([start, end]) = kinematic_states(body, rigid.state, span) {
+                (rigid.start, rigid.state) = (start, end);
+                let target = scale.pose_to_engine(&end.frame());
+                self.world.bodies[rigid.handle].set_next_kinematic_position(target);
             }
-            if own.applied != own.given || own.applied != Wrench::default() {
+            if rigid.applied != rigid.applied_in_engine || rigid.applied != Wrench::default() {
                 // Waking it in every step keeps it from falling asleep under a weak force.
-                let engine = &mut self.world.bodies[own.handle];
+                let engine = &mut self.world.bodies[rigid.handle];
                 engine.reset_forces(false);
                 engine.reset_torques(false);
-                engine.add_force(scale.inward(own.applied.linear), false);
-                engine.add_torque(scale.moment(own.applied.angular), false);
+                engine.add_force(scale.to_engine(rigid.applied.linear), false);
+                engine.add_torque(scale.moment(rigid.applied.angular), false);
                 engine.wake_up(true);
-                own.given = own.applied;
+                rigid.applied_in_engine = rigid.applied;
             }
             if body.is_dynamic() {
-                own.ask_for_substeps(
-                    own.substeps_needed(body, span, &self.model.solver)?,
+                rigid.request_substeps(
+                    rigid.substeps_needed(body, span, &self.model.solver)?,
                     self.model,
                     &mut self.world,
                 );
@@ -67,11 +67,11 @@ impl Engine<'_> {
     }
 
     /// The engine disables a body that goes non-finite, and says so for that one step only.
-    pub(in crate::sim::engine) fn check_bodies(&self, time: f64) -> Result<(), Stopped> {
+    pub(in crate::sim::engine) fn check_bodies(&self, time: f64) -> Result<(), SimulationError> {
         let scale = LengthScale::of(&self.world);
         let is_lost = |(_, body): &(usize, &RigidBody)| {
             self.world.quarantine().bodies().contains(&body.handle)
-                || scale.outward(self.world.bodies[body.handle].translation()).amax() > FARTHEST
+                || scale.to_si(self.world.bodies[body.handle].translation()).amax() > FARTHEST
         };
         self.present_bodies().find(is_lost).map_or(Ok(()), |(at, _)| {
             let (body, hint) = (
@@ -85,56 +85,61 @@ impl Engine<'_> {
     pub(in crate::sim::engine) fn read_bodies(&mut self) {
         let (scale, seconds) = (LengthScale::of(&self.world), self.seconds());
         let solver = &self.model.solver;
-        for (at, own) in self.bodies.iter_mut().enumerate().filter(|(_, own)| own.is_present) {
-            let engine = &self.world.bodies[own.handle];
+        for (at, rigid) in self.bodies.iter_mut().enumerate().filter(|(_, rigid)| rigid.is_present)
+        {
+            let engine = &self.world.bodies[rigid.handle];
             if !engine.is_dynamic() || engine.is_sleeping() {
-                own.has_moved = engine.is_kinematic() && own.state.top_speed(1.0) > 0.0;
+                rigid.has_moved = engine.is_kinematic() && rigid.state.top_speed(1.0) > 0.0;
                 if engine.is_dynamic() {
-                    (own.state.velocity, own.state.angular_velocity) = Default::default();
+                    (rigid.state.velocity, rigid.state.angular_velocity) = Default::default();
                 }
                 continue;
             }
-            let frame = scale.pose_outward(engine.position());
-            let (velocity, center) = (scale.outward(engine.linvel()), frame.translation.vector);
+            let frame = scale.pose_to_si(engine.position());
+            let (velocity, center) = (scale.to_si(engine.linvel()), frame.translation.vector);
             let angular_velocity = from_engine(engine.angvel());
-            own.state = State { center, rotation: frame.rotation, velocity, angular_velocity };
-            own.has_moved = true;
-            own.is_held_by_soft = own.is_near_soft
-                && (own.is_joined || !own.moved_freely(engine, self.world.gravity, scale, seconds));
+            rigid.state =
+                RigidState { center, rotation: frame.rotation, velocity, angular_velocity };
+            rigid.has_moved = true;
+            rigid.is_held_by_soft = rigid.is_near_soft
+                && (rigid.is_joined
+                    || !rigid.moved_freely(engine, self.world.gravity, scale, seconds));
             // The engine judges sleep by positions, which far from the origin hide a slow drift.
-            let is_dozing = engine.activation().time_since_can_sleep > 0.1;
+            let is_about_to_sleep = engine.activation().time_since_can_sleep > 0.1;
             let undamped = velocity * (1.0 + seconds * f64::from(engine.linear_damping()));
-            if is_dozing && velocity.norm() > own.sleep_speed {
-                self.world.bodies[own.handle].wake_up(true);
+            if is_about_to_sleep && velocity.norm() > rigid.sleep_speed {
+                self.world.bodies[rigid.handle].wake_up(true);
             }
             if self.joints.is_link(at) {
                 continue;
             }
-            let travel = rounding::Travel {
-                velocities: [own.start.velocity, undamped],
-                moved: center - std::mem::replace(&mut own.rounded, center),
-                slowest: own.sleep_speed,
+            let motion = compensated_sum::StepMotion {
+                velocities: [rigid.start.velocity, undamped],
+                moved: center - std::mem::replace(&mut rigid.rounded, center),
+                slowest: rigid.sleep_speed,
             };
-            own.state.center = travel.compensated(own.start.center, center, solver);
-            if (own.state.center - center).amax() > rounding::resolution(center, solver) {
-                own.write(&mut self.world, false);
+            rigid.state.center = motion.compensated(rigid.start.center, center, solver);
+            if (rigid.state.center - center).amax() > compensated_sum::resolution(center, solver) {
+                rigid.write(&mut self.world, false);
             }
         }
     }
 }
 
-fn kinematic_states(body: &Body, start: State, span: &Range<f64>) -> Option<[State; 2]> {
-    let (end, seconds) =
-        (State::at_rest(body, &body.motion.as_ref()?.at(span.end).pose), span.end - span.start);
+fn kinematic_states(body: &Body, start: RigidState, span: &Range<f64>) -> Option<[RigidState; 2]> {
+    let (end, seconds) = (
+        RigidState::at_rest(body, &body.motion.as_ref()?.at(span.end).pose),
+        span.end - span.start,
+    );
     // The engine takes a change of sign for a whole turn.
-    let end = State { rotation: signed_like(end.rotation, &start.rotation), ..end };
+    let end = RigidState { rotation: signed_like(end.rotation, &start.rotation), ..end };
     let velocity = (end.center - start.center) / seconds;
     let angular_velocity = log(&(end.rotation / start.rotation)) / seconds;
-    Some([start, end].map(|state| State { velocity, angular_velocity, ..state }))
+    Some([start, end].map(|state| RigidState { velocity, angular_velocity, ..state }))
 }
 
 impl RigidBody {
-    pub(in crate::sim::engine) fn ask_for_substeps(
+    pub(in crate::sim::engine) fn request_substeps(
         &self,
         substeps: usize,
         model: &Model,
@@ -154,12 +159,12 @@ impl RigidBody {
         scale: LengthScale,
         seconds: f64,
     ) -> bool {
-        let pull = scale.outward(gravity * engine.gravity_scale())
+        let pull = scale.to_si(gravity * engine.gravity_scale())
             + self.applied.linear * self.mass.inverse_mass;
         let free = (self.start.velocity + pull * seconds)
             / (1.0 + seconds * f64::from(engine.linear_damping()));
         let rounding = 8.0 * f64::from(f32::EPSILON) * (free.norm() + pull.norm() * seconds);
-        (self.state.velocity - free).norm() <= rounding && !self.is_tied
+        (self.state.velocity - free).norm() <= rounding && !self.is_attached_to_soft
     }
 
     /// A body in free flight is turned exactly, whatever its substeps.
@@ -168,7 +173,7 @@ impl RigidBody {
         body: &Body,
         span: &Range<f64>,
         solver: &Solver,
-    ) -> Result<usize, Stopped> {
+    ) -> Result<usize, SimulationError> {
         let spin = self.state.angular_velocity.norm();
         let needed = spin * (span.end - span.start) / MOST_TURN_IN_A_SUBSTEP;
         if needed > MOST_SUBSTEPS {

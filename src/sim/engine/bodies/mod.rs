@@ -9,19 +9,19 @@ use rapier3d::prelude::{
 };
 
 use super::units::LengthScale;
-use super::{Engine, curvature, cylinder, filter, settings, wake_neighbours};
+use super::{Engine, curvature, cylinder_aabb, filter, settings, wake_neighbours};
 use crate::math::{Vec3, pose};
 use crate::mesh::{Collision, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Dynamics, Model, Role};
-use crate::sim::state::{MassProperties, State, Wrench};
+use crate::sim::state::{MassProperties, RigidState, Wrench};
 
 /// A body that stays slower than this, in m/s, for half a second is put to sleep.
 const SLEEP_SPEED: f64 = 0.005;
 
 pub(in crate::sim) struct RigidBody {
-    pub state: State,
+    pub state: RigidState,
     /// Its state as the last step began.
-    pub start: State,
+    pub start: RigidState,
     pub mass: MassProperties,
     /// How far it reaches from its centre of mass, and the least distance through it.
     pub reach: f64,
@@ -36,7 +36,7 @@ pub(in crate::sim) struct RigidBody {
     /// A soft body may meet it in this step, or did act on it in the last.
     pub(super) is_near_soft: bool,
     pub is_held_by_soft: bool,
-    pub(super) is_tied: bool,
+    pub(super) is_attached_to_soft: bool,
     pub(super) is_round: bool,
     /// One of its contacts slid as the last step ended.
     pub(super) is_slipping: bool,
@@ -52,7 +52,7 @@ pub(in crate::sim) struct RigidBody {
     /// The substeps that its joints ask for.
     pub(super) substeps: usize,
     /// What the engine has of `applied`.
-    given: Wrench,
+    applied_in_engine: Wrench,
     /// Its centre as the engine last had it, rounded to `f32`.
     rounded: Vec3,
     sleep_speed: f64,
@@ -60,7 +60,7 @@ pub(in crate::sim) struct RigidBody {
 
 /// 1 for a body 20 cm thick or more. A smaller one moves more slowly for the same look, so its
 /// speeds of rest and sleep are lower in proportion.
-pub(in crate::sim) fn size_share(thickness: f64) -> f64 {
+pub(in crate::sim) fn speed_scale(thickness: f64) -> f64 {
     (thickness / 0.2).clamp(0.02, 1.0)
 }
 
@@ -86,14 +86,18 @@ pub(super) fn collider(
     scale: LengthScale,
 ) -> Option<ColliderBuilder> {
     let (body, (mut offset, shape)) = (&model.bodies[at], collision.joined()?);
-    offset.translation = scale.inward(from_engine(offset.translation) - body.inertia.center);
-    let builder = settings::collider(cylinder::quickened(scale.shape(shape)), &body.contact, model);
+    offset.translation = scale.to_engine(from_engine(offset.translation) - body.inertia.center);
+    let builder = settings::collider(
+        cylinder_aabb::with_analytic_aabb(scale.shape(shape)),
+        &body.contact,
+        model,
+    );
     Some(builder.position(offset).user_data(filter::tag(at)))
 }
 
 impl RigidBody {
     fn new(body: &Body, model: &Model) -> RigidBody {
-        let (mut state, mut sleep_speed) = (State::at_rest(body, &body.pose), 0.0);
+        let (mut state, mut sleep_speed) = (RigidState::at_rest(body, &body.pose), 0.0);
         let is_present = !matches!(body.role, Role::Drawn);
         let [reach, thickness] =
             if is_present { [body.reach(), body.thickness()] } else { [0.0; 2] };
@@ -103,7 +107,7 @@ impl RigidBody {
             // Its weight would have it past this speed within a hundredth of a second. With no
             // weight nothing holds a body still, so it never sleeps.
             let weight = model.gravity.norm() * dynamics.gravity_scale.abs();
-            sleep_speed = (SLEEP_SPEED * size_share(thickness)).min(0.01 * weight);
+            sleep_speed = (SLEEP_SPEED * speed_scale(thickness)).min(0.01 * weight);
         }
         RigidBody {
             start: state,
@@ -113,7 +117,7 @@ impl RigidBody {
             is_joined: false,
             is_near_soft: false,
             is_held_by_soft: false,
-            is_tied: false,
+            is_attached_to_soft: false,
             is_round: body.collision.0.iter().any(|(_, shape)| curvature::is_round(&*shape.0)),
             is_slipping: false,
             expects_impact: false,
@@ -123,7 +127,7 @@ impl RigidBody {
             handle: RigidBodyHandle::invalid(),
             collider: None,
             substeps: 0,
-            given: Wrench::default(),
+            applied_in_engine: Wrench::default(),
             rounded: state.center,
             state,
             reach,
@@ -141,7 +145,7 @@ impl RigidBody {
             Role::Dynamic(dynamics) => self.dynamic(&dynamics, scale),
         };
         let builder = builder.allow_fast_rotation(true);
-        self.handle = world.insert_body(builder.pose(scale.pose_inward(&self.state.frame())));
+        self.handle = world.insert_body(builder.pose(scale.pose_to_engine(&self.state.frame())));
         let mass = self.engine_mass(scale);
         // Given both a body's mass and a collider's, even one of 0, the engine diagonalizes their sum
         // again, and at times swaps its axes. So there is only ever one of the two.
@@ -165,7 +169,7 @@ impl RigidBody {
         let threshold = scale.length(self.sleep_speed / 2.0) / unit;
         inserted.activation_mut().normalized_linear_threshold =
             if threshold > 0.0 { threshold } else { -1.0 };
-        self.rounded = scale.outward(inserted.translation());
+        self.rounded = scale.to_si(inserted.translation());
     }
 
     fn engine_mass(&self, scale: LengthScale) -> EngineMass {
@@ -184,7 +188,7 @@ impl RigidBody {
 
     fn dynamic(&self, dynamics: &Dynamics, scale: LengthScale) -> RigidBodyBuilder {
         RigidBodyBuilder::dynamic()
-            .linvel(scale.inward(dynamics.velocity))
+            .linvel(scale.to_engine(dynamics.velocity))
             .angvel(to_engine(dynamics.angular_velocity))
             .linear_damping(dynamics.linear_damping as f32)
             .angular_damping(dynamics.angular_damping as f32)
@@ -196,10 +200,10 @@ impl RigidBody {
     pub(super) fn write(&mut self, world: &mut PhysicsWorld, wakes: bool) {
         let scale = LengthScale::of(world);
         let engine = &mut world.bodies[self.handle];
-        engine.set_position(scale.pose_inward(&self.state.frame()), wakes);
-        engine.set_linvel(scale.inward(self.state.velocity), wakes);
+        engine.set_position(scale.pose_to_engine(&self.state.frame()), wakes);
+        engine.set_linvel(scale.to_engine(self.state.velocity), wakes);
         engine.set_angvel(to_engine(self.state.angular_velocity), wakes);
-        self.rounded = scale.outward(engine.translation());
+        self.rounded = scale.to_si(engine.translation());
     }
 
     /// A slower slide is the solver's noise, and ends in sleep.
@@ -244,7 +248,7 @@ impl Engine<'_> {
     }
 
     /// A link of a multibody gets the nearest state that its joints allow, at the next [`Self::commit`].
-    pub fn set_state(&mut self, at: usize, state: State, wakes: bool) {
+    pub fn set_state(&mut self, at: usize, state: RigidState, wakes: bool) {
         let body = &mut self.bodies[at];
         body.state = state;
         if !self.joints.defer_change(at) {
@@ -261,9 +265,11 @@ impl Engine<'_> {
         if std::mem::take(&mut self.bodies[at].is_present) {
             self.joints_of(at).to_vec().into_iter().for_each(|joint| self.remove_joint(joint));
             self.rolling.forget(at, &mut self.world);
-            self.contacts.retain(|own| own.bodies().is_none_or(|ends| !ends.contains(&at)));
+            self.contacts.retain(|contact| contact.bodies().is_none_or(|ends| !ends.contains(&at)));
             let body = &mut self.bodies[at];
-            body.collider.into_iter().for_each(|own| wake_neighbours(&mut self.world, own));
+            body.collider
+                .into_iter()
+                .for_each(|collider| wake_neighbours(&mut self.world, collider));
             self.world.bodies[body.handle].set_enabled(false);
             (body.state.velocity, body.state.angular_velocity) = (Vec3::zeros(), Vec3::zeros());
             (body.has_moved, self.is_disturbed) = (false, true);

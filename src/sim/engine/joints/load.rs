@@ -30,7 +30,7 @@ pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> Wrench {
     };
     let has = |mask: JointAxesMask, axis: usize| mask.bits() >> axis & 1 == 1;
     let row = |axis: usize| {
-        let own = Vector::AXES[axis % 3];
+        let unit = Vector::AXES[axis % 3];
         let way = match (axis < 3, has(data.coupled_axes, axis), has(data.locked_axes, axis)) {
             (true, true, _) => (second.translation - first.translation).normalize_or_zero(),
             (false, true, _) => {
@@ -38,11 +38,11 @@ pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> Wrench {
             }
             (false, _, true) => {
                 let product = first.rotation
-                    * Rotation::from_xyzw(own.x, own.y, own.z, 0.0)
+                    * Rotation::from_xyzw(unit.x, unit.y, unit.z, 0.0)
                     * second.rotation.conjugate();
                 product.xyz() * 0.5f32.copysign(first.rotation.dot(second.rotation))
             }
-            _ => first.rotation * own,
+            _ => first.rotation * unit,
         };
         if axis < 3 { [way, Vector::ZERO] } else { [Vector::ZERO, way] }
     };
@@ -54,9 +54,9 @@ pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> Wrench {
     };
     let (mut sum, mut locked) = ([Vector::ZERO; 2], Vec::new());
     for axis in ORDER.into_iter().filter(|&axis| has(data.locked_axes, axis)) {
-        let own = independent(row(axis), &locked);
-        sum = plus(sum, own, joint.impulses[axis]);
-        locked.push(own);
+        let locked_row = independent(row(axis), &locked);
+        sum = plus(sum, locked_row, joint.impulses[axis]);
+        locked.push(locked_row);
     }
     for axis in ORDER.into_iter().filter(|&axis| !has(data.locked_axes, axis)) {
         sum = plus(sum, independent(row(axis), &locked), data.limits[axis].impulse);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::multibody::{Multibody, Tree};
+use super::multibody::{KinematicTree, Multibody};
 use crate::model::Link;
 use crate::sim::engine::Engine;
 
@@ -13,7 +13,7 @@ const SUBSTEPS_FOR_LOAD: f64 = 1.0 / 8.0;
 const MOST_TIMES_THE_SUBSTEPS: f64 = 32.0;
 /// The engine never renormalizes a multibody's rotations, and keeps a hinge's whole angle in an
 /// `f32`. So each is built again after this many seconds. It is longer than falling asleep takes.
-const RENEWAL_SECONDS: f64 = 1.0;
+const REBUILD_SECONDS: f64 = 1.0;
 
 pub(super) struct Mechanism {
     /// Those that move freely, the first one first.
@@ -23,18 +23,18 @@ pub(super) struct Mechanism {
     /// `None` in maximal coordinates.
     pub multibody: Option<Multibody>,
     /// It is a tree, but a soft body was near. The engine's soft bodies pass through multibodies.
-    is_waiting: bool,
+    is_reduction_deferred: bool,
     /// For how many steps it has been awake since it was built, or since a soft body was near.
     age: u32,
 }
 
 impl Engine<'_> {
     /// Leaves its bodies as they are, to be gathered again before the next step.
-    pub(super) fn dissolve(&mut self, key: usize) {
+    pub(super) fn disassemble(&mut self, key: usize) {
         let Some(mechanism) = self.joints.mechanisms.remove(&key) else { return };
         for &at in &mechanism.bodies {
             (self.joints.mechanism_of[at], self.bodies[at].substeps) = (None, 0);
-            self.joints.loose.insert(at);
+            self.joints.unassembled.insert(at);
         }
         if let Some(multibody) = mechanism.multibody {
             self.remove_multibody(multibody);
@@ -42,22 +42,31 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn renew_mechanisms(&mut self) {
+    pub(super) fn rebuild_mechanisms(&mut self) {
         let (mut stale, seconds) = (Vec::new(), self.seconds());
-        for (&key, own) in &mut self.joints.mechanisms {
-            let bodies = || own.bodies.iter().map(|&at| &self.bodies[at]);
+        for (&key, mechanism) in &mut self.joints.mechanisms {
+            let bodies = || mechanism.bodies.iter().map(|&at| &self.bodies[at]);
             let (is_near_soft, is_reduced) =
-                (bodies().any(|body| body.is_near_soft), own.multibody.is_some());
-            own.age =
-                if is_near_soft { 0 } else { own.age + u32::from(bodies().any(|b| b.has_moved)) };
-            let is_old = f64::from(own.age) * seconds > RENEWAL_SECONDS;
-            let is_wound = own.multibody.as_ref().is_some_and(|own| own.is_wound(&self.world));
-            if is_reduced && is_near_soft || is_wound || is_old && (is_reduced || own.is_waiting) {
+                (bodies().any(|body| body.is_near_soft), mechanism.multibody.is_some());
+            mechanism.age = if is_near_soft {
+                0
+            } else {
+                mechanism.age + u32::from(bodies().any(|b| b.has_moved))
+            };
+            let is_old = f64::from(mechanism.age) * seconds > REBUILD_SECONDS;
+            let is_wound = mechanism
+                .multibody
+                .as_ref()
+                .is_some_and(|multibody| multibody.is_wound(&self.world));
+            if is_reduced && is_near_soft
+                || is_wound
+                || is_old && (is_reduced || mechanism.is_reduction_deferred)
+            {
                 stale.push(key);
             }
         }
-        stale.into_iter().for_each(|key| self.dissolve(key));
-        while let Some(first) = self.joints.loose.pop_first() {
+        stale.into_iter().for_each(|key| self.disassemble(key));
+        while let Some(first) = self.joints.unassembled.pop_first() {
             let body = &self.bodies[first];
             if body.is_present && body.mass.inverse_mass > 0.0 {
                 self.assemble(first);
@@ -74,7 +83,7 @@ impl Engine<'_> {
                 if !matches!(joint.link, Some(Link::Spring { .. })) && joints.insert(at) {
                     let ends = joint.bodies.into_iter().flatten();
                     let moving = ends.filter(|&end| self.model.bodies[end].is_dynamic());
-                    bodies.extend(moving.filter(|end| self.joints.loose.remove(end)));
+                    bodies.extend(moving.filter(|end| self.joints.unassembled.remove(end)));
                 }
             }
             next += 1;
@@ -83,23 +92,24 @@ impl Engine<'_> {
             return;
         }
         let joints: Vec<usize> = joints.into_iter().collect();
-        let tree = Tree::of(&bodies, &joints, self.model);
-        let is_waiting = tree.is_some() && bodies.iter().any(|&at| self.bodies[at].is_near_soft);
-        let multibody = tree.filter(|_| !is_waiting).map(|tree| {
+        let tree = KinematicTree::of(&bodies, &joints, self.model);
+        let is_reduction_deferred =
+            tree.is_some() && bodies.iter().any(|&at| self.bodies[at].is_near_soft);
+        let multibody = tree.filter(|_| !is_reduction_deferred).map(|tree| {
             for handle in joints.iter().filter_map(|&at| self.joints.slots[at].handle.take()) {
                 self.world.impulse_joints.remove(handle, false);
             }
             self.insert_multibody(tree)
         });
-        let mechanism = Mechanism { bodies, joints, multibody, is_waiting, age: 0 };
+        let mechanism = Mechanism { bodies, joints, multibody, is_reduction_deferred, age: 0 };
         if mechanism.multibody.is_none() {
-            self.hold_by_impulses(&mechanism);
+            self.insert_impulse_joints(&mechanism);
         }
         mechanism.bodies.iter().for_each(|&at| self.joints.mechanism_of[at] = Some(first));
         self.joints.mechanisms.insert(first, mechanism);
     }
 
-    fn hold_by_impulses(&mut self, mechanism: &Mechanism) {
+    fn insert_impulse_joints(&mut self, mechanism: &Mechanism) {
         mechanism.joints.iter().for_each(|&at| self.insert_impulse_joint(at));
         let masses = || mechanism.bodies.iter().map(|&at| self.bodies[at].mass.mass);
         let ratio = masses().sum::<f64>() / masses().fold(f64::MAX, f64::min);
@@ -107,7 +117,7 @@ impl Engine<'_> {
         let substeps = times.min(MOST_TIMES_THE_SUBSTEPS) * self.model.solver.substeps as f64;
         for &at in &mechanism.bodies {
             self.bodies[at].substeps = substeps as usize;
-            self.bodies[at].ask_for_substeps(substeps as usize, self.model, &mut self.world);
+            self.bodies[at].request_substeps(substeps as usize, self.model, &mut self.world);
         }
     }
 }

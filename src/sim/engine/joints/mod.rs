@@ -22,25 +22,25 @@ use super::{Engine, RigidBody};
 use crate::math::Pose;
 use crate::model::{Link, Model};
 use crate::sim::joint_frames::JointFrames;
-use crate::sim::state::{State, Wrench};
+use crate::sim::state::{RigidState, Wrench};
 use mechanism::Mechanism;
 
 pub(super) struct Joints {
-    slots: Vec<Slot>,
+    slots: Vec<JointSlot>,
     /// For each body, its joints that are whole.
     of_body: Vec<Vec<usize>>,
     /// Each by its first body.
     mechanisms: BTreeMap<usize, Mechanism>,
     mechanism_of: Vec<Option<usize>>,
     /// Bodies whose mechanism is to be built before the next step.
-    loose: BTreeSet<usize>,
+    unassembled: BTreeSet<usize>,
     /// What stands for the world at the end of an impulse joint.
     ground: Option<RigidBodyHandle>,
     /// The most extra substeps that any body took in the last step, and any soft body.
     most_extra: [usize; 2],
 }
 
-struct Slot {
+struct JointSlot {
     /// Each frame, about its body's centre of mass.
     local: [Pose; 2],
     /// See [`JointFrames::coordinates`]. Whole turns are counted.
@@ -56,18 +56,18 @@ impl Joints {
         let mut slots = Vec::new();
         for (at, joint) in model.joints.iter().enumerate() {
             let states =
-                joint.bodies.map(|end| end.map_or(State::default(), |end| bodies[end].state));
+                joint.bodies.map(|end| end.map_or(RigidState::default(), |end| bodies[end].state));
             let local = [0, 1].map(|end| states[end].frame().inv_mul(&joint.frames[end]));
             let mut position = JointFrames { frames: joint.frames, states }.coordinates(joint);
             position[3..].iter_mut().for_each(|angle| *angle = libm::remainder(*angle, TAU));
-            slots.push(Slot { local, position, is_intact: true, handle: None });
+            slots.push(JointSlot { local, position, is_intact: true, handle: None });
             for &end in joint.bodies.iter().flatten() {
                 of_body[end].push(at);
                 bodies[end].is_joined = true;
             }
         }
         Joints {
-            loose: (0..bodies.len()).filter(|&at| bodies[at].is_joined).collect(),
+            unassembled: (0..bodies.len()).filter(|&at| bodies[at].is_joined).collect(),
             mechanisms: BTreeMap::new(),
             mechanism_of: vec![None; bodies.len()],
             ground: None,
@@ -82,18 +82,18 @@ impl Joints {
     }
 
     pub fn is_link(&self, body: usize) -> bool {
-        self.mechanism_of[body].is_some_and(|own| self.mechanisms[&own].multibody.is_some())
+        self.mechanism_of[body].is_some_and(|key| self.mechanisms[&key].multibody.is_some())
     }
 
     /// If the body is a link, notes that its state was changed, and says so.
     pub fn defer_change(&mut self, body: usize) -> bool {
-        let mechanism = self.mechanism_of[body].and_then(|own| self.mechanisms.get_mut(&own));
-        let multibody = mechanism.and_then(|own| own.multibody.as_mut());
-        multibody.map(|own| own.is_changed = true).is_some()
+        let mechanism = self.mechanism_of[body].and_then(|key| self.mechanisms.get_mut(&key));
+        let multibody = mechanism.and_then(|mechanism| mechanism.multibody.as_mut());
+        multibody.map(|multibody| multibody.is_changed = true).is_some()
     }
 
-    fn frames(&self, at: usize, model: &Model, state: impl Fn(usize) -> State) -> JointFrames {
-        let states = model.joints[at].bodies.map(|end| end.map_or(State::default(), &state));
+    fn frames(&self, at: usize, model: &Model, state: impl Fn(usize) -> RigidState) -> JointFrames {
+        let states = model.joints[at].bodies.map(|end| end.map_or(RigidState::default(), &state));
         let frames = [0, 1].map(|end| states[end].frame() * self.slots[at].local[end]);
         JointFrames { frames, states }
     }
@@ -106,14 +106,14 @@ impl Engine<'_> {
 
     /// The bodies of each mechanism.
     pub fn mechanisms(&self) -> Vec<Vec<usize>> {
-        self.joints.mechanisms.values().map(|own| own.bodies.clone()).collect()
+        self.joints.mechanisms.values().map(|mechanism| mechanism.bodies.clone()).collect()
     }
 
     /// Whether a contact bore on the body, or on any other of its mechanism, in the last step.
-    pub fn is_pressed(&self, body: usize) -> bool {
-        let own =
+    pub fn has_loaded_contact(&self, body: usize) -> bool {
+        let members =
             self.joints.mechanism_of[body].map(|key| &self.joints.mechanisms[&key].bodies[..]);
-        own.unwrap_or(&[body]).iter().any(|&at| !self.bodies[at].loads.is_empty())
+        members.unwrap_or(&[body]).iter().any(|&at| !self.bodies[at].loads.is_empty())
     }
 
     pub fn is_intact(&self, joint: usize) -> bool {
@@ -121,7 +121,7 @@ impl Engine<'_> {
     }
 
     /// Its frames, were each body in the state that `state` gives for its index.
-    pub fn joint_frames(&self, joint: usize, state: impl Fn(usize) -> State) -> JointFrames {
+    pub fn joint_frames(&self, joint: usize, state: impl Fn(usize) -> RigidState) -> JointFrames {
         self.joints.frames(joint, self.model, state)
     }
 
@@ -148,10 +148,10 @@ impl Engine<'_> {
     /// engine keeps only its last substep, so this is right for a steady load.
     pub fn steady_joint_impulse(&self, at: usize) -> Wrench {
         let engine =
-            self.joints.slots[at].handle.and_then(|own| self.world.impulse_joints.get(own));
+            self.joints.slots[at].handle.and_then(|handle| self.world.impulse_joints.get(handle));
         engine.map_or(Wrench::default(), |engine| {
             let last =
-                LengthScale::of(&self.world).wrench_outward(load::impulse(engine, &self.world));
+                LengthScale::of(&self.world).wrench_to_si(load::impulse(engine, &self.world));
             last * self.joint_substeps(at) as f64
         })
     }
@@ -170,8 +170,8 @@ impl Engine<'_> {
             None if body.is_near_soft => of_soft,
             None => 0,
         };
-        let own = self.world.bodies[body.handle].additional_solver_iterations();
-        self.world.integration_parameters.num_solver_iterations + own.max(shared)
+        let requested = self.world.bodies[body.handle].additional_solver_iterations();
+        self.world.integration_parameters.num_solver_iterations + requested.max(shared)
     }
 
     /// Takes it out for good.
@@ -183,22 +183,24 @@ impl Engine<'_> {
             self.world.remove_impulse_joint(handle);
         }
         for end in self.model.joints[at].bodies.into_iter().flatten() {
-            self.joints.of_body[end].retain(|&own| own != at);
+            self.joints.of_body[end].retain(|&joint| joint != at);
             self.bodies[end].is_joined = !self.joints.of_body[end].is_empty();
-            self.joints.mechanism_of[end].into_iter().for_each(|own| self.dissolve(own));
+            self.joints.mechanism_of[end].into_iter().for_each(|key| self.disassemble(key));
             self.world.wake_up(self.bodies[end].handle, true);
         }
         self.is_disturbed = true;
     }
 
-    /// Builds what is loose, and sets motors and limits for the times in `span`.
+    /// Builds the mechanisms that are unassembled, and sets motors and limits for the times in `span`.
     pub(super) fn drive_joints(&mut self, span: &Range<f64>, is_settling: bool) {
         if self.joints.slots.is_empty() {
             return;
         }
-        self.renew_mechanisms();
+        self.rebuild_mechanisms();
         let mut mechanisms = std::mem::take(&mut self.joints.mechanisms);
-        for multibody in mechanisms.values_mut().filter_map(|own| own.multibody.as_mut()) {
+        for multibody in
+            mechanisms.values_mut().filter_map(|mechanism| mechanism.multibody.as_mut())
+        {
             self.follow_base(multibody);
             self.drive_multibody(multibody, span, is_settling);
         }
@@ -212,7 +214,7 @@ impl Engine<'_> {
         }
         self.joints.most_extra = [0; 2];
         for (_, body) in
-            self.world.bodies.iter().filter(|(_, own)| own.is_enabled() && !own.is_sleeping())
+            self.world.bodies.iter().filter(|(_, body)| body.is_enabled() && !body.is_sleeping())
         {
             for most in &mut self.joints.most_extra[..1 + usize::from(body.soft_body().is_some())] {
                 *most = body.additional_solver_iterations().max(*most);
@@ -222,7 +224,9 @@ impl Engine<'_> {
 
     pub(super) fn read_joints(&mut self) {
         let mut mechanisms = std::mem::take(&mut self.joints.mechanisms);
-        for multibody in mechanisms.values_mut().filter_map(|own| own.multibody.as_mut()) {
+        for multibody in
+            mechanisms.values_mut().filter_map(|mechanism| mechanism.multibody.as_mut())
+        {
             self.read_multibody(multibody);
         }
         self.joints.mechanisms = mechanisms;
@@ -238,8 +242,11 @@ impl Engine<'_> {
     /// Makes the states that were set on links agree with their joints.
     pub fn commit(&mut self) {
         let mut mechanisms = std::mem::take(&mut self.joints.mechanisms);
-        let multibodies = mechanisms.values_mut().filter_map(|own| own.multibody.as_mut());
-        multibodies.filter(|own| own.is_changed).for_each(|own| self.project(own));
+        let multibodies =
+            mechanisms.values_mut().filter_map(|mechanism| mechanism.multibody.as_mut());
+        multibodies
+            .filter(|multibody| multibody.is_changed)
+            .for_each(|multibody| self.project(multibody));
         self.joints.mechanisms = mechanisms;
     }
 }

@@ -40,11 +40,11 @@ pub(super) fn set(
     let [position, velocity, stiffness, damping] =
         [position * unit, velocity * unit, motor.stiffness * gain, motor.damping * gain]
             .map(|value| value as f32);
-    let (before, own) = (data.motors[axis], AXES[axis]);
-    data.set_motor(own, position, velocity, stiffness, damping);
-    data.set_motor_max_force(own, (motor.max_force * effort).min(f32::MAX.into()) as f32);
+    let (before, joint_axis) = (data.motors[axis], AXES[axis]);
+    data.set_motor(joint_axis, position, velocity, stiffness, damping);
+    data.set_motor_max_force(joint_axis, (motor.max_force * effort).min(f32::MAX.into()) as f32);
     data.set_motor_model(
-        own,
+        joint_axis,
         if motor.is_acceleration { MotorModel::AccelerationBased } else { MotorModel::ForceBased },
     );
     velocity != 0.0 || before.target_vel != 0.0 || stiffness > 0.0 && before.target_pos != position

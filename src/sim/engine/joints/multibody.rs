@@ -15,36 +15,36 @@ use crate::sim::engine::units::LengthScale;
 use crate::sim::engine::{Engine, filter};
 use crate::sim::state::exp;
 
-/// The engine's work on a multibody grows with the cube of its degrees of dof. This many take
+/// The engine's work on a multibody grows with the cube of its degrees of freedom. This many take
 /// about as long as the time that they simulate.
 const MOST_DEGREES_OF_FREEDOM: usize = 66;
 /// A light link under tension between two loose joints vibrates like a string. In reduced
 /// coordinates that blows up, and measured on chains, impulse joints err less once a link carries
 /// this many times its own mass.
-const MOST_CARRIED: f64 = 16.0;
+const MOST_MASS_RATIO: f64 = 16.0;
 /// Past this angle in radians, an `f32` rounds a slow hinge's substep by over 0.1 %.
 const MOST_WINDING: f32 = 16.0;
 /// A kinematic base is a root this many times as heavy as all that it carries.
-const BASE_INERTIA: f64 = 1e6;
+const BASE_INERTIA_RATIO: f64 = 1e6;
 /// The engine inverts a link's inertia, in its units, through a determinant that must fit an `f32`.
-const MOMENTS: Range<f64> = 1e-12..1e12;
+const INVERTIBLE_MOMENTS: Range<f64> = 1e-12..1e12;
 
 /// What a tree hangs from.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Base {
+pub(super) enum MultibodyBase {
     /// Nothing: this body is its root.
     Free(usize),
     Fixed,
     Kinematic(usize),
 }
 
-pub(super) struct Tree {
-    pub base: Base,
+pub(super) struct KinematicTree {
+    pub base: MultibodyBase,
     /// Each after its parent.
-    pub links: Vec<Link>,
+    pub links: Vec<MultibodyLink>,
 }
 
-pub(super) struct Link {
+pub(super) struct MultibodyLink {
     pub body: usize,
     joint: usize,
     /// Which of the joint's two bodies it is. With 0, the engine's coordinates run the other way.
@@ -53,11 +53,11 @@ pub(super) struct Link {
     origin: [f64; 6],
     /// The engine limits the sum of a ball joint's past turns, which is no angle. So each limit of
     /// one is an impulse joint about a single axis, which is aimed in every step.
-    stops: Vec<ImpulseJointHandle>,
+    limit_joints: Vec<ImpulseJointHandle>,
 }
 
 pub(super) struct Multibody {
-    pub tree: Tree,
+    pub tree: KinematicTree,
     pub root: RigidBodyHandle,
     /// A link's state was set from outside.
     pub is_changed: bool,
@@ -78,9 +78,9 @@ fn is_reducible(joint: &Joint, end: usize) -> bool {
     joint.link.is_none() && (turns < 2 || turns == 3 && !is_driven) && (end == 1 || is_reversible)
 }
 
-impl Tree {
+impl KinematicTree {
     /// `None` if the joints close a loop, or the engine cannot reduce them.
-    pub fn of(bodies: &[usize], joints: &[usize], model: &Model) -> Option<Tree> {
+    pub fn of(bodies: &[usize], joints: &[usize], model: &Model) -> Option<KinematicTree> {
         let moves = |end: Option<usize>| end.filter(|&end| model.bodies[end].is_dynamic());
         let mut anchors = joints.iter().flat_map(|&at| {
             model.joints[at].bodies.into_iter().filter(|&end| moves(end).is_none())
@@ -89,22 +89,24 @@ impl Tree {
             model.bodies[*a].inertia.mass.total_cmp(&model.bodies[*b].inertia.mass)
         };
         let base = match anchors.next() {
-            None => Base::Free(bodies.iter().copied().max_by(heavier)?),
+            None => MultibodyBase::Free(bodies.iter().copied().max_by(heavier)?),
             Some(Some(at)) if matches!(model.bodies[at].role, Role::Kinematic) => {
-                Base::Kinematic(at)
+                MultibodyBase::Kinematic(at)
             }
-            Some(_) => Base::Fixed,
+            Some(_) => MultibodyBase::Fixed,
         };
-        let root = if let Base::Free(root) = base { Some(root) } else { None };
+        let root = if let MultibodyBase::Free(root) = base { Some(root) } else { None };
         let dofs: usize = joints.iter().map(|&at| free_axes(&model.joints[at], 0..6)).sum();
-        let fits = |&at: &usize| MOMENTS.contains(&(model.bodies[at].inertia.tensor.trace() / 3.0));
+        let fits = |&at: &usize| {
+            INVERTIBLE_MOMENTS.contains(&(model.bodies[at].inertia.tensor.trace() / 3.0))
+        };
         if joints.len() + root.iter().len() != bodies.len()
-            || dofs + if base == Base::Fixed { 0 } else { 6 } > MOST_DEGREES_OF_FREEDOM
+            || dofs + if base == MultibodyBase::Fixed { 0 } else { 6 } > MOST_DEGREES_OF_FREEDOM
             || !bodies.iter().all(fits)
         {
             return None;
         }
-        let (mut links, mut left): (Vec<Link>, _) = (Vec::new(), joints.to_vec());
+        let (mut links, mut left): (Vec<MultibodyLink>, _) = (Vec::new(), joints.to_vec());
         for next in 0..=joints.len() {
             let parent =
                 next.checked_sub(1).map_or(Some(root), |at| Some(Some(links.get(at)?.body)))?;
@@ -113,51 +115,57 @@ impl Tree {
                 let ends = model.joints[joint].bodies.map(moves);
                 let end = usize::from(ends[0] == parent);
                 let body = ends[end].filter(|_| is_reducible(&model.joints[joint], end))?;
-                links.push(Link { body, joint, end, origin: [0.0; 6], stops: Vec::new() });
+                links.push(MultibodyLink {
+                    body,
+                    joint,
+                    end,
+                    origin: [0.0; 6],
+                    limit_joints: Vec::new(),
+                });
             }
         }
-        Some(Tree { base, links }).filter(|tree| !tree.has_a_taut_link(model))
+        Some(KinematicTree { base, links }).filter(|tree| !tree.has_a_taut_link(model))
     }
 
-    /// See [`MOST_CARRIED`].
+    /// See [`MOST_MASS_RATIO`].
     fn has_a_taut_link(&self, model: &Model) -> bool {
         // For each link, the mass of all beyond it, of what is rigidly fixed to it, and of what swings from it.
         let mut masses: Vec<[f64; 3]> = self
             .links
             .iter()
-            .map(|own| model.bodies[own.body].inertia.mass)
-            .map(|own| [own, own, 0.0])
+            .map(|link| model.bodies[link.body].inertia.mass)
+            .map(|mass| [mass, mass, 0.0])
             .collect();
         (0..self.links.len()).rev().any(|at| {
-            let (link, [all, own, swinging]) = (&self.links[at], masses[at]);
+            let (link, [all, welded, swinging]) = (&self.links[at], masses[at]);
             let joint = &model.joints[link.joint];
             let is_loose =
-                joint.dofs[3..].iter().any(|own| own.range.is_some() && own.motor.is_none());
+                joint.dofs[3..].iter().any(|dof| dof.range.is_some() && dof.motor.is_none());
             let parent =
-                self.links.iter().position(|own| Some(own.body) == joint.bodies[1 - link.end]);
+                self.links.iter().position(|other| Some(other.body) == joint.bodies[1 - link.end]);
             if let Some([beyond, fixed, loose]) = parent.map(|parent| &mut masses[parent]) {
                 *beyond += all;
-                *fixed += if is_loose { 0.0 } else { own };
+                *fixed += if is_loose { 0.0 } else { welded };
                 *loose += if is_loose { all } else { swinging };
             }
-            is_loose && swinging > MOST_CARRIED * own
+            is_loose && swinging > MOST_MASS_RATIO * welded
         })
     }
 
     /// Each body that moves freely, with its place among the engine's links.
     pub fn bodies(&self) -> impl Iterator<Item = (usize, usize)> {
-        let root = if let Base::Free(root) = self.base { Some((0, root)) } else { None };
+        let root = if let MultibodyBase::Free(root) = self.base { Some((0, root)) } else { None };
         root.into_iter().chain((1..).zip(self.links.iter().map(|link| link.body)))
     }
 }
 
-impl Link {
+impl MultibodyLink {
     fn sign(&self) -> f64 {
         if self.end == 1 { 1.0 } else { -1.0 }
     }
 
     /// A coordinate of the joint as the engine counts it, in SI units.
-    fn inward(&self, axis: usize, value: f64) -> f64 {
+    fn to_engine(&self, axis: usize, value: f64) -> f64 {
         self.sign() * (value - self.origin[axis])
     }
 }
@@ -187,20 +195,21 @@ impl Multibody {
 }
 
 impl Engine<'_> {
-    pub(super) fn insert_multibody(&mut self, mut tree: Tree) -> Multibody {
+    pub(super) fn insert_multibody(&mut self, mut tree: KinematicTree) -> Multibody {
         let scale = LengthScale::of(&self.world);
         let [mass, moment] = tree.bodies().fold([0.0; 2], |[mass, moment], (_, at)| {
-            let own = &self.bodies[at].mass;
-            [mass + own.mass, moment + own.moments.max()]
+            let properties = &self.bodies[at].mass;
+            [mass + properties.mass, moment + properties.moments.max()]
         });
         let root = match tree.base {
-            Base::Free(at) => self.bodies[at].handle,
-            Base::Fixed => self.world.insert_body(RigidBodyBuilder::fixed()),
-            Base::Kinematic(at) => {
+            MultibodyBase::Free(at) => self.bodies[at].handle,
+            MultibodyBase::Fixed => self.world.insert_body(RigidBodyBuilder::fixed()),
+            MultibodyBase::Kinematic(at) => {
                 let inertia = self.bodies[tree.links[0].body].mass.moments;
-                let own = MassProperties::new(Vector::ZERO, mass as f32, scale.moment(inertia));
-                let builder = RigidBodyBuilder::dynamic().additional_mass_properties(own);
-                let pose = scale.pose_inward(&self.bodies[at].start.frame());
+                let properties =
+                    MassProperties::new(Vector::ZERO, mass as f32, scale.moment(inertia));
+                let builder = RigidBodyBuilder::dynamic().additional_mass_properties(properties);
+                let pose = scale.pose_to_engine(&self.bodies[at].start.frame());
                 let root = self.world.insert_body(builder.gravity_scale(0.0).pose(pose));
                 self.world.bodies[root]
                     .recompute_mass_properties_from_colliders(&self.world.colliders);
@@ -208,34 +217,38 @@ impl Engine<'_> {
             }
         };
         for (number, link) in tree.links.iter_mut().enumerate() {
-            let is_anchored = number == 0 && !matches!(tree.base, Base::Free(_));
+            let is_anchored = number == 0 && !matches!(tree.base, MultibodyBase::Free(_));
             self.insert_link(link, is_anchored.then_some((root, tree.base)));
         }
         let mut multibody = Multibody { tree, root, is_changed: true };
         let engine = multibody.get_mut(&mut self.world.multibody_joints);
         engine.forward_kinematics(&self.world.bodies, true);
         engine.damping_mut().fill(0.0);
-        if let Base::Kinematic(at) = multibody.tree.base {
+        if let MultibodyBase::Kinematic(at) = multibody.tree.base {
             let center = self.bodies[at].start.center;
-            let arms = multibody.tree.bodies().map(|(_, own)| {
-                (self.bodies[own].state.center - center).norm() + self.bodies[own].reach
+            let arms = multibody.tree.bodies().map(|(_, body)| {
+                (self.bodies[body].state.center - center).norm() + self.bodies[body].reach
             });
             let moment = (moment + mass * arms.sum::<f64>().powi(2)) * scale.0 * scale.0;
-            engine.armature_mut().rows_mut(0, 3).fill((BASE_INERTIA * mass) as f32);
-            engine.armature_mut().rows_mut(3, 3).fill((BASE_INERTIA * moment) as f32);
+            engine.armature_mut().rows_mut(0, 3).fill((BASE_INERTIA_RATIO * mass) as f32);
+            engine.armature_mut().rows_mut(3, 3).fill((BASE_INERTIA_RATIO * moment) as f32);
         }
         self.project(&mut multibody);
         multibody
     }
 
     /// The engine's coordinates start from zero, so the joint's present ones go into its frames.
-    fn insert_link(&mut self, link: &mut Link, anchor: Option<(RigidBodyHandle, Base)>) {
+    fn insert_link(
+        &mut self,
+        link: &mut MultibodyLink,
+        anchor: Option<(RigidBodyHandle, MultibodyBase)>,
+    ) {
         let (joint, scale) = (&self.model.joints[link.joint], LengthScale::of(&self.world));
         let frames = self.joint_frames(link.joint, |end| self.bodies[end].start);
         link.origin = self.joint_position(link.joint, &frames);
         let [parent, child] = [1 - link.end, link.end];
         let mut local = self.joints.slots[link.joint].local;
-        if anchor.is_some_and(|(_, base)| base == Base::Fixed) {
+        if anchor.is_some_and(|(_, base)| base == MultibodyBase::Fixed) {
             local[parent] = frames.frames[parent];
         }
         let relative = frames.frames[parent].inv_mul(&frames.frames[child]);
@@ -246,8 +259,8 @@ impl Engine<'_> {
         let hinge = Vec3::from_column_slice(&link.origin[3..]) * link.sign();
         let turn: Rotation = if is_ball { relative.rotation } else { exp(hinge) };
         let mut data = GenericJoint { contacts_enabled: joint.collides, ..GenericJoint::default() };
-        data.local_frame1 = scale.pose_inward(&(local[parent] * Pose::from(slide)));
-        data.local_frame2 = scale.pose_inward(&(local[child] * turn.inverse()));
+        data.local_frame1 = scale.pose_to_engine(&(local[parent] * Pose::from(slide)));
+        data.local_frame2 = scale.pose_to_engine(&(local[child] * turn.inverse()));
         for (axis, dof) in joint.dofs.iter().enumerate() {
             match dof.range {
                 None => _ = data.lock_axes(AXES[axis].into()),
@@ -255,8 +268,8 @@ impl Engine<'_> {
                     if range.iter().any(|end| end.is_finite()) && (axis < 3 || !is_ball) =>
                 {
                     let unit = if axis < 3 { scale.0 } else { 1.0 };
-                    let [a, b] =
-                        range.map(|end| (link.inward(axis, end) * unit).clamp(-1e30, 1e30) as f32);
+                    let [a, b] = range
+                        .map(|end| (link.to_engine(axis, end) * unit).clamp(-1e30, 1e30) as f32);
                     data.set_limits(AXES[axis], [a.min(b), a.max(b)]);
                 }
                 Some(_) => {}
@@ -274,28 +287,29 @@ impl Engine<'_> {
         }
         self.world.multibody_joints.insert(handles[parent], handles[child], data, false);
         let mut stop = GenericJoint::default();
-        [stop.local_frame1, stop.local_frame2] = local.map(|own| scale.pose_inward(&own));
-        let stops = if is_ball { frames.angle_limits(joint, &link.origin).len() } else { 0 };
+        [stop.local_frame1, stop.local_frame2] = local.map(|frame| scale.pose_to_engine(&frame));
+        let limit_joints = if is_ball { frames.angle_limits(joint, &link.origin).len() } else { 0 };
         let insert = |_| self.world.impulse_joints.insert(handles[0], handles[1], stop, false);
-        link.stops = (0..stops).map(insert).collect();
+        link.limit_joints = (0..limit_joints).map(insert).collect();
     }
 
     pub(super) fn remove_multibody(&mut self, multibody: Multibody) {
-        for &stop in multibody.tree.links.iter().flat_map(|link| &link.stops) {
+        for &stop in multibody.tree.links.iter().flat_map(|link| &link.limit_joints) {
             self.world.impulse_joints.remove(stop, false);
         }
         self.world.multibody_joints.remove_multibody_articulations(multibody.root, false);
-        if !matches!(multibody.tree.base, Base::Free(_)) {
+        if !matches!(multibody.tree.base, MultibodyBase::Free(_)) {
             self.world.remove_body(multibody.root);
         }
     }
 
     /// A kinematic base moves evenly through a step, and its change of velocity is a blow to the rest.
     pub(super) fn follow_base(&mut self, multibody: &mut Multibody) {
-        if let Base::Kinematic(at) = multibody.tree.base {
+        if let MultibodyBase::Kinematic(at) = multibody.tree.base {
             let speed = self.bodies[at].start.top_speed(1.0);
             if speed > 0.0 || !self.world.bodies[multibody.root].is_sleeping() {
-                let pose = LengthScale::of(&self.world).pose_inward(&self.bodies[at].start.frame());
+                let pose =
+                    LengthScale::of(&self.world).pose_to_engine(&self.bodies[at].start.frame());
                 self.world.bodies[multibody.root].set_position(pose, speed > 0.0);
                 multibody
                     .get_mut(&mut self.world.multibody_joints)
@@ -317,39 +331,39 @@ impl Engine<'_> {
         let scale = LengthScale::of(&self.world);
         for (number, link) in (1..).zip(&multibody.tree.links) {
             for (axis, dof) in self.model.joints[link.joint].dofs.iter().enumerate() {
-                let Some(own) = dof.motor.as_ref().filter(|_| dof.range.is_some()) else {
+                let Some(drive) = dof.motor.as_ref().filter(|_| dof.range.is_some()) else {
                     continue;
                 };
-                let [position, velocity] = motor::target(own, span, is_settling);
-                let target = [link.inward(axis, position), link.sign() * velocity];
+                let [position, velocity] = motor::target(drive, span, is_settling);
+                let target = [link.to_engine(axis, position), link.sign() * velocity];
                 let engine = multibody.get_mut(&mut self.world.multibody_joints).link_mut(number);
                 if engine.is_some_and(|engine| {
-                    motor::set(&mut engine.joint.data, axis, own, target, scale)
+                    motor::set(&mut engine.joint.data, axis, drive, target, scale)
                 }) {
                     self.world.wake_up(self.bodies[link.body].handle, true);
                 }
             }
-            if !link.stops.is_empty()
+            if !link.limit_joints.is_empty()
                 && !self.world.bodies[self.bodies[link.body].handle].is_sleeping()
             {
-                self.aim_stops(link, multibody.tree.base);
+                self.align_limit_joints(link, multibody.tree.base);
             }
         }
     }
 
-    fn aim_stops(&mut self, link: &Link, base: Base) {
+    fn align_limit_joints(&mut self, link: &MultibodyLink, base: MultibodyBase) {
         let joint = &self.model.joints[link.joint];
         let frames = self.joint_frames(link.joint, |end| self.bodies[end].start);
         let limits = frames.angle_limits(joint, &self.joint_position(link.joint, &frames));
-        for (limit, &handle) in limits.iter().zip(&link.stops) {
+        for (limit, &handle) in limits.iter().zip(&link.limit_joints) {
             let Some(stop) = self.world.impulse_joints.get_mut(handle, false) else { continue };
             let (axis, rate) =
                 (limit.gradient.try_normalize(1e-12).unwrap_or(Vec3::x()), limit.gradient.norm());
             [stop.data.local_frame1.rotation, stop.data.local_frame2.rotation] =
                 [0, 1].map(|end| {
                     let moves =
-                        joint.bodies[end].is_some_and(|own| self.model.bodies[own].is_dynamic());
-                    let is_the_world = base == Base::Fixed && !moves;
+                        joint.bodies[end].is_some_and(|body| self.model.bodies[body].is_dynamic());
+                    let is_the_world = base == MultibodyBase::Fixed && !moves;
                     frame_along(
                         axis,
                         &if is_the_world { Default::default() } else { frames.states[end] },

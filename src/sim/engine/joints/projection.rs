@@ -2,12 +2,12 @@
 
 use nalgebra::{DMatrix, DVector, Matrix6xX, Vector6};
 
-use super::multibody::{Base, Multibody};
+use super::multibody::{Multibody, MultibodyBase};
 use crate::math::Vec3;
 use crate::model::Role;
 use crate::sim::engine::Engine;
 use crate::sim::engine::units::LengthScale;
-use crate::sim::state::{State, log};
+use crate::sim::state::{RigidState, log};
 
 /// A smaller displacement of a coordinate, in radians or the engine's units, is rounding.
 const LEAST_DISPLACEMENT: f64 = 1e-9;
@@ -44,12 +44,12 @@ impl Engine<'_> {
     fn read_links(&mut self, multibody: &Multibody) {
         let (engine, scale) = (multibody.get(&self.world), LengthScale::of(&self.world));
         for ((number, at), link) in
-            multibody.tree.bodies().filter_map(|own| Some((own, engine.link(own.0)?)))
+            multibody.tree.bodies().filter_map(|entry| Some((entry, engine.link(entry.0)?)))
         {
             let velocities =
                 (engine.body_jacobian(number) * engine.generalized_velocity()).cast::<f64>();
-            let frame = scale.pose_outward(link.local_to_world());
-            self.bodies[at].state = State {
+            let frame = scale.pose_to_si(link.local_to_world());
+            self.bodies[at].state = RigidState {
                 center: frame.translation.vector,
                 rotation: frame.rotation,
                 velocity: velocities.fixed_rows::<3>(0) / scale.0,
@@ -65,7 +65,7 @@ impl Engine<'_> {
         let (engine, scale) = (multibody.get(&self.world), LengthScale::of(&self.world));
         let (count, mut given) = (engine.ndofs(), 0);
         let mut velocities = DVector::zeros(count);
-        if let Base::Kinematic(at) = multibody.tree.base {
+        if let MultibodyBase::Kinematic(at) = multibody.tree.base {
             let base = self.bodies[at].state;
             velocities
                 .rows_mut(0, 6)
@@ -76,9 +76,9 @@ impl Engine<'_> {
         let (mut matrix, mut sides) =
             (DMatrix::zeros(count - given, count - given), DMatrix::zeros(count - given, 2));
         for ((number, at), link) in
-            multibody.tree.bodies().filter_map(|own| Some((own, engine.link(own.0)?)))
+            multibody.tree.bodies().filter_map(|entry| Some((entry, engine.link(entry.0)?)))
         {
-            let (body, now) = (&self.bodies[at], scale.pose_outward(link.local_to_world()));
+            let (body, now) = (&self.bodies[at], scale.pose_to_si(link.local_to_world()));
             let whole: Matrix6xX<f64> = engine.body_jacobian(number).clone().cast();
             let jacobian = whole.columns(given, count - given);
             let mut weighed = jacobian.clone_owned();
@@ -89,7 +89,7 @@ impl Engine<'_> {
                     stacked(column.fixed_rows::<3>(0) * body.mass.mass, spin * scale.0 * scale.0);
                 column.copy_from(&momentum);
             }
-            let State { center, rotation, velocity, angular_velocity } = body.state;
+            let RigidState { center, rotation, velocity, angular_velocity } = body.state;
             let wanted = [
                 stacked(velocity * scale.0, angular_velocity) - &whole * &velocities,
                 stacked(

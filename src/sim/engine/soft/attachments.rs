@@ -7,17 +7,17 @@ use rapier3d::prelude::{
     SphericalJointBuilder,
 };
 
-use super::Soft;
+use super::EngineSoftBody;
 use crate::model::{Attachment, AttachmentTarget};
 use crate::sim::engine::RigidBody;
 use crate::sim::engine::units::LengthScale;
 
 /// The attachments that hold now, by soft body and their place in its list, each with its links.
 #[derive(Default)]
-pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<Link>>);
+pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<ParticleLink>>);
 
 /// Two particles of different soft bodies that stay within a distance.
-pub(super) struct Link {
+pub(super) struct ParticleLink {
     /// Each as a body's index and a particle's number.
     pub ends: [(usize, u32); 2],
     /// In the engine's units.
@@ -26,22 +26,23 @@ pub(super) struct Link {
 }
 
 impl Attachments {
-    pub fn links(&self) -> impl Iterator<Item = &Link> {
+    pub fn links(&self) -> impl Iterator<Item = &ParticleLink> {
         self.0.values().flatten()
     }
 
     /// Forgets the attachments of a body whose particles have left the engine, and those to it.
-    pub fn forget(&mut self, at: usize, bodies: &[Soft]) {
-        self.0.retain(|&[own, attachment], _| {
-            own != at
-                && bodies[own].body.attachments[attachment].target != AttachmentTarget::SoftBody(at)
+    pub fn forget(&mut self, at: usize, bodies: &[EngineSoftBody]) {
+        self.0.retain(|&[owner, attachment], _| {
+            owner != at
+                && bodies[owner].body.attachments[attachment].target
+                    != AttachmentTarget::SoftBody(at)
         });
     }
 
     /// Makes and undoes attachments as their times and bodies say. `true` if any changed.
     pub fn update(
         &mut self,
-        bodies: &[Soft],
+        bodies: &[EngineSoftBody],
         rigid: &[RigidBody],
         world: &mut PhysicsWorld,
         time: f64,
@@ -61,7 +62,7 @@ impl Attachments {
                 }
                 has_changed = true;
                 match (self.0.remove(&[at, index]), attachment.target) {
-                    (Some(links), _) => untie(soft, attachment, &links, rigid, world),
+                    (Some(links), _) => detach(soft, attachment, &links, rigid, world),
                     (None, AttachmentTarget::Body(body)) => {
                         let handle = rigid[body].handle;
                         for &particle in attachment.particles.iter() {
@@ -75,7 +76,7 @@ impl Attachments {
                         let links = attachment
                             .particles
                             .iter()
-                            .filter_map(|&own| link(bodies, (at, own), other, world));
+                            .filter_map(|&particle| link(bodies, (at, particle), other, world));
                         self.0.insert([at, index], links.collect());
                     }
                 }
@@ -85,10 +86,10 @@ impl Attachments {
     }
 }
 
-fn untie(
-    soft: &Soft,
+fn detach(
+    soft: &EngineSoftBody,
     attachment: &Attachment,
-    links: &[Link],
+    links: &[ParticleLink],
     rigid: &[RigidBody],
     world: &mut PhysicsWorld,
 ) {
@@ -105,9 +106,10 @@ fn untie(
     for (_, &(piece, index)) in tied {
         // The engine can only free a particle of everything at once.
         let engine = &mut world.soft_bodies[piece];
-        let own =
+        let existing =
             engine.particle_attachments().iter().filter(|other| other.particle as usize == index);
-        let kept: Vec<_> = own.map(|other| other.body).filter(|&other| is_kept(other)).collect();
+        let kept: Vec<_> =
+            existing.map(|other| other.body).filter(|&other| is_kept(other)).collect();
         engine.detach_particle(index);
         kept.into_iter().for_each(|other| engine.attach_particle(index, other, &world.bodies));
     }
@@ -119,15 +121,15 @@ fn untie(
 
 /// Joins a particle to the nearest one of the body `other`.
 fn link(
-    bodies: &[Soft],
-    own: (usize, u32),
+    bodies: &[EngineSoftBody],
+    particle: (usize, u32),
     other: usize,
     world: &mut PhysicsWorld,
-) -> Option<Link> {
-    let from = bodies[own.0].position(world, own.1);
+) -> Option<ParticleLink> {
+    let from = bodies[particle.0].position(world, particle.1);
     let distances = bodies[other].positions(world).into_iter().map(|to| (to - from).norm());
     let (nearest, distance) = (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1))?;
-    let ends = [own, (other, nearest)];
+    let ends = [particle, (other, nearest)];
     // Joints act on rigid bodies, and the engine gives one to any group of particles.
     let [Some(first), Some(second)] = ends.map(|(body, particle)| {
         let (piece, index) = bodies[body].pieces.places[particle as usize];
@@ -137,9 +139,9 @@ fn link(
         return None;
     };
     let length = LengthScale::of(world).length(distance);
-    let joint: GenericJoint = match distance < 0.05 * bodies[own.0].body.layout.spacing {
+    let joint: GenericJoint = match distance < 0.05 * bodies[particle.0].body.layout.spacing {
         true => SphericalJointBuilder::new().build().into(),
         false => RopeJointBuilder::new(length).build().into(),
     };
-    Some(Link { ends, length, joint: world.insert_impulse_joint(first, second, joint) })
+    Some(ParticleLink { ends, length, joint: world.insert_impulse_joint(first, second, joint) })
 }

@@ -6,21 +6,21 @@ use std::sync::Arc;
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
 use super::build;
-use super::pieces::Pieces;
+use super::pieces::TornPieces;
 use crate::math::{Bounds, Vec3, place};
 use crate::model::{Model, SoftBody};
 use crate::scene::Trs;
 use crate::sim::engine::units::{LengthScale, TYPICAL_SIZE};
-use crate::sim::{Stopped, blew_up};
+use crate::sim::{SimulationError, blew_up};
 
 /// A piece this many times the body's size has exploded. Explosions usually stay finite.
 const MOST_GROWTH: f64 = 100.0;
 /// So has one in which a particle outruns another by this many times that size in a step.
 const MOST_SPREAD_IN_A_STEP: f64 = 10.0;
 
-pub(in crate::sim::engine) struct Soft {
+pub(in crate::sim::engine) struct EngineSoftBody {
     pub body: SoftBody,
-    pub pieces: Pieces,
+    pub pieces: TornPieces,
     pub is_present: bool,
     /// Its box as the last step began.
     pub bounds: Option<Bounds>,
@@ -35,16 +35,21 @@ pub(in crate::sim::engine) struct Soft {
     keyed_material: Vec<f64>,
 }
 
-impl Soft {
-    pub fn new(body: SoftBody, model: &Model, world: &mut PhysicsWorld, time: f64) -> Soft {
+impl EngineSoftBody {
+    pub fn new(
+        body: SoftBody,
+        model: &Model,
+        world: &mut PhysicsWorld,
+        time: f64,
+    ) -> EngineSoftBody {
         let builder = build::builder(&body, model, world);
         let handle = world.insert_soft_body(builder);
         // The engine's own threshold would stop a small body that is still falling over.
         let root = &mut world.bodies[world.soft_bodies[handle].root_body()];
         let size = body.layout.size().norm();
         root.activation_mut().normalized_linear_threshold *= (size.min(1.0) / TYPICAL_SIZE) as f32;
-        let mut soft = Soft {
-            pieces: Pieces::new(handle, world),
+        let mut soft = EngineSoftBody {
+            pieces: TornPieces::new(handle, world),
             is_present: true,
             bounds: None,
             longest_side: body.layout.size().max(),
@@ -56,7 +61,7 @@ impl Soft {
         };
         soft.set_velocities(world, &vec![soft.body.velocity; soft.count()]);
         soft.apply_material(model, world, time);
-        soft.key_pins(world, time);
+        soft.animate_pins(world, time);
         soft
     }
 
@@ -70,22 +75,22 @@ impl Soft {
     }
 
     pub fn position(&self, world: &PhysicsWorld, particle: u32) -> Vec3 {
-        LengthScale::of(world).outward(self.pieces.particle(world, particle).position())
+        LengthScale::of(world).to_si(self.pieces.particle(world, particle).position())
     }
 
     pub fn positions(&self, world: &PhysicsWorld) -> Vec<Vec3> {
-        self.pieces.read(world, |particle| LengthScale::of(world).outward(particle.position()))
+        self.pieces.read(world, |particle| LengthScale::of(world).to_si(particle.position()))
     }
 
     pub fn velocities(&self, world: &PhysicsWorld) -> Vec<Vec3> {
-        self.pieces.read(world, |particle| LengthScale::of(world).outward(particle.velocity()))
+        self.pieces.read(world, |particle| LengthScale::of(world).to_si(particle.velocity()))
     }
 
     /// The position and velocity of its centre of mass.
     pub fn center(&self, world: &PhysicsWorld) -> [Vec3; 2] {
         let masses = &self.pieces.masses;
         [self.positions(world), self.velocities(world)].map(|all| {
-            all.iter().zip(masses).map(|(own, mass)| own * *mass).sum::<Vec3>()
+            all.iter().zip(masses).map(|(vector, mass)| vector * *mass).sum::<Vec3>()
                 / masses.iter().sum::<f64>()
         })
     }
@@ -95,8 +100,8 @@ impl Soft {
         let cubed = LengthScale::of(world).0.powi(3);
         let pieces = self.pieces.handles().map(|handle| &world.soft_bodies[handle]);
         // Starting from 0 also mends the -0 of an open surface.
-        pieces.fold([0.0; 2], |[now, rest], own| {
-            [now + f64::from(own.volume()) / cubed, rest + f64::from(own.rest_volume()) / cubed]
+        pieces.fold([0.0; 2], |[now, rest], piece| {
+            [now + f64::from(piece.volume()) / cubed, rest + f64::from(piece.rest_volume()) / cubed]
         })
     }
 
@@ -117,7 +122,7 @@ impl Soft {
         for (&(handle, index), velocity) in self.pieces.places.iter().zip(velocities) {
             let engine = &mut world.soft_bodies[handle];
             if !engine.particles()[index].is_pinned() {
-                engine.set_particle_velocity(index, scale.inward(*velocity));
+                engine.set_particle_velocity(index, scale.to_engine(*velocity));
             }
         }
     }
@@ -127,7 +132,7 @@ impl Soft {
         self.pieces.handles().for_each(|handle| world.soft_bodies[handle].reset_forces(false));
         for (&(handle, index), force) in self.pieces.places.iter().zip(forces) {
             if *force != Vec3::zeros() {
-                world.soft_bodies[handle].add_particle_force(index, scale.inward(*force), true);
+                world.soft_bodies[handle].add_particle_force(index, scale.to_engine(*force), true);
             }
         }
     }
@@ -136,7 +141,7 @@ impl Soft {
         self.pins.contains_key(&particle)
     }
 
-    fn carrier(&self, time: f64) -> Trs {
+    fn pin_frame(&self, time: f64) -> Trs {
         self.body.motion.as_ref().map_or(Trs::identity(), |motion| motion.at(time))
     }
 
@@ -150,7 +155,7 @@ impl Soft {
         let (handle, index) = self.pieces.places[particle as usize];
         world.soft_bodies[handle].set_particle_pinned(index, is_pinned);
         if is_pinned {
-            let Trs { pose, scale: size } = self.carrier(time);
+            let Trs { pose, scale: size } = self.pin_frame(time);
             let local = pose.inverse_transform_point(&self.position(world, particle).into()).coords;
             self.pins.insert(
                 particle,
@@ -162,7 +167,7 @@ impl Soft {
     }
 
     /// Takes and releases pins as their track says. `true` if any changed.
-    pub fn key_pins(&mut self, world: &mut PhysicsWorld, time: f64) -> bool {
+    pub fn animate_pins(&mut self, world: &mut PhysicsWorld, time: f64) -> bool {
         let wanted = self.body.pins.at(time);
         let held = std::mem::replace(&mut self.keyed_pins, wanted.clone());
         if held == wanted {
@@ -179,17 +184,17 @@ impl Soft {
     }
 
     /// Tells moving pins where to be at `time`.
-    pub fn steer_pins(&self, world: &mut PhysicsWorld, time: f64) {
-        let (Trs { pose, scale: size }, scale) = (self.carrier(time), LengthScale::of(world));
+    pub fn set_pin_targets(&self, world: &mut PhysicsWorld, time: f64) {
+        let (Trs { pose, scale: size }, scale) = (self.pin_frame(time), LengthScale::of(world));
         for (&particle, local) in self.pins.iter().filter(|_| self.body.motion.is_some()) {
             let (handle, index) = self.pieces.places[particle as usize];
-            let target = scale.inward(place(&pose, local.component_mul(&size)));
+            let target = scale.to_engine(place(&pose, local.component_mul(&size)));
             world.soft_bodies[handle].set_particle_kinematic_target(index, target);
         }
     }
 
     /// A material is handed over only when it changes, since that wakes the body.
-    pub fn key_material(&mut self, model: &Model, world: &mut PhysicsWorld, time: f64) {
+    pub fn animate_material(&mut self, model: &Model, world: &mut PhysicsWorld, time: f64) {
         let tracks = &self.body.properties.animation.material.0;
         let values: Vec<f64> = tracks.iter().map(|(_, track)| track.at(time)).collect();
         if values != self.keyed_material {
@@ -207,7 +212,7 @@ impl Soft {
         }
     }
 
-    pub fn check(&self, world: &PhysicsWorld, time: f64) -> Result<(), Stopped> {
+    pub fn check(&self, world: &PhysicsWorld, time: f64) -> Result<(), SimulationError> {
         let scale = LengthScale::of(world);
         let farthest = scale.length(MOST_GROWTH * self.size);
         let fastest =

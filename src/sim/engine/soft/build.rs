@@ -16,7 +16,7 @@ fn elements(soft: &SoftBody, scale: LengthScale) -> SoftBodyBuilder {
     let (keys, lattice) = (&soft.properties, &soft.layout.lattice);
     // The engine's builders have no pose of their own.
     let placed =
-        |points: &[Vec3]| points.iter().map(|&at| scale.inward(place(&soft.pose, at))).collect();
+        |points: &[Vec3]| points.iter().map(|&at| scale.to_engine(place(&soft.pose, at))).collect();
     let mut builder = SoftBodyBuilder::new(placed(&lattice.surface.positions))
         .edges(lattice.edges.clone())
         .bend_edges(lattice.bend_edges.clone())
@@ -44,7 +44,7 @@ pub(super) fn builder(soft: &SoftBody, model: &Model, world: &PhysicsWorld) -> S
     // Without weight, sleep would stop a body that drifts slowly.
     let has_weight = model.gravity.norm() * keys.gravity_scale != 0.0;
     // A preset's bending is tuned to the usual number.
-    let needs_few = settings::is_limited_sheet(soft) && keys.preset.is_none();
+    let needs_few = settings::is_strain_limited_sheet(soft) && keys.preset.is_none();
     let passes = if needs_few && keys.pgs_iterations.origin.is_default() {
         1
     } else {

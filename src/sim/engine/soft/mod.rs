@@ -12,29 +12,30 @@ use std::ops::Range;
 
 use rapier3d::prelude::PhysicsWorld;
 
-pub(super) use body::Soft;
-pub(super) use pieces::Tears;
-pub(in crate::sim) use view::SoftView;
+pub(super) use body::EngineSoftBody;
+pub(super) use pieces::TearEvents;
+pub(in crate::sim) use view::SoftBodyView;
 
 use super::{RigidBody, wake_neighbours};
 use crate::model::{Model, SoftBody};
-use crate::sim::Stopped;
+use crate::sim::SimulationError;
 use attachments::Attachments;
 use stretch::StrainLimiter;
 
-pub(super) struct SoftBodies<'a> {
+pub(super) struct EngineSoftBodies<'a> {
     model: &'a Model,
-    pub list: Vec<Soft>,
+    pub list: Vec<EngineSoftBody>,
     attachments: Attachments,
     /// `None` after a change of pins, attachments or topology, until the next step makes it again.
     limiter: Option<StrainLimiter>,
 }
 
-impl<'a> SoftBodies<'a> {
-    pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> SoftBodies<'a> {
-        let insert =
-            |body: &SoftBody| Soft::new(body.clone(), model, world, model.clock.step_time(0));
-        SoftBodies {
+impl<'a> EngineSoftBodies<'a> {
+    pub fn new(model: &'a Model, world: &mut PhysicsWorld) -> EngineSoftBodies<'a> {
+        let insert = |body: &SoftBody| {
+            EngineSoftBody::new(body.clone(), model, world, model.clock.step_time(0))
+        };
+        EngineSoftBodies {
             model,
             list: model.soft_bodies.iter().map(insert).collect(),
             attachments: Attachments::default(),
@@ -43,12 +44,12 @@ impl<'a> SoftBodies<'a> {
     }
 
     /// Each body that is there now, with its index.
-    pub fn each(&self) -> impl Iterator<Item = (usize, &Soft)> {
+    pub fn each(&self) -> impl Iterator<Item = (usize, &EngineSoftBody)> {
         self.list.iter().enumerate().filter(|(_, soft)| soft.is_present)
     }
 
     /// A body to change from outside.
-    pub fn edit(&mut self, at: usize) -> &mut Soft {
+    pub fn edit(&mut self, at: usize) -> &mut EngineSoftBody {
         self.limiter = None;
         &mut self.list[at]
     }
@@ -57,15 +58,15 @@ impl<'a> SoftBodies<'a> {
     pub fn remove(&mut self, at: usize, world: &mut PhysicsWorld) {
         let soft = self.edit(at);
         soft.is_present = false;
-        wake_around(soft, world);
+        wake_neighbours_of_soft(soft, world);
         soft.pieces.handles().for_each(|handle| world.soft_bodies[handle].set_enabled(false));
     }
 
     pub fn replace(&mut self, at: usize, body: SoftBody, world: &mut PhysicsWorld, time: f64) {
         self.attachments.forget(at, &self.list);
-        wake_around(&self.list[at], world);
+        wake_neighbours_of_soft(&self.list[at], world);
         self.edit(at).pieces.handles().for_each(|handle| _ = world.remove_soft_body(handle));
-        self.list[at] = Soft::new(body, self.model, world, time);
+        self.list[at] = EngineSoftBody::new(body, self.model, world, time);
     }
 
     /// Acts on the tracks and attachments, for the step that covers the times in `span`.
@@ -77,35 +78,35 @@ impl<'a> SoftBodies<'a> {
     ) {
         let mut has_changed = self.attachments.update(&self.list, rigid, world, span.start);
         for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
-            has_changed |= soft.key_pins(world, span.start);
-            soft.steer_pins(world, span.end);
-            soft.key_material(self.model, world, (span.start + span.end) / 2.0);
+            has_changed |= soft.animate_pins(world, span.start);
+            soft.set_pin_targets(world, span.end);
+            soft.animate_material(self.model, world, (span.start + span.end) / 2.0);
         }
         self.limiter.take_if(|_| has_changed);
     }
 
     pub fn after_step(
         &mut self,
-        tears: Tears,
+        tears: TearEvents,
         world: &mut PhysicsWorld,
         time: f64,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), SimulationError> {
         let tears = tears.into_list();
         for soft in self.list.iter_mut().filter(|soft| soft.is_present) {
-            if soft.pieces.follow(&tears, world) {
+            if soft.pieces.apply_tears(&tears, world) {
                 self.limiter = None;
             }
             soft.check(world, time)?;
         }
         self.limiter
             .get_or_insert_with(|| StrainLimiter::new(&self.list, &self.attachments, world))
-            .tighten(world);
+            .limit_strain(world);
         Ok(())
     }
 }
 
 /// Wakes what rests on a body or hangs from it.
-fn wake_around(soft: &Soft, world: &mut PhysicsWorld) {
+fn wake_neighbours_of_soft(soft: &EngineSoftBody, world: &mut PhysicsWorld) {
     soft.colliders(world).into_iter().for_each(|collider| wake_neighbours(world, collider));
     let attachments =
         soft.pieces.handles().flat_map(|piece| world.soft_bodies[piece].particle_attachments());

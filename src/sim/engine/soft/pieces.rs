@@ -12,7 +12,7 @@ use rapier3d::prelude::{
 
 use crate::mesh::edges_of;
 
-pub(in crate::sim::engine) struct Pieces {
+pub(in crate::sim::engine) struct TornPieces {
     /// Each of the engine's bodies, with our number for each of its particles.
     list: Vec<(SoftBodyHandle, Vec<u32>)>,
     /// For each particle, the engine's body and its index there.
@@ -28,10 +28,10 @@ pub(in crate::sim::engine) struct Pieces {
     pub segments: Vec<[u32; 2]>,
 }
 
-impl Pieces {
-    pub fn new(handle: SoftBodyHandle, world: &PhysicsWorld) -> Pieces {
+impl TornPieces {
+    pub fn new(handle: SoftBodyHandle, world: &PhysicsWorld) -> TornPieces {
         let numbers: Vec<u32> = (0..world.soft_bodies[handle].num_particles() as u32).collect();
-        let mut pieces = Pieces {
+        let mut pieces = TornPieces {
             list: vec![(handle, numbers.clone())],
             places: Vec::new(),
             parents: numbers.clone(),
@@ -41,7 +41,7 @@ impl Pieces {
             cells: Vec::new(),
             segments: Vec::new(),
         };
-        pieces.survey(world);
+        pieces.rebuild_topology(world);
         pieces
     }
 
@@ -83,7 +83,7 @@ impl Pieces {
     }
 
     /// Follows the tears of one step. `false` if none was in this body.
-    pub fn follow(&mut self, tears: &[SoftBodyTearEvent], world: &PhysicsWorld) -> bool {
+    pub fn apply_tears(&mut self, tears: &[SoftBodyTearEvent], world: &PhysicsWorld) -> bool {
         let mut is_torn = false;
         for tear in tears {
             let Some(at) = self.handles().position(|handle| handle == tear.soft_body) else {
@@ -99,23 +99,23 @@ impl Pieces {
             }
             if !tear.pieces.is_empty() {
                 let whole = std::mem::take(numbers);
-                let own = |particles: &[u32]| {
+                let renumber = |particles: &[u32]| {
                     particles.iter().map(|&index| whole[index as usize]).collect()
                 };
                 self.list.splice(
                     at..=at,
-                    tear.pieces.iter().map(|piece| (piece.soft_body, own(&piece.particles))),
+                    tear.pieces.iter().map(|piece| (piece.soft_body, renumber(&piece.particles))),
                 );
             }
             is_torn = true;
         }
         if is_torn {
-            self.survey(world);
+            self.rebuild_topology(world);
         }
         is_torn
     }
 
-    fn survey(&mut self, world: &PhysicsWorld) {
+    fn rebuild_topology(&mut self, world: &PhysicsWorld) {
         self.masses = self.read(world, |particle| particle.mass().into());
         self.places = vec![(SoftBodyHandle::invalid(), 0); self.parents.len()];
         (self.triangles, self.cells, self.segments) = Default::default();
@@ -125,7 +125,7 @@ impl Pieces {
             numbers
                 .iter()
                 .enumerate()
-                .for_each(|(index, &own)| self.places[own as usize] = (*handle, index));
+                .for_each(|(index, &particle)| self.places[particle as usize] = (*handle, index));
             self.triangles.extend(engine.boundary().iter().map(|corners| corners.map(number)));
             self.cells.extend(engine.cells().iter().map(|cell| cell.vertices.map(number)));
             let lengths = engine.edges().iter().filter(|edge| {
@@ -138,15 +138,15 @@ impl Pieces {
 
 /// Collects the tears of a step.
 #[derive(Default)]
-pub(in crate::sim::engine) struct Tears(Mutex<Vec<SoftBodyTearEvent>>);
+pub(in crate::sim::engine) struct TearEvents(Mutex<Vec<SoftBodyTearEvent>>);
 
-impl Tears {
+impl TearEvents {
     pub fn into_list(self) -> Vec<SoftBodyTearEvent> {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl EventHandler for Tears {
+impl EventHandler for TearEvents {
     fn handle_collision_event(
         &self,
         _: &RigidBodySet,

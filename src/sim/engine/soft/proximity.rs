@@ -13,14 +13,16 @@ impl Engine<'_> {
             return;
         }
         let (scale, seconds) = (LengthScale::of(&self.world), self.seconds());
-        self.bodies.iter_mut().for_each(|body| (body.is_near_soft, body.is_tied) = (false, false));
+        self.bodies
+            .iter_mut()
+            .for_each(|body| (body.is_near_soft, body.is_attached_to_soft) = (false, false));
         for soft in self.soft.list.iter_mut().filter(|soft| soft.is_present) {
             let boxes = soft
                 .colliders(&self.world)
                 .into_iter()
-                .map(|own| self.world.colliders[own].compute_aabb());
+                .map(|collider| self.world.colliders[collider].compute_aabb());
             let now = Bounds::around(
-                boxes.flat_map(|own| [own.mins, own.maxs]).map(|at| scale.outward(at)),
+                boxes.flat_map(|aabb| [aabb.mins, aabb.maxs]).map(|at| scale.to_si(at)),
             );
             // Twice the last step's growth leaves room for it to speed up.
             let growth =
@@ -29,17 +31,18 @@ impl Engine<'_> {
                 });
             let region =
                 now.grown(2.0 * (growth + SOFT_PREDICTION) + soft.body.layout.particle_radius);
-            for (own, body) in self.bodies.iter_mut().zip(&self.model.bodies) {
-                if own.is_present && body.is_dynamic() && body.contact.meets(&soft.body.contact) {
-                    let center = own.state.center;
+            for (rigid, body) in self.bodies.iter_mut().zip(&self.model.bodies) {
+                if rigid.is_present && body.is_dynamic() && body.contact.meets(&soft.body.contact) {
+                    let center = rigid.state.center;
                     let distance = (center - center.sup(&region.min).inf(&region.max)).norm();
-                    own.is_near_soft |=
-                        distance <= own.reach + 2.0 * own.state.velocity.norm() * seconds;
+                    rigid.is_near_soft |=
+                        distance <= rigid.reach + 2.0 * rigid.state.velocity.norm() * seconds;
                 }
             }
             for attachment in soft.body.attachments.iter() {
                 if let AttachmentTarget::Body(at) = attachment.target {
-                    (self.bodies[at].is_near_soft, self.bodies[at].is_tied) = (true, true);
+                    (self.bodies[at].is_near_soft, self.bodies[at].is_attached_to_soft) =
+                        (true, true);
                 }
             }
         }

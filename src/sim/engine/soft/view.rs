@@ -2,7 +2,7 @@
 
 use rapier3d::prelude::PhysicsWorld;
 
-use super::Soft;
+use super::EngineSoftBody;
 use crate::math::Vec3;
 use crate::model::{Model, SoftBody};
 use crate::sim::engine::units::LengthScale;
@@ -10,12 +10,12 @@ use crate::sim::engine::{Engine, settings};
 
 /// A soft body as it is now, all its pieces together. Tears add particles, and renumber none.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct SoftView<'e> {
-    soft: &'e Soft,
+pub(in crate::sim) struct SoftBodyView<'e> {
+    soft: &'e EngineSoftBody,
     world: &'e PhysicsWorld,
 }
 
-impl<'e> SoftView<'e> {
+impl<'e> SoftBodyView<'e> {
     pub fn body(self) -> &'e SoftBody {
         &self.soft.body
     }
@@ -79,7 +79,7 @@ impl<'e> SoftView<'e> {
         let mut pieces = self.soft.pieces.handles().map(|handle| &self.world.soft_bodies[handle]);
         pieces.any(|piece| {
             !piece.is_sleeping()
-                && piece.particles().iter().any(|own| own.velocity().length() > limit)
+                && piece.particles().iter().any(|particle| particle.velocity().length() > limit)
         })
     }
 
@@ -109,13 +109,13 @@ impl<'e> SoftView<'e> {
 }
 
 impl Engine<'_> {
-    pub fn soft_body(&self, at: usize) -> SoftView<'_> {
-        SoftView { soft: &self.soft.list[at], world: &self.world }
+    pub fn soft_body(&self, at: usize) -> SoftBodyView<'_> {
+        SoftBodyView { soft: &self.soft.list[at], world: &self.world }
     }
 
     /// Each that is there now, with its index.
-    pub fn soft_bodies(&self) -> impl Iterator<Item = (usize, SoftView<'_>)> {
-        self.soft.each().map(|(at, soft)| (at, SoftView { soft, world: &self.world }))
+    pub fn soft_bodies(&self) -> impl Iterator<Item = (usize, SoftBodyView<'_>)> {
+        self.soft.each().map(|(at, soft)| (at, SoftBodyView { soft, world: &self.world }))
     }
 
     /// One for each particle. They act until they are set again.
@@ -143,7 +143,7 @@ impl Engine<'_> {
         let soft = self.soft.edit(at);
         soft.body = body;
         soft.apply_material(self.model, &mut self.world, time);
-        soft.key_pins(&mut self.world, time);
+        soft.animate_pins(&mut self.world, time);
         soft.set_forces(&mut self.world, &[]);
     }
 }

@@ -1,13 +1,13 @@
-//! Impacts: the sudden changes of velocity when rigid bodies meet.
+//! Continuous collision detection, and the impacts that it finds between rigid bodies.
 //!
 //! The engine sees only pairs within the contact margin, so whatever closes faster passes through
 //! its step unhindered. Afterwards each body's path through the step is searched for times of
 //! impact. The earliest is solved, for all that touches there at once, the paths go on with the new
 //! velocities, and are searched again. So nothing tunnels, and each bounce has its true speed and normal.
 
-mod group;
-mod search;
+mod island;
 mod solver;
+mod time_of_impact;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,24 +16,24 @@ use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::DVec3;
 
 use super::joint_loads::JointLoads;
-use super::shapes::Shapes;
+use super::shapes::CollisionShapes;
 use super::trajectory::Trajectory;
 use crate::math::Vec3;
 use crate::sim::engine::Engine;
 use crate::sim::matter::Step;
-use crate::sim::state::{State, Wrench};
-use group::Group;
-use search::{IMMINENT, Paths, Thresholds};
+use crate::sim::state::{RigidState, Wrench};
+use island::ImpactIsland;
+use time_of_impact::{IMMINENT, ImpactThresholds, SweptBodies};
 
-/// What a large group's solve leaves over is the engine's to absorb, up to this share of the
+/// What a large island's solve leaves over is the engine's to absorb, up to this share of the
 /// impact's speed. Following it through a heap would cost more than all the rest.
-const LEFT_TO_THE_ENGINE: f64 = 0.15;
+const RESIDUAL_SPEED_SHARE: f64 = 0.15;
 /// A body that has had one impact in a step for each so many `impact_iterations` bounces no more,
 /// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
 const ITERATIONS_FOR_AN_IMPACT: usize = 16;
 const FEWEST_IMPACTS: usize = 4;
 /// About as many neighbours as a body has.
-const AXES_KEPT: usize = 8;
+const CACHED_AXES: usize = 8;
 
 /// What two bodies gave each other in one impact.
 pub(in crate::sim) struct Impact {
@@ -47,28 +47,28 @@ pub(in crate::sim) struct Impact {
     pub whole_impulse: f64,
 }
 
-pub(super) struct Impacts<'a> {
-    pub shapes: Shapes<'a>,
+pub(super) struct ImpactResolver<'a> {
+    pub shapes: CollisionShapes<'a>,
     /// Those of the last step.
     pub log: Vec<Impact>,
     trajectories: Vec<Trajectory>,
-    records: Vec<Record>,
-    queue: BinaryHeap<Reverse<Due>>,
+    ccd_states: Vec<BodyCcdState>,
+    queue: BinaryHeap<Reverse<QueuedImpact>>,
     /// The time at which the paths start, and how long they are.
     start: f64,
     duration: f64,
     /// For each body, some earlier ones that were near of late, each with the normal from it.
-    axes: Vec<ArrayVec<(usize, DVec3), AXES_KEPT>>,
-    group: Group,
+    axes: Vec<ArrayVec<(usize, DVec3), CACHED_AXES>>,
+    island: ImpactIsland,
     near: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Record {
+struct BodyCcdState {
     /// Its path is other than standing still where the broad phase has it.
     is_moving: bool,
     is_placed: bool,
-    is_kicked: bool,
+    has_impulse: bool,
     /// How often its path was changed and searched again, which outdates what was found before.
     version: u32,
     impacts: usize,
@@ -76,26 +76,26 @@ struct Record {
 
 /// Impacts come in order of time, and then of their bodies.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Due {
+struct QueuedImpact {
     /// The bits of a time that is not negative sort as it does.
     time: u64,
     bodies: [usize; 2],
     versions: [u32; 2],
 }
 
-impl<'a> Impacts<'a> {
-    pub fn new(engine: &Engine<'a>) -> Impacts<'a> {
+impl<'a> ImpactResolver<'a> {
+    pub fn new(engine: &Engine<'a>) -> ImpactResolver<'a> {
         let count = engine.bodies().len();
-        Impacts {
-            shapes: Shapes::new(engine.model),
+        ImpactResolver {
+            shapes: CollisionShapes::new(engine.model),
             log: Vec::new(),
             trajectories: vec![Trajectory::default(); count],
-            records: vec![Record::default(); count],
+            ccd_states: vec![BodyCcdState::default(); count],
             queue: BinaryHeap::new(),
             start: 0.0,
             duration: 0.0,
             axes: vec![ArrayVec::new(); count],
-            group: Group::new(count),
+            island: ImpactIsland::new(count),
             near: Vec::new(),
         }
     }
@@ -122,59 +122,62 @@ impl<'a> Impacts<'a> {
     pub fn resolve(&mut self, engine: &mut Engine, loads: &mut JointLoads, step: &Step) {
         (self.start, self.duration) = (step.span.start, engine.seconds());
         for (at, body) in engine.present_bodies() {
-            let Record { is_moving, is_placed, .. } = self.records[at];
+            let BodyCcdState { is_moving, is_placed, .. } = self.ccd_states[at];
             if body.has_moved || is_moving || !is_placed {
                 self.begin(at, Trajectory::of(at, engine), body.has_moved, engine);
             }
         }
-        let slowest = Thresholds::of(engine).slowest();
-        let is_brisk: Vec<bool> = (0..self.records.len())
+        let slowest = ImpactThresholds::of(engine).slowest();
+        let is_fast: Vec<bool> = (0..self.ccd_states.len())
             .map(|at| {
-                self.records[at].is_moving
+                self.ccd_states[at].is_moving
                     && engine.bodies()[at].is_present
                     && 2.0 * self.top_speed(at)
                         > slowest[usize::from(engine.model.bodies[at].contact.restitution > 0.0)]
             })
             .collect();
-        for at in (0..is_brisk.len()).filter(|&at| is_brisk[at]) {
-            self.search(at, 0.0, 0.0, |other| other > at || !is_brisk[other], engine);
+        for at in (0..is_fast.len()).filter(|&at| is_fast[at]) {
+            self.search(at, 0.0, 0.0, |other| other > at || !is_fast[other], engine);
         }
         while let Some(joint) = loads.most_overloaded(engine) {
-            let excess = loads.snap(joint, engine);
-            self.release(joint, excess, engine, loads);
+            let excess = loads.break_joint(joint, engine);
+            self.undo_excess_impulse(joint, excess, engine, loads);
         }
         self.run(engine, loads);
     }
 
     fn begin(&mut self, at: usize, trajectory: Trajectory, is_moving: bool, engine: &Engine) {
         self.trajectories[at] = trajectory;
-        self.records[at] = Record { is_moving, is_placed: true, ..Record::default() };
+        self.ccd_states[at] =
+            BodyCcdState { is_moving, is_placed: true, ..BodyCcdState::default() };
         self.place(at, 0.0, engine);
     }
 
     fn top_speed(&self, at: usize) -> f64 {
-        let own = &self.trajectories[at];
-        let squared =
-            own.velocity(0.0).norm_squared().max(own.velocity(self.duration).norm_squared());
-        squared.sqrt() + own.spin() * self.shapes.arm(at)
+        let trajectory = &self.trajectories[at];
+        let squared = trajectory
+            .velocity(0.0)
+            .norm_squared()
+            .max(trajectory.velocity(self.duration).norm_squared());
+        squared.sqrt() + trajectory.spin() * self.shapes.arm(at)
     }
 
     fn place(&mut self, at: usize, from: f64, engine: &Engine) {
-        let (own, left) = (&self.trajectories[at], self.duration - from);
-        let swing = (own.spin() * left).min(2.0) * self.shapes.arm(at);
+        let (trajectory, left) = (&self.trajectories[at], self.duration - from);
+        let swing = (trajectory.spin() * left).min(2.0) * self.shapes.arm(at);
         let margin = engine.model.solver.contact_margin
             + swing
-            + own.acceleration.norm() * left * left / 8.0;
+            + trajectory.acceleration.norm() * left * left / 8.0;
         self.shapes.place(
             at,
-            &own.at(from, &engine.bodies()[at].mass),
-            own.center(self.duration),
+            &trajectory.at(from, &engine.bodies()[at].mass),
+            trajectory.center(self.duration),
             margin,
         );
     }
 
-    fn paths<'p>(&'p self, engine: &'p Engine) -> Paths<'p> {
-        Paths {
+    fn swept<'p>(&'p self, engine: &'p Engine) -> SweptBodies<'p> {
+        SweptBodies {
             engine,
             shapes: &self.shapes,
             trajectories: &self.trajectories,
@@ -197,21 +200,21 @@ impl<'a> Impacts<'a> {
         for bodies in
             near.iter().filter(|&&other| counts(other)).map(|&other| [at.min(other), at.max(other)])
         {
-            let known = self.axes[bodies[1]].iter().position(|own| own.0 == bodies[0]);
+            let known = self.axes[bodies[1]].iter().position(|cached| cached.0 == bodies[0]);
             let mut axis = known.map_or(DVec3::ZERO, |place| self.axes[bodies[1]][place].1);
-            let time = self.paths(engine).first_impact(bodies, from, leftover, &mut axis);
+            let time = self.swept(engine).first_impact(bodies, from, leftover, &mut axis);
             let axes = &mut self.axes[bodies[1]];
             match known {
                 Some(place) => axes[place].1 = axis,
                 None if axis == DVec3::ZERO => {}
                 None => {
-                    axes.truncate(AXES_KEPT - 1);
+                    axes.truncate(CACHED_AXES - 1);
                     axes.insert(0, (bodies[0], axis));
                 }
             }
             if let Some(time) = time {
-                let versions = bodies.map(|own| self.records[own].version);
-                self.queue.push(Reverse(Due { time: time.to_bits(), bodies, versions }));
+                let versions = bodies.map(|body| self.ccd_states[body].version);
+                self.queue.push(Reverse(QueuedImpact { time: time.to_bits(), bodies, versions }));
             }
         }
         self.near = near;
@@ -220,23 +223,27 @@ impl<'a> Impacts<'a> {
     fn run(&mut self, engine: &mut Engine, loads: &mut JointLoads) {
         let most =
             (engine.model.solver.impact_iterations / ITERATIONS_FOR_AN_IMPACT).max(FEWEST_IMPACTS);
-        while let Some(Reverse(Due { time, bodies, versions })) = self.queue.pop() {
+        while let Some(Reverse(QueuedImpact { time, bodies, versions })) = self.queue.pop() {
             let free = bodies.into_iter().filter(|&at| engine.model.bodies[at].is_dynamic());
-            let count = free.clone().map(|at| self.records[at].impacts).min().unwrap_or(0);
-            if versions != bodies.map(|at| self.records[at].version) || count >= 2 * most {
+            let count = free.clone().map(|at| self.ccd_states[at].impacts).min().unwrap_or(0);
+            if versions != bodies.map(|at| self.ccd_states[at].version) || count >= 2 * most {
                 continue;
             }
             if time == IMMINENT.to_bits() {
                 engine.expect_impact(bodies);
             } else {
-                free.clone().for_each(|at| self.records[at].impacts += 1);
+                free.clone().for_each(|at| self.ccd_states[at].impacts += 1);
                 let seeds = free.map(|at| (at, Wrench::default())).collect::<Vec<_>>();
-                let cause = if count < most { group::Cause::Impact } else { group::Cause::Pinch };
+                let cause = if count < most {
+                    island::ImpactCause::Impact
+                } else {
+                    island::ImpactCause::InelasticCollapse
+                };
                 self.solve(f64::from_bits(time), &seeds, cause, engine, loads);
             }
         }
-        for at in 0..self.records.len() {
-            if std::mem::take(&mut self.records[at].is_kicked) {
+        for at in 0..self.ccd_states.len() {
+            if std::mem::take(&mut self.ccd_states[at].has_impulse) {
                 let state = self.trajectories[at].at(self.duration, &engine.bodies()[at].mass);
                 engine.set_state(at, state, true);
             }
@@ -244,7 +251,7 @@ impl<'a> Impacts<'a> {
     }
 
     /// Takes back what a joint passed beyond its strength, as if it had been spread over the step.
-    fn release(
+    fn undo_excess_impulse(
         &mut self,
         joint: usize,
         excess: Wrench,
@@ -252,17 +259,17 @@ impl<'a> Impacts<'a> {
         loads: &mut JointLoads,
     ) {
         let time = self.duration / 2.0;
-        let frames = engine.joint_frames(joint, |at| self.paths(engine).state(at, time));
+        let frames = engine.joint_frames(joint, |at| self.swept(engine).state(at, time));
         let ends =
             engine.model.joints[joint].bodies.into_iter().zip([excess, -excess]).zip(frames.states);
-        let seed = |((end, impulse), state): ((Option<usize>, Wrench), State)| {
+        let seed = |((end, impulse), state): ((Option<usize>, Wrench), RigidState)| {
             let at = end.filter(|&at| engine.model.bodies[at].is_dynamic())?;
             Some((at, impulse.shifted(frames.anchors()[1] - state.center)))
         };
         self.solve(
             time,
             &ends.filter_map(seed).collect::<Vec<_>>(),
-            group::Cause::Break,
+            island::ImpactCause::JointBreak,
             engine,
             loads,
         );
@@ -273,38 +280,41 @@ impl<'a> Impacts<'a> {
         &mut self,
         time: f64,
         seeds: &[(usize, Wrench)],
-        cause: group::Cause,
+        cause: island::ImpactCause,
         engine: &mut Engine,
         loads: &mut JointLoads,
     ) {
         loop {
-            let Impacts { group, shapes, trajectories, duration, .. } = self;
-            group.solve(time, seeds, cause, engine, shapes, trajectories, *duration);
+            let ImpactResolver { island, shapes, trajectories, duration, .. } = self;
+            island.solve(time, seeds, cause, engine, shapes, trajectories, *duration);
             // A joint that this would overload breaks first, and passes none of it.
-            let strains = group
+            let load_ratios = island
                 .joint_impulses()
-                .map(|(joint, own)| (joint, loads.strain(joint, own, engine)));
-            let overloaded = strains.filter(|own| own.1 > 1.0 && cause != group::Cause::Break);
+                .map(|(joint, impulse)| (joint, loads.load_ratio(joint, impulse, engine)));
+            let overloaded = load_ratios
+                .filter(|entry| entry.1 > 1.0 && cause != island::ImpactCause::JointBreak);
             match overloaded.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((joint, _)) => _ = loads.snap(joint, engine),
+                Some((joint, _)) => _ = loads.break_joint(joint, engine),
                 None => break,
             }
         }
-        self.group.joint_impulses().for_each(|(joint, impulse)| loads.add_blow(joint, impulse));
-        self.log.extend(self.group.impacts(self.start + time));
-        let (slowest, mut changed) = (Thresholds::of(engine).slowest()[1], Vec::new());
-        for (at, state, change) in self.group.changes() {
-            self.trajectories[at].kick(time, state, change);
-            let record = &mut self.records[at];
-            (record.is_kicked, record.is_moving) = (true, true);
+        self.island
+            .joint_impulses()
+            .for_each(|(joint, impulse)| loads.add_impact_impulse(joint, impulse));
+        self.log.extend(self.island.impacts(self.start + time));
+        let (slowest, mut changed) = (ImpactThresholds::of(engine).slowest()[1], Vec::new());
+        for (at, state, change) in self.island.changes() {
+            self.trajectories[at].apply_velocity_change(time, state, change);
+            let ccd_state = &mut self.ccd_states[at];
+            (ccd_state.has_impulse, ccd_state.is_moving) = (true, true);
             if change[0].norm() + change[1].norm() * engine.bodies()[at].reach > slowest / 2.0 {
-                record.version += 1;
+                ccd_state.version += 1;
                 changed.push(at);
             }
         }
         changed.sort_unstable();
         changed.iter().for_each(|&at| self.place(at, time, engine));
-        let leftover = LEFT_TO_THE_ENGINE * self.group.speed();
+        let leftover = RESIDUAL_SPEED_SHARE * self.island.speed();
         for &at in &changed {
             self.search(
                 at,

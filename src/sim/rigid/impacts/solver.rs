@@ -7,13 +7,13 @@
 use rapier3d::parry::glamx::{DMat3, DVec3};
 
 #[derive(Default)]
-pub(super) struct Solver {
-    pub bodies: Vec<Body>,
-    pub rows: Vec<Row>,
+pub(super) struct ImpulseSolver {
+    pub bodies: Vec<SolverBody>,
+    pub rows: Vec<ConstraintRow>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Body {
+pub(super) struct SolverBody {
     pub inverse_mass: f64,
     pub inverse_inertia: DMat3,
     /// What the impulses have added to its velocity and its angular velocity.
@@ -25,7 +25,7 @@ pub(super) struct Body {
 
 /// One direction in which two bodies may push each other. A positive impulse raises its speed.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(super) struct ConstraintRow {
     bodies: [usize; 2],
     /// What a unit impulse gives the second body, and about each centre of mass. The first gets the opposite.
     linear: DVec3,
@@ -38,13 +38,13 @@ pub(super) struct Row {
     /// Before any impulse.
     pub speed: f64,
     pub impulse: f64,
-    pub bound: Bound,
+    pub bound: ImpulseBounds,
     direction: f64,
     before: f64,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Bound {
+pub(super) enum ImpulseBounds {
     Range([f64; 2]),
     /// This row and the next are together within the coefficient times the impulse of the one before.
     Friction(f64),
@@ -53,28 +53,28 @@ pub(super) enum Bound {
 }
 
 /// The impulses and what they did, to go back to.
-pub(super) struct Snapshot {
+pub(super) struct SolverSnapshot {
     rows: Vec<[f64; 2]>,
     changes: Vec<[DVec3; 2]>,
 }
 
-impl Body {
-    pub fn new(inverse_mass: f64, inverse_inertia: DMat3) -> Body {
-        Body { inverse_mass, inverse_inertia, ..Body::default() }
+impl SolverBody {
+    pub fn new(inverse_mass: f64, inverse_inertia: DMat3) -> SolverBody {
+        SolverBody { inverse_mass, inverse_inertia, ..SolverBody::default() }
     }
 }
 
-impl Solver {
+impl ImpulseSolver {
     pub fn row(
         &self,
         bodies: [usize; 2],
         linear: DVec3,
         angular: [DVec3; 2],
         speed: f64,
-        bound: Bound,
-    ) -> Row {
+        bound: ImpulseBounds,
+    ) -> ConstraintRow {
         let spin = [0, 1].map(|end| self.bodies[bodies[end]].inverse_inertia * angular[end]);
-        let mut row = Row {
+        let mut row = ConstraintRow {
             bodies,
             linear,
             angular,
@@ -93,7 +93,7 @@ impl Solver {
     }
 
     /// The speed that a unit impulse of one row adds to another between the same bodies.
-    pub fn coupling(&self, a: &Row, b: &Row) -> f64 {
+    pub fn coupling(&self, a: &ConstraintRow, b: &ConstraintRow) -> f64 {
         let inverse_mass =
             self.bodies[a.bodies[0]].inverse_mass + self.bodies[a.bodies[1]].inverse_mass;
         a.linear.dot(b.linear) * inverse_mass
@@ -103,14 +103,19 @@ impl Solver {
 
     /// A normal and its two tangents. Both of those take the same step, so that friction ends up
     /// straight against the sliding.
-    pub fn add_contact(&mut self, [normal, mut first, mut second]: [Row; 3], friction: f64) {
+    pub fn add_contact(
+        &mut self,
+        [normal, mut first, mut second]: [ConstraintRow; 3],
+        friction: f64,
+    ) {
         self.rows.push(normal);
         if friction > 0.0 {
             let mobility =
                 first.mobility.max(second.mobility) + self.coupling(&first, &second).abs();
-            for (row, bound) in
-                [(&mut first, Bound::Friction(friction)), (&mut second, Bound::Paired)]
-            {
+            for (row, bound) in [
+                (&mut first, ImpulseBounds::Friction(friction)),
+                (&mut second, ImpulseBounds::Paired),
+            ] {
                 (row.mobility, row.mass, row.bound) = (mobility, 1.0 / mobility, bound);
             }
             self.rows.extend([first, second]);
@@ -118,7 +123,7 @@ impl Solver {
     }
 
     #[inline(always)]
-    pub fn speed(&self, row: &Row) -> f64 {
+    pub fn speed(&self, row: &ConstraintRow) -> f64 {
         let (a, b) = (&self.bodies[row.bodies[0]].change, &self.bodies[row.bodies[1]].change);
         row.speed + row.linear.dot(b[0] - a[0]) + row.angular[1].dot(b[1])
             - row.angular[0].dot(a[1])
@@ -143,15 +148,15 @@ impl Solver {
             (energy, speed) = (energy + step[0], if step[1] > speed { step[1] } else { speed })
         };
         for at in 0..self.rows.len() {
-            let wanted = |row: &Row| row.impulse - self.speed(row) * row.mass;
+            let wanted = |row: &ConstraintRow| row.impulse - self.speed(row) * row.mass;
             match self.rows[at].bound {
-                Bound::Range([low, high]) => {
+                ImpulseBounds::Range([low, high]) => {
                     let impulse = wanted(&self.rows[at]).max(low).min(high);
                     if impulse != self.rows[at].impulse {
                         note(self.set(at, impulse));
                     }
                 }
-                Bound::Friction(coefficient) => {
+                ImpulseBounds::Friction(coefficient) => {
                     let most = coefficient * self.rows[at - 1].impulse.max(0.0);
                     if most == 0.0
                         && self.rows[at].impulse == 0.0
@@ -165,7 +170,7 @@ impl Solver {
                     note(self.set(at, x * share));
                     note(self.set(at + 1, y * share));
                 }
-                Bound::Paired => {}
+                ImpulseBounds::Paired => {}
             }
         }
         [energy, speed]
@@ -188,7 +193,7 @@ impl Solver {
                 row.impulse += share * row.direction;
                 row.direction = row.impulse - row.before;
             }
-            for Body { change, direction, before, .. } in &mut self.bodies {
+            for SolverBody { change, direction, before, .. } in &mut self.bodies {
                 for part in 0..2 {
                     change[part] += direction[part] * share;
                     direction[part] = change[part] - before[part];
@@ -200,22 +205,22 @@ impl Solver {
     /// Sets a row's impulse, and keeps it from falling below that.
     pub fn raise(&mut self, at: usize, impulse: f64) {
         self.set(at, impulse);
-        self.rows[at].bound = Bound::Range([impulse, f64::INFINITY]);
+        self.rows[at].bound = ImpulseBounds::Range([impulse, f64::INFINITY]);
     }
 
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> SolverSnapshot {
         let rows = self.rows.iter().map(|row| [row.impulse, self.speed(row)]).collect();
-        Snapshot { rows, changes: self.bodies.iter().map(|body| body.change).collect() }
+        SolverSnapshot { rows, changes: self.bodies.iter().map(|body| body.change).collect() }
     }
 
-    pub fn untouched(&self) -> Snapshot {
+    pub fn untouched(&self) -> SolverSnapshot {
         let rows = self.rows.iter().map(|row| [0.0, row.speed]).collect();
-        Snapshot { rows, changes: vec![[DVec3::ZERO; 2]; self.bodies.len()] }
+        SolverSnapshot { rows, changes: vec![[DVec3::ZERO; 2]; self.bodies.len()] }
     }
 
     /// Goes back toward `earlier` as far as it takes to add no kinetic energy, beyond the work of
     /// kinematic bodies. That energy is each impulse times the mean of its speed before and after.
-    pub fn remove_gain(&mut self, earlier: &Snapshot) {
+    pub fn remove_energy_gain(&mut self, earlier: &SolverSnapshot) {
         let mut terms = [0.0; 3];
         for (row, &[impulse, speed]) in self.rows.iter().zip(&earlier.rows) {
             let (more, mean, faster) =

@@ -1,4 +1,5 @@
-//! The rigid bodies that take part in the pass: those that particles ride on, and those in their way.
+//! The rigid bodies that take part in the pass: those that particles are attached to, and those in
+//! their way.
 
 use std::collections::BTreeMap;
 
@@ -6,25 +7,25 @@ use rapier3d::prelude::{
     AngularInertia, ColliderHandle, PhysicsWorld, RigidBodyHandle, Rotation, SoftBodyHandle, Vector,
 };
 
-use crate::sim::engine::soft::Soft;
+use crate::sim::engine::soft::EngineSoftBody;
 
 /// With more anchors than this, those of one holder share their tethers.
 const MOST_LONE_ANCHORS: usize = 4;
 /// A particle is kept out of what lies within this many of its radii.
-const REACH: f32 = 4.0;
+const CONTACT_RADII: f32 = 4.0;
 
 /// What the pass changes.
-pub(super) struct State {
+pub(super) struct LimiterState {
     pub positions: Vec<Vector>,
-    /// Inverse masses. 0 for what is pinned or rides.
-    pub weights: Vec<f32>,
-    pub moves: Vec<Displacement>,
+    /// Inverse masses. 0 for what is pinned or attached.
+    pub inverse_masses: Vec<f32>,
+    pub displacements: Vec<BodyDisplacement>,
 }
 
 /// How far the pass has moved a rigid body.
-pub(super) struct Displacement {
+pub(super) struct BodyDisplacement {
     handle: RigidBodyHandle,
-    weight: f32,
+    inverse_mass: f32,
     inverse_inertia: AngularInertia,
     shift: Vector,
     turn: Vector,
@@ -33,7 +34,7 @@ pub(super) struct Displacement {
 /// A point of a rigid body.
 #[derive(Clone, Copy)]
 struct BodyPoint {
-    /// An index into the moves.
+    /// An index into the displacements.
     body: usize,
     lever: Vector,
 }
@@ -55,12 +56,13 @@ pub(super) struct RigidCoupling {
     planes: Vec<ContactPlane>,
 }
 
-impl State {
-    /// Makes every rigid body a little lighter, down to the weight of a particle.
-    pub fn lighten(&mut self) {
-        let lightest = self.weights.iter().copied().fold(0.0, f32::max);
-        for body in self.moves.iter_mut().filter(|body| body.weight < 0.1 * lightest) {
-            body.weight *= 1.25;
+impl LimiterState {
+    /// Makes every rigid body a little lighter, down to the mass of a particle.
+    pub fn reduce_body_masses(&mut self) {
+        let lightest = self.inverse_masses.iter().copied().fold(0.0, f32::max);
+        for body in self.displacements.iter_mut().filter(|body| body.inverse_mass < 0.1 * lightest)
+        {
+            body.inverse_mass *= 1.25;
             body.inverse_inertia = body.inverse_inertia * 1.25;
         }
     }
@@ -72,43 +74,53 @@ impl State {
         world: &PhysicsWorld,
     ) -> BodyPoint {
         let engine = &world.bodies[handle];
-        let body =
-            self.moves.iter().position(|known| known.handle == handle).unwrap_or_else(|| {
+        let body = self
+            .displacements
+            .iter()
+            .position(|known| known.handle == handle)
+            .unwrap_or_else(|| {
                 let (mass, share) = (engine.mass_properties(), f32::from(engine.is_dynamic()));
-                let (weight, inverse_inertia) =
+                let (inverse_mass, inverse_inertia) =
                     (mass.local_mprops.inv_mass * share, mass.effective_world_inv_inertia * share);
-                self.moves.push(Displacement {
+                self.displacements.push(BodyDisplacement {
                     handle,
-                    weight,
+                    inverse_mass,
                     inverse_inertia,
                     shift: Vector::ZERO,
                     turn: Vector::ZERO,
                 });
-                self.moves.len() - 1
+                self.displacements.len() - 1
             });
         BodyPoint { body, lever: point - engine.center_of_mass() }
     }
 
     fn shift(&self, body_point: BodyPoint) -> Vector {
-        self.moves[body_point.body].shift + self.moves[body_point.body].turn.cross(body_point.lever)
+        self.displacements[body_point.body].shift
+            + self.displacements[body_point.body].turn.cross(body_point.lever)
     }
 
     /// How far a unit push along `direction` moves the point that way.
-    fn give(&self, body_point: BodyPoint, direction: Vector) -> f32 {
-        let (body, moment) = (&self.moves[body_point.body], body_point.lever.cross(direction));
-        body.weight + moment.dot(body.inverse_inertia.mul_vec(moment))
+    fn inverse_mass_along(&self, body_point: BodyPoint, direction: Vector) -> f32 {
+        let (body, moment) =
+            (&self.displacements[body_point.body], body_point.lever.cross(direction));
+        body.inverse_mass + moment.dot(body.inverse_inertia.mul_vec(moment))
     }
 
     fn push(&mut self, body_point: BodyPoint, push: Vector) {
-        let body = &mut self.moves[body_point.body];
-        body.shift += push * body.weight;
+        let body = &mut self.displacements[body_point.body];
+        body.shift += push * body.inverse_mass;
         body.turn += body.inverse_inertia.mul_vec(body_point.lever.cross(push));
     }
 }
 
 impl RigidCoupling {
     /// `first` is the limiter's number for the body's first particle.
-    pub fn add_riders(&mut self, soft: &Soft, first: u32, world: &PhysicsWorld) {
+    pub fn add_attached_particles(
+        &mut self,
+        soft: &EngineSoftBody,
+        first: u32,
+        world: &PhysicsWorld,
+    ) {
         for (handle, numbers) in soft.pieces.each() {
             for attachment in world.soft_bodies[handle].particle_attachments() {
                 self.attached.insert(
@@ -119,7 +131,7 @@ impl RigidCoupling {
         }
     }
 
-    pub fn carries(&self, ends: [u32; 2]) -> bool {
+    pub fn has_attached_end(&self, ends: [u32; 2]) -> bool {
         ends.iter().any(|end| self.attached.contains_key(end))
     }
 
@@ -148,40 +160,40 @@ impl RigidCoupling {
         &mut self,
         places: &[(SoftBodyHandle, usize)],
         pieces: &[SoftBodyHandle],
-        state: &mut State,
+        state: &mut LimiterState,
         world: &PhysicsWorld,
     ) {
         self.attached_points = vec![None; if self.attached.is_empty() { 0 } else { places.len() }];
         for (&particle, &(handle, anchor)) in &self.attached {
             let (at, point) = (particle as usize, world.bodies[handle].position() * anchor);
-            if state.weights[at] > 0.0 {
-                (state.positions[at], state.weights[at]) = (point, 0.0);
+            if state.inverse_masses[at] > 0.0 {
+                (state.positions[at], state.inverse_masses[at]) = (point, 0.0);
                 self.attached_points[at] = Some(state.body_point(handle, point, world));
             }
         }
         self.planes.clear();
         for &piece in pieces {
-            let own: Vec<usize> = (0..places.len())
-                .filter(|&at| places[at].0 == piece && state.weights[at] > 0.0)
+            let free_particles: Vec<usize> = (0..places.len())
+                .filter(|&at| places[at].0 == piece && state.inverse_masses[at] > 0.0)
                 .collect();
             for collider in neighbours(piece, world) {
-                self.add_walls(&own, piece, collider, state, world);
+                self.add_contact_planes(&free_particles, piece, collider, state, world);
             }
         }
     }
 
-    fn add_walls(
+    fn add_contact_planes(
         &mut self,
         particles: &[usize],
         piece: SoftBodyHandle,
         collider: ColliderHandle,
-        state: &mut State,
+        state: &mut LimiterState,
         world: &PhysicsWorld,
     ) {
         let (collider, radius) =
             (&world.colliders[collider], world.soft_bodies[piece].particle_radius());
         let Some(handle) = collider.parent() else { return };
-        let reach = REACH * radius;
+        let reach = CONTACT_RADII * radius;
         let bounds = collider.compute_aabb();
         for &particle in particles {
             let position = state.positions[particle];
@@ -204,58 +216,63 @@ impl RigidCoupling {
         }
     }
 
-    fn seat(&self, particle: u32) -> Option<BodyPoint> {
+    fn attached_point(&self, particle: u32) -> Option<BodyPoint> {
         *self.attached_points.get(particle as usize)?
     }
 
-    pub fn position(&self, particle: u32, state: &State) -> Vector {
+    pub fn position(&self, particle: u32, state: &LimiterState) -> Vector {
         state.positions[particle as usize]
-            + self.seat(particle).map_or(Vector::ZERO, |body_point| state.shift(body_point))
+            + self
+                .attached_point(particle)
+                .map_or(Vector::ZERO, |body_point| state.shift(body_point))
     }
 
-    /// Brings two particles, which may ride, within `length` of each other.
-    pub fn shorten(&self, ends: [u32; 2], length: f32, state: &mut State) {
+    /// Brings two particles, which may be attached, within `length` of each other.
+    pub fn shorten(&self, ends: [u32; 2], length: f32, state: &mut LimiterState) {
         let (along, distance) =
             (self.position(ends[1], state) - self.position(ends[0], state)).normalize_and_length();
-        let attached_points = ends.map(|end| self.seat(end));
+        let attached_points = ends.map(|end| self.attached_point(end));
         if distance <= length || matches!(attached_points, [Some(a), Some(b)] if a.body == b.body) {
             return;
         }
-        let give = |end: usize| {
-            attached_points[end].map_or(state.weights[ends[end] as usize], |body_point| {
-                state.give(body_point, along)
+        let inverse_mass = |end: usize| {
+            attached_points[end].map_or(state.inverse_masses[ends[end] as usize], |body_point| {
+                state.inverse_mass_along(body_point, along)
             })
         };
-        let give = give(0) + give(1);
-        for (end, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|_| give > 0.0) {
-            let (at, push) = (ends[end] as usize, along * (sign * (distance - length) / give));
+        let inverse_mass = inverse_mass(0) + inverse_mass(1);
+        for (end, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|_| inverse_mass > 0.0) {
+            let (at, push) =
+                (ends[end] as usize, along * (sign * (distance - length) / inverse_mass));
             match attached_points[end] {
                 Some(body_point) => state.push(body_point, push),
-                None => state.positions[at] += push * state.weights[at],
+                None => state.positions[at] += push * state.inverse_masses[at],
             }
         }
     }
 
-    pub fn keep_out(&self, state: &mut State) {
+    pub fn solve_contacts(&self, state: &mut LimiterState) {
         for &ContactPlane { particle, normal, level, body_point } in &self.planes {
             let depth = level + (state.shift(body_point) - state.positions[particle]).dot(normal);
             if depth > 0.0 {
-                let push =
-                    normal * (depth / (state.weights[particle] + state.give(body_point, normal)));
-                state.positions[particle] += push * state.weights[particle];
+                let push = normal
+                    * (depth
+                        / (state.inverse_masses[particle]
+                            + state.inverse_mass_along(body_point, normal)));
+                state.positions[particle] += push * state.inverse_masses[particle];
                 state.push(body_point, -push);
             }
         }
     }
 
-    /// Moves the rigid bodies, and the particles that ride on them.
-    pub fn end(&self, state: &mut State, world: &mut PhysicsWorld) {
-        self.attached
-            .keys()
-            .for_each(|&rider| state.positions[rider as usize] = self.position(rider, state));
+    /// Moves the rigid bodies, and the particles that are attached to them.
+    pub fn end(&self, state: &mut LimiterState, world: &mut PhysicsWorld) {
+        self.attached.keys().for_each(|&particle| {
+            state.positions[particle as usize] = self.position(particle, state)
+        });
         let seconds = world.integration_parameters.dt;
-        for &Displacement { handle, shift, turn, .. } in
-            state.moves.iter().filter(|body| body.shift != Vector::ZERO)
+        for &BodyDisplacement { handle, shift, turn, .. } in
+            state.displacements.iter().filter(|body| body.shift != Vector::ZERO)
         {
             let body = &mut world.bodies[handle];
             let (center, spin, mut pose) =
@@ -271,19 +288,19 @@ impl RigidCoupling {
 
 /// The rigid colliders that the engine has found near a piece, and that its layers meet.
 fn neighbours(piece: SoftBodyHandle, world: &PhysicsWorld) -> impl Iterator<Item = ColliderHandle> {
-    let own = world.soft_bodies[piece]
+    let colliders = world.soft_bodies[piece]
         .meshes()
         .filter(|mesh| mesh.collision_enabled())
         .map(|mesh| mesh.collider());
-    own.flat_map(move |own| {
-        let others = world
-            .contact_pairs_with(own)
-            .map(move |pair| if pair.collider1 == own { pair.collider2 } else { pair.collider1 });
+    colliders.flat_map(move |collider| {
+        let others = world.contact_pairs_with(collider).map(move |pair| {
+            if pair.collider1 == collider { pair.collider2 } else { pair.collider1 }
+        });
         others.filter(move |&other| {
-            let (own, other) = (&world.colliders[own], &world.colliders[other]);
+            let (collider, other) = (&world.colliders[collider], &world.colliders[other]);
             other.deformable_mesh_ref().is_none()
                 && other.is_enabled()
-                && own.collision_groups().test(other.collision_groups())
+                && collider.collision_groups().test(other.collision_groups())
         })
     })
 }

@@ -6,31 +6,31 @@
 //! stretch at once. Sweeps over the edges take out the rest. Rigid bodies that are attached or in
 //! the way take the reaction. All of it is in the engine's units.
 
+mod active_set;
 mod coupling;
-mod strains;
 mod tethers;
 
 use rapier3d::prelude::{PhysicsWorld, SoftBodyHandle, Vector};
 
-use super::Soft;
+use super::EngineSoftBody;
 use super::attachments::Attachments;
 use crate::sim::engine::units::LengthScale;
-use coupling::{RigidCoupling, State};
-use strains::Strains;
+use active_set::ActiveEdgeSet;
+use coupling::{LimiterState, RigidCoupling};
 
 /// Shares of `max_stretch`. Aiming below the limit is what lets the sweeps end.
-const TETHER_AIM: f32 = 0.2;
-const EDGE_AIM: f32 = 0.6;
-const ACCEPTED: f32 = 0.97;
+const TETHER_TARGET: f32 = 0.2;
+const EDGE_TARGET: f32 = 0.6;
+const ACCEPTED_SHARE: f32 = 0.97;
 const OVER_RELAXATION: f32 = 1.6;
 /// Tethers and edges undo some of each other's work, so more often is slower.
 const SWEEPS_BETWEEN_TETHERS: usize = 16;
 /// A body that needs more may be one whose limit cannot be kept. Plain sweeps spread its stretch
 /// more evenly, and at less cost.
-const SWEEPS_WITH_RELIEF: usize = 16;
+const SWEEPS_WITH_ACTIVE_SET: usize = 16;
 /// After this many sweeps rigid bodies count as ever lighter. Light cloth takes too many to stop a
 /// heavy ball, which it must in the end whatever the ball weighs.
-const PATIENCE: usize = 60;
+const SWEEPS_AT_FULL_MASS: usize = 60;
 const MOST_SWEEPS: usize = 400;
 
 /// The particles of every body that has a limit or is linked to another, and what binds them.
@@ -43,14 +43,14 @@ pub(super) struct StrainLimiter {
     edges: [Vec<DistanceConstraint>; 2],
     coupling: RigidCoupling,
     /// Among the first list of edges.
-    strains: Strains,
+    active_set: ActiveEdgeSet,
 }
 
 #[derive(Clone, Copy)]
 struct DistanceConstraint {
     ends: [u32; 2],
     /// The length that it is brought back to.
-    aim: f32,
+    target: f32,
     /// The length up to which it is good enough.
     accepted: f32,
 }
@@ -63,17 +63,18 @@ impl DistanceConstraint {
 
     /// If it is longer than `limit` and can move, draws its ends together and gives the length it had.
     #[inline(always)]
-    fn shorten_beyond(&self, limit: f32, relaxation: f32, state: &mut State) -> Option<f32> {
-        let State { positions, weights, .. } = state;
+    fn shorten_beyond(&self, limit: f32, relaxation: f32, state: &mut LimiterState) -> Option<f32> {
+        let LimiterState { positions, inverse_masses, .. } = state;
         let [a, b] = self.ends.map(|end| end as usize);
         let apart = positions[b] - positions[a];
         let squared = apart.length_squared();
-        (squared > limit * limit && weights[a] + weights[b] > 0.0).then(|| {
+        (squared > limit * limit && inverse_masses[a] + inverse_masses[b] > 0.0).then(|| {
             let length = squared.sqrt();
-            let pull =
-                apart * (relaxation * (length - self.aim) / (length * (weights[a] + weights[b])));
-            positions[a] += pull * weights[a];
-            positions[b] -= pull * weights[b];
+            let pull = apart
+                * (relaxation * (length - self.target)
+                    / (length * (inverse_masses[a] + inverse_masses[b])));
+            positions[a] += pull * inverse_masses[a];
+            positions[b] -= pull * inverse_masses[b];
             length
         })
     }
@@ -88,8 +89,12 @@ struct RestEdge {
 }
 
 impl StrainLimiter {
-    pub fn new(bodies: &[Soft], attachments: &Attachments, world: &PhysicsWorld) -> StrainLimiter {
-        let limit = |soft: &Soft| {
+    pub fn new(
+        bodies: &[EngineSoftBody],
+        attachments: &Attachments,
+        world: &PhysicsWorld,
+    ) -> StrainLimiter {
+        let limit = |soft: &EngineSoftBody| {
             if soft.is_present { soft.body.properties.max_stretch as f32 } else { 0.0 }
         };
         let links = || {
@@ -110,7 +115,7 @@ impl StrainLimiter {
             }
             limiter.places.extend(&soft.pieces.places);
             limiter.pieces.extend(soft.pieces.handles());
-            limiter.coupling.add_riders(soft, first, world);
+            limiter.coupling.add_attached_particles(soft, first, world);
             flat.extend(
                 tethers::flat_positions(soft, scale).into_iter().map(|rest| Some((at, rest?))),
             );
@@ -123,8 +128,8 @@ impl StrainLimiter {
         }
         let constraint = |&RestEdge { ends, length, stretch }: &RestEdge| DistanceConstraint {
             ends,
-            aim: length * (1.0 + EDGE_AIM * stretch),
-            accepted: length * (1.0 + ACCEPTED * stretch),
+            target: length * (1.0 + EDGE_TARGET * stretch),
+            accepted: length * (1.0 + ACCEPTED_SHARE * stretch),
         };
         let mut edges: Vec<DistanceConstraint> = rest_edges.iter().map(constraint).collect();
         for link in links() {
@@ -132,7 +137,7 @@ impl StrainLimiter {
             let slack = scale.length(0.05 * bodies[link.ends[0].0].body.layout.spacing);
             edges.push(DistanceConstraint {
                 ends,
-                aim: link.length,
+                target: link.length,
                 accepted: link.length + slack,
             });
             rest_edges.push(RestEdge { ends, length: link.length, stretch: 0.0 });
@@ -141,7 +146,7 @@ impl StrainLimiter {
             world.soft_bodies[handle].particles()[index].is_pinned()
         };
         let anchors = limiter.coupling.anchors(limiter.places.iter().map(is_pinned));
-        let (tethers, distances) = tethers::lay(&rest_edges, &anchors, &flat);
+        let (tethers, distances) = tethers::build(&rest_edges, &anchors, &flat);
         // Outward from the anchors, so that one sweep carries a pull all the way.
         let distance = |constraint: &DistanceConstraint| {
             constraint.ends.iter().map(|&end| distances[end as usize]).sum::<f32>()
@@ -150,14 +155,14 @@ impl StrainLimiter {
         [limiter.tethers, limiter.edges] = [tethers, edges].map(|constraints| {
             let (carried, plain) = constraints
                 .into_iter()
-                .partition(|constraint| limiter.coupling.carries(constraint.ends));
+                .partition(|constraint| limiter.coupling.has_attached_end(constraint.ends));
             [plain, carried]
         });
-        limiter.strains = Strains::new(&limiter.edges[0], limiter.places.len());
+        limiter.active_set = ActiveEdgeSet::new(&limiter.edges[0], limiter.places.len());
         limiter
     }
 
-    pub fn tighten(&mut self, world: &mut PhysicsWorld) {
+    pub fn limit_strain(&mut self, world: &mut PhysicsWorld) {
         if self.pieces.iter().all(|&piece| world.soft_bodies[piece].is_sleeping()) {
             return;
         }
@@ -167,29 +172,30 @@ impl StrainLimiter {
         let start: Vec<Vector> = particles().map(|particle| particle.position()).collect();
         let is_slack = |constraint: &DistanceConstraint| {
             let [a, b] = constraint.ends.map(|end| start[end as usize]);
-            a.distance_squared(b) <= constraint.aim * constraint.aim
+            a.distance_squared(b) <= constraint.target * constraint.target
         };
         if self.edges.iter().flatten().all(is_slack) {
             return;
         }
-        let mut state = State {
+        let mut state = LimiterState {
             positions: start.clone(),
-            weights: particles().map(|p| p.inv_mass()).collect(),
-            moves: Vec::new(),
+            inverse_masses: particles().map(|p| p.inv_mass()).collect(),
+            displacements: Vec::new(),
         };
         self.coupling.begin(&self.places, &self.pieces, &mut state, world);
         for sweep in 0..MOST_SWEEPS {
-            if sweep >= PATIENCE {
-                state.lighten();
+            if sweep >= SWEEPS_AT_FULL_MASS {
+                state.reduce_body_masses();
             }
-            if sweep < PATIENCE && sweep % SWEEPS_BETWEEN_TETHERS == 0 {
+            if sweep < SWEEPS_AT_FULL_MASS && sweep % SWEEPS_BETWEEN_TETHERS == 0 {
                 self.sweep(&self.tethers, 1.0, &mut state);
             }
             let is_done = self.sweep(&self.edges, OVER_RELAXATION, &mut state)
-                || sweep < SWEEPS_WITH_RELIEF && self.strains.relieve(&self.edges[0], &mut state);
+                || sweep < SWEEPS_WITH_ACTIVE_SET
+                    && self.active_set.relax(&self.edges[0], &mut state);
             // In the end the limit wins over what is in the way.
             if sweep < MOST_SWEEPS * 3 / 4 {
-                self.coupling.keep_out(&mut state);
+                self.coupling.solve_contacts(&mut state);
             }
             if is_done && self.is_accepted(&state) {
                 break;
@@ -214,24 +220,25 @@ impl StrainLimiter {
         &self,
         [plain, carried]: &[Vec<DistanceConstraint>; 2],
         relaxation: f32,
-        state: &mut State,
+        state: &mut LimiterState,
     ) -> bool {
         let mut is_done = true;
-        carried
-            .iter()
-            .for_each(|constraint| self.coupling.shorten(constraint.ends, constraint.aim, state));
+        carried.iter().for_each(|constraint| {
+            self.coupling.shorten(constraint.ends, constraint.target, state)
+        });
         for constraint in plain {
-            if let Some(length) = constraint.shorten_beyond(constraint.aim, relaxation, state) {
+            if let Some(length) = constraint.shorten_beyond(constraint.target, relaxation, state) {
                 is_done &= length <= constraint.accepted;
             }
         }
         is_done
     }
 
-    fn is_accepted(&self, state: &State) -> bool {
+    fn is_accepted(&self, state: &LimiterState) -> bool {
         self.edges.iter().flatten().all(|constraint| {
             let [a, b] = constraint.ends.map(|end| self.coupling.position(end, state));
-            let is_fixed = constraint.ends.iter().all(|&end| state.weights[end as usize] == 0.0);
+            let is_fixed =
+                constraint.ends.iter().all(|&end| state.inverse_masses[end as usize] == 0.0);
             is_fixed || a.distance_squared(b) <= constraint.accepted * constraint.accepted
         })
     }

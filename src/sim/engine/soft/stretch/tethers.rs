@@ -1,28 +1,29 @@
-//! Tethers: how far each particle can be from what holds its body, if no edge stretches.
+//! Tethers, or long-range attachments: how far each particle can be from what holds its body, if
+//! no edge stretches.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rapier3d::prelude::Vector;
 
-use super::{DistanceConstraint, RestEdge, TETHER_AIM};
+use super::{DistanceConstraint, RestEdge, TETHER_TARGET};
 use crate::scene::SoftKind;
-use crate::sim::engine::soft::Soft;
+use crate::sim::engine::soft::EngineSoftBody;
 use crate::sim::engine::units::LengthScale;
 
 /// Where each particle lies at rest, if the straight line between any two stays in the material.
-pub(super) fn flat_positions(soft: &Soft, scale: LengthScale) -> Vec<Option<Vector>> {
+pub(super) fn flat_positions(soft: &EngineSoftBody, scale: LengthScale) -> Vec<Option<Vector>> {
     let rest = &soft.body.layout.lattice.surface.positions;
     let is_convex = matches!(soft.body.properties.shape.kind, SoftKind::Cloth | SoftKind::Cuboid);
     match is_convex && soft.count() == rest.len() {
-        true => rest.iter().map(|&at| Some(scale.inward(at))).collect(),
+        true => rest.iter().map(|&at| Some(scale.to_engine(at))).collect(),
         false => vec![None; soft.count()],
     }
 }
 
 /// A tether from each particle to the nearest of each group of anchors, and each particle's
 /// distance from the nearest of all.
-pub(super) fn lay(
+pub(super) fn build(
     rest_edges: &[RestEdge],
     groups: &[Vec<u32>],
     flat: &[Option<(usize, Vector)>],
@@ -31,7 +32,7 @@ pub(super) fn lay(
     let mut stretches = vec![0.0f32; flat.len()];
     for &RestEdge { ends: [a, b], length, stretch } in rest_edges {
         for (from, to) in [(a as usize, b), (b as usize, a)] {
-            neighbours[from].push((to, length * (1.0 + TETHER_AIM * stretch)));
+            neighbours[from].push((to, length * (1.0 + TETHER_TARGET * stretch)));
             stretches[from] = stretches[from].max(stretch);
         }
     }
@@ -54,15 +55,15 @@ pub(super) fn lay(
             );
             nearest[at] = nearest[at].min(distance);
             // A path along edges zigzags, and would leave the tether slack.
-            let aim = match (flat[at], flat[anchor as usize]) {
-                (Some((own, a)), Some((other, b))) if own == other => {
-                    a.distance(b) * (1.0 + TETHER_AIM * stretches[at])
+            let target = match (flat[at], flat[anchor as usize]) {
+                (Some((body, a)), Some((other, b))) if body == other => {
+                    a.distance(b) * (1.0 + TETHER_TARGET * stretches[at])
                 }
                 _ => distance,
             };
             tethers.extend((particle != anchor).then_some(DistanceConstraint {
                 ends: [anchor, particle],
-                aim,
+                target,
                 accepted: f32::MAX,
             }));
         }

@@ -3,43 +3,47 @@
 //! Strain gathers beside what holds a sheet, and takes many rounds to spread from there. A finer
 //! sheet takes more, so whole sweeps would cost far more than its number of edges.
 
-use super::{DistanceConstraint, State};
+use super::{DistanceConstraint, LimiterState};
 
 /// Higher than in a whole sweep, since only edges that are too long are touched.
 const OVER_RELAXATION: f32 = 1.9;
 /// Tethers and rigid bodies get their turn after as much work as this many whole sweeps.
-const SWEEPS_WORTH: usize = 10;
+const WORK_BUDGET_IN_SWEEPS: usize = 10;
 
 #[derive(Default)]
-pub(super) struct Strains {
+pub(super) struct ActiveEdgeSet {
     /// The edges at each particle are `touching[starts[particle]..starts[particle + 1]]`.
     starts: Vec<usize>,
     touching: Vec<u32>,
     /// A bit for each edge that may be too long. Bits keep the order of a sweep, as a queue would not.
-    suspects: Vec<u64>,
+    active: Vec<u64>,
 }
 
-impl Strains {
-    pub fn new(edges: &[DistanceConstraint], particles: usize) -> Strains {
+impl ActiveEdgeSet {
+    pub fn new(edges: &[DistanceConstraint], particles: usize) -> ActiveEdgeSet {
         let mut lists = vec![Vec::new(); particles];
         for (at, constraint) in edges.iter().enumerate() {
             constraint.ends.iter().for_each(|&end| lists[end as usize].push(at as u32));
         }
         let mut starts = vec![0];
         lists.iter().for_each(|list| starts.push(starts[starts.len() - 1] + list.len()));
-        Strains { starts, touching: lists.concat(), suspects: vec![0; edges.len().div_ceil(64)] }
+        ActiveEdgeSet {
+            starts,
+            touching: lists.concat(),
+            active: vec![0; edges.len().div_ceil(64)],
+        }
     }
 
     /// Shortens overlong edges, and then those that this draws out. `true` if none is left.
-    pub fn relieve(&mut self, edges: &[DistanceConstraint], state: &mut State) -> bool {
-        for (word, constraints) in self.suspects.iter_mut().zip(edges.chunks(64)) {
+    pub fn relax(&mut self, edges: &[DistanceConstraint], state: &mut LimiterState) -> bool {
+        for (word, constraints) in self.active.iter_mut().zip(edges.chunks(64)) {
             let bits = constraints
                 .iter()
                 .map(|constraint| u64::from(constraint.is_overlong(&state.positions)));
             *word = bits.enumerate().fold(0, |word, (place, bit)| word | bit << place);
         }
         let mut work = 0;
-        while work <= SWEEPS_WORTH * edges.len() {
+        while work <= WORK_BUDGET_IN_SWEEPS * edges.len() {
             match self.round(edges, state) {
                 0 => return true,
                 visited => work += visited,
@@ -48,29 +52,29 @@ impl Strains {
         false
     }
 
-    /// Goes once through the suspects, with any that it adds further on. Gives their number.
-    fn round(&mut self, edges: &[DistanceConstraint], state: &mut State) -> usize {
+    /// Goes once through the active edges, with any that it adds further on. Gives their number.
+    fn round(&mut self, edges: &[DistanceConstraint], state: &mut LimiterState) -> usize {
         let mut visited = 0;
-        for word in 0..self.suspects.len() {
+        for word in 0..self.active.len() {
             let mut ahead = u64::MAX;
-            while self.suspects[word] & ahead != 0 {
-                let place = (self.suspects[word] & ahead).trailing_zeros();
+            while self.active[word] & ahead != 0 {
+                let place = (self.active[word] & ahead).trailing_zeros();
                 ahead = u64::MAX << place << 1;
                 visited += 1;
                 let constraint = &edges[word * 64 + place as usize];
                 if constraint.shorten_beyond(constraint.accepted, OVER_RELAXATION, state).is_some()
                 {
-                    constraint.ends.iter().for_each(|&end| self.suspect_edges_at(end as usize));
+                    constraint.ends.iter().for_each(|&end| self.activate_edges_at(end as usize));
                 }
-                self.suspects[word] &= !(1 << place);
+                self.active[word] &= !(1 << place);
             }
         }
         visited
     }
 
-    fn suspect_edges_at(&mut self, particle: usize) {
+    fn activate_edges_at(&mut self, particle: usize) {
         for &edge in &self.touching[self.starts[particle]..self.starts[particle + 1]] {
-            self.suspects[edge as usize / 64] |= 1 << (edge % 64);
+            self.active[edge as usize / 64] |= 1 << (edge % 64);
         }
     }
 }

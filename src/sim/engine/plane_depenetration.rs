@@ -13,9 +13,9 @@ use crate::model::MatterId;
 use crate::model::{Body, Model, Role};
 
 #[derive(Default)]
-pub(super) struct Grounds(Vec<Ground>);
+pub(super) struct PlaneDepenetration(Vec<ThickenedPlane>);
 
-struct Ground {
+struct ThickenedPlane {
     bounds: Bounds,
     thin: ColliderHandle,
     deep: ColliderHandle,
@@ -24,15 +24,15 @@ struct Ground {
     colliders: Vec<(u32, u32)>,
 }
 
-impl Grounds {
+impl PlaneDepenetration {
     pub fn allows(&self, ends: [ColliderHandle; 2]) -> bool {
-        self.0.iter().all(|ground| {
-            let is_sunk = || {
-                ends.iter().any(|end| ground.colliders.binary_search(&end.into_raw_parts()).is_ok())
+        self.0.iter().all(|plane| {
+            let is_inside_plane = || {
+                ends.iter().any(|end| plane.colliders.binary_search(&end.into_raw_parts()).is_ok())
             };
-            match (ends.contains(&ground.thin), ends.contains(&ground.deep)) {
-                (true, _) => !is_sunk(),
-                (_, true) => is_sunk(),
+            match (ends.contains(&plane.thin), ends.contains(&plane.deep)) {
+                (true, _) => !is_inside_plane(),
+                (_, true) => is_inside_plane(),
                 _ => true,
             }
         })
@@ -58,8 +58,9 @@ impl Engine<'_> {
     fn mover_bounds(&self, owner: MatterId) -> Option<Bounds> {
         match owner {
             MatterId::Body(at) => {
-                let (body, own) = (&self.model.bodies[at], &self.bodies[at]);
-                (own.is_present && body.is_dynamic()).then(|| body.bounds(&own.state.pose(body)))
+                let (body, rigid) = (&self.model.bodies[at], &self.bodies[at]);
+                (rigid.is_present && body.is_dynamic())
+                    .then(|| body.bounds(&rigid.state.pose(body)))
             }
             MatterId::SoftBody(at) => {
                 let soft = self.soft_body(at);
@@ -69,24 +70,24 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn deepen_grounds(&mut self) {
+    pub(super) fn thicken_planes(&mut self) {
         let (model, up) = (self.model, self.model.up.index());
         let is_ground =
             |&at: &usize| self.bodies[at].is_present && is_level_sheet(&model.bodies[at], model);
         let sheets: Vec<usize> = (0..model.bodies.len()).filter(is_ground).collect();
         let owners = MatterId::bodies(model).filter(|_| !sheets.is_empty());
         let movers: Vec<_> =
-            owners.filter_map(|own| Some((own, self.mover_bounds(own)?))).collect();
+            owners.filter_map(|owner| Some((owner, self.mover_bounds(owner)?))).collect();
         for at in sheets {
             let (sheet, handle) = (&model.bodies[at], self.bodies[at].handle);
             let bounds = sheet.bounds(&sheet.pose);
-            let cuts = |(_, own): &&(MatterId, Bounds)| {
-                own.max[up] >= bounds.max[up] - 1e-9 && is_below(own, &bounds, model)
+            let cuts = |(_, mover): &&(MatterId, Bounds)| {
+                mover.max[up] >= bounds.max[up] - 1e-9 && is_below(mover, &bounds, model)
             };
             // A slab for each size of body, so that none depends on how large another is.
-            let depth = |own: &Bounds| (2.0 * own.size().norm()).max(1.0).log2().ceil() as i32;
+            let depth = |mover: &Bounds| (2.0 * mover.size().norm()).max(1.0).log2().ceil() as i32;
             let mut depths: Vec<i32> =
-                movers.iter().filter(cuts).map(|own| depth(&own.1)).collect();
+                movers.iter().filter(cuts).map(|mover| depth(&mover.1)).collect();
             depths.sort_unstable();
             depths.dedup();
             for doublings in depths {
@@ -96,31 +97,39 @@ impl Engine<'_> {
                 let (Some(thin), Some(deep)) = (self.bodies[at].collider, deep) else { continue };
                 let deep = self.world.insert_collider(deep, Some(handle));
                 filter::enable(&mut self.world, [deep]);
-                let sunk = movers.iter().filter(cuts).filter(|own| depth(&own.1) == doublings);
-                let sunk = sunk.map(|own| own.0).collect();
-                self.grounds.0.push(Ground { bounds, thin, deep, sunk, colliders: Vec::new() });
+                let sunk = movers.iter().filter(cuts).filter(|mover| depth(&mover.1) == doublings);
+                let sunk = sunk.map(|mover| mover.0).collect();
+                self.thickened_planes.0.push(ThickenedPlane {
+                    bounds,
+                    thin,
+                    deep,
+                    sunk,
+                    colliders: Vec::new(),
+                });
             }
         }
-        self.release_grounds();
+        self.restore_thin_planes();
     }
 
     /// Gives the thin slab back to those that are out.
-    pub(super) fn release_grounds(&mut self) {
-        let mut grounds = std::mem::take(&mut self.grounds.0);
-        for ground in &mut grounds {
-            let is_sunk = |own: Bounds| is_below(&own, &ground.bounds, self.model);
-            ground.sunk.retain(|&owner| self.mover_bounds(owner).is_some_and(is_sunk));
-            let colliders = ground.sunk.iter().flat_map(|&owner| self.colliders_of(owner));
+    pub(super) fn restore_thin_planes(&mut self) {
+        let mut thickened_planes = std::mem::take(&mut self.thickened_planes.0);
+        for plane in &mut thickened_planes {
+            let is_inside_plane = |bounds: Bounds| is_below(&bounds, &plane.bounds, self.model);
+            plane.sunk.retain(|&owner| self.mover_bounds(owner).is_some_and(is_inside_plane));
+            let colliders = plane.sunk.iter().flat_map(|&owner| self.colliders_of(owner));
             let colliders: Vec<ColliderHandle> = colliders.collect();
-            ground.colliders = colliders.iter().map(|own| own.into_raw_parts()).collect();
-            ground.colliders.sort_unstable();
+            plane.colliders = colliders.iter().map(|handle| handle.into_raw_parts()).collect();
+            plane.colliders.sort_unstable();
             filter::enable(&mut self.world, colliders);
         }
-        for Ground { deep, .. } in grounds.extract_if(.., |ground| ground.sunk.is_empty()) {
+        for ThickenedPlane { deep, .. } in
+            thickened_planes.extract_if(.., |plane| plane.sunk.is_empty())
+        {
             let PhysicsWorld { colliders, islands, bodies, soft_bodies, .. } = &mut self.world;
             colliders.remove(deep, islands, bodies, soft_bodies, false);
         }
-        self.grounds.0 = grounds;
+        self.thickened_planes.0 = thickened_planes;
     }
 
     fn colliders_of(&self, owner: MatterId) -> Vec<ColliderHandle> {

@@ -20,7 +20,7 @@ impl Kind for ParticleIndex {
     type Value = i64;
 
     fn read(node: &Node, reader: &mut Reader) -> Option<i64> {
-        let is_drawn = node.origin.made.by_chance() || reader.is_resolved;
+        let is_drawn = node.origin.kind.by_chance() || reader.is_resolved;
         match node.number() {
             Some(index) if INDICES.holds(index) && (index.fract() == 0.0 || is_drawn) => {
                 Some(index as i64)

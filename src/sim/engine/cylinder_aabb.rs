@@ -12,14 +12,17 @@ use rapier3d::parry::shape::{
 };
 
 #[derive(Clone, Copy)]
-struct QuickCylinder(Cylinder);
+struct AnalyticAabbCylinder(Cylinder);
 
 /// Any other shape stays as it is.
-pub(super) fn quickened(shape: SharedShape) -> SharedShape {
-    shape.as_cylinder().copied().map_or(shape, |own| SharedShape::new(QuickCylinder(own)))
+pub(super) fn with_analytic_aabb(shape: SharedShape) -> SharedShape {
+    shape
+        .as_cylinder()
+        .copied()
+        .map_or(shape, |cylinder| SharedShape::new(AnalyticAabbCylinder(cylinder)))
 }
 
-macro_rules! as_the_cylinder {
+macro_rules! delegate_to_cylinder {
     ($($method:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {$(
         fn $method(&self, $($argument: $type),*) -> $result {
             self.0.$method($($argument),*)
@@ -27,7 +30,7 @@ macro_rules! as_the_cylinder {
     )+};
 }
 
-impl Shape for QuickCylinder {
+impl Shape for AnalyticAabbCylinder {
     fn compute_aabb(&self, pose: &Pose) -> Aabb {
         let Vector { x, y, z } = pose.rotation * Vector::Y;
         // The sine of the axis's angle to each of the world's. `1 - x²` would lose it near 0.
@@ -40,7 +43,7 @@ impl Shape for QuickCylinder {
         Box::new(*self)
     }
 
-    as_the_cylinder! {
+    delegate_to_cylinder! {
         compute_local_aabb() -> Aabb;
         compute_local_bounding_sphere() -> BoundingSphere;
         scale_dyn(scale: Vector, subdivisions: u32) -> Option<Box<dyn Shape>>;
@@ -55,14 +58,14 @@ impl Shape for QuickCylinder {
     }
 }
 
-impl RayCast for QuickCylinder {
-    as_the_cylinder! {
+impl RayCast for AnalyticAabbCylinder {
+    delegate_to_cylinder! {
         cast_local_ray_and_get_normal(ray: &Ray, most: f32, solid: bool) -> Option<RayIntersection>;
     }
 }
 
-impl PointQuery for QuickCylinder {
-    as_the_cylinder! {
+impl PointQuery for AnalyticAabbCylinder {
+    delegate_to_cylinder! {
         project_local_point(point: Vector, solid: bool) -> PointProjection;
         project_local_point_and_get_feature(point: Vector) -> (PointProjection, FeatureId);
     }
@@ -75,13 +78,13 @@ mod tests {
     #[test]
     fn its_box_is_the_one_that_parry_finds() {
         let plain = SharedShape::cylinder(0.7, 0.2);
-        let quick = quickened(plain.clone());
+        let quick = with_analytic_aabb(plain.clone());
         for at in 0..200 {
             let turn = Vector::new(0.37, -0.11 * (at % 7) as f32, 0.05 * (at % 3) as f32);
             let pose = Pose::new(Vector::new(1.0, -2.0, 0.5), turn * 1e-4 * (at * at) as f32);
-            let [found, own] = [&plain, &quick].map(|shape| shape.compute_aabb(&pose));
-            assert!(own.mins.abs_diff_eq(found.mins, 2e-6), "{own:?} {found:?}");
-            assert!(own.maxs.abs_diff_eq(found.maxs, 2e-6), "{own:?} {found:?}");
+            let [found, closed_form] = [&plain, &quick].map(|shape| shape.compute_aabb(&pose));
+            assert!(closed_form.mins.abs_diff_eq(found.mins, 2e-6), "{closed_form:?} {found:?}");
+            assert!(closed_form.maxs.abs_diff_eq(found.maxs, 2e-6), "{closed_form:?} {found:?}");
         }
     }
 }

@@ -3,49 +3,49 @@
 //! Compression stops every approach at once. Restitution then gives each contact that bounces its
 //! coefficient times that impulse again. A bouncy contact that only touches is left out, and has
 //! its own impact next, so that a blow runs along a row of balls as in Newton's cradle (Smith and
-//! others, 2012). The group grows from the two that met, as far as the blow is felt.
+//! others, 2012). The island grows from the two that met, as far as the blow is felt.
 
 use std::ops::Range;
 
 use rapier3d::parry::glamx::{DMat3, DVec3};
 
 use super::Impact;
-use super::search::{Paths, Thresholds};
-use super::solver::{Body, Bound, Row, Solver};
+use super::solver::{ConstraintRow, ImpulseBounds, ImpulseSolver, SolverBody};
+use super::time_of_impact::{ImpactThresholds, SweptBodies};
 use crate::math::Vec3;
 use crate::sim::collision::Manifold;
 use crate::sim::engine::Engine;
-use crate::sim::rigid::shapes::{Shapes, from_glam, to_glam};
+use crate::sim::rigid::shapes::{CollisionShapes, from_glam, to_glam};
 use crate::sim::rigid::trajectory::Trajectory;
-use crate::sim::state::{State, Wrench};
+use crate::sim::state::{RigidState, Wrench};
 
 /// A solve has converged once a sweep changes no speed by more than this share of the impact's.
 const TOLERANCE: f64 = 1e-4;
 /// A body whose speed changes by less than this share of the impact's passes nothing on.
-const FELT: f64 = 0.02;
-/// `impact_iterations` is for a group of up to this many rows, such as a box on a box. A larger
+const PROPAGATION_THRESHOLD: f64 = 0.02;
+/// `impact_iterations` is for an island of up to this many rows, such as a box on a box. A larger
 /// one gets fewer by the square of its size, and stops growing once it gets under twice the fewest.
-const ROWS_OF_A_SMALL_GROUP: usize = 24;
+const ROWS_OF_A_SMALL_ISLAND: usize = 24;
 const FEWEST_SWEEPS: usize = 12;
 /// The engine rounds, and may take a slightly wider gap for a touch.
 const MARGIN_SHARE: f64 = 1.1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Cause {
+pub(super) enum ImpactCause {
     Impact,
     /// An impact of a body that has had too many. Nothing bounces.
-    Pinch,
+    InelasticCollapse,
     /// A joint has broken, and lasting contacts give back what they passed to it.
-    Break,
+    JointBreak,
 }
 
-pub(super) struct Group {
-    solver: Solver,
+pub(super) struct ImpactIsland {
+    solver: ImpulseSolver,
     /// In the solver's order. The first is the world.
-    members: Vec<Member>,
+    members: Vec<IslandBody>,
     /// For each body its place among those, or 0.
     places: Vec<usize>,
-    contacts: Vec<Contact>,
+    contacts: Vec<ContactRows>,
     joints: Vec<JointRows>,
     /// The fastest approach in it.
     speed: f64,
@@ -53,14 +53,14 @@ pub(super) struct Group {
 }
 
 #[derive(Default)]
-struct Member {
+struct IslandBody {
     body: usize,
-    state: State,
-    /// Its contacts and joints are in the group.
+    state: RigidState,
+    /// Its contacts and joints are in the island.
     is_expanded: bool,
 }
 
-struct Contact {
+struct ContactRows {
     bodies: [usize; 2],
     /// Its normal's row, and any of friction.
     rows: Range<usize>,
@@ -76,10 +76,10 @@ struct JointRows {
     wrenches: Vec<Wrench>,
 }
 
-impl Group {
-    pub fn new(bodies: usize) -> Group {
-        let (solver, places) = (Solver::default(), vec![0; bodies]);
-        Group {
+impl ImpactIsland {
+    pub fn new(bodies: usize) -> ImpactIsland {
+        let (solver, places) = (ImpulseSolver::default(), vec![0; bodies]);
+        ImpactIsland {
             solver,
             members: Vec::new(),
             places,
@@ -100,8 +100,8 @@ impl Group {
         self.solver.rows.clear();
         self.contacts.clear();
         self.joints.clear();
-        self.members.push(Member { is_expanded: true, ..Member::default() });
-        self.solver.bodies.push(Body::new(0.0, DMat3::ZERO));
+        self.members.push(IslandBody { is_expanded: true, ..IslandBody::default() });
+        self.solver.bodies.push(SolverBody::new(0.0, DMat3::ZERO));
         self.speed = 0.0;
     }
 
@@ -113,16 +113,17 @@ impl Group {
         &mut self,
         time: f64,
         seeds: &[(usize, Wrench)],
-        cause: Cause,
+        cause: ImpactCause,
         engine: &Engine,
-        shapes: &mut Shapes,
+        shapes: &mut CollisionShapes,
         trajectories: &[Trajectory],
         duration: f64,
     ) {
         self.clear();
         let mut waiting: Vec<usize> = Vec::new();
         for &(at, impulse) in seeds {
-            let place = self.admit(at, time, &Paths { engine, shapes, trajectories, duration });
+            let place =
+                self.add_body(at, time, &SweptBodies { engine, shapes, trajectories, duration });
             let body = &mut self.solver.bodies[place];
             body.change = [
                 to_glam(impulse.linear) * body.inverse_mass,
@@ -133,7 +134,7 @@ impl Group {
         }
         let iterations = engine.model.solver.impact_iterations;
         let sweeps = |rows: usize| {
-            (iterations * ROWS_OF_A_SMALL_GROUP.pow(2) / rows.max(ROWS_OF_A_SMALL_GROUP).pow(2))
+            (iterations * ROWS_OF_A_SMALL_ISLAND.pow(2) / rows.max(ROWS_OF_A_SMALL_ISLAND).pow(2))
                 .max(FEWEST_SWEEPS.min(iterations))
         };
         while !waiting.is_empty() {
@@ -141,35 +142,36 @@ impl Group {
             while let Some(place) = waiting.pop() {
                 if !std::mem::replace(&mut self.members[place].is_expanded, true) {
                     shapes.broad_phase.near(self.members[place].body, &mut self.near);
-                    let paths = Paths { engine, shapes, trajectories, duration };
-                    self.add_joints(place, time, &paths, &mut waiting);
-                    self.add_contacts(place, time, cause, &paths);
+                    let swept = SweptBodies { engine, shapes, trajectories, duration };
+                    self.add_joints(place, time, &swept, &mut waiting);
+                    self.add_contacts(place, time, cause, &swept);
                 }
             }
             if self.solver.rows.len() > known {
                 self.solver.solve(TOLERANCE * self.speed, sweeps(self.solver.rows.len()));
             }
-            let felt = (FELT * self.speed).min(Thresholds::of(engine).slowest()[0]);
+            let threshold =
+                (PROPAGATION_THRESHOLD * self.speed).min(ImpactThresholds::of(engine).slowest()[0]);
             let grows = sweeps(self.solver.rows.len()) > 2 * FEWEST_SWEEPS;
             let others =
                 (0..self.members.len()).filter(|&at| grows && !self.members[at].is_expanded);
-            waiting.extend(others.filter(|&at| self.change_of_speed(at, engine) > felt));
+            waiting.extend(others.filter(|&at| self.change_of_speed(at, engine) > threshold));
         }
-        if cause != Cause::Break {
-            self.solver.remove_gain(&self.solver.untouched());
-            self.bounce(sweeps(self.solver.rows.len()));
+        if cause != ImpactCause::JointBreak {
+            self.solver.remove_energy_gain(&self.solver.untouched());
+            self.apply_restitution(sweeps(self.solver.rows.len()));
         }
     }
 
-    fn bounce(&mut self, sweeps: usize) {
+    fn apply_restitution(&mut self, sweeps: usize) {
         if self.contacts.iter().any(|contact| contact.restitution > 0.0) {
             let compressed = self.solver.snapshot();
-            for Contact { rows, restitution, .. } in &self.contacts {
+            for ContactRows { rows, restitution, .. } in &self.contacts {
                 self.solver
                     .raise(rows.start, (1.0 + restitution) * self.solver.rows[rows.start].impulse);
             }
             self.solver.solve(TOLERANCE * self.speed, sweeps);
-            self.solver.remove_gain(&compressed);
+            self.solver.remove_energy_gain(&compressed);
         }
     }
 
@@ -179,16 +181,16 @@ impl Group {
     }
 
     /// Gives its place.
-    fn admit(&mut self, at: usize, time: f64, paths: &Paths) -> usize {
+    fn add_body(&mut self, at: usize, time: f64, swept: &SweptBodies) -> usize {
         if self.places[at] == 0 {
-            let (state, mass) = (paths.state(at, time), &paths.engine.bodies()[at].mass);
+            let (state, mass) = (swept.state(at, time), &swept.engine.bodies()[at].mass);
             let column = |axis: usize| to_glam(mass.spin(&state.rotation, Vec3::ith(axis, 1.0)));
-            self.solver.bodies.push(Body::new(
+            self.solver.bodies.push(SolverBody::new(
                 mass.inverse_mass,
                 DMat3::from_cols(column(0), column(1), column(2)),
             ));
             self.places[at] = self.members.len();
-            self.members.push(Member { body: at, state, is_expanded: false });
+            self.members.push(IslandBody { body: at, state, is_expanded: false });
         }
         self.places[at]
     }
@@ -199,32 +201,32 @@ impl Group {
         places: [usize; 2],
         [linear, angular]: [DVec3; 2],
         point: DVec3,
-        bound: Bound,
-    ) -> Row {
+        bound: ImpulseBounds,
+    ) -> ConstraintRow {
         let [a, b] = places.map(|place| &self.members[place].state);
-        let moments = [a, b].map(|own| angular + (point - to_glam(own.center)).cross(linear));
+        let moments = [a, b].map(|state| angular + (point - to_glam(state.center)).cross(linear));
         let speed = linear.dot(to_glam(b.velocity - a.velocity))
             + moments[1].dot(to_glam(b.angular_velocity))
             - moments[0].dot(to_glam(a.angular_velocity));
         self.solver.row(places, linear, moments, speed, bound)
     }
 
-    fn add_contacts(&mut self, place: usize, time: f64, cause: Cause, paths: &Paths) {
-        let (engine, own, near) =
-            (paths.engine, self.members[place].body, std::mem::take(&mut self.near));
+    fn add_contacts(&mut self, place: usize, time: f64, cause: ImpactCause, swept: &SweptBodies) {
+        let (engine, body, near) =
+            (swept.engine, self.members[place].body, std::mem::take(&mut self.near));
         let margin = engine.model.solver.contact_margin;
         for &other in &near {
-            let bodies = [own.min(other), own.max(other)];
+            let bodies = [body.min(other), body.max(other)];
             let is_known = self.places[other] != 0 && self.members[self.places[other]].is_expanded;
-            if is_known || !engine.collide(bodies) || engine.is_sunk(bodies) {
+            if is_known || !engine.can_collide(bodies) || engine.is_inside_plane(bodies) {
                 continue;
             }
             let states = bodies.map(|at| match self.places[at] {
-                0 => paths.state(at, time),
+                0 => swept.state(at, time),
                 place => self.members[place].state,
             });
             let (first, mut manifolds) = (self.contacts.len(), Vec::<Manifold>::new());
-            paths.shapes.for_each_pair(
+            swept.shapes.for_each_pair(
                 bodies,
                 || [states; 2],
                 [0.0, MARGIN_SHARE * margin],
@@ -235,23 +237,23 @@ impl Group {
                     if !manifold.points.is_empty() {
                         manifold.reduce();
                         // The solver never settles on the many points of a ring that lands level.
-                        if !manifolds.iter_mut().any(|own| own.absorb(&manifold)) {
+                        if !manifolds.iter_mut().any(|known| known.try_merge(&manifold)) {
                             manifolds.push(manifold);
                         }
                     }
                 },
             );
             for manifold in &manifolds {
-                let places = bodies.map(|at| self.admit(at, time, paths));
-                self.add_manifold(manifold, bodies, places, cause, paths);
+                let places = bodies.map(|at| self.add_body(at, time, swept));
+                self.add_manifold(manifold, bodies, places, cause, swept);
             }
-            if cause == Cause::Break {
-                let share = paths.relation(bodies).load * engine.seconds()
+            if cause == ImpactCause::JointBreak {
+                let share = swept.pair_properties(bodies).load * engine.seconds()
                     / (self.contacts.len() - first) as f64;
                 for contact in &self.contacts[first..] {
                     let row = &mut self.solver.rows[contact.rows.start];
                     (row.speed, row.bound) =
-                        (row.speed.max(0.0), Bound::Range([-share, f64::INFINITY]));
+                        (row.speed.max(0.0), ImpulseBounds::Range([-share, f64::INFINITY]));
                 }
             }
         }
@@ -263,31 +265,37 @@ impl Group {
         manifold: &Manifold,
         bodies: [usize; 2],
         places: [usize; 2],
-        cause: Cause,
-        paths: &Paths,
+        cause: ImpactCause,
+        swept: &SweptBodies,
     ) {
-        let (model, relation, normal) =
-            (paths.engine.model, paths.relation(bodies), manifold.normal);
+        let (model, pair, normal) =
+            (swept.engine.model, swept.pair_properties(bodies), manifold.normal);
         let [a, b] = bodies.map(|at| model.bodies[at].contact.friction);
-        let friction = if cause == Cause::Break { 0.0 } else { model.friction_combine.of(a, b) };
+        let friction =
+            if cause == ImpactCause::JointBreak { 0.0 } else { model.friction_combine.of(a, b) };
         let (threshold, (first, second)) =
-            (relation.threshold(from_glam(normal)), normal.any_orthonormal_pair());
-        let is_bouncy = cause == Cause::Impact && relation.restitution > 0.0;
-        for own in &manifold.points {
-            let point = own.position + normal * (own.gap / 2.0);
+            (pair.threshold(from_glam(normal)), normal.any_orthonormal_pair());
+        let is_bouncy = cause == ImpactCause::Impact && pair.restitution > 0.0;
+        for contact in &manifold.points {
+            let point = contact.position + normal * (contact.gap / 2.0);
             let row = |along: DVec3| {
-                self.row(places, [along, DVec3::ZERO], point, Bound::Range([0.0, f64::INFINITY]))
+                self.row(
+                    places,
+                    [along, DVec3::ZERO],
+                    point,
+                    ImpulseBounds::Range([0.0, f64::INFINITY]),
+                )
             };
             let push = row(normal);
             let is_impact = -push.speed > threshold;
-            if is_bouncy && !is_impact && !relation.is_support {
+            if is_bouncy && !is_impact && !pair.is_support {
                 continue;
             }
             let (start, rows) = (self.solver.rows.len(), [push, row(first), row(second)]);
             self.speed = self.speed.max(-push.speed);
             self.solver.add_contact(rows, friction);
-            let restitution = if is_bouncy && is_impact { relation.restitution } else { 0.0 };
-            self.contacts.push(Contact {
+            let restitution = if is_bouncy && is_impact { pair.restitution } else { 0.0 };
+            self.contacts.push(ContactRows {
                 bodies,
                 rows: start..self.solver.rows.len(),
                 point,
@@ -298,37 +306,44 @@ impl Group {
     }
 
     /// A mechanism takes part whole, so the bodies at their other ends are added to `waiting`.
-    fn add_joints(&mut self, place: usize, time: f64, paths: &Paths, waiting: &mut Vec<usize>) {
-        let engine = paths.engine;
+    fn add_joints(
+        &mut self,
+        place: usize,
+        time: f64,
+        swept: &SweptBodies,
+        waiting: &mut Vec<usize>,
+    ) {
+        let engine = swept.engine;
         for &at in engine.joints_of(self.members[place].body) {
             let joint = &engine.model.joints[at];
-            let places = joint.bodies.map(|end| end.map_or(0, |end| self.admit(end, time, paths)));
-            if places.iter().any(|&own| own != place && own != 0 && self.members[own].is_expanded) {
+            let places =
+                joint.bodies.map(|end| end.map_or(0, |end| self.add_body(end, time, swept)));
+            if places.iter().any(|&end| end != place && end != 0 && self.members[end].is_expanded) {
                 continue;
             }
             let frames = engine.joint_frames(at, |end| self.members[self.places[end]].state);
-            let restraints =
-                frames.restraints(joint, &engine.joint_position(at, &frames), engine.seconds());
+            let constraints =
+                frames.constraints(joint, &engine.joint_position(at, &frames), engine.seconds());
             let (anchor, first) = (to_glam(frames.anchors()[1]), self.solver.rows.len());
             let mut wrenches: Vec<Wrench> = Vec::new();
-            for restraint in &restraints {
-                let bound = Bound::Range(restraint.bounds);
-                let row_of = |own: Wrench| {
-                    self.row(places, [own.linear, own.angular].map(to_glam), anchor, bound)
+            for constraint in &constraints {
+                let bound = ImpulseBounds::Range(constraint.bounds);
+                let row_of = |wrench: Wrench| {
+                    self.row(places, [wrench.linear, wrench.angular].map(to_glam), anchor, bound)
                 };
                 // Each row is made independent of the locked ones before it, so that one sweep solves the joint.
-                let (plain, mut wrench) = (row_of(restraint.wrench), restraint.wrench);
-                for ((other, &theirs), own) in
-                    self.solver.rows[first..].iter().zip(&wrenches).zip(&restraints)
+                let (plain, mut wrench) = (row_of(constraint.wrench), constraint.wrench);
+                for ((other, &theirs), earlier) in
+                    self.solver.rows[first..].iter().zip(&wrenches).zip(&constraints)
                 {
-                    if own.bounds == [f64::NEG_INFINITY, f64::INFINITY] {
+                    if earlier.bounds == [f64::NEG_INFINITY, f64::INFINITY] {
                         wrench += theirs
                             * -(self.solver.coupling(&plain, other)
                                 / self.solver.coupling(other, other));
                     }
                 }
                 // The joint holds already, so only what the impact would add is stopped.
-                let speed = match restraint.bounds {
+                let speed = match constraint.bounds {
                     [0.0, _] => plain.speed.max(0.0),
                     [_, 0.0] => plain.speed.min(0.0),
                     _ => 0.0,
@@ -341,7 +356,7 @@ impl Group {
             if !wrenches.is_empty() {
                 self.joints.push(JointRows { joint: at, first, wrenches });
                 waiting.extend(
-                    places.into_iter().filter(|&own| self.solver.bodies[own].inverse_mass > 0.0),
+                    places.into_iter().filter(|&end| self.solver.bodies[end].inverse_mass > 0.0),
                 );
             }
         }
@@ -353,13 +368,13 @@ impl Group {
             let each = wrenches
                 .iter()
                 .zip(&self.solver.rows[*first..])
-                .map(|(own, row)| *own * row.impulse);
-            (*joint, each.fold(Wrench::default(), |sum, own| sum + own))
+                .map(|(wrench, row)| *wrench * row.impulse);
+            (*joint, each.fold(Wrench::default(), |sum, wrench| sum + wrench))
         })
     }
 
     /// Each body that was pushed, with its state before and the change of its two velocities.
-    pub fn changes(&self) -> impl Iterator<Item = (usize, State, [Vec3; 2])> {
+    pub fn changes(&self) -> impl Iterator<Item = (usize, RigidState, [Vec3; 2])> {
         let all = self.members.iter().zip(&self.solver.bodies);
         let pushed = all.filter(|(_, body)| body.change != [DVec3::ZERO; 2]);
         pushed.map(|(member, body)| (member.body, member.state, body.change.map(from_glam)))

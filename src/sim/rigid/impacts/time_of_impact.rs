@@ -4,10 +4,10 @@ use rapier3d::parry::glamx::DVec3;
 
 use crate::math::Vec3;
 use crate::sim::collision::{Manifold, separation};
-use crate::sim::engine::{CLOSED, Engine};
-use crate::sim::rigid::shapes::{Piece, Shapes, from_glam};
+use crate::sim::engine::{CLOSED_GAP_SHARE, Engine};
+use crate::sim::rigid::shapes::{CollisionShapes, ConvexPiece, from_glam};
 use crate::sim::rigid::trajectory::Trajectory;
-use crate::sim::state::State;
+use crate::sim::state::RigidState;
 
 /// The time of an impact that is within the margin as the step ends, and will come in the next.
 pub(super) const IMMINENT: f64 = f64::MAX;
@@ -17,21 +17,21 @@ const SLOWEST_BOUNCE: f64 = 0.05;
 const STEPS_OF_REST: f64 = 1.5;
 /// In m/s². A contact that holds up its bodies against more than this is a support: a blow passes
 /// through it without a bounce.
-const SUPPORT: f64 = 1.0;
-/// The least and the most that a pair may turn between two looks, in radians.
-const TURN_BETWEEN_LOOKS: [f64; 2] = [0.05, 0.3];
-const MOST_LOOKS: usize = 128;
+const SUPPORT_ACCELERATION: f64 = 1.0;
+/// The least and the most that a pair may turn between two samples, in radians.
+const TURN_BETWEEN_SAMPLES: [f64; 2] = [0.05, 0.3];
+const MOST_SAMPLES: usize = 128;
 
 /// The speeds from which an approach is an impact.
 #[derive(Clone, Copy)]
-pub(super) struct Thresholds {
+pub(super) struct ImpactThresholds {
     /// What is slower cannot cross the margin in a step, so the engine catches it.
     slow: f64,
     seconds: f64,
 }
 
-/// What two bodies are to each other.
-pub(super) struct Relation {
+/// What decides whether, and how, two bodies bounce.
+pub(super) struct PairProperties {
     pub restitution: f64,
     pub is_support: bool,
     /// The engine's force between them, in the last step.
@@ -39,12 +39,12 @@ pub(super) struct Relation {
     /// The second's, less the first's.
     acceleration: Vec3,
     gravity: Vec3,
-    thresholds: Thresholds,
+    thresholds: ImpactThresholds,
 }
 
-impl Thresholds {
-    pub fn of(engine: &Engine) -> Thresholds {
-        Thresholds {
+impl ImpactThresholds {
+    pub fn of(engine: &Engine) -> ImpactThresholds {
+        ImpactThresholds {
             slow: engine.model.solver.contact_margin / engine.seconds(),
             seconds: engine.seconds(),
         }
@@ -56,7 +56,7 @@ impl Thresholds {
     }
 }
 
-impl Relation {
+impl PairProperties {
     fn least_threshold(&self) -> f64 {
         self.thresholds.slowest()[usize::from(self.restitution > 0.0 && !self.is_support)]
     }
@@ -73,19 +73,19 @@ impl Relation {
 }
 
 /// Every body's path through the step.
-pub(super) struct Paths<'p> {
+pub(super) struct SweptBodies<'p> {
     pub engine: &'p Engine<'p>,
-    pub shapes: &'p Shapes<'p>,
+    pub shapes: &'p CollisionShapes<'p>,
     pub trajectories: &'p [Trajectory],
     pub duration: f64,
 }
 
 /// Two bodies from some time to the end of the step.
-struct Approach {
+struct TimeOfImpactQuery {
     bodies: [usize; 2],
-    relation: Relation,
+    pair: PairProperties,
     from: f64,
-    states: [State; 2],
+    states: [RigidState; 2],
     spins: [f64; 2],
     /// The second's velocity less the first's, at the end.
     last_velocity: Vec3,
@@ -93,23 +93,24 @@ struct Approach {
     floor: f64,
 }
 
-impl Paths<'_> {
-    pub fn state(&self, at: usize, time: f64) -> State {
+impl SweptBodies<'_> {
+    pub fn state(&self, at: usize, time: f64) -> RigidState {
         self.trajectories[at].at(time, &self.engine.bodies()[at].mass)
     }
 
-    pub fn relation(&self, [a, b]: [usize; 2]) -> Relation {
+    pub fn pair_properties(&self, [a, b]: [usize; 2]) -> PairProperties {
         let (model, [first, second]) =
             (self.engine.model, [a, b].map(|at| &self.engine.bodies()[at]));
         let load =
             if first.mass.inverse_mass > 0.0 { first.load_from(b) } else { second.load_from(a) };
-        let [own, other] = [a, b].map(|at| model.bodies[at].contact.restitution);
-        Relation {
-            restitution: model.restitution_combine.of(own, other),
-            is_support: load * (first.mass.inverse_mass + second.mass.inverse_mass) > SUPPORT,
+        let [restitution, other] = [a, b].map(|at| model.bodies[at].contact.restitution);
+        PairProperties {
+            restitution: model.restitution_combine.of(restitution, other),
+            is_support: load * (first.mass.inverse_mass + second.mass.inverse_mass)
+                > SUPPORT_ACCELERATION,
             acceleration: self.trajectories[b].acceleration - self.trajectories[a].acceleration,
             gravity: model.gravity,
-            thresholds: Thresholds::of(self.engine),
+            thresholds: ImpactThresholds::of(self.engine),
             load,
         }
     }
@@ -129,24 +130,24 @@ impl Paths<'_> {
         let spins = [a.spin(), b.spin()];
         let swing = spins[0] * self.shapes.arm(bodies[0]) + spins[1] * self.shapes.arm(bodies[1]);
         let speed = velocity.norm_squared().max(last_velocity.norm_squared()).sqrt() + swing;
-        if speed <= Thresholds::of(self.engine).slowest()[1] {
+        if speed <= ImpactThresholds::of(self.engine).slowest()[1] {
             return None;
         }
-        let relation = self.relation(bodies);
-        let floor = leftover * if relation.is_support { 1.0 } else { SLOWEST_BOUNCE };
+        let pair = self.pair_properties(bodies);
+        let floor = leftover * if pair.is_support { 1.0 } else { SLOWEST_BOUNCE };
         // A ball has one point of contact with each piece, and the engine has that one.
-        let is_held = from == 0.0 && relation.is_support && self.shapes.is_ball_on_a_piece(bodies);
+        let is_held = from == 0.0 && pair.is_support && self.shapes.is_ball_on_a_piece(bodies);
         if is_held
-            || speed <= relation.least_threshold().max(floor)
-            || !self.engine.collide(bodies)
-            || self.engine.is_sunk(bodies)
+            || speed <= pair.least_threshold().max(floor)
+            || !self.engine.can_collide(bodies)
+            || self.engine.is_inside_plane(bodies)
         {
             return None;
         }
         let (states, left) = (bodies.map(|at| self.state(at, from)), self.duration - from);
-        let margin = self.engine.model.solver.contact_margin
-            + relation.acceleration.norm() * left * left / 8.0;
-        let approach = Approach { bodies, relation, from, states, spins, last_velocity, floor };
+        let margin =
+            self.engine.model.solver.contact_margin + pair.acceleration.norm() * left * left / 8.0;
+        let query = TimeOfImpactQuery { bodies, pair, from, states, spins, last_velocity, floor };
         let ends = || bodies.map(|at| self.state(at, self.duration));
         let mut first: Option<f64> = None;
         self.shapes.for_each_pair(
@@ -154,10 +155,10 @@ impl Paths<'_> {
             || [states, ends()],
             [(spins[0] + spins[1]) * left, margin],
             |pieces| {
-                let (until, mut own) = (first.unwrap_or(IMMINENT), DVec3::ZERO);
-                let axis = if self.shapes.are_single(bodies) { &mut *axis } else { &mut own };
+                let (until, mut uncached) = (first.unwrap_or(IMMINENT), DVec3::ZERO);
+                let axis = if self.shapes.are_single(bodies) { &mut *axis } else { &mut uncached };
                 first = self
-                    .impact_of(pieces, &approach, until, axis)
+                    .impact_of(pieces, &query, until, axis)
                     .map(|time| time.min(until))
                     .or(first);
             },
@@ -168,29 +169,28 @@ impl Paths<'_> {
     /// No later than `until`.
     fn impact_of(
         &self,
-        pieces: [&Piece; 2],
-        approach: &Approach,
+        pieces: [&ConvexPiece; 2],
+        query: &TimeOfImpactQuery,
         until: f64,
         axis: &mut DVec3,
     ) -> Option<f64> {
-        let Approach { bodies, relation, spins, .. } = approach;
+        let TimeOfImpactQuery { bodies, pair, spins, .. } = query;
         let margin = self.engine.model.solver.contact_margin;
         let swings = [0, 1].map(|end| spins[end] * pieces[end].arm);
-        // A corner that was not looked at swings out by less than the margin between two looks.
+        // A corner that is not in the manifold swings out by less than the margin between two samples.
         let bow = swings[0] * spins[0] + swings[1] * spins[1];
-        let [least, most] = TURN_BETWEEN_LOOKS.map(|turn| turn * (swings[0] + swings[1]) / bow);
+        let [least, most] = TURN_BETWEEN_SAMPLES.map(|turn| turn * (swings[0] + swings[1]) / bow);
         let stride =
             if bow > 0.0 { (2.0 * margin / bow).sqrt().clamp(least, most) } else { f64::INFINITY };
-        let (mut time, mut states) = (approach.from, approach.states);
+        let (mut time, mut states) = (query.from, query.states);
         let mut manifold = Manifold::default();
-        for _ in 0..MOST_LOOKS {
+        for _ in 0..MOST_SAMPLES {
             let (left, velocity) = (self.duration - time, states[1].velocity - states[0].velocity);
-            let top_speed =
-                velocity.norm().max(approach.last_velocity.norm()) + swings[0] + swings[1];
+            let top_speed = velocity.norm().max(query.last_velocity.norm()) + swings[0] + swings[1];
             let placed = [0, 1].map(|end| pieces[end].placed(&states[end]));
             let closing_along = |normal: DVec3| {
                 let normal = from_glam(normal);
-                (-velocity.dot(&normal)).max(-approach.last_velocity.dot(&normal)).max(0.0)
+                (-velocity.dot(&normal)).max(-query.last_velocity.dot(&normal)).max(0.0)
                     + swings[0]
                     + swings[1]
             };
@@ -207,11 +207,12 @@ impl Paths<'_> {
             if manifold.separation - closing * left > margin {
                 return None;
             }
-            let threshold = relation.threshold(normal).max(approach.floor);
-            let pull = (-relation.acceleration.dot(&normal)).max(0.0);
+            let threshold = pair.threshold(normal).max(query.floor);
+            let pull = (-pair.acceleration.dot(&normal)).max(0.0);
             let mut wait = match manifold.points.is_empty() {
                 true => {
-                    (manifold.separation.max(0.0) + 2.0 * manifold.slop.max(CLOSED * margin))
+                    (manifold.separation.max(0.0)
+                        + 2.0 * manifold.slop.max(CLOSED_GAP_SHARE * margin))
                         / closing
                 }
                 false => stride.max(manifold.separation / closing),
@@ -222,7 +223,7 @@ impl Paths<'_> {
                 let speed = (states[0].velocity_at(at)
                     - states[1].velocity_at(at + normal * point.gap))
                 .dot(&normal);
-                let is_closed = point.gap <= CLOSED * margin;
+                let is_closed = point.gap <= CLOSED_GAP_SHARE * margin;
                 if is_closed && speed > threshold {
                     return Some(time);
                 }

@@ -4,7 +4,7 @@
 use crate::math::Vec3;
 use crate::model::Role;
 use crate::sim::engine::{Engine, RigidBody};
-use crate::sim::state::{MassProperties, State, exp};
+use crate::sim::state::{MassProperties, RigidState, exp};
 
 /// The most that a tumbling body's axes wander in one part of its turn, in radians. Its energy then
 /// wavers by under 0.01 %, and does not drift.
@@ -16,7 +16,7 @@ pub(super) fn is_free(body: &RigidBody) -> bool {
     !body.is_joined && body.loads.is_empty() && !body.is_held_by_soft
 }
 
-pub(super) fn fly(engine: &mut Engine) {
+pub(super) fn integrate_free_bodies(engine: &mut Engine) {
     let seconds = engine.seconds();
     for at in 0..engine.bodies().len() {
         let body = &engine.bodies()[at];
@@ -46,12 +46,12 @@ pub(super) fn fly(engine: &mut Engine) {
 /// The turn is split into those of a ball and two symmetric tops, each exact (McLachlan, 1993), which
 /// keeps angular momentum. For a ball, a cube or a cylinder with no torque there is no error at all.
 pub(super) fn after(
-    start: &State,
+    start: &RigidState,
     mass: &MassProperties,
     acceleration: Vec3,
     torque: Vec3,
     seconds: f64,
-) -> State {
+) -> RigidState {
     let first = mass.angular_momentum(&start.rotation, start.angular_velocity);
     let (momentum, mut rotation) = (first + torque * (seconds / 2.0), start.rotation);
     let [least, greatest] = [mass.moments.imin(), mass.moments.imax()];
@@ -70,7 +70,7 @@ pub(super) fn after(
     }
     rotation = exp(momentum * (seconds / middle)) * rotation;
     rotation.renormalize_fast();
-    State {
+    RigidState {
         center: start.center + (start.velocity + acceleration * (seconds / 2.0)) * seconds,
         velocity: start.velocity + acceleration * seconds,
         angular_velocity: mass.spin(&rotation, first + torque * seconds),

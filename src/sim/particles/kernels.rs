@@ -3,7 +3,7 @@
 
 use multiversion::multiversion;
 
-use super::block::{Block, Columns};
+use super::block::{ParticleBlock, VectorColumns};
 use crate::expr::formula::BLOCK;
 use crate::recording::Point;
 
@@ -15,7 +15,7 @@ const LARGEST: f64 = 1e30;
 /// That prediction is what a force that depends on velocity sees. It is off by the square of the
 /// step and enters multiplied by the step, so the method stays second order.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn drift(block: &mut Block) {
+pub fn drift(block: &mut ParticleBlock) {
     let length = block.length.min(BLOCK);
     for axis in 0..3 {
         let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
@@ -30,7 +30,7 @@ pub fn drift(block: &mut Block) {
 /// The second half: takes the new forces along one axis, and corrects the prediction.
 /// It counts the forces that are not finite, as `add_finite` does.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn kick(block: &mut Block, axis: usize, forces: &[f64], gravity: f64) {
+pub fn kick(block: &mut ParticleBlock, axis: usize, forces: &[f64], gravity: f64) {
     let (velocity, acceleration) = (&mut block.velocity[axis], &mut block.acceleration[axis]);
     let mut not_finite = 0;
     for (at, &force) in (0..BLOCK).zip(forces) {
@@ -76,7 +76,7 @@ pub fn extremes(values: &[f64]) -> [f64; 2] {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn interleave(columns: &Columns, rows: &mut [Point]) {
+pub fn interleave(columns: &VectorColumns, rows: &mut [Point]) {
     for (at, row) in (0..BLOCK).zip(rows) {
         *row = [columns[0][at] as f32, columns[1][at] as f32, columns[2][at] as f32];
     }
