@@ -8,7 +8,7 @@ use super::overrides::Override;
 use super::{Input, particle_file};
 use crate::diag::{Diagnostic, Findings, Source, Sources, Span, listed, nearest, suggestion};
 use crate::dialect::Dialect;
-use crate::yaml::{self, Node, Value};
+use crate::yaml::{self, Node, Syntax, Value};
 
 pub(super) const PARENT_KEY: &str = "parent_config";
 const MOST_BYTES: u64 = 64 << 20;
@@ -93,7 +93,9 @@ impl Loader<'_> {
                 chain.push(identity(&path));
                 self.file(&path, span)
             }
-            (None, Some((name, text))) => self.text(format!("<built-in {name}>"), text, None),
+            (None, Some((name, text))) => {
+                self.text(format!("<built-in {name}>"), text, Syntax::Yaml, None)
+            }
             (None, None) => {
                 let names = BUILT_IN.map(|(name, _)| name);
                 let looked = self.sources.path_from(span, &candidates[1]);
@@ -127,10 +129,12 @@ impl Loader<'_> {
     fn bytes(&mut self, path: &Path, bytes: &[u8]) -> Option<Node> {
         let name = path.display().to_string();
         let folder = Some(path.parent().unwrap_or(Path::new("")).to_owned());
+        let syntax = Syntax::of(path);
         match yaml::decode(bytes) {
-            Ok(text) => self.text(name, &text, folder),
+            Ok(text) => self.text(name, &text, syntax, folder),
             Err((text, offset)) => {
-                let file = self.sources.add(Source { name, text, folder, locate: yaml::locate });
+                let file =
+                    self.sources.add(Source { name, text, folder, locate: syntax.locator() });
                 let at = Span::Offset(file, offset as u32);
                 let error = Diagnostic::error(at, "the file is neither UTF-8 nor UTF-16 text");
                 self.findings.fail(error.hint("save the scene as YAML in UTF-8"))
@@ -138,10 +142,16 @@ impl Loader<'_> {
         }
     }
 
-    fn text(&mut self, name: String, text: &str, folder: Option<PathBuf>) -> Option<Node> {
-        let source = Source { name, text: text.to_owned(), folder, locate: yaml::locate };
+    fn text(
+        &mut self,
+        name: String,
+        text: &str,
+        syntax: Syntax,
+        folder: Option<PathBuf>,
+    ) -> Option<Node> {
+        let source = Source { name, text: text.to_owned(), folder, locate: syntax.locator() };
         let file = self.sources.add(source);
-        let parsed = yaml::parse(text, file, self.findings)?;
+        let parsed = yaml::parse(text, syntax, file, self.findings)?;
         let (dialect, entries) = self.under_root_key(parsed.root)?;
         let dialect = *self.dialect.get_or_insert(dialect);
         for (key, repeat, first) in parsed.repeats {

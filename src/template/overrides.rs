@@ -51,8 +51,13 @@ fn parse_one(text: &str, sources: &mut Sources, findings: &mut Findings) -> Opti
         return findings.fail(error.hint("write `--set box/mass=2` or `--set box/color~0=0.5`"));
     };
     let name = format!("--set {path}");
-    let file = sources.add(Source { name, text: value.to_owned(), folder, locate: yaml::locate });
-    let parsed = yaml::parse(value, file, findings)?;
+    let file = sources.add(Source {
+        name,
+        text: value.to_owned(),
+        folder,
+        locate: yaml::Syntax::Yaml.locator(),
+    });
+    let parsed = yaml::parse(value, yaml::Syntax::Yaml, file, findings)?;
     if let Some((key, repeat, _)) = parsed.repeats.first() {
         let error = Diagnostic::error(*repeat, format!("duplicate key `{key}`"));
         return findings.fail(error.hint("remove one of the two"));

@@ -2,16 +2,48 @@
 
 use std::ops::Range;
 
-use super::parse::TreeReader;
+use serde::de::IgnoredAny;
 
-/// The bytes to underline for node `number`: as much of it as lies on its first line.
-pub fn locate(text: &str, number: u32) -> Option<Range<usize>> {
+use super::parse::{Syntax, TreeReader};
+
+impl Syntax {
+    /// The function that finds the bytes to underline for a numbered node: as much of it as lies on
+    /// its first line.
+    pub fn locator(self) -> fn(&str, u32) -> Option<Range<usize>> {
+        match self {
+            Syntax::Json => locate_in_json,
+            Syntax::Yaml => locate_in_yaml,
+        }
+    }
+}
+
+fn locate_in_yaml(text: &str, number: u32) -> Option<Range<usize>> {
     let error = TreeReader::new(text, None, number).read().err()?;
     let start = text.floor_char_boundary(error.location().map_or(0, |at| at.index()));
     let line = text[start..].lines().next().unwrap_or("");
     let before = text[..start].rsplit('\n').next().unwrap_or("");
     let in_flow = before.matches(['[', '{']).count() > before.matches([']', '}']).count();
     Some(start..start + token_length(line, in_flow))
+}
+
+/// JSON has no aliases, so its nodes are numbered as they stand in the text.
+fn locate_in_json(text: &str, number: u32) -> Option<Range<usize>> {
+    if serde_json::from_str::<IgnoredAny>(text).is_err() {
+        return locate_in_yaml(text, number);
+    }
+    let mut token = 0..0;
+    for _ in 0..=number {
+        let start = token.end + text[token.end..].find(|c| !" \t\n\r,:]}".contains(c))?;
+        let rest = &text[start..];
+        let mut scalars = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let is_collection = rest.starts_with(['[', '{']);
+        let length =
+            if is_collection { 1 } else { scalars.next().map(|_| scalars.byte_offset())? };
+        token = start..start + length;
+    }
+    let line = text[token.start..].lines().next()?;
+    let is_collection = line.starts_with(['[', '{']);
+    Some(if is_collection { token.start..token.start + token_length(line, true) } else { token })
 }
 
 fn token_length(line: &str, in_flow: bool) -> usize {

@@ -1,4 +1,4 @@
-//! YAML in and out, through a tree whose every key and value knows where it was written.
+//! YAML and JSON in and YAML out, through a tree whose every key and value knows where it was written.
 //!
 //! `serde_yaml` is used nowhere else.
 
@@ -12,8 +12,6 @@ mod syntax_hint;
 
 pub use decode::decode;
 pub use emit::to_yaml;
-pub use locate::locate;
 pub use node::{Entry, Node, Value};
-pub use parse::parse;
-pub use parse::parse_at;
+pub use parse::{Syntax, parse, parse_at};
 pub use scalar::number_in;

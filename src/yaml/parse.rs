@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
@@ -18,14 +19,36 @@ pub struct Parsed {
     pub repeats: Vec<(Arc<str>, Span, Span)>,
 }
 
-/// Reads one YAML document. Of two equal keys the last wins, as it does in PyYAML.
-pub fn parse(text: &str, file: FileId, findings: &mut Findings) -> Option<Parsed> {
+/// The notation that a text is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Syntax {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("json") => Syntax::Json,
+            _ => Syntax::Yaml,
+        }
+    }
+}
+
+/// Reads one document. Of two equal keys the last wins, as it does in PyYAML.
+///
+/// A JSON file may use what YAML adds, such as comments and trailing commas.
+pub fn parse(text: &str, syntax: Syntax, file: FileId, findings: &mut Findings) -> Option<Parsed> {
     if let Some(error) = plainly_too_large(text, file) {
         return findings.fail(error);
     }
-    let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
-    if let Some(root) = reader.read_json() {
-        return Some(Parsed { root, repeats: reader.repeats });
+    let mut json_error = None;
+    if syntax == Syntax::Json {
+        let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
+        match reader.read_json() {
+            Ok(root) => return Some(Parsed { root, repeats: reader.repeats }),
+            Err(error) => json_error = Some(error),
+        }
     }
     let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
     match reader.read() {
@@ -37,7 +60,10 @@ pub fn parse(text: &str, file: FileId, findings: &mut Findings) -> Option<Parsed
             )
             .hint("use `count` to repeat an entry"),
         ),
-        Err(error) => findings.fail(syntax_hint::explain(text, file, &error)),
+        Err(error) => findings.fail(match json_error {
+            Some(error) => syntax_hint::explain_json(text, file, &error),
+            None => syntax_hint::explain(text, file, &error),
+        }),
     }
 }
 
@@ -64,25 +90,6 @@ fn plainly_too_large(text: &str, file: FileId) -> Option<Diagnostic> {
     None
 }
 
-/// The two parsers differ on tabs, on characters outside ASCII, however they are written, and on
-/// `-0` and whole numbers beyond 64 bits, which only YAML keeps whole.
-fn reads_alike_as_json(text: &str) -> bool {
-    let (mut digits, mut is_fraction, mut before) = (0, false, [b' '; 2]);
-    text.bytes().all(|byte| {
-        if byte.is_ascii_digit() {
-            digits += 1;
-        } else {
-            (digits, is_fraction) = (0, byte == b'.');
-        }
-        let is_minus_zero = &before == b"-0" && !matches!(byte, b'.' | b'0'..=b'9');
-        before = [before[1], byte];
-        matches!(byte, b' '..=b'~' | b'\n' | b'\r')
-            && &before != b"\\u"
-            && !is_minus_zero
-            && (is_fraction || digits < 19)
-    })
-}
-
 /// Builds the tree, numbering keys and values as it meets them.
 ///
 /// It fails on reaching number `stop`. That is both the size limit and the way to find a node
@@ -107,13 +114,10 @@ impl<'a> TreeReader<'a> {
         self.deserialize(serde_yaml::Deserializer::from_str(text))
     }
 
-    /// Programs write large scenes as JSON, which its own parser reads several times as fast.
-    /// `None` leaves the text to the YAML parser, which also explains any mistake.
-    fn read_json(&mut self) -> Option<Node> {
-        let is_json = self.text.starts_with('{') && reads_alike_as_json(self.text);
-        let mut parser = is_json.then(|| serde_json::Deserializer::from_str(self.text))?;
-        let root = self.deserialize(&mut parser).ok()?;
-        parser.end().ok().map(|()| root)
+    fn read_json(&mut self) -> Result<Node, serde_json::Error> {
+        let mut parser = serde_json::Deserializer::from_str(self.text);
+        let root = self.deserialize(&mut parser)?;
+        parser.end().map(|()| root)
     }
 
     fn span<E: de::Error>(&mut self) -> Result<Span, E> {
@@ -256,11 +260,11 @@ pub fn parse_at(text: &str, origin: crate::diag::Origin) -> Result<Node, String>
 mod tests {
     use super::*;
 
-    /// Both parsers' trees with their spans and repeats, or `None` where the JSON one stands back.
-    fn both(text: &str) -> Option<[String; 2]> {
+    /// Both parsers' trees, with their spans and repeats.
+    fn both(text: &str) -> [String; 2] {
         let [mut json, mut yaml] = [0; 2].map(|_| TreeReader::new(text, Some(FileId::FIRST), 100));
-        let trees = [(json.read_json()?, json.repeats), (yaml.read().unwrap(), yaml.repeats)];
-        Some(trees.map(|tree| format!("{tree:?}")))
+        [(json.read_json().unwrap(), json.repeats), (yaml.read().unwrap(), yaml.repeats)]
+            .map(|tree| format!("{tree:?}"))
     }
 
     #[test]
@@ -272,24 +276,8 @@ mod tests {
             "\r\n  {\"b\":1,\"c\":[\n2]}\n",
         ];
         for value in values {
-            let [json, yaml] = both(&format!("{{\"a\": {value}}}\n")).expect(value);
+            let [json, yaml] = both(&format!("{{\"a\": {value}}}\n"));
             assert_eq!(json, yaml);
-        }
-    }
-
-    #[test]
-    fn what_the_two_read_differently_is_left_to_yaml() {
-        let values = [
-            "-0",
-            "[-0, 1]",
-            "123456789012345678901",
-            r#""\ud83d\ude00""#,
-            "\"\u{85}\"",
-            "yes",
-            "1} #",
-        ];
-        for value in values {
-            assert_eq!(both(&format!("{{\"a\": {value}}}")), None, "{value}");
         }
     }
 }

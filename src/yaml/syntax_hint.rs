@@ -1,4 +1,4 @@
-//! Turns the YAML parser's errors into messages that name the usual causes.
+//! Turns the parsers' errors into messages that name the usual causes.
 
 use crate::diag::{Diagnostic, FileId, Span};
 
@@ -51,6 +51,19 @@ pub(super) fn explain(text: &str, file: FileId, error: &serde_yaml::Error) -> Di
         diagnostic = diagnostic.related(at(start), "in what starts here");
     }
     diagnostic.hint(general_hint(&message))
+}
+
+pub(super) fn explain_json(text: &str, file: FileId, error: &serde_json::Error) -> Diagnostic {
+    let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let at = Span::Offset(file, offset.min(text.trim_end().len()) as u32);
+    let message = error.to_string();
+    if message.contains("recursion limit") {
+        return too_deep(at);
+    }
+    let problem = message.split(" at line ").next().unwrap_or(&message);
+    Diagnostic::error(at, format!("this is not valid JSON: {problem}"))
+        .hint("check the commas, quotes and brackets here; if it is YAML, end its name in `.yaml`")
 }
 
 pub(super) fn too_deep(at: Span) -> Diagnostic {

@@ -21,6 +21,7 @@ mod gltf_output;
 mod harmonizers;
 mod inheritance;
 mod joints;
+mod json_scenes;
 mod language_versions;
 mod limits;
 mod looping;
