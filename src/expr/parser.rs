@@ -30,7 +30,7 @@ struct Parser<'a> {
     nesting: usize,
 }
 
-fn node(kind: Kind, bytes: Range<usize>) -> Parsed {
+pub(super) fn node(kind: Kind, bytes: Range<usize>) -> Parsed {
     let depth = 1 + kind.children().iter().map(|child| child.depth).max().unwrap_or(0);
     if depth > MOST_DEPTH {
         let text = format!("the expression chains more than {MOST_DEPTH} operations");

@@ -1,6 +1,6 @@
 //! How much memory and disk a variant will take, known before it is built or simulated.
 
-use super::{Clock, Model};
+use super::{Clock, Model, SoftBody};
 use crate::diag::{Diagnostic, Findings, Origin};
 use crate::scene::{Mutable, Named, Scene, Shape, SoftKind};
 
@@ -43,11 +43,22 @@ struct Census {
 
 impl Estimate {
     pub fn of(model: &Model) -> Estimate {
+        Estimate::with_soft_bodies(model, &model.soft_bodies)
+    }
+
+    /// That of the model with these soft bodies in place of its own.
+    pub(super) fn with_soft_bodies<'a>(
+        model: &Model,
+        soft_bodies: impl IntoIterator<Item = &'a SoftBody>,
+    ) -> Estimate {
         let pushed: usize = model.forces.iter().map(|force| force.targets.len()).sum();
         let census = Census {
             posed: (model.bodies.len() + model.cameras_and_lights.len() + pushed) as u64,
             joints: model.joints.len() as u64,
-            soft_particles: model.soft_bodies.iter().map(|own| own.layout.particles() as u64).sum(),
+            soft_particles: soft_bodies
+                .into_iter()
+                .map(|body| body.layout.particles() as u64)
+                .sum(),
             particles: model.particles.iter().map(|system| system.number() as u64).sum(),
         };
         Estimate::new(census, &model.clock)
@@ -170,13 +181,11 @@ impl Census {
 
 /// Refuses what has been built so far, once files and forces have told their part.
 pub(super) fn check(
-    model: &Model,
+    estimate: Estimate,
     at: Origin,
     most_memory: u64,
     findings: &mut Findings,
 ) -> Option<()> {
     let less = "lower `fps` or `simulation_time`, put less in the scene";
-    Estimate::of(model)
-        .refusal(most_memory, at, less)
-        .map_or(Some(()), |error| findings.fail(error))
+    estimate.refusal(most_memory, at, less).map_or(Some(()), |error| findings.fail(error))
 }

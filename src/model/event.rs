@@ -7,8 +7,7 @@ use super::names::{is_broken, unknown_name};
 use crate::diag::{Diagnostic, Spanned};
 use crate::expr::formula::{Formula, Tape, TapeBuilder};
 use crate::math::Vec3;
-use crate::property::AsKeyword;
-use crate::scene::{self, Action, Condition, Mutable, Named};
+use crate::scene::{self, Action, Mutable, Named};
 
 /// The events of one mutable. The tape has one result for each, which is not zero when it fires.
 #[derive(Clone, Debug, Default)]
@@ -57,21 +56,11 @@ impl Compiler<'_> {
     }
 
     fn condition(&mut self, event: &scene::Event) -> Option<Formula> {
-        let scene::Event { name, when, conditions, logic, .. } = event;
-        let compare = |Condition { variable, operator, value }: &Condition| {
-            format!("{} {} {value:?}", variable.word(), operator.word())
-        };
-        let joined =
-            conditions.iter().map(compare).collect::<Vec<_>>().join(&format!(" {} ", logic.word()));
-        match (when, Formula::parse(&joined)) {
-            (Some(when), _) if conditions.is_empty() => Some(when.value.clone()),
-            (None, Ok(formula)) => Some(formula),
-            _ => {
-                let error =
-                    Diagnostic::error(name.origin, format!("`{}` needs one condition", name.value));
-                self.findings.fail(error.hint("give it either `when` or up to 400 `conditions`"))
-            }
-        }
+        event.condition().or_else(|| {
+            let text = format!("`{}` needs one condition", event.name.value);
+            let error = Diagnostic::error(event.name.origin, text);
+            self.findings.fail(error.hint("give it either `when` or up to 400 `conditions`"))
+        })
     }
 
     /// Forces are compiled after what refers to them here, but in this order.

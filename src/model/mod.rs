@@ -21,6 +21,7 @@ mod motion;
 mod names;
 mod particles;
 mod placement;
+mod replacement;
 mod schedule;
 mod shape;
 mod soft_body;
@@ -45,6 +46,7 @@ pub use matter::MatterId;
 pub use motion::Motion;
 pub use particles::{Ground, MotionModel, ParticleSystem};
 pub use placement::{has_placement, place};
+pub use replacement::Replacement;
 pub use shape::local_bounds;
 pub use soft_body::{Attachment, AttachmentTarget, SoftBody, SoftLayout};
 pub use solver::{PHYSICS_VERSION, Solver};
@@ -52,13 +54,15 @@ pub use stage::PlacedStage;
 pub use tags::Tags;
 pub use wind::Wind;
 
+use std::sync::Arc;
+
 use crate::asset::Digest;
 use crate::diag::{Diagnostic, Findings};
 use crate::material::{Image, Material};
 use crate::math::{UpAxis, Vec3};
 use crate::random::VariantKey;
 use crate::scene::{Combine, Gltf, Mutable, Named, Overlays, Scene, SoftKind};
-use names::{Item, Names};
+use names::{Item, Names, SymbolTable};
 
 /// A value, or the one mistake that kept it from being built.
 type Built<T> = Result<T, Box<Diagnostic>>;
@@ -96,6 +100,7 @@ pub struct Model {
     pub digests: Vec<Digest>,
     /// The most bytes that it may take.
     pub max_memory: u64,
+    symbols: Arc<SymbolTable>,
 }
 
 /// What compiling one mutable needs of the rest.
@@ -148,6 +153,7 @@ pub fn compile(
         textures: Vec::new(),
         digests: Vec::new(),
         max_memory: files.max_memory,
+        symbols: Arc::default(),
     };
     let stages = compiler.add_matter(&mut model);
     compiler.add_what_refers_to_matter(&mut model);
@@ -156,15 +162,16 @@ pub fn compile(
         compiler.add_stage_links(named, &placed, &mut model);
         model.stages.push(placed);
     }
+    model.symbols = compiler.names.into_table();
     (model.textures, model.digests) = (compiler.textures, compiler.digests);
     model.ends_at_rest = settings.until_rest.then(|| schedule::last_cue(&model));
-    schedule::check_spawns(&model, findings);
+    schedule::check_spawns(&model, &Vec::from_iter(&model.soft_bodies), findings);
     if findings.has_errors() {
         return None;
     }
     let time = settings.simulation_time.origin;
     estimate::check(
-        &model,
+        Estimate::of(&model),
         if time.is_default() { scene.span.into() } else { time },
         files.max_memory,
         findings,
@@ -225,7 +232,7 @@ impl<'a> Compiler<'a> {
                     model.soft_bodies.push(soft);
                     has_room = !is_filled
                         || estimate::check(
-                            model,
+                            Estimate::of(model),
                             named.span.into(),
                             self.files.max_memory,
                             self.findings,
@@ -271,7 +278,14 @@ impl<'a> Compiler<'a> {
                     let mounted = self.light(named, light, model);
                     model.cameras_and_lights.extend(mounted);
                 }
-                Mutable::SoftBody(soft) => self.attach_soft_body(named, soft, model),
+                Mutable::SoftBody(soft) if soft.attach.is_empty() => {}
+                Mutable::SoftBody(_) => {
+                    let found = model.soft_bodies.iter().position(|body| body.name == named.name);
+                    if let Some(at) = found {
+                        model.soft_bodies[at].attachments =
+                            self.attachments(named, at, &model.soft_bodies[at], &model.bodies);
+                    }
+                }
                 Mutable::Joint(joint) => {
                     model.joints.extend(self.joint(named, joint, &model.bodies))
                 }

@@ -16,15 +16,28 @@ pub(super) enum Item {
     Other,
 }
 
+/// One mutable under its own name, or every copy under its group's. Each is its index in the scene
+/// and what it became, which is `None` if it did not compile.
+#[derive(Clone, Default)]
+pub(super) struct SymbolTable(BTreeMap<Arc<str>, Vec<(usize, Option<Item>)>>);
+
+/// A symbol table with the scene that its indices point into.
 pub(super) struct Names<'a> {
     scene: &'a Scene,
-    /// One mutable under its own name, or every copy under its group's. A `None` did not compile.
-    known: BTreeMap<Arc<str>, Vec<(&'a Named, Option<Item>)>>,
+    table: Arc<SymbolTable>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(scene: &'a Scene) -> Names<'a> {
-        Names { scene, known: BTreeMap::new() }
+        Names::with_table(scene, Arc::default())
+    }
+
+    pub fn with_table(scene: &'a Scene, table: Arc<SymbolTable>) -> Names<'a> {
+        Names { scene, table }
+    }
+
+    pub fn into_table(self) -> Arc<SymbolTable> {
+        self.table
     }
 
     pub fn add(&mut self, named: &'a Named, item: Option<Item>) {
@@ -34,7 +47,8 @@ impl<'a> Names<'a> {
     }
 
     pub fn add_as(&mut self, name: &Arc<str>, named: &'a Named, item: Option<Item>) {
-        self.known.entry(name.clone()).or_default().push((named, item));
+        let at = self.scene.mutables.element_offset(named).expect("the mutable is in the scene");
+        Arc::make_mut(&mut self.table).0.entry(name.clone()).or_default().push((at, item));
     }
 
     /// What `name` stands for. `None` if that is unknown, which is reported, or already at fault.
@@ -43,16 +57,18 @@ impl<'a> Names<'a> {
         name: &Spanned<Arc<str>>,
         findings: &mut Findings,
     ) -> Option<Vec<(&'a Named, Item)>> {
-        match self.known.get(&name.value) {
+        match self.table.0.get(&name.value) {
             _ if is_broken(self.scene, name) => None,
-            Some(found) => {
-                found.iter().map(|(named, item)| Some((*named, item.clone()?))).collect()
-            }
+            Some(found) => found
+                .iter()
+                .map(|(at, item)| Some((&self.scene.mutables[*at], item.clone()?)))
+                .collect(),
             None => {
                 let is_matter =
-                    |found: &[(&Named, Option<Item>)]| !matches!(found[0].1, Some(Item::Other));
+                    |found: &[(usize, Option<Item>)]| !matches!(found[0].1, Some(Item::Other));
                 let matter = self
-                    .known
+                    .table
+                    .0
                     .iter()
                     .filter(|(_, found)| is_matter(found))
                     .map(|(name, _)| name)

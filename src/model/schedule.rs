@@ -1,6 +1,6 @@
 //! What is still to come in a clip: keyframes, births and spawns.
 
-use super::{AttachmentTarget, Model};
+use super::{AttachmentTarget, Model, SoftBody};
 use crate::diag::{Diagnostic, Findings};
 
 /// The time of the last of them.
@@ -35,21 +35,21 @@ pub(super) fn last_cue(model: &Model) -> f64 {
 }
 
 /// A body that may appear anywhere above its place cannot be held to another.
-pub(super) fn check_spawns(model: &Model, findings: &mut Findings) {
+pub(super) fn check_spawns(model: &Model, soft_bodies: &[&SoftBody], findings: &mut Findings) {
     let joined =
         model.joints.iter().flat_map(|joint| joint.bodies).flatten().map(AttachmentTarget::Body);
-    let tied = model.soft_bodies.iter().enumerate().flat_map(|(at, body)| {
+    let attached = soft_bodies.iter().enumerate().flat_map(|(at, body)| {
         body.attachments
             .iter()
             .flat_map(move |attachment| [AttachmentTarget::SoftBody(at), attachment.target])
     });
-    for held in joined.chain(tied) {
+    for held in joined.chain(attached) {
         let (name, span, spawn) = match held {
             AttachmentTarget::Body(at) => {
                 (&model.bodies[at].name, model.bodies[at].span, model.bodies[at].spawn)
             }
             AttachmentTarget::SoftBody(at) => {
-                let body = &model.soft_bodies[at];
+                let body = soft_bodies[at];
                 (&body.name, body.span, body.spawn)
             }
         };

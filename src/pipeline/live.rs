@@ -1,11 +1,14 @@
 //! A variant that its caller steps, reads and changes.
 
+use std::collections::HashMap;
+
 use super::Variant;
+use super::resolved::with_poses;
 use crate::diag::{Diagnostics, Findings, Origin, suggestion};
 use crate::dialect::Dialect;
-use crate::model::{self, SoftBody};
+use crate::model::{Replacement, SoftBody};
 use crate::property::Group;
-use crate::scene::{self, SoftMaterial};
+use crate::scene::{self, Mutable, SoftMaterial};
 use crate::sim;
 use crate::yaml::{self, Entry, Node, Value};
 
@@ -35,8 +38,8 @@ const TUNABLE_KEYS: [&str; 5] = ["max_stretch", "pinned", "pin_region", "aero", 
 pub struct Simulation<'a> {
     variant: &'a Variant<'a>,
     running: sim::Simulation<'a>,
-    /// The resolved scene, with every change made so far.
-    entries: Node,
+    /// The keys of each soft body, with every change made so far.
+    tables: Vec<Node>,
     /// Why it can take no more steps.
     failure: Option<Diagnostics>,
 }
@@ -49,8 +52,12 @@ impl Variant<'_> {
     pub fn start(&self) -> Result<Simulation<'_>, Diagnostics> {
         let running = sim::Simulation::new(&self.model)
             .map_err(|stopped| self.file.publish(&(*stopped).into(), self.index))?;
-        let entries = self.resolved.entries.clone();
-        let mut simulation = Simulation { variant: self, running, entries, failure: None };
+        let entries = with_poses(&self.resolved.entries, &self.poses);
+        let by_name: HashMap<_, _> =
+            entries.entries().iter().map(|entry| (&entry.key, &entry.node)).collect();
+        let tables =
+            self.model.soft_bodies.iter().map(|body| by_name[&body.name].clone()).collect();
+        let mut simulation = Simulation { variant: self, running, tables, failure: None };
         (0..self.model.clock.warmup_steps()).try_for_each(|_| simulation.step())?;
         Ok(simulation)
     }
@@ -134,8 +141,9 @@ impl Simulation<'_> {
 
     /// A soft body's table as JSON, with its preset's values and every default filled in.
     pub fn get_softbody(&self, name: &str) -> Result<String, Diagnostics> {
-        let body = self.running.soft_body(self.present(name)?);
-        let mut table = scene::with_preset(&self.keys(name));
+        let at = self.present(name)?;
+        let body = self.running.soft_body(at);
+        let mut table = scene::with_preset(&self.tables[at]);
         let unit = self.variant.model.meters_per_unit;
         let fitted = [
             ("mass", body.mass),
@@ -162,7 +170,8 @@ impl Simulation<'_> {
     /// Builds a soft body anew from a table, at rest in its first shape. Keys that the table
     /// lacks take their defaults, but it stays where its old operators put it unless it has new ones.
     pub fn set_softbody(&mut self, name: &str, table: &str) -> Result<(), Diagnostics> {
-        let (at, old) = (self.declared(name)?, self.keys(name));
+        let at = self.declared(name)?;
+        let old = &self.tables[at];
         let kept = old
             .entries()
             .iter()
@@ -175,12 +184,13 @@ impl Simulation<'_> {
     /// material values, `max_stretch`, `pinned`, `pin_region`, `aero` or `forces`. Any other key
     /// builds it anew.
     pub fn patch_softbody(&mut self, name: &str, table: &str) -> Result<(), Diagnostics> {
-        let (at, old) = (self.present(name)?, self.keys(name));
+        let at = self.present(name)?;
+        let old = &self.tables[at];
         let patch = parse(table, old.origin)?;
         let is_tunable = |entry: &Entry| {
             SoftMaterial::has_key(&entry.key) || TUNABLE_KEYS.contains(&&*entry.key)
         };
-        self.change(name, at, merged(&old, &patch), !patch.entries().iter().all(is_tunable))
+        self.change(name, at, merged(old, &patch), !patch.entries().iter().all(is_tunable))
     }
 
     fn change(
@@ -190,8 +200,7 @@ impl Simulation<'_> {
         keys: Node,
         rebuilds: bool,
     ) -> Result<(), Diagnostics> {
-        let entries = self.entries.with(name, keys);
-        let body = self.compile(&entries, name)?;
+        let body = self.compile(name, at, &keys)?;
         if !rebuilds {
             self.running.retune_soft_body(at, body);
         } else if self.running.replace_soft_body(at, body).is_none() {
@@ -200,28 +209,26 @@ impl Simulation<'_> {
             );
             return Err(Diagnostics::error(text, "start it with cells of about this size"));
         }
-        self.entries = entries;
+        self.tables[at] = keys;
         Ok(())
     }
 
-    fn compile(&self, entries: &Node, name: &str) -> Result<SoftBody, Diagnostics> {
-        let (Variant { file, index, resolved, .. }, mut findings) =
-            (self.variant, Findings::default());
-        let scene = scene::read(entries, &file.template, &file.sources, &mut findings);
-        let model = model::compile(&scene, resolved.key, file.files(), &mut findings);
-        let mut bodies =
-            model.ok_or_else(|| file.publish(&findings, *index))?.soft_bodies.into_iter();
-        let body = bodies.find(|body| &*body.name == name);
-        body.ok_or_else(|| {
-            Diagnostics::error(
-                format!("`{name}` must stay a soft body"),
-                "leave `type` out of the table",
-            )
-        })
-    }
-
-    fn keys(&self, name: &str) -> Node {
-        self.entries.get(name).cloned().unwrap_or_else(Node::invalid)
+    fn compile(&self, name: &str, at: usize, keys: &Node) -> Result<SoftBody, Diagnostics> {
+        let Variant { file, index, resolved, scene, model, .. } = self.variant;
+        let mut findings = Findings::default();
+        let written = scene.mutables.iter().find(|named| &*named.name == name);
+        let written = written.expect("every soft body comes from a mutable");
+        let named = scene::read_again(written, keys.clone(), scene, &file.template, &mut findings)
+            .ok_or_else(|| file.publish(&findings, *index))?;
+        let Mutable::SoftBody(soft) = &named.mutable else {
+            let text = format!("`{name}` must stay a soft body");
+            return Err(Diagnostics::error(text, "leave `type` out of the table"));
+        };
+        let soft_bodies =
+            (0..model.soft_bodies.len()).map(|at| self.running.soft_body(at)).collect();
+        Replacement { scene, key: resolved.key, model, soft_bodies, at }
+            .compile(&named, soft, file.files(), &mut findings)
+            .ok_or_else(|| file.publish(&findings, *index))
     }
 
     fn declared(&self, name: &str) -> Result<usize, Diagnostics> {

@@ -25,12 +25,10 @@ use crate::diag::{Diagnostics, Findings, Severity, Sources};
 use crate::export;
 use crate::format::Format;
 use crate::model::{self, Files, Model};
-use crate::property::Units;
 use crate::recording::{Fired, Quality, Recording};
-use crate::resolve::{self, Folders, Resolved, Sampling, Shapes};
-use crate::scene::{self, Scene};
+use crate::resolve::{self, Folders, Resolved, Sampling, ShapeBounds};
+use crate::scene::{self, Poses, Scene};
 use crate::template::{self, Input, Template};
-use crate::yaml::Node;
 
 /// A scene that is loaded, with nothing yet drawn. Threads may share it.
 #[derive(Debug)]
@@ -49,6 +47,8 @@ pub struct SceneFile {
 pub(crate) struct Prepared {
     pub index: u64,
     pub resolved: Resolved,
+    /// What each `placement` gave. They are in `scene` already.
+    pub poses: Poses,
     pub scene: Scene,
     pub model: Option<Model>,
     /// Its values are all known, even if they do not make a valid scene.
@@ -124,8 +124,8 @@ impl SceneFile {
     /// Every mistake in it.
     pub fn variant(&self, index: u64) -> Result<Variant<'_>, Diagnostics> {
         match self.prepare(index) {
-            Prepared { model: Some(model), findings, resolved, .. } => {
-                Ok(Variant { file: self, index, resolved, model, findings })
+            Prepared { model: Some(model), findings, resolved, poses, scene, .. } => {
+                Ok(Variant { file: self, index, resolved, poses, scene, model, findings })
             }
             Prepared { findings, .. } => Err(self.publish(&findings, index)),
         }
@@ -137,18 +137,19 @@ impl SceneFile {
     /// When a value cannot be worked out. Values that would not make a valid scene are only
     /// warnings here, so that one can look at them.
     pub fn resolve(&self, index: u64) -> Result<ResolvedScene, Diagnostics> {
-        let Prepared { resolved, is_resolved, findings, scene, .. } = self.prepare(index);
+        let prepared = self.prepare(index);
+        let Prepared { is_resolved, findings, scene, .. } = &prepared;
         if !is_resolved {
-            return Err(self.publish(&findings, index));
+            return Err(self.publish(findings, index));
         }
         // A file of values alone has nothing to bake and nothing to read them, and that is fine here.
         let findings = if scene.mutables.is_empty() && scene.broken.is_empty() {
             &self.findings
         } else {
-            &findings
+            findings
         };
         let warnings = self.publish(&findings.regraded(Severity::Error, Severity::Warning), index);
-        Ok(ResolvedScene::new(self, &resolved, warnings))
+        Ok(ResolvedScene::new(self, &prepared, warnings))
     }
 
     pub(crate) fn prepare(&self, index: u64) -> Prepared {
@@ -157,39 +158,45 @@ impl SceneFile {
 
     pub(crate) fn prepare_again(&self, index: u64, redraws: u64) -> Prepared {
         let mut findings = self.findings.clone();
-        let mut resolved = self.resolve_with(index, Sampling::Random(redraws), &mut findings);
-        let mut is_resolved = !findings.has_errors();
-        let mut scene = self.read(&resolved, &mut findings);
-        if model::check_size(&scene, self.max_memory, &mut findings).is_none() {
-            let is_resolved = is_resolved && !model::has_placement(&scene);
-            return Prepared { index, resolved, scene, model: None, is_resolved, findings };
-        }
-        if model::has_placement(&scene) {
-            match model::place(&scene, resolved.key, self.files(), &mut findings) {
-                Some(poses) => {
-                    resolved.entries =
-                        resolved::with_poses(&resolved.entries, &poses, &scene.units);
-                    scene = self.read(&resolved, &mut findings);
-                }
-                None => is_resolved = false,
-            }
-        }
-        let model = model::compile(&scene, resolved.key, self.files(), &mut findings);
-        Prepared { index, resolved, scene, model, is_resolved, findings }
+        let resolved = self.resolve_with(index, Sampling::Random(redraws), &mut findings);
+        let is_sound = !findings.has_errors();
+        let scene = self.read(&resolved, &mut findings);
+        let fits = model::check_size(&scene, self.max_memory, &mut findings).is_some();
+        let poses = match model::has_placement(&scene) {
+            true => fits
+                .then(|| model::place(&scene, resolved.key, self.files(), &mut findings))
+                .flatten(),
+            false => Some(Poses::new()),
+        };
+        let (is_resolved, poses) = (is_sound && poses.is_some(), poses.unwrap_or_default());
+        let scene = scene.with_poses(&poses);
+        let model = fits
+            .then(|| model::compile(&scene, resolved.key, self.files(), &mut findings))
+            .flatten();
+        Prepared { index, resolved, poses, scene, model, is_resolved, findings }
     }
 
+    /// Resolves a variant. If it asks for the bounds of shapes, it is resolved again with them.
     fn resolve_with(&self, index: u64, sampling: Sampling, findings: &mut Findings) -> Resolved {
-        let bounds = &|node: &Node, units: &Units| {
-            model::local_bounds(node, units, self.template.dialect, self.files())
-        };
-        let shapes = Shapes { is_shape_key: scene::is_shape_key, bounds };
         let SceneFile { template, sources, folders, .. } = self;
-        resolve::resolve(
-            resolve::Inputs { template, sources, folders, shapes },
-            index,
-            sampling,
-            findings,
-        )
+        let mut shapes = ShapeBounds::new(scene::shape_layout());
+        loop {
+            let inputs = resolve::Inputs { template, sources, folders, shapes: &shapes };
+            match resolve::resolve(inputs, index, sampling, findings) {
+                Ok(resolved) => return resolved,
+                Err(unmeasured) => {
+                    for shape in unmeasured {
+                        let bounds = model::local_bounds(
+                            &shape.keys,
+                            &shape.units,
+                            template.dialect,
+                            self.files(),
+                        );
+                        shapes.insert(&shape, bounds);
+                    }
+                }
+            }
+        }
     }
 
     fn files(&self) -> Files<'_> {
@@ -233,6 +240,8 @@ pub struct Variant<'a> {
     file: &'a SceneFile,
     index: u64,
     resolved: Resolved,
+    poses: Poses,
+    scene: Scene,
     model: Model,
     findings: Findings,
 }
@@ -248,7 +257,7 @@ impl Variant<'_> {
     /// # Errors
     /// When something blows up. The message names it, and the time.
     pub fn simulate(self) -> Result<Clip, Diagnostics> {
-        let Variant { file, index, model, mut findings, resolved } = self;
+        let Variant { file, index, model, mut findings, resolved, .. } = self;
         let recording = record(&model, &AtomicBool::new(false), &mut findings);
         let warnings = file.publish(&findings, index);
         match recording {

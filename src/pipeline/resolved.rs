@@ -1,14 +1,11 @@
 //! A resolved variant as a scene of its own, which bakes that variant again.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::{Prepared, SceneFile};
-use crate::diag::{Diagnostics, Origin, OriginKind};
-use crate::math::{Pose, wxyz};
-use crate::property::Units;
-use crate::resolve::Resolved;
+use crate::diag::{Diagnostics, OriginKind, Origin};
+use crate::scene::Poses;
 use crate::template::RESOLVED_KEY;
 use crate::yaml::{self, Entry, Node, Value};
 
@@ -27,9 +24,9 @@ pub struct ResolvedScene {
 }
 
 impl ResolvedScene {
-    pub(super) fn new(file: &SceneFile, resolved: &Resolved, warnings: Diagnostics) -> Self {
-        let entries = resolved.entries.without(RESOLVED_KEY);
-        ResolvedScene { entries, standalone: file.standalone(resolved), warnings }
+    pub(super) fn new(file: &SceneFile, prepared: &Prepared, warnings: Diagnostics) -> Self {
+        let entries = with_poses(&prepared.resolved.entries, &prepared.poses).without(RESOLVED_KEY);
+        ResolvedScene { entries, standalone: file.standalone(prepared), warnings }
     }
 
     /// A scene file that bakes this one variant, from any folder.
@@ -62,8 +59,10 @@ impl Prepared {
 }
 
 impl SceneFile {
-    pub(crate) fn standalone(&self, resolved: &Resolved) -> Node {
-        let kept = resolved.entries.entries().iter().filter(|entry| {
+    pub(crate) fn standalone(&self, prepared: &Prepared) -> Node {
+        let Prepared { resolved, poses, .. } = prepared;
+        let posed = with_poses(&resolved.entries, poses);
+        let kept = posed.entries().iter().filter(|entry| {
             let is_setting = BATCH_KEYS.contains(&&*entry.key) && entry.node.get("type").is_none();
             !is_setting
         });
@@ -110,16 +109,19 @@ impl SceneFile {
     }
 }
 
-/// The entries with each `placement` replaced by the operators that give its pose.
-pub(super) fn with_poses(entries: &Node, poses: &HashMap<Arc<str>, Pose>, units: &Units) -> Node {
+/// The entries as they are shown to the user, with each `placement` replaced by the operators that give its pose.
+pub(super) fn with_poses(entries: &Node, poses: &Poses) -> Node {
+    if poses.is_empty() {
+        return entries.clone();
+    }
     let posed = |entry: &Entry| {
         let (pose, placement) = (poses.get(&entry.key)?, entry.node.entry("placement")?);
         let origin = Origin::with_kind(placement.span, OriginKind::Drawn);
-        let position = pose.translation.vector / units.meters_per_unit;
-        let operators = [("translate", position.as_slice()), ("orient", &wxyz(&pose.rotation))]
-            .map(|(name, parts)| {
+        let operators = [("translate", pose.translate.as_slice()), ("orient", &pose.orient)].map(
+            |(name, parts)| {
                 Node::map([Entry::new(name, Node::reals(parts.iter().copied(), origin))], origin)
-            });
+            },
+        );
         let own = entry.node.get("transform_operators").and_then(Node::items).unwrap_or(&[]);
         let operators = Value::List(operators.iter().chain(own).cloned().collect());
         Some(

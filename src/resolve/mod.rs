@@ -11,6 +11,7 @@ mod harmonizer;
 mod lookup;
 mod macros;
 mod pyramid;
+mod shape_bounds;
 mod shared_x;
 
 use std::collections::HashSet;
@@ -19,31 +20,22 @@ use std::sync::Arc;
 pub use copies::MOST_COPIES;
 pub use draw::{Distribution, Folders};
 pub use harmonizer::Harmonizer;
+pub use shape_bounds::{ShapeBounds, UnmeasuredShape};
 
 use crate::diag::{Findings, Sources};
-use crate::math::Bounds;
 use crate::property::{Fields, Group, Kind, Reader, Units, Whole};
 use crate::random::VariantKey;
 use crate::template::{RESOLVED_KEY, Template, TermId};
 use crate::yaml::{Entry, Node};
 use copies::Instance;
 
-/// What stays the same from one variant to the next.
+/// What resolving reads.
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
     pub template: &'a Template,
     pub sources: &'a Sources,
     pub folders: &'a Folders,
-    pub shapes: Shapes<'a>,
-}
-
-/// How to measure a geometry for `local_aabb`, which takes knowledge of a later stage.
-#[derive(Clone, Copy)]
-pub struct Shapes<'a> {
-    /// Whether a key of a geometry bears on its bounds.
-    pub is_shape_key: fn(&str) -> bool,
-    /// The scaled bounds of a resolved geometry about its own origin, in scene units.
-    pub bounds: &'a dyn Fn(&Node, &Units) -> Option<Bounds>,
+    pub shapes: &'a ShapeBounds,
 }
 
 /// How draws pick their values.
@@ -73,13 +65,16 @@ impl Resolved {
     }
 }
 
+/// Resolves one variant, or lists the shapes whose bounds it needs and `inputs` lacks. In that case
+/// `findings` is left as it was, and the caller measures them and asks again.
 pub fn resolve(
     inputs: Inputs,
     variant: u64,
     sampling: Sampling,
     findings: &mut Findings,
-) -> Resolved {
-    let mut resolver = Resolver::new(inputs, variant, sampling, findings);
+) -> Result<Resolved, Vec<UnmeasuredShape>> {
+    let mut found = findings.clone();
+    let mut resolver = Resolver::new(inputs, variant, sampling, &mut found);
     resolver.find_key();
     let mut made = Vec::new();
     // Counting comes first, so that a scene past a limit is refused before its copies are worked out.
@@ -90,11 +85,16 @@ pub fn resolve(
             made.push((instance, resolver.entry_value(instance)));
         }
     }
+    if !resolver.unmeasured.is_empty() {
+        return Err(resolver.unmeasured);
+    }
     let entries = resolver.gather(made);
     let mut draws = std::mem::take(&mut resolver.draws);
     draws.sort_unstable_by_key(|(place, _)| resolver.order_of(*place));
     let draws = draws.into_iter().map(|(place, node)| (resolver.path_of(place), node)).collect();
-    Resolved { entries, key: resolver.key, draws, lists_folders: resolver.lists_folders }
+    let Resolver { key, lists_folders, .. } = resolver;
+    *findings = found;
+    Ok(Resolved { entries, key, draws, lists_folders })
 }
 
 /// One term of one copy of an entry.
@@ -130,6 +130,7 @@ struct Resolver<'a> {
     spliced: usize,
     draws: Vec<(Place, Node)>,
     harmonized: harmonizer::Solved,
+    unmeasured: Vec<UnmeasuredShape>,
     /// Instances that a harmonizer had no room for.
     left_out: HashSet<usize>,
     /// A `count` has passed a limit.
@@ -159,6 +160,7 @@ impl<'a> Resolver<'a> {
             spliced: 0,
             draws: Vec::new(),
             harmonized: harmonizer::Solved::default(),
+            unmeasured: Vec::new(),
             left_out: HashSet::new(),
         };
         for (entry, written) in inputs.template.entries.iter().enumerate() {

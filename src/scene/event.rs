@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::formula::{FormulaAt, FullScope};
 use crate::diag::{Spanned, suggestion};
+use crate::expr::Comparison;
+use crate::expr::formula::{Formula, Variable};
 use crate::math::Vec3;
 use crate::property::{
     Color, Form, Kind, Located, Reader, Real, Text, keywords, properties, same_word,
@@ -72,6 +74,42 @@ properties! {
         /// What happens: `pause` ends the clip, `remove` takes the particle or body out, and the others
         /// are `{change_color: C}`, `{enable: FORCE}` and `{disable: FORCE}`.
         actions: Vec<Action> = [];
+    }
+}
+
+impl Condition {
+    fn formula(&self) -> Formula {
+        let variable = match self.variable {
+            Watched::X => Variable::Position(0),
+            Watched::Y => Variable::Position(1),
+            Watched::Z => Variable::Position(2),
+            Watched::T => Variable::Time,
+            Watched::Vx => Variable::Velocity(0),
+            Watched::Vy => Variable::Velocity(1),
+            Watched::Vz => Variable::Velocity(2),
+            Watched::V => Variable::Speed,
+        };
+        let comparison = match self.operator {
+            Relation::Equal => Comparison::Equal,
+            Relation::NotEqual => Comparison::NotEqual,
+            Relation::Greater => Comparison::Greater,
+            Relation::Less => Comparison::Less,
+            Relation::GreaterOrEqual => Comparison::GreaterOrEqual,
+            Relation::LessOrEqual => Comparison::LessOrEqual,
+        };
+        Formula::comparison(variable, comparison, self.value)
+    }
+}
+
+impl Event {
+    /// Its condition as one formula. `None` if it has none, has both forms, or lists too many.
+    pub fn condition(&self) -> Option<Formula> {
+        let listed = self.conditions.iter().map(Condition::formula);
+        match (&self.when, self.logic) {
+            (Some(when), _) => self.conditions.is_empty().then(|| when.value.clone()),
+            (None, Logic::And) => Formula::all(listed),
+            (None, Logic::Or) => Formula::any(listed),
+        }
     }
 }
 

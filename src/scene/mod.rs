@@ -26,10 +26,10 @@ mod unread;
 mod wind;
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub use camera::{Aim, Camera, Light, LightKind, LookAt};
-pub use event::{Action, Condition, Event};
+pub use event::{Action, Event};
 pub use force::{Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
 pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
@@ -39,7 +39,7 @@ pub use look::{Labels, Look};
 pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
-pub use placement::{Placement, PlacementRotation};
+pub use placement::{PlacedPose, Placement, Poses, PlacementRotation};
 pub use render::{FrameChoice, Labelling, Render, RenderQuality};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};
@@ -55,7 +55,7 @@ pub use wind::{Aero, AeroModel, Wind};
 use crate::diag::{Findings, Origin, Sources, Span};
 use crate::dialect::Dialect;
 use crate::format::Format;
-use crate::property::{Fields, Group, Reader, Units, tagged};
+use crate::property::{Fields, Group, Layout, Reader, Units, tagged};
 use crate::template::{RESOLVED_KEY, Template};
 use crate::yaml::{Entry, Node};
 
@@ -194,11 +194,35 @@ pub fn read(
     scene
 }
 
+/// Reads one mutable of `scene` again, from other keys.
+pub fn read_again(
+    named: &Named,
+    keys: Node,
+    scene: &Scene,
+    template: &Template,
+    findings: &mut Findings,
+) -> Option<Named> {
+    let is_variable = |key: &str| template.mentions.inside(key);
+    let mut reader = Reader::new(findings, template.dialect, &is_variable);
+    reader.language_version = template.language_version;
+    reader.is_resolved = scene.settings.resolved.is_some();
+    reader.use_units(&scene.units);
+    reader.bad_formula_is_zero = scene.settings.on_formula_error == settings::OnFormulaError::Zero;
+    let entry = Entry { key: named.name.clone(), span: named.span, node: keys };
+    let mutable = read_mutable(&entry, &mut reader)?;
+    let (name, group) = (entry.key, named.group.clone());
+    Some(Named { name, span: named.span, group, mutable, keys: entry.node })
+}
+
 /// Whether a key of a geometry bears on its size.
 pub fn is_shape_key(key: &str) -> bool {
-    static SHAPE: std::sync::LazyLock<crate::property::Layout> =
-        std::sync::LazyLock::new(Shape::layout);
-    SHAPE.declares(key)
+    shape_layout().declares(key)
+}
+
+/// The keys of a geometry that bear on its size.
+pub fn shape_layout() -> &'static Layout {
+    static SHAPE: LazyLock<Layout> = LazyLock::new(Shape::layout);
+    &SHAPE
 }
 
 /// The shape and operators of a resolved geometry, if they can be read.

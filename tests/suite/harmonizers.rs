@@ -110,3 +110,24 @@ fn local_aabb_is_in_scene_units() {
           - scale: [0.5, 0.5, 0.5]"));
     assert_near(states.position("bottle"), [0.0, -0.6, 0.0], 1e-9);
 }
+
+#[test]
+fn a_shape_may_depend_on_where_another_bin_put_its_member() {
+    // The first cube is 1 m tall on the floor of a bin 4 m tall, so its centre is 1.5 m down.
+    let member = |bin: &str| {
+        format!(
+            "type: geometry, subtype: cube, transform_operators: [transform: {{distribution_type: harmonized, harmonizer_name: {bin}, pitch: local_aabb}}]"
+        )
+    };
+    let scene = resolve(&format!(
+        "second: {{{}, size: '-2 * $[/first/transform_operators~0/transform~3~2]'}}
+first: {{{}}}
+small: {{harmonizer_type: bin_pack, bin_size: [4, 4, 4]}}
+large: {{harmonizer_type: bin_pack, bin_size: [10, 10, 10]}}",
+        member("large"),
+        member("small"),
+    ));
+    assert_within(scene["second"]["size"].as_f64().unwrap(), 3.0, 1e-12);
+    let matrix = &scene["second"]["transform_operators"][0]["transform"];
+    assert_within(vector(&matrix[3]).z, -3.5, 1e-12);
+}

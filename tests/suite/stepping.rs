@@ -110,6 +110,37 @@ fn a_mistake_is_an_error_that_changes_nothing() {
 }
 
 #[test]
+fn a_patch_is_checked_against_the_rest_of_the_scene() {
+    let rope = "rope: {type: softbody, kind: rope, attach: {to: block, particles: 0}}";
+    with_simulation(&format!("{SCENE}\n{rope}"), |simulation| {
+        for (table, said) in [
+            ("{attach: {to: bal, particles: 0}}", "did you mean `ball`"),
+            ("{attach: {to: block, particles: 0}}", "the body itself"),
+            ("{spawn: 0.5}", "cannot be joined or attached"),
+        ] {
+            let error = simulation.patch_softbody("block", table).unwrap_err();
+            assert!(error.to_string().contains(said), "{error}");
+        }
+        simulation.remove_softbody("rope").unwrap();
+        let table = "{pinned: 14, attach: {to: ball, particles: 14}}";
+        simulation.patch_softbody("block", table).unwrap();
+        run_until(simulation, 1.0);
+        assert!(simulation.position("ball").unwrap()[2] > -2.0, "it fell freely");
+    });
+}
+
+#[test]
+fn a_placed_body_is_built_again_where_it_was_placed() {
+    let scene = "block: {type: softbody, cells: 2, placement: {region: [[5, 5, 5], [9, 9, 9]]}}";
+    with_simulation(scene, |simulation| {
+        let corner = simulation.softbody_position("block", 0).unwrap();
+        run_until(simulation, 0.2);
+        simulation.patch_softbody("block", "{cells: 3}").unwrap();
+        assert_near(simulation.softbody_position("block", 0).unwrap().into(), corner, 1e-6);
+    });
+}
+
+#[test]
 fn a_removed_body_lets_go_of_what_it_held() {
     let scene = SCENE
         .replace("cells: 2", "cells: 2, pinned: 14, attach: {to: ball, particles: 12}")

@@ -21,7 +21,7 @@ pub use interpreter::{BLOCK, Column, Inputs, Moment, Registers, Results, State};
 pub use noise::noise;
 pub use tape::{Tape, Uniforms};
 
-use super::{Expr, ExprError, Grammar, Kind, parser};
+use super::{Comparison, Expr, ExprError, Grammar, Kind, Operator, parser};
 use crate::diag::{listed, nearest};
 
 const LONGEST: usize = 50_000;
@@ -77,6 +77,36 @@ impl Formula {
 
     pub fn constant(value: f64) -> Formula {
         Formula(Expr { kind: Kind::Real(value), bytes: 0..0, depth: 1 })
+    }
+
+    /// A comparison of a variable with a number.
+    pub fn comparison(variable: Variable, comparison: Comparison, value: f64) -> Formula {
+        let (name, _) = VARIABLES
+            .iter()
+            .find(|(_, known)| *known == variable)
+            .expect("every variable has a name");
+        let name = Expr { kind: Kind::Name((*name).to_owned()), bytes: 0..0, depth: 1 };
+        let kind = Kind::Compare(Box::new(name), vec![(comparison, Formula::constant(value).0)]);
+        Formula(Expr { kind, bytes: 0..0, depth: 2 })
+    }
+
+    /// Holds when all of `conditions` do. `None` if there are none, or too many.
+    pub fn all(conditions: impl Iterator<Item = Formula>) -> Option<Formula> {
+        Formula::join(Operator::And, conditions)
+    }
+
+    /// Holds when any of `conditions` does. `None` if there are none, or too many.
+    pub fn any(conditions: impl Iterator<Item = Formula>) -> Option<Formula> {
+        Formula::join(Operator::Or, conditions)
+    }
+
+    fn join(operator: Operator, mut operands: impl Iterator<Item = Formula>) -> Option<Formula> {
+        let first = operands.next()?;
+        operands.try_fold(first, |left, right| {
+            parser::node(Kind::Binary(operator, Box::new([left.0, right.0])), 0..0)
+                .ok()
+                .map(Formula)
+        })
     }
 
     /// Its value, if it is a bare number.

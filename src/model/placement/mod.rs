@@ -1,13 +1,12 @@
 //! `placement`: random poses that overlap nothing, found by bounded trial with the exact shapes.
 //!
-//! It runs before the rest of compiling, and its poses go back into the resolved scene as plain
-//! operators. So a resolved scene holds them, and bakes the same again.
+//! It runs before the rest of compiling. Each pose becomes two plain operators of its mutable, so
+//! a resolved scene can hold them and bake the same again.
 
 mod occupant;
 mod room;
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
 
 use rand::RngExt;
 
@@ -16,7 +15,9 @@ use super::names::{is_broken, unknown_name};
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::math::{Bounds, Pose, Rotation, UpAxis, Vec3, pose, quaternion, turn};
 use crate::random::{Generator, VariantKey, orientation};
-use crate::scene::{Mutable, Named, Physics, Placement, PlacementRotation, Placing, Scene};
+use crate::scene::{
+    Mutable, Named, Physics, PlacedPose, Placement, Placing, Poses, Scene, PlacementRotation,
+};
 use occupant::Occupant;
 use room::Room;
 
@@ -48,7 +49,7 @@ pub fn place(
     key: VariantKey,
     files: Files,
     findings: &mut Findings,
-) -> Option<HashMap<Arc<str>, Pose>> {
+) -> Option<Poses> {
     let up = scene.units.up_axis;
     let (mut room, mut waiting, mut is_sound) = (Room::default(), Vec::new(), true);
     for named in &scene.mutables {
@@ -88,7 +89,7 @@ pub fn place(
         for name in named.names() {
             unplaced.entry(name).and_modify(|count| *count -= 1);
         }
-        poses.insert(named.name.clone(), found);
+        poses.insert(named.name.clone(), PlacedPose::new(&found, &scene.units));
     }
     Some(poses)
 }

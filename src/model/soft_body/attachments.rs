@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::SoftLayout;
+use super::{SoftBody, SoftLayout};
 use crate::diag::{Diagnostic, Spanned};
 use crate::math::{Bounds, Vec3};
 use crate::model::names::Item;
-use crate::model::{Compiler, Model, Role};
+use crate::model::{Body, Compiler, Role};
 use crate::property::AsKeyword;
 use crate::scene::{self, Named, Pins, Region, Track};
 
@@ -102,35 +102,34 @@ impl Compiler<'_> {
         chosen.into_iter().collect()
     }
 
-    pub(in crate::model) fn attach_soft_body(
+    /// The attachments of `body`, which is soft body number `at`.
+    pub(in crate::model) fn attachments(
         &mut self,
         named: &Named,
-        soft: &scene::SoftBody,
-        model: &mut Model,
-    ) {
-        let at = model.soft_bodies.iter().position(|body| body.name == named.name);
-        if let Some(at) = at.filter(|_| !soft.attach.is_empty()) {
-            let attachments = soft
-                .attach
-                .iter()
-                .filter_map(|attachment| self.attachment(named, at, attachment, model));
-            model.soft_bodies[at].attachments = attachments.collect();
-        }
+        at: usize,
+        body: &SoftBody,
+        bodies: &[Body],
+    ) -> Vec<Attachment> {
+        let written = body.properties.attach.iter();
+        written
+            .filter_map(|attachment| self.attachment(named, at, &body.layout, attachment, bodies))
+            .collect()
     }
 
     fn attachment(
         &mut self,
         named: &Named,
         at: usize,
+        layout: &SoftLayout,
         attachment: &Spanned<scene::Attachment>,
-        model: &Model,
+        bodies: &[Body],
     ) -> Option<Attachment> {
         let scene::Attachment { to, particles, region, start, end } = &attachment.value;
         if particles.is_empty() && region.is_empty() {
             let error = Diagnostic::error(attachment.origin, "this attachment names no particle");
             self.findings.push(error.hint("give it `particles` or a `region`"));
         }
-        let particles = self.chosen(named, &model.soft_bodies[at].layout, particles, region);
+        let particles = self.chosen(named, layout, particles, region);
         let time = start.unwrap_or(f64::NEG_INFINITY)..end.map_or(f64::INFINITY, |end| *end);
         if let Some(end) = end.filter(|_| time.is_empty()) {
             let error = Diagnostic::error(end.origin, "this attachment ends before it starts");
@@ -149,17 +148,17 @@ impl Compiler<'_> {
                     time,
                 });
             }
-            [(_, Item::Bodies(bodies))] if bodies.len() > 1 => {
+            [(_, Item::Bodies(range))] if range.len() > 1 => {
                 ("several bodies".to_owned(), one_of_several)
             }
-            [(_, Item::Bodies(bodies))] => match model.bodies[bodies.start].role {
+            [(_, Item::Bodies(range))] => match bodies[range.start].role {
                 role @ Role::Drawn => (
                     role.describe().to_owned(),
                     "give it `physics`, such as `collision` or `kinematic`",
                 ),
                 _ => {
                     return Some(Attachment {
-                        target: AttachmentTarget::Body(bodies.start),
+                        target: AttachmentTarget::Body(range.start),
                         particles,
                         time,
                     });

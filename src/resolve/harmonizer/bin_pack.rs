@@ -8,7 +8,7 @@ use crate::diag::{Diagnostic, Origin, OriginKind};
 use crate::math::{Bounds, Mat3, Vec3};
 use crate::property::{Array, Located, Positive, Real, Units, Vector, properties, same_word};
 use crate::random::Generator;
-use crate::resolve::{Place, Resolver};
+use crate::resolve::{Place, Resolver, UnmeasuredShape};
 use crate::template::TermKind;
 use crate::yaml::{Entry, Node};
 
@@ -85,8 +85,13 @@ impl Resolver<'_> {
 
     fn pitched_bounds(&mut self, member: Place, pitch: &Node, units: &Units) -> Option<Bounds> {
         if pitch.text().is_some_and(|word| same_word(word, "local_aabb")) {
-            let shape = self.shape_of(member.instance);
-            let bounds = (self.inputs.shapes.bounds)(&shape, units);
+            let name = self.instances[member.instance].name.clone();
+            let keys = self.shape_of(member.instance);
+            let shape = UnmeasuredShape { name, keys, units: units.clone() };
+            let Some(bounds) = self.inputs.shapes.get(&shape) else {
+                self.unmeasured.push(shape);
+                return None;
+            };
             return bounds.or_else(|| {
                 let error =
                     Diagnostic::error(pitch.origin, "`local_aabb` finds no shape to measure here");
@@ -109,7 +114,8 @@ impl Resolver<'_> {
     fn shape_of(&mut self, instance: usize) -> Node {
         let root = Place { instance, term: 0 };
         let term = self.term_at(root);
-        let is_shape_key = self.inputs.shapes.is_shape_key;
+        let shapes = self.inputs.shapes;
+        let is_shape_key = |key: &str| shapes.is_shape_key(key);
         let mut entries = self.fields(root, term.fields().iter().filter(|f| is_shape_key(&f.key)));
         let used = self.used(instance);
         let used = used.iter().flat_map(Node::entries);
