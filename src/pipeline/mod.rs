@@ -43,6 +43,12 @@ pub struct SceneFile {
     findings: Findings,
 }
 
+/// Why a scene did not load, and the files whose change may mend it.
+pub(crate) struct LoadFailure {
+    pub diagnostics: Diagnostics,
+    pub tried: Vec<PathBuf>,
+}
+
 /// One variant, as far as the stages before simulating got with it.
 pub(crate) struct Prepared {
     pub index: u64,
@@ -64,15 +70,21 @@ impl SceneFile {
     /// When a file cannot be read or is not YAML. Other mistakes are held back, to be reported
     /// together with the rest when a variant is made.
     pub fn load(path: impl AsRef<Path>, overrides: &[String]) -> Result<SceneFile, Diagnostics> {
-        let (path, assets) = (path.as_ref(), Assets::default());
+        SceneFile::open(path.as_ref(), overrides).map_err(|failure| failure.diagnostics)
+    }
+
+    /// Like [`SceneFile::load`], but a failure also says which files it tried.
+    pub(crate) fn open(path: &Path, overrides: &[String]) -> Result<SceneFile, LoadFailure> {
+        let assets = Assets::default();
         if !asset::is_usd(path) {
             return SceneFile::new(Input::File(path), overrides, assets);
         }
-        let stage = assets.stage(path).map_err(|why| {
-            Diagnostics::error(
+        let stage = assets.stage(path).map_err(|why| LoadFailure {
+            diagnostics: Diagnostics::error(
                 format!("cannot read `{}`: {why}", path.display()),
                 "name a USD file, and keep the files that it refers to beside it",
-            )
+            ),
+            tried: assets.paths(),
         })?;
         let text = format!(
             "up_axis: {:?}\nsimulation_time: {}\nstage: {{type: stage, path: {}}}\n",
@@ -93,9 +105,10 @@ impl SceneFile {
         overrides: &[String],
     ) -> Result<SceneFile, Diagnostics> {
         SceneFile::new(Input::Text(path.as_ref(), text), overrides, Assets::default())
+            .map_err(|failure| failure.diagnostics)
     }
 
-    fn new(input: Input, overrides: &[String], assets: Assets) -> Result<SceneFile, Diagnostics> {
+    fn new(input: Input, overrides: &[String], assets: Assets) -> Result<SceneFile, LoadFailure> {
         let (mut sources, mut findings) = (Sources::default(), Findings::default());
         let (Input::File(path) | Input::Text(path, _)) = input;
         match template::load(input, overrides, &mut sources, &mut findings) {
@@ -108,7 +121,10 @@ impl SceneFile {
                 max_memory: crate::memory::usual_limit(),
                 findings,
             }),
-            None => Err(Diagnostics::new(&findings, &sources, None)),
+            None => Err(LoadFailure {
+                diagnostics: Diagnostics::new(&findings, &sources, None),
+                tried: sources.named_paths(),
+            }),
         }
     }
 
@@ -217,9 +233,9 @@ impl SceneFile {
         self.assets.paths()
     }
 
-    /// Every path that the scene has named so far, whether or not a file is there.
-    pub(crate) fn named_paths(&self) -> Vec<PathBuf> {
-        self.sources.named_paths()
+    /// Every file and folder that has been opened or looked for so far, whether or not it is there.
+    pub(crate) fn tried_paths(&self) -> Vec<PathBuf> {
+        [self.sources.named_paths(), self.assets.paths()].concat()
     }
 
     pub(crate) fn publish(&self, findings: &Findings, variant: u64) -> Diagnostics {

@@ -12,7 +12,7 @@ use super::description::Description;
 use super::folder::{Folder, REPORT_FILE, Report};
 use super::hub::{Hub, Order};
 use super::input::Input;
-use super::watch::{Watch, neighbours};
+use super::watch::Watch;
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Diagnostics, Findings, Severity, Sources, Span};
 use crate::export;
@@ -20,7 +20,6 @@ use crate::format::Format;
 use crate::model::Model;
 use crate::pipeline::{SceneFile, record_with_progress};
 use crate::scene::{Arrows, Overlays};
-use crate::template;
 
 /// How often progress is told. A bake that is quicker than this shows none.
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
@@ -36,13 +35,6 @@ pub(super) struct Baker<'a> {
 }
 
 impl Baker<'_> {
-    fn load(&self, path: &Path, overrides: &[String]) -> Result<SceneFile, Diagnostics> {
-        Ok(self
-            .max_memory
-            .into_iter()
-            .fold(SceneFile::load(path, overrides)?, SceneFile::with_max_memory))
-    }
-
     pub fn run(self) {
         while let Some(order) = self.hub.next_order() {
             let (started, read_at) = (Instant::now(), SystemTime::now());
@@ -83,6 +75,14 @@ impl Job<'_> {
         self.used.borrow_mut().extend(paths);
     }
 
+    fn load(&self, path: &Path, overrides: &[String]) -> Result<SceneFile, Diagnostics> {
+        let file = SceneFile::open(path, overrides).map_err(|failure| {
+            self.watch(failure.tried);
+            failure.diagnostics
+        })?;
+        Ok(self.baker.max_memory.into_iter().fold(file, SceneFile::with_max_memory))
+    }
+
     fn show(&self, result: BakeResult) {
         self.baker.hub.show(self.order, result);
     }
@@ -96,14 +96,7 @@ impl Job<'_> {
 
     fn scene(&self, path: &Path, overrides: &[String]) -> Outcome {
         self.watch(vec![path.to_owned()]);
-        let file = self.baker.load(path, overrides).inspect_err(|_| {
-            // The mistake may be in a parent, and a load that fails does not say which it sought.
-            let (mut sources, mut findings) = (Sources::default(), Findings::default());
-            if !crate::asset::is_usd(path) {
-                template::load(template::Input::File(path), overrides, &mut sources, &mut findings);
-            }
-            self.watch(sources.named_paths());
-        })?;
+        let file = self.load(path, overrides)?;
         let (result, warnings) = self.bake(&file, false)?;
         self.show(result);
         Ok(warnings)
@@ -126,7 +119,7 @@ impl Job<'_> {
             let description = Description::default().in_folder(index, &indices, &report);
             self.show(BakeResult { gltf, description, physics: None });
         }
-        let file = self.baker.load(&picked.join("resolved.yaml"), &[]);
+        let file = self.load(&picked.join("resolved.yaml"), &[]);
         let baked = file.and_then(|file| self.bake(&file, stored.is_some()));
         let (mut result, warnings) = match (baked, stored) {
             (Ok((result, warnings)), Some(gltf)) if result.gltf == gltf => {
@@ -155,7 +148,7 @@ impl Job<'_> {
                 hub.advance(order, share);
             }
         };
-        let watch_inputs = || self.watch([file.named_paths(), neighbours(&file.inputs())].concat());
+        let watch_inputs = || self.watch(file.tried_paths());
         let simulate = |model: &mut Model, findings: &mut Findings| {
             watch_inputs();
             if !as_written {
