@@ -1,19 +1,23 @@
-//! The native half of the Python package. What it gives is JSON and NPZ, which `python/` unpacks.
+//! The native half of the Python package. It gives NumPy arrays, and JSON that `python/` unpacks.
+
+mod arrays;
 
 use std::ffi::OsString;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use crate::memory::STACK_BYTES;
 use pyo3::exceptions::{PyException, PyOSError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict};
 use serde_json::json;
-use simkiln::{BakeError, Diagnostics, Format, Options, Progress, SceneFile, Variants};
+use simkiln::{BakeError, Clip, Diagnostics, Format, Options, Progress, SceneFile, Variants};
+
+use crate::memory::STACK_BYTES;
+use arrays::OwnedArray;
 
 pyo3::create_exception!(
     simkiln,
@@ -76,27 +80,33 @@ impl Loaded {
         Ok(Loaded(max_memory.into_iter().fold(file, SceneFile::with_max_memory)))
     }
 
+    /// A variant's arrays by name, and its report as JSON.
+    fn simulate_arrays<'py>(
+        &self,
+        py: Python<'py>,
+        variant: u64,
+    ) -> PyResult<(Bound<'py, PyDict>, String)> {
+        let copy = |clip: &Clip| clip.arrays().iter().map(OwnedArray::of).collect();
+        let (arrays, report): (Vec<OwnedArray>, _) = self.run(py, variant, copy)?;
+        let by_name = PyDict::new(py);
+        for array in arrays {
+            by_name.set_item(array.name, array.items.into_numpy(py, &array.shape)?)?;
+        }
+        Ok((by_name, report))
+    }
+
+    /// A variant's `states.npz`, and its report as JSON.
     fn simulate<'py>(
         &self,
         py: Python<'py>,
         variant: u64,
     ) -> PyResult<(Bound<'py, PyBytes>, String)> {
-        let work = || -> PyResult<_> {
-            let (clip, mut npz) =
-                (self.0.simulate(variant).map_err(raised)?, Cursor::new(Vec::new()));
-            clip.write(Format::Npz, &mut npz)?;
-            let facts = json!({
-                "variant": variant,
-                "tries": clip.tries(),
-                "draws": clip.draws(),
-                "quality": clip.quality(),
-                "events": clip.events(),
-                "messages": rendered(clip.warnings()),
-            });
-            Ok((npz.into_inner(), facts.to_string()))
+        let write = |clip: &Clip| {
+            let mut npz = Cursor::new(Vec::new());
+            clip.write(Format::Npz, &mut npz).map(|()| npz.into_inner())
         };
-        let (npz, facts) = detached(py, work, || ())??;
-        Ok((PyBytes::new(py, &npz), facts))
+        let (npz, report) = self.run(py, variant, write)?;
+        Ok((PyBytes::new(py, &npz), report))
     }
 
     /// How many variants the scene asks for.
@@ -124,6 +134,30 @@ impl Loaded {
         summary["messages"] =
             rendered(&messages.into_inner().unwrap_or_else(PoisonError::into_inner));
         Ok(summary.to_string())
+    }
+}
+
+impl Loaded {
+    /// Simulates a variant with the interpreter free. Gives what `read` makes of it, and its report.
+    fn run<T: Send>(
+        &self,
+        py: Python,
+        variant: u64,
+        read: impl FnOnce(&Clip) -> io::Result<T> + Send,
+    ) -> PyResult<(T, String)> {
+        let work = || {
+            let clip = self.0.simulate(variant).map_err(raised)?;
+            let report = json!({
+                "variant": variant,
+                "tries": clip.tries(),
+                "draws": clip.draws(),
+                "quality": clip.quality(),
+                "events": clip.events(),
+                "messages": rendered(clip.warnings()),
+            });
+            Ok((read(&clip)?, report.to_string()))
+        };
+        detached(py, work, || ())?
     }
 }
 

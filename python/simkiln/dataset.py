@@ -36,7 +36,8 @@ class Dataset(Sequence[Arrays]):
         return self.folder / f"{self.reports[at]['variant']:06}" / "states.npz"
 
     def clip(self, at: int) -> Clip:
-        return Clip._of(self._file(at), self.reports[at])
+        with np.load(self._file(at), allow_pickle=False) as archive:
+            return Clip._of(dict(archive), self.reports[at])
 
     @overload
     def __getitem__(self, at: int) -> Arrays: ...

@@ -1,6 +1,5 @@
 """Simulating and baking a scene."""
 
-import io
 import json
 import os
 import warnings
@@ -33,10 +32,9 @@ class Clip:
     tries: int
 
     @classmethod
-    def _of(cls, npz: Path | io.BytesIO, report: Mapping[str, Any]) -> "Clip":
-        with np.load(npz, allow_pickle=False) as archive:
-            facts = {key: report[key] for key in ["variant", "draws", "quality", "events", "tries"]}
-            return cls(arrays=dict(archive), **facts)
+    def _of(cls, arrays: Arrays, report: Mapping[str, Any]) -> "Clip":
+        facts = {key: report[key] for key in ["variant", "draws", "quality", "events", "tries"]}
+        return cls(arrays=arrays, **facts)
 
     def __getitem__(self, key: str) -> NDArray[Any]:
         return self.arrays[key]
@@ -99,10 +97,10 @@ class Scene:
 
     def simulate(self, variant: int = 0) -> Clip:
         """Runs one variant in memory, with the interpreter lock released."""
-        npz, text = self._loaded.simulate(variant)
+        arrays, text = self._loaded.simulate_arrays(variant)
         report = json.loads(text)
         _warn(report["messages"])
-        return Clip._of(io.BytesIO(npz), report)
+        return Clip._of(arrays, report)
 
     def bake(
         self,
