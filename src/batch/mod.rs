@@ -32,7 +32,7 @@ use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Diagnostics, Findings, PANICKED, Severity, Span};
 use crate::export;
 use crate::format::Format;
-use crate::pipeline::{Prepared, SceneFile, draw_until_sound};
+use crate::pipeline::{Prepared, SceneFile, draw_until_valid};
 use crate::recording::Recording;
 use options::Indices;
 
@@ -188,7 +188,7 @@ impl Batch<'_> {
     /// The variant's last try, and its recording if it ran to its end. It has failed if its findings
     /// hold errors. `None` if the bake was stopped first.
     fn simulate(&self, prepare: impl Fn(u64) -> Prepared) -> Option<(Prepared, Option<Recording>)> {
-        let (mut prepared, recording) = draw_until_sound(prepare, &self.options.stop);
+        let (mut prepared, recording) = draw_until_valid(prepare, &self.options.stop);
         if self.is_stopped() && prepared.findings.has_errors() {
             return None;
         }

@@ -33,7 +33,7 @@ pub struct Estimate {
 
 /// How much there is of what takes memory.
 #[derive(Clone, Copy, Default)]
-struct Census {
+struct Counts {
     /// Bodies, cameras, lights, and each force on each of its targets.
     posed: u64,
     joints: u64,
@@ -52,7 +52,7 @@ impl Estimate {
         soft_bodies: impl IntoIterator<Item = &'a SoftBody>,
     ) -> Estimate {
         let pushed: usize = model.forces.iter().map(|force| force.targets.len()).sum();
-        let census = Census {
+        let counts = Counts {
             posed: (model.bodies.len() + model.cameras_and_lights.len() + pushed) as u64,
             joints: model.joints.len() as u64,
             soft_particles: soft_bodies
@@ -61,10 +61,10 @@ impl Estimate {
                 .sum(),
             particles: model.particles.iter().map(|system| system.number() as u64).sum(),
         };
-        Estimate::new(census, &model.clock)
+        Estimate::new(counts, &model.clock)
     }
 
-    fn new(Census { posed, joints, soft_particles, particles }: Census, clock: &Clock) -> Estimate {
+    fn new(Counts { posed, joints, soft_particles, particles }: Counts, clock: &Clock) -> Estimate {
         // A loop is a second, blended recording.
         let frames = (clock.lead_in() + clock.frames * if clock.looped > 0 { 2 } else { 1 }) as u64;
         let held = frames.saturating_mul(
@@ -110,21 +110,21 @@ pub fn too_much_disk(bytes: u64, at: Origin, less: &str) -> Option<Diagnostic> {
 
 /// Refuses a scene from its numbers alone, before anything is placed or laid out.
 pub fn check_size(scene: &Scene, most_memory: u64, findings: &mut Findings) -> Option<()> {
-    let (clock, mut census) = (Clock::new(scene, &mut Findings::default()), Census::default());
+    let (clock, mut counts) = (Clock::new(scene, &mut Findings::default()), Counts::default());
     for named in &scene.mutables {
-        let key = census.add(named);
+        let key = counts.add(named);
         let at = named.place_of(&[if named.group.is_some() { "count" } else { key }]);
-        if census.posed > MOST_BODIES {
+        if counts.posed > MOST_BODIES {
             let text = format!(
                 "the scene has more than {MOST_BODIES} bodies with these, which is the limit"
             );
             return findings
                 .fail(Diagnostic::error(at, text).hint("lower `count`, or use `particles`"));
         }
-        let estimate = Estimate::new(census, &clock);
+        let estimate = Estimate::new(counts, &clock);
         if estimate.memory > most_memory || estimate.spilled > MOST_DISK_BYTES {
             // The figure is that of the whole scene.
-            let mut all = Census::default();
+            let mut all = Counts::default();
             scene.mutables.iter().for_each(|named| _ = all.add(named));
             let keys =
                 [named.group.as_ref().map(|_| "count"), Some(key).filter(|key| !key.is_empty())];
@@ -136,7 +136,7 @@ pub fn check_size(scene: &Scene, most_memory: u64, findings: &mut Findings) -> O
     Some(())
 }
 
-impl Census {
+impl Counts {
     /// Gives the key that sets how much the mutable adds. What only a file can tell is left out.
     fn add(&mut self, named: &Named) -> &'static str {
         match &named.mutable {
@@ -159,7 +159,7 @@ impl Census {
                         .iter()
                         .cycle()
                         .take(axes)
-                        .fold(1, |all: u64, &own| all.saturating_mul(own.max(1) + 1))
+                        .fold(1, |all: u64, &cells| all.saturating_mul(cells.max(1) + 1))
                 };
                 let (count, key) = match shape.kind {
                     SoftKind::Cuboid => (grid(3), "cells"),

@@ -28,11 +28,12 @@ impl Inertia {
 
     /// The same, from each part's mass and how that lies.
     pub(super) fn of_masses(parts: &[(f64, Moments)], mass: Option<f64>) -> Inertia {
-        let total: f64 = parts.iter().map(|(own, _)| own).sum();
-        let center: Vec3 = parts.iter().map(|(own, moments)| moments.center * (own / total)).sum();
-        let about_center = |(own, moments): &(f64, Moments)| {
+        let total: f64 = parts.iter().map(|(part_mass, _)| part_mass).sum();
+        let center: Vec3 =
+            parts.iter().map(|(part_mass, moments)| moments.center * (part_mass / total)).sum();
+        let about_center = |(part_mass, moments): &(f64, Moments)| {
             (moments.spread + (moments.center - center) * (moments.center - center).transpose())
-                * (own / total)
+                * (part_mass / total)
         };
         let (spread, mass): (Mat3, f64) =
             (parts.iter().map(about_center).sum(), mass.unwrap_or(total));

@@ -164,7 +164,7 @@ pub fn compile(
     }
     model.symbols = compiler.names.into_table();
     (model.textures, model.digests) = (compiler.textures, compiler.digests);
-    model.ends_at_rest = settings.until_rest.then(|| schedule::last_cue(&model));
+    model.ends_at_rest = settings.until_rest.then(|| schedule::last_scheduled_time(&model));
     schedule::check_spawns(&model, &Vec::from_iter(&model.soft_bodies), findings);
     if findings.has_errors() {
         return None;

@@ -72,7 +72,7 @@ impl<'a> Names<'a> {
                     .iter()
                     .filter(|(_, found)| is_matter(found))
                     .map(|(name, _)| name)
-                    .filter(|own| own.contains('/') == name.contains('/'));
+                    .filter(|known| known.contains('/') == name.contains('/'));
                 let names: BTreeSet<&str> =
                     matter.chain(&self.scene.broken).map(|name| &**name).collect();
                 findings.fail(unknown_name(name, names.into_iter()))

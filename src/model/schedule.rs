@@ -4,7 +4,7 @@ use super::{AttachmentTarget, Model, SoftBody};
 use crate::diag::{Diagnostic, Findings};
 
 /// The time of the last of them.
-pub(super) fn last_cue(model: &Model) -> f64 {
+pub(super) fn last_scheduled_time(model: &Model) -> f64 {
     let Model { bodies, soft_bodies: soft, .. } = model;
     let motions = bodies
         .iter()

@@ -50,7 +50,7 @@ pub struct Solver {
     pub contact_frequency: f64,
     /// The gap within which two rigid bodies count as touching, in metres.
     pub contact_margin: f64,
-    /// The most sweeps over the contacts in one impact.
+    /// The most solver iterations over the contacts in one impact.
     pub impact_iterations: usize,
 }
 

@@ -16,7 +16,7 @@ pub use check::{Listed, Overview};
 pub use live::Simulation;
 use record::record;
 pub(crate) use record::record_with_progress;
-pub(crate) use redraw::draw_until_sound;
+pub(crate) use redraw::draw_until_valid;
 pub use resolved::ResolvedScene;
 
 use crate::animated::{self, AnimatedScene, Array};
@@ -175,7 +175,7 @@ impl SceneFile {
     pub(crate) fn prepare_again(&self, index: u64, redraws: u64) -> Prepared {
         let mut findings = self.findings.clone();
         let resolved = self.resolve_with(index, Sampling::Random(redraws), &mut findings);
-        let is_sound = !findings.has_errors();
+        let is_valid = !findings.has_errors();
         let scene = self.read(&resolved, &mut findings);
         let fits = model::check_size(&scene, self.max_memory, &mut findings).is_some();
         let poses = match model::has_placement(&scene) {
@@ -184,7 +184,7 @@ impl SceneFile {
                 .flatten(),
             false => Some(Poses::new()),
         };
-        let (is_resolved, poses) = (is_sound && poses.is_some(), poses.unwrap_or_default());
+        let (is_resolved, poses) = (is_valid && poses.is_some(), poses.unwrap_or_default());
         let scene = scene.with_poses(&poses);
         let model = fits
             .then(|| model::compile(&scene, resolved.key, self.files(), &mut findings))

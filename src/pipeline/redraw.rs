@@ -15,7 +15,7 @@ impl SceneFile {
     /// Every mistake in it, what blew up, or the limits that its last try missed.
     pub fn simulate(&self, index: u64) -> Result<Clip, Diagnostics> {
         let (prepared, recording) =
-            draw_until_sound(|redraws| self.prepare_again(index, redraws), &AtomicBool::new(false));
+            draw_until_valid(|redraws| self.prepare_again(index, redraws), &AtomicBool::new(false));
         let warnings = self.publish(&prepared.findings, index);
         match prepared.model.zip(recording).filter(|_| !prepared.findings.has_errors()) {
             Some((model, recording)) => {
@@ -32,7 +32,7 @@ impl SceneFile {
         simulate: impl FnMut(&mut Model, &mut Findings) -> Option<Recording>,
         stop: &AtomicBool,
     ) -> (Prepared, Option<Recording>) {
-        first_sound_try(|redraws| self.prepare_again(index, redraws), simulate, stop)
+        first_valid_try(|redraws| self.prepare_again(index, redraws), simulate, stop)
     }
 }
 
@@ -48,16 +48,16 @@ impl Prepared {
     }
 }
 
-/// The first try that is sound, or else the last, whose findings then hold errors. Under `require`,
+/// The first try that is valid, or else the last, whose findings then hold errors. Under `require`,
 /// one that cannot be placed or that blows up is drawn again as well.
-pub(crate) fn draw_until_sound(
+pub(crate) fn draw_until_valid(
     prepare: impl Fn(u64) -> Prepared,
     stop: &AtomicBool,
 ) -> (Prepared, Option<Recording>) {
-    first_sound_try(prepare, |model, findings| record(model, stop, findings), stop)
+    first_valid_try(prepare, |model, findings| record(model, stop, findings), stop)
 }
 
-fn first_sound_try(
+fn first_valid_try(
     prepare: impl Fn(u64) -> Prepared,
     mut simulate: impl FnMut(&mut Model, &mut Findings) -> Option<Recording>,
     stop: &AtomicBool,

@@ -122,8 +122,8 @@ pub(super) fn with_poses(entries: &Node, poses: &Poses) -> Node {
                 Node::map([Entry::new(name, Node::reals(parts.iter().copied(), origin))], origin)
             },
         );
-        let own = entry.node.get("transform_operators").and_then(Node::items).unwrap_or(&[]);
-        let operators = Value::List(operators.iter().chain(own).cloned().collect());
+        let written = entry.node.get("transform_operators").and_then(Node::items).unwrap_or(&[]);
+        let operators = Value::List(operators.iter().chain(written).cloned().collect());
         Some(
             entry
                 .node

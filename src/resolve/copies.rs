@@ -78,14 +78,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn make_copies(&mut self, entry: usize, count: &Node) -> Option<Range<usize>> {
-        let written = Some(&self.template.entries[entry]).filter(|_| !self.is_overgrown)?;
+        let written = Some(&self.template.entries[entry]).filter(|_| !self.is_over_limit)?;
         let doc = "How many copies of this entry to make.";
         let copies =
             self.read(|reader| reader.read::<Whole<0, MOST_COPIES>>("count", doc, count))?;
         self.has_room(copies as usize * written.terms.len(), count.origin).then_some(())?;
         let first = self.instances.len();
         if first + copies as usize > MOST_INSTANCES {
-            self.is_overgrown = true;
+            self.is_over_limit = true;
             let text =
                 format!("with this `count` the scene passes the limit of {MOST_INSTANCES} entries");
             return self.findings.fail(
@@ -110,7 +110,7 @@ impl<'a> Resolver<'a> {
     /// Whether that many more terms fit; reports it at `origin` if not.
     pub(super) fn has_room(&mut self, terms: usize, origin: Origin) -> bool {
         let fits = self.slots.len() + terms <= MOST_SLOTS;
-        self.is_overgrown |= !fits;
+        self.is_over_limit |= !fits;
         if !fits {
             let text = format!("the scene grows past {MOST_SLOTS} values with these copies");
             self.findings

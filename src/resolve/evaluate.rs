@@ -101,8 +101,8 @@ impl Resolver<'_> {
     /// A top-level mapping: its own keys, those of a copy, then those it takes by `use`.
     fn top_mapping(&mut self, place: Place, fields: &[Field]) -> Option<Node> {
         let used = self.used(place.instance);
-        let own = fields.iter().filter(|field| used.is_none() || &*field.key != "use");
-        let mut entries = self.fields(place, own);
+        let written = fields.iter().filter(|field| used.is_none() || &*field.key != "use");
+        let mut entries = self.fields(place, written);
         let variables = ["index", "count", "name"]
             .into_iter()
             .filter_map(|key| Some(Entry::new(key, self.copy_variable(place.instance, key)?)));

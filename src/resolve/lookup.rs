@@ -22,11 +22,11 @@ impl Resolver<'_> {
         let terms = &self.entry_of(instance).terms;
         let outward = |scope: Option<TermId>| std::iter::successors(scope, |&id| terms[id].scope);
         let nearest = terms[from.term].scope.filter(|_| !path.rooted);
-        let (key, own_path) = (path.first_key(), &terms[from.term].path);
+        let (key, asking_path) = (path.first_key(), &terms[from.term].path);
         let mut best: Option<Miss> = None;
         for scope in outward(nearest).skip(path.ups) {
             // A key is not its own sibling: `size: $[size]` means one further out.
-            let is_itself = |field: &crate::template::Field| terms[field.term].path == *own_path;
+            let is_itself = |field: &crate::template::Field| terms[field.term].path == *asking_path;
             if terms[scope].field(key).is_some_and(is_itself) && self.is_outside(terms, scope, key)
             {
                 continue;

@@ -81,7 +81,7 @@ pub fn resolve(
     let copies: Vec<_> =
         (0..inputs.template.entries.len()).map(|entry| resolver.instances_of(entry)).collect();
     for copies in copies {
-        for instance in copies.take(if resolver.is_overgrown { 1 } else { usize::MAX }) {
+        for instance in copies.take(if resolver.is_over_limit { 1 } else { usize::MAX }) {
             made.push((instance, resolver.entry_value(instance)));
         }
     }
@@ -134,7 +134,7 @@ struct Resolver<'a> {
     /// Instances that a harmonizer had no room for.
     left_out: HashSet<usize>,
     /// A `count` has passed a limit.
-    is_overgrown: bool,
+    is_over_limit: bool,
     lists_folders: bool,
 }
 
@@ -149,7 +149,7 @@ impl<'a> Resolver<'a> {
                 index,
                 redraws: if let Sampling::Random(count) = sampling { count } else { 0 },
             },
-            is_overgrown: false,
+            is_over_limit: false,
             lists_folders: false,
             sampling,
             instances: Vec::new(),

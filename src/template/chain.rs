@@ -49,8 +49,8 @@ pub(super) fn load(
 
 /// A child's top-level entry replaces its parent's whole entry.
 fn inherit(parent: &Node, child: &Node) -> Node {
-    let own: HashSet<&str> = child.entries().iter().map(|entry| &*entry.key).collect();
-    let inherited = parent.entries().iter().filter(|entry| !own.contains(&*entry.key));
+    let replaced: HashSet<&str> = child.entries().iter().map(|entry| &*entry.key).collect();
+    let inherited = parent.entries().iter().filter(|entry| !replaced.contains(&*entry.key));
     Node::map(inherited.chain(child.entries()).cloned(), child.origin)
 }
 

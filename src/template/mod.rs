@@ -70,7 +70,7 @@ pub fn load(
     let positions = entries.iter().enumerate().map(|(at, e)| (e.key.clone(), at)).collect();
     let stated = root.get(LANGUAGE_VERSION_KEY).filter(|_| !mentions.at_root(LANGUAGE_VERSION_KEY));
     let language_version =
-        stated.and_then(|node| node.number()).map_or(1, |own| (own as u64).max(1));
+        stated.and_then(|node| node.number()).map_or(1, |version| (version as u64).max(1));
     Some(Template {
         dialect,
         language_version,

@@ -65,7 +65,7 @@ fn mapping<const N: usize>(origin: Origin, pairs: [(&str, Option<Node>); N]) -> 
 }
 
 /// A value of ours, shown in messages at `near`.
-fn ours(near: &Node, value: impl Into<Value>) -> Option<Node> {
+fn added_value(near: &Node, value: impl Into<Value>) -> Option<Node> {
     Some(Node::new(value, near.origin))
 }
 
@@ -108,17 +108,20 @@ impl Importer<'_> {
             _ => "off",
         };
         let overlays = [
-            ("forces", ours(at, arrows)),
+            ("forces", added_value(at, arrows)),
             ("trails", at.get("path").cloned()),
             ("axes", at.get("axes").cloned()),
         ];
         let pairs = [
-            ("gravity", ours(at, if is_on(at, "gravity") == Some(false) { 0.0 } else { GRAVITY })),
-            ("friction", at.get("friction").cloned().or(ours(at, 0.2))),
-            ("steps_per_second", ours(step.unwrap_or(at), rate)),
+            (
+                "gravity",
+                added_value(at, if is_on(at, "gravity") == Some(false) { 0.0 } else { GRAVITY }),
+            ),
+            ("friction", at.get("friction").cloned().or(added_value(at, 0.2))),
+            ("steps_per_second", added_value(step.unwrap_or(at), rate)),
             // A whole number of steps to a frame keeps the file's own step.
-            ("fps", ours(step.unwrap_or(at), rate / (rate / 30.0).ceil().max(1.0))),
-            ("on_formula_error", ours(at, "zero")),
+            ("fps", added_value(step.unwrap_or(at), rate / (rate / 30.0).ceil().max(1.0))),
+            ("on_formula_error", added_value(at, "zero")),
             ("overlays", Some(mapping(at.origin, overlays))),
             ("camera", at.get("camera").and_then(camera)),
         ];
@@ -150,30 +153,34 @@ impl Importer<'_> {
             );
             return Node::invalid();
         }
-        let own = |key: &str| saved.get(key).cloned();
+        let saved_value = |key: &str| saved.get(key).cloned();
         let events = saved.get("events").and_then(Node::items).unwrap_or(&[]);
         let events: Vec<Node> = events.iter().filter_map(|event| self.event(event)).collect();
         let has_ground = self.is_verlet || is_on(self.settings, "collisibleGround") != Some(false);
         let particle = mapping(
             saved.origin,
             [
-                ("type", ours(saved, "particles")),
-                ("position", own("p0_fis")),
-                ("velocity", own("v0_fis")),
-                ("color", own("color")),
-                ("radius", self.settings.get("particleRadius").cloned().or(ours(saved, 0.5))),
-                ("ground", ours(saved, Value::Bool(has_ground))),
-                ("stops_dead", ours(saved, Value::Bool(!self.is_verlet))),
+                ("type", added_value(saved, "particles")),
+                ("position", saved_value("p0_fis")),
+                ("velocity", saved_value("v0_fis")),
+                ("color", saved_value("color")),
+                (
+                    "radius",
+                    self.settings.get("particleRadius").cloned().or(added_value(saved, 0.5)),
+                ),
+                ("ground", added_value(saved, Value::Bool(has_ground))),
+                ("stops_dead", added_value(saved, Value::Bool(!self.is_verlet))),
                 ("events", Some(Node::list(events, saved.origin))),
             ],
         );
         let motion = if is_on(saved, "isMassless") == Some(true) {
             self.massless(saved)
         } else {
-            let mass = own("mass").filter(|mass| mass.number() != Some(0.0) && !mass.is_none());
+            let mass =
+                saved_value("mass").filter(|mass| mass.number() != Some(0.0) && !mass.is_none());
             mapping(
                 saved.origin,
-                [("mass", mass.or(ours(saved, 0.001))), ("forces", own("forces"))],
+                [("mass", mass.or(added_value(saved, 0.001))), ("forces", saved_value("forces"))],
             )
         };
         motion
@@ -228,9 +235,12 @@ impl Importer<'_> {
             conditions.iter().map(|condition| condition.without("triggerMode").without("id"));
         let is_all = saved.get("conditionLogic").and_then(Node::text) == Some("AND");
         let pairs = [
-            ("name", saved.get("name").or(saved.get("id")).cloned().or(ours(saved, "event"))),
+            (
+                "name",
+                saved.get("name").or(saved.get("id")).cloned().or(added_value(saved, "event")),
+            ),
             ("conditions", Some(Node::list(conditions, saved.origin))),
-            ("logic", ours(saved, if is_all { "and" } else { "or" })),
+            ("logic", added_value(saved, if is_all { "and" } else { "or" })),
             ("actions", Some(Node::list(actions, saved.origin))),
         ];
         Some(mapping(saved.origin, pairs))
@@ -246,16 +256,16 @@ fn camera(saved: &Node) -> Option<Node> {
     let half_height =
         libm::tan(saved.get("fov").and_then(Node::number).unwrap_or(75.0).to_radians() / 2.0);
     let lens = [
-        ("focal_length", ours(saved, 9.0 / half_height)),
-        ("horizontal_aperture", ours(saved, 32.0)),
-        ("far_clip", ours(saved, 1e5)),
+        ("focal_length", added_value(saved, 9.0 / half_height)),
+        ("horizontal_aperture", added_value(saved, 32.0)),
+        ("far_clip", added_value(saved, 1e5)),
     ];
     let operators = Node::list(
         [mapping(saved.origin, [("translate", Some(point("position")?))])],
         saved.origin,
     );
     let pairs = [
-        ("type", ours(saved, "camera")),
+        ("type", added_value(saved, "camera")),
         ("look_at", Some(point("target")?)),
         ("transform_operators", Some(operators)),
         ("camera_parameters", Some(mapping(saved.origin, lens))),

@@ -3,8 +3,8 @@
 //! It runs before the rest of compiling. Each pose becomes two plain operators of its mutable, so
 //! a resolved scene can hold them and bake the same again.
 
-mod occupant;
-mod room;
+mod placed_shape;
+mod spatial_index;
 
 use std::collections::{HashMap, VecDeque};
 
@@ -18,8 +18,8 @@ use crate::random::{Generator, VariantKey, orientation};
 use crate::scene::{
     Mutable, Named, Physics, PlacedPose, Placement, Placing, Poses, Scene, PlacementRotation,
 };
-use occupant::Occupant;
-use room::Room;
+use placed_shape::PlacedShape;
+use spatial_index::SpatialIndex;
 
 /// Tries for one body before the region counts as full.
 const MOST_TRIES: usize = 2000;
@@ -28,7 +28,7 @@ struct Request<'a> {
     named: &'a Named,
     placement: &'a Spanned<Placement>,
     /// Turned by its own operators, at the origin.
-    body: Occupant<'a>,
+    body: PlacedShape<'a>,
 }
 
 fn placement_of(named: &Named) -> Option<(&Spanned<Placement>, &Placing)> {
@@ -51,23 +51,24 @@ pub fn place(
     findings: &mut Findings,
 ) -> Option<Poses> {
     let up = scene.units.up_axis;
-    let (mut room, mut waiting, mut is_sound) = (Room::default(), Vec::new(), true);
+    let (mut spatial_index, mut waiting, mut is_valid) =
+        (SpatialIndex::default(), Vec::new(), true);
     for named in &scene.mutables {
         if let Mutable::Stage(stage) = &named.mutable {
             let bodies = super::stage::bodies_alone(named, stage, scene, key, files);
-            bodies.iter().for_each(|body| room.add(Occupant::of_body(named, body)));
+            bodies.iter().for_each(|body| spatial_index.add(PlacedShape::of_body(named, body)));
         }
         // A shape that cannot be built is reported when it is compiled.
-        match (Occupant::of(named, scene, files), placement_of(named)) {
+        match (PlacedShape::of(named, scene, files), placement_of(named)) {
             (Some(body), Some((placement, placing))) => {
-                is_sound &= check(named, placement, placing, scene, findings).is_some();
+                is_valid &= check(named, placement, placing, scene, findings).is_some();
                 waiting.push(Request { named, placement, body });
             }
-            (Some(body), None) => room.add(body),
+            (Some(body), None) => spatial_index.add(body),
             (None, _) => {}
         }
     }
-    is_sound.then_some(())?;
+    is_valid.then_some(())?;
     // The largest first, since they are the hardest to fit; then by name, not by order in the file.
     waiting
         .sort_by(|a, b| b.body.size.total_cmp(&a.body.size).then(a.named.name.cmp(&b.named.name)));
@@ -81,11 +82,12 @@ pub fn place(
         let next = next_ready(&waiting, &unplaced, findings)?;
         let Request { named, placement, body } = waiting.remove(next)?;
         let generator = &mut key.generator(&[&named.name, "/placement"]);
-        let mut tries = (0..MOST_TRIES).map(|_| attempt(&body, placement, &room, up, generator));
+        let mut tries =
+            (0..MOST_TRIES).map(|_| attempt(&body, placement, &spatial_index, up, generator));
         let Some(found) = tries.find_map(|found| found) else {
             return findings.fail(no_room(named, placement, poses.len(), total));
         };
-        room.add(body.moved(&found));
+        spatial_index.add(body.moved(&found));
         for name in named.names() {
             unplaced.entry(name).and_modify(|count| *count -= 1);
         }
@@ -179,9 +181,9 @@ fn falls(mutable: &Mutable) -> bool {
 
 /// One random pose, if it is free.
 fn attempt(
-    body: &Occupant,
+    body: &PlacedShape,
     placement: &Placement,
-    room: &Room,
+    spatial_index: &SpatialIndex,
     up: UpAxis,
     generator: &mut Generator,
 ) -> Option<Pose> {
@@ -202,9 +204,9 @@ fn attempt(
     if free.size().min() < -1e-9 {
         return None;
     }
-    let mut position = free.min + free.size().map(|room| room * generator.random::<f64>());
+    let mut position = free.min + free.size().map(|range| range * generator.random::<f64>());
     let is_support =
-        |other: &&Occupant| rest_on.as_ref().is_some_and(|name| other.named.is_called(name));
+        |other: &&PlacedShape| rest_on.as_ref().is_some_and(|name| other.named.is_called(name));
     if rest_on.is_some() {
         let axis = up.index();
         // From a little above the region, so that a region exactly as tall as the body works.
@@ -212,14 +214,15 @@ fn attempt(
         position[axis] = free.max[axis] + lift;
         let held = body.moved(&pose(position, rotation));
         let most = free.size()[axis] + 2.0 * lift;
-        let mut shaft = held.bounds.grown(lift);
-        shaft.min[axis] -= most;
+        let mut swept = held.bounds.grown(lift);
+        swept.min[axis] -= most;
         position[axis] -=
-            held.drop_onto(room.near(shaft).filter(is_support), -up.vector(), most)?;
+            held.drop_onto(spatial_index.near(swept).filter(is_support), -up.vector(), most)?;
         position[axis] = position[axis].max(free.min[axis]).min(free.max[axis]);
     }
     let placed = body.moved(&pose(position, rotation));
-    let mut others = room.near(placed.bounds.grown(*gap)).filter(|other| !is_support(other));
+    let mut others =
+        spatial_index.near(placed.bounds.grown(*gap)).filter(|other| !is_support(other));
     others.all(|other| placed.is_clear_of(other, *gap)).then_some(pose(position, rotation))
 }
 

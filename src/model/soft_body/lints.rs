@@ -58,8 +58,10 @@ fn changed(
     keys: &'static [&'static str],
 ) -> impl Iterator<Item = (&'static str, Origin)> {
     let default = |key: &str| {
-        let declared =
-            scene::SoftBody::layout().properties.into_iter().find(|own| own.name() == key)?;
+        let declared = scene::SoftBody::layout()
+            .properties
+            .into_iter()
+            .find(|declared| declared.name() == key)?;
         Some(declared.default?(Dialect::Simkiln))
     };
     keys.iter().filter_map(move |&key| {
@@ -74,8 +76,8 @@ fn changed(
 
 fn same(written: &Node, default: &Node) -> bool {
     match (written.items(), default.items(), default.text()) {
-        (Some(own), Some(usual), _) => {
-            own.len() == usual.len() && own.iter().zip(usual).all(|(a, b)| same(a, b))
+        (Some(items), Some(defaults), _) => {
+            items.len() == defaults.len() && items.iter().zip(defaults).all(|(a, b)| same(a, b))
         }
         (.., Some(word)) => written.text().is_some_and(|text| same_word(text, word)),
         _ if default.number().is_some() => written.number() == default.number(),

@@ -1,6 +1,6 @@
 //! Picking one of several values.
 
-use super::{Dice, Drawn, misfit, picked};
+use super::{Drawn, Sampler, misfit, picked};
 use crate::diag::Diagnostic;
 use crate::property::{Anything, Array, Fraction, Located, NonNegative, Real, properties};
 use crate::random::scramble;
@@ -37,10 +37,15 @@ impl Picking {
         Ok(Some(kept))
     }
 
-    pub(super) fn position(&self, dice: &mut Dice, count: usize, weights: Option<&[f64]>) -> usize {
+    pub(super) fn position(
+        &self,
+        sampler: &mut Sampler,
+        count: usize,
+        weights: Option<&[f64]>,
+    ) -> usize {
         match self.index {
             Some(index) => (index.value as i64).rem_euclid(count as i64) as usize,
-            None => dice.position(count, weights),
+            None => sampler.position(count, weights),
         }
     }
 }
@@ -56,7 +61,7 @@ properties! {
 }
 
 impl Set {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Drawn {
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
         let count = self.values.len();
         if count == 0 {
             return misfit(
@@ -68,7 +73,7 @@ impl Set {
         let kept = self.picking.kept(count, |at| at as u64)?;
         let kept = kept.unwrap_or_else(|| (0..count).collect());
         let weights = self.kept_weights(&kept)?;
-        let at = self.picking.position(dice, kept.len(), weights.as_deref());
+        let at = self.picking.position(sampler, kept.len(), weights.as_deref());
         Ok(picked(&self.values[kept[at]]))
     }
 

@@ -1,6 +1,6 @@
 //! Drawing a colour by hue, saturation and value.
 
-use super::Dice;
+use super::Sampler;
 use crate::property::{Array, Form, Fraction, Kind, Reader, properties};
 use crate::yaml::Node;
 
@@ -35,11 +35,11 @@ properties! {
 }
 
 impl Hsv {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Node {
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Node {
         let [from, to] = self.hue;
-        let hue = dice.between(from, if to < from { to + 1.0 } else { to });
-        let [saturation, value] = [self.saturation, self.value].map(|[a, b]| dice.between(a, b));
-        dice.reals([5.0, 3.0, 1.0].map(|offset| {
+        let hue = sampler.between(from, if to < from { to + 1.0 } else { to });
+        let [saturation, value] = [self.saturation, self.value].map(|[a, b]| sampler.between(a, b));
+        sampler.reals([5.0, 3.0, 1.0].map(|offset| {
             let sector = (offset + 6.0 * hue) % 6.0;
             value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
         }))

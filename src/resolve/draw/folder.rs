@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::choice::Picking;
-use super::{Dice, Drawn, misfit};
+use super::{Drawn, Sampler, misfit};
 use crate::diag::{Diagnostic, Sources};
 use crate::property::{Located, OneOrMany, Text, properties};
 use crate::random::hash_text;
@@ -30,7 +30,12 @@ pub struct Folders(Mutex<HashMap<Request, Arc<[String]>>>);
 type Request = (PathBuf, Vec<Arc<str>>, Option<[u64; 2]>);
 
 impl Folder {
-    pub(super) fn sample(&self, dice: &mut Dice, sources: &Sources, folders: &Folders) -> Drawn {
+    pub(super) fn sample(
+        &self,
+        sampler: &mut Sampler,
+        sources: &Sources,
+        folders: &Folders,
+    ) -> Drawn {
         if self.value.contains("://") {
             let hint = "nothing is downloaded: copy the files to a local folder";
             return misfit(self.value.origin, format!("`{}` is a URL", *self.value), hint);
@@ -44,8 +49,8 @@ impl Folder {
             Some(files) => files.clone(),
             None => known.entry(request).or_insert(self.list(&folder)?.into()).clone(),
         };
-        let file = folder.join(&files[self.picking.position(dice, files.len(), None)]);
-        Ok(Node::new(&*file.to_string_lossy(), dice.origin))
+        let file = folder.join(&files[self.picking.position(sampler, files.len(), None)]);
+        Ok(Node::new(&*file.to_string_lossy(), sampler.origin))
     }
 
     /// The files to pick from, named from the folder down.

@@ -2,9 +2,9 @@
 
 mod choice;
 mod color;
-mod dice;
 mod folder;
 mod number;
+mod sampler;
 mod space;
 
 pub use folder::Folders;
@@ -14,8 +14,8 @@ use super::{Place, Resolver};
 use crate::diag::{Diagnostic, Origin, OriginKind, Severity};
 use crate::property::{Group, tagged};
 use crate::yaml::{Node, Value};
-use dice::Dice;
-pub(super) use dice::picked;
+use sampler::Sampler;
+pub(super) use sampler::picked;
 
 tagged! {
     /// A random value. It may stand wherever a value does, also as one item of a list.
@@ -39,35 +39,32 @@ impl Resolver<'_> {
         let distribution = self.read(|reader| Distribution::read_alone(parameters, reader))?;
         let term = self.term_at(place);
         let generator = self.key.generator(&[&self.instances[place.instance].name, &term.path]);
-        let dice = &mut Dice::new(
-            generator,
-            self.sampling,
-            Origin::with_kind(term.span, OriginKind::Drawn),
-        );
+        let sampler =
+            &mut Sampler::new(generator, self.sampling, Origin::with_kind(term.span, OriginKind::Drawn));
         let drawn = match distribution {
-            Distribution::Range(range) => range.sample(dice),
-            Distribution::Integer(integer) => integer.sample(dice),
-            Distribution::LogRange(range) => range.sample(dice),
-            Distribution::Normal(normal) => normal.sample(dice),
-            Distribution::Set(set) => set.sample(dice),
+            Distribution::Range(range) => range.sample(sampler),
+            Distribution::Integer(integer) => integer.sample(sampler),
+            Distribution::LogRange(range) => range.sample(sampler),
+            Distribution::Normal(normal) => normal.sample(sampler),
+            Distribution::Set(set) => set.sample(sampler),
             Distribution::Folder(folder) => {
                 self.lists_folders = true;
                 let is_for_looks =
                     ["/texture_path", "/material_path"].iter().any(|key| term.path.ends_with(key));
-                match folder.sample(dice, self.inputs.sources, self.inputs.folders) {
+                match folder.sample(sampler, self.inputs.sources, self.inputs.folders) {
                     // A missing sky or texture does not stop a bake.
                     Err(missing) if is_for_looks => {
                         self.findings.push(Diagnostic { severity: Severity::Warning, ..*missing });
-                        Ok(Node::new(Value::Null, dice.origin))
+                        Ok(Node::new(Value::Null, sampler.origin))
                     }
                     drawn => drawn,
                 }
             }
-            Distribution::Color(color) => Ok(color.sample(dice)),
-            Distribution::Rotation(orientation) => Ok(orientation.sample(dice)),
-            Distribution::Shell(shell) => shell.sample(dice, self.units()?.up_axis),
+            Distribution::Color(color) => Ok(color.sample(sampler)),
+            Distribution::Rotation(orientation) => Ok(orientation.sample(sampler)),
+            Distribution::Shell(shell) => shell.sample(sampler, self.units()?.up_axis),
             Distribution::CameraFrustum(frustum) => {
-                Ok(frustum.sample(dice, &self.settings(&["screen_width", "screen_height"])?))
+                Ok(frustum.sample(sampler, &self.settings(&["screen_width", "screen_height"])?))
             }
             Distribution::Harmonized(member) => return self.harmonize(place, &member),
         };

@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::{Dice, Drawn, misfit};
+use super::{Drawn, Sampler, misfit};
 use crate::diag::Origin;
 use crate::property::{Form, Kind, NonNegative, OneOrMany, Positive, Reader, Real, properties};
 use crate::yaml::{Node, Value};
@@ -32,14 +32,14 @@ impl<K: Kind<Value = f64>> Kind for Each<K> {
 
 /// Draws once for each component. A lone number among lists stands for all of its components.
 fn by_component<const N: usize>(
-    dice: &mut Dice,
+    sampler: &mut Sampler,
     parameters: [&Numbers; N],
-    sample: impl Fn(&mut Dice, [f64; N]) -> Result<Value, Box<crate::diag::Diagnostic>>,
+    sample: impl Fn(&mut Sampler, [f64; N]) -> Result<Value, Box<crate::diag::Diagnostic>>,
 ) -> Drawn {
-    let origin = dice.origin;
+    let origin = sampler.origin;
     let mut component = |at: usize| {
         let values = parameters.map(|numbers| numbers.values[if numbers.is_list { at } else { 0 }]);
-        sample(dice, values).map(|value| Node::new(value, origin))
+        sample(sampler, values).map(|value| Node::new(value, origin))
     };
     let mut lists = parameters.iter().filter(|numbers| numbers.is_list);
     let Some(length) = lists.next().map(|first| first.values.len()) else { return component(0) };
@@ -62,9 +62,9 @@ properties! {
 }
 
 impl Range {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Drawn {
-        by_component(dice, [&self.start, &self.end], |dice, [start, end]| {
-            Ok(dice.between(start, end).into())
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
+        by_component(sampler, [&self.start, &self.end], |sampler, [start, end]| {
+            Ok(sampler.between(start, end).into())
         })
     }
 }
@@ -81,14 +81,14 @@ properties! {
 }
 
 impl Integer {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Drawn {
-        by_component(dice, [&self.start, &self.end], |dice, [start, end]| {
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
+        by_component(sampler, [&self.start, &self.end], |sampler, [start, end]| {
             let (start, end) = (start as i64, end as i64);
             if end < start {
                 let text = format!("`end` is {end}, below `start`, which is {start}");
                 return misfit(self.end.origin, text, "swap the two");
             }
-            Ok(Value::Int(dice.whole(start, end).into()))
+            Ok(Value::Int(sampler.whole(start, end).into()))
         })
     }
 }
@@ -104,10 +104,11 @@ properties! {
 }
 
 impl LogRange {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Drawn {
-        by_component(dice, [&self.start, &self.end], |dice, [start, end]| {
-            let value = dice.edge(start, end);
-            let value = value.unwrap_or(libm::exp(dice.between(libm::log(start), libm::log(end))));
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
+        by_component(sampler, [&self.start, &self.end], |sampler, [start, end]| {
+            let value = sampler.edge(start, end);
+            let value =
+                value.unwrap_or(libm::exp(sampler.between(libm::log(start), libm::log(end))));
             Ok(value.clamp(start.min(end), start.max(end)).into())
         })
     }
@@ -128,32 +129,32 @@ properties! {
 }
 
 impl Normal {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Drawn {
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
         let bound = |given: &Option<Numbers>, none: f64| {
             given.clone().unwrap_or(Numbers {
                 values: vec![none],
                 is_list: false,
-                origin: dice.origin,
+                origin: sampler.origin,
             })
         };
         let (lowest, highest) =
             (bound(&self.min, f64::NEG_INFINITY), bound(&self.max, f64::INFINITY));
         by_component(
-            dice,
+            sampler,
             [&self.mean, &self.std, &lowest, &highest],
-            |dice, [mean, std, min, max]| {
+            |sampler, [mean, std, min, max]| {
                 if max < min {
                     let text = format!("`max` is {max}, below `min`, which is {min}");
                     return misfit(highest.origin, text, "swap the two");
                 }
-                let free = mean + std * dice.standard_normal();
-                if (min..=max).contains(&free) || std == 0.0 || dice.edge((), ()).is_some() {
+                let free = mean + std * sampler.standard_normal();
+                if (min..=max).contains(&free) || std == 0.0 || sampler.edge((), ()).is_some() {
                     return Ok(free.clamp(min, max).into());
                 }
                 let cut = truncated_normal(
                     (min - mean) / std,
                     (max - mean) / std,
-                    dice.between(0.0, 1.0),
+                    sampler.between(0.0, 1.0),
                 );
                 Ok((mean + std * cut).clamp(min, max).into())
             },

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{Dice, Drawn, misfit};
+use super::{Drawn, Sampler, misfit};
 use crate::math::{UpAxis, Vec3};
 use crate::property::{
     Flag, Fraction, Lens, Located, NonNegative, Positive, Real, Screen, Vector, properties,
@@ -16,9 +16,9 @@ properties! {
 }
 
 impl Orientation {
-    pub(super) fn sample(&self, dice: &mut Dice) -> Node {
-        let parts = orientation(&mut dice.generator);
-        dice.reals(parts)
+    pub(super) fn sample(&self, sampler: &mut Sampler) -> Node {
+        let parts = orientation(&mut sampler.generator);
+        sampler.reals(parts)
     }
 }
 
@@ -37,19 +37,19 @@ properties! {
 }
 
 impl Shell {
-    pub(super) fn sample(&self, dice: &mut Dice, up: UpAxis) -> Drawn {
+    pub(super) fn sample(&self, sampler: &mut Sampler, up: UpAxis) -> Drawn {
         let (inner, outer) = (self.radius_min, *self.radius_max);
         if outer < inner {
             let text = format!("`radius_max` is {outer}, below `radius_min`, which is {inner}");
             return misfit(self.radius_max.origin, text, "swap the two");
         }
-        let radius = libm::cbrt(dice.between(inner * inner * inner, outer * outer * outer));
+        let radius = libm::cbrt(sampler.between(inner * inner * inner, outer * outer * outer));
         // By Archimedes, height is uniform on a sphere.
-        let height = dice.between(if self.hemisphere { 0.0 } else { -1.0 }, 1.0);
-        let (around, level) = (dice.between(0.0, TAU), (1.0 - height * height).sqrt());
+        let height = sampler.between(if self.hemisphere { 0.0 } else { -1.0 }, 1.0);
+        let (around, level) = (sampler.between(0.0, TAU), (1.0 - height * height).sqrt());
         let direction = Vec3::new(level * libm::cos(around), height, level * libm::sin(around));
         let point = self.center + up.upright() * direction * radius;
-        Ok(dice.reals(point.iter().copied()))
+        Ok(sampler.reals(point.iter().copied()))
     }
 }
 
@@ -68,11 +68,11 @@ properties! {
 }
 
 impl Frustum {
-    pub(super) fn sample(&self, dice: &mut Dice, screen: &Screen) -> Node {
-        let depth = 1.0 / dice.between(1.0 / self.distance_min, 1.0 / self.distance_max);
+    pub(super) fn sample(&self, sampler: &mut Sampler, screen: &Screen) -> Node {
+        let depth = 1.0 / sampler.between(1.0 / self.distance_min, 1.0 / self.distance_max);
         let reach = depth * self.screen_space_range;
         let [x, y] = self.camera_parameters.half_view(screen).map(|half| half * reach);
-        let point = [dice.between(-x, x), dice.between(-y, y), -depth];
-        dice.reals(point)
+        let point = [sampler.between(-x, x), sampler.between(-y, y), -depth];
+        sampler.reals(point)
     }
 }

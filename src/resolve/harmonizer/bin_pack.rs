@@ -46,21 +46,21 @@ impl Resolver<'_> {
         order.shuffle(generator);
         let sizes: Vec<[f64; 3]> =
             order.iter().map(|&at| axes.map(|a| bounds[at].size()[a])).collect();
-        let spots = packer::pack(axes.map(|axis| bin.bin_size[axis]), &sizes);
+        let packed_boxes = packer::pack(axes.map(|axis| bin.bin_size[axis]), &sizes);
         // Mirroring the layout keeps the largest from always standing in one corner.
         let signs = [generator.random(), generator.random(), false]
             .map(|flip| if flip { -1.0 } else { 1.0 });
 
         let mut matrices = vec![Node::invalid(); members.len()];
-        for (&at, spot) in order.iter().zip(&spots) {
+        for (&at, packed) in order.iter().zip(&packed_boxes) {
             let (mut turn, mut center) = (Mat3::identity(), Vec3::zeros());
-            match spot {
-                Some(spot) => {
+            match packed {
+                Some(packed) => {
                     for (along, axis) in axes.into_iter().enumerate() {
                         center[axis] =
-                            signs[along] * (spot.center[along] - bin.bin_size[axis] / 2.0);
+                            signs[along] * (packed.center[along] - bin.bin_size[axis] / 2.0);
                     }
-                    if spot.is_turned {
+                    if packed.is_turned {
                         turn.swap_columns(first, second);
                         turn[(first, second)] = -1.0;
                     }
@@ -70,7 +70,7 @@ impl Resolver<'_> {
             let origin = Origin::with_kind(self.term_at(members[at]).span, OriginKind::Drawn);
             matrices[at] = matrix(&turn, center - turn * bounds[at].center(), origin);
         }
-        let fitted = spots.iter().flatten().count();
+        let fitted = packed_boxes.iter().flatten().count();
         if fitted < members.len() {
             let text = format!(
                 "only {fitted} of {} fit in `{name}`; the rest are left out",

@@ -71,8 +71,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn read_harmonizer(&mut self, node: &Node) -> Option<Harmonizer> {
-        let own = ["index", "count", "name"].iter().fold(node.clone(), |own, key| own.without(key));
-        self.read(|reader| Harmonizer::read_alone(&own, reader))
+        let keys =
+            ["index", "count", "name"].iter().fold(node.clone(), |keys, key| keys.without(key));
+        self.read(|reader| Harmonizer::read_alone(&keys, reader))
     }
 
     fn solve(

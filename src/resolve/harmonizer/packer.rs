@@ -10,36 +10,36 @@ use std::collections::BinaryHeap;
 
 /// Where a box went. Axes are the two level ones, then up, from the bin's least corner.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct PackedBox {
     pub center: [f64; 3],
     /// Its two level sides are exchanged.
     pub is_turned: bool,
 }
 
-/// A spot for each of `sizes` that fits.
-pub(super) fn pack(bin: [f64; 3], sizes: &[[f64; 3]]) -> Vec<Option<Spot>> {
+/// A place for each of `sizes` that fits.
+pub(super) fn pack(bin: [f64; 3], sizes: &[[f64; 3]]) -> Vec<Option<PackedBox>> {
     // Ten boxes of 0.1 must fit in 1, whatever the rounding.
     let slack = 1e-9 * bin.iter().fold(0.0, |most: f64, &side| most.max(side));
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     let bulk = |at: usize| (sizes[at][0] * sizes[at][1], sizes[at][2]);
     order.sort_by(|&a, &b| bulk(b).partial_cmp(&bulk(a)).unwrap_or(Ordering::Equal));
-    let mut waiting = Waiting::new(order.iter().map(|&at| needs(sizes[at])));
-    let mut spots = vec![None; sizes.len()];
+    let mut waiting = UnplacedBoxes::new(order.iter().map(|&at| needs(sizes[at])));
+    let mut packed_boxes = vec![None; sizes.len()];
     let mut level = 0.0;
     loop {
         let mut top = None;
         let size = [bin[0], bin[1], bin[2] - level];
-        let floor = Space { corner: [0.0, 0.0, level], size, support: [bin[0], bin[1]] };
+        let floor = FreeSpace { corner: [0.0, 0.0, level], size, support: [bin[0], bin[1]] };
         let mut spaces = BinaryHeap::from([floor]);
-        let room = |space: &Space| needs(space.room()).map(|room| room + slack);
+        let room = |space: &FreeSpace| needs(space.room()).map(|room| room + slack);
         while let Some(space) = spaces.pop() {
             let Some(rank) = waiting.take(room(&space)) else { continue };
-            let (spot, size) = space.fit(sizes[order[rank]], slack);
-            spots[order[rank]] = Some(spot);
+            let (packed, size) = space.fit(sizes[order[rank]], slack);
+            packed_boxes[order[rank]] = Some(packed);
             top = Some(f64::max(top.unwrap_or(level), space.corner[2] + size[2]));
             spaces.extend(space.around(size, |beside| waiting.first(1, room(beside)).is_some()));
         }
-        let Some(top) = top else { return spots };
+        let Some(top) = top else { return packed_boxes };
         level = top;
     }
 }
@@ -50,14 +50,14 @@ fn needs([a, b, height]: [f64; 3]) -> [f64; 3] {
 }
 
 #[derive(Clone, Copy)]
-struct Space {
+struct FreeSpace {
     corner: [f64; 3],
     size: [f64; 3],
     /// How far from the corner there is something underneath.
     support: [f64; 2],
 }
 
-impl Space {
+impl FreeSpace {
     /// The largest box that it takes. At least two thirds of each side must be supported.
     fn room(&self) -> [f64; 3] {
         let [a, b] = [0, 1].map(|axis| self.size[axis].min(1.5 * self.support[axis]));
@@ -65,20 +65,23 @@ impl Space {
     }
 
     /// Puts a box in the corner, turned if more like it would fit that way. Gives its size as put.
-    fn fit(&self, [a, b, height]: [f64; 3], slack: f64) -> (Spot, [f64; 3]) {
+    fn fit(&self, [a, b, height]: [f64; 3], slack: f64) -> (PackedBox, [f64; 3]) {
         let across =
             |side: f64, axis: usize| ((self.room()[axis] + slack) / side.max(slack)).floor();
         let is_turned = across(b, 0) * across(a, 1) > across(a, 0) * across(b, 1);
         let size = if is_turned { [b, a, height] } else { [a, b, height] };
         (
-            Spot { center: [0, 1, 2].map(|axis| self.corner[axis] + size[axis] / 2.0), is_turned },
+            PackedBox {
+                center: [0, 1, 2].map(|axis| self.corner[axis] + size[axis] / 2.0),
+                is_turned,
+            },
             size,
         )
     }
 
     /// What is left with a box in the corner. The cut keeps the larger leftover whole, and the
     /// space on top takes in what is above a leftover that is of no use.
-    fn around(&self, size: [f64; 3], is_of_use: impl Fn(&Space) -> bool) -> Vec<Space> {
+    fn around(&self, size: [f64; 3], is_of_use: impl Fn(&FreeSpace) -> bool) -> Vec<FreeSpace> {
         let left = [0, 1].map(|axis| self.size[axis] - size[axis]);
         let whole = usize::from(left[1] * self.size[0] > left[0] * self.size[1]);
         let (mut spaces, mut rest) = (Vec::with_capacity(3), *self);
@@ -101,38 +104,38 @@ impl Space {
 }
 
 /// The lowest space is the greatest, so that the heap gives it first.
-impl Ord for Space {
-    fn cmp(&self, other: &Space) -> Ordering {
+impl Ord for FreeSpace {
+    fn cmp(&self, other: &FreeSpace) -> Ordering {
         let by_axis = |axis: usize| other.corner[axis].total_cmp(&self.corner[axis]);
         by_axis(2).then(by_axis(1)).then(by_axis(0))
     }
 }
 
-impl PartialOrd for Space {
-    fn partial_cmp(&self, other: &Space) -> Option<Ordering> {
+impl PartialOrd for FreeSpace {
+    fn partial_cmp(&self, other: &FreeSpace) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Space {
-    fn eq(&self, other: &Space) -> bool {
+impl PartialEq for FreeSpace {
+    fn eq(&self, other: &FreeSpace) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Space {}
+impl Eq for FreeSpace {}
 
 /// The unplaced boxes, as the leaves of a tree whose nodes hold the least needs below them.
-struct Waiting {
+struct UnplacedBoxes {
     least: Vec<[f64; 3]>,
 }
 
-impl Waiting {
+impl UnplacedBoxes {
     const NONE: [f64; 3] = [f64::INFINITY; 3];
 
-    fn new(needs: impl ExactSizeIterator<Item = [f64; 3]>) -> Waiting {
+    fn new(needs: impl ExactSizeIterator<Item = [f64; 3]>) -> UnplacedBoxes {
         let leaves = needs.len().next_power_of_two();
-        let mut waiting = Waiting { least: vec![Waiting::NONE; 2 * leaves] };
+        let mut waiting = UnplacedBoxes { least: vec![UnplacedBoxes::NONE; 2 * leaves] };
         waiting.least[leaves..].iter_mut().zip(needs).for_each(|(leaf, needs)| *leaf = needs);
         (1..leaves).rev().for_each(|node| waiting.update(node));
         waiting
@@ -146,7 +149,7 @@ impl Waiting {
     /// Removes the first box that fits in `room`, and gives its rank.
     fn take(&mut self, room: [f64; 3]) -> Option<usize> {
         let leaf = self.first(1, room)?;
-        self.least[leaf] = Waiting::NONE;
+        self.least[leaf] = UnplacedBoxes::NONE;
         (1..=leaf.ilog2()).for_each(|up| self.update(leaf >> up));
         Some(leaf - self.least.len() / 2)
     }

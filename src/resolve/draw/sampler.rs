@@ -8,19 +8,19 @@ use crate::random::Generator;
 use crate::resolve::Sampling;
 use crate::yaml::{Entry, Node, Value};
 
-pub(super) struct Dice {
+pub(super) struct Sampler {
     pub generator: Generator,
     sampling: Sampling,
     /// The origin of what is drawn.
     pub origin: Origin,
 }
 
-impl Dice {
+impl Sampler {
     /// How far out a normal draw's edges are: one value in 16,000 lies beyond them.
     const NORMAL_EDGE: f64 = 4.0;
 
-    pub fn new(generator: Generator, sampling: Sampling, origin: Origin) -> Dice {
-        Dice { generator, sampling, origin }
+    pub fn new(generator: Generator, sampling: Sampling, origin: Origin) -> Sampler {
+        Sampler { generator, sampling, origin }
     }
 
     /// The one of two ends to take, when edges are asked for.
@@ -50,7 +50,7 @@ impl Dice {
     }
 
     pub fn standard_normal(&mut self) -> f64 {
-        let edge = self.edge(-Dice::NORMAL_EDGE, Dice::NORMAL_EDGE);
+        let edge = self.edge(-Sampler::NORMAL_EDGE, Sampler::NORMAL_EDGE);
         edge.unwrap_or_else(|| self.generator.sample(StandardNormal))
     }
 

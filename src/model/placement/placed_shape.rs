@@ -1,4 +1,4 @@
-//! Something that takes up room, and the questions that placement asks of it.
+//! A shape at a pose, with the distance queries and shape casts that placement needs.
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use crate::model::{Body, Files, Motion, SoftLayout};
 use crate::scene::{Mutable, Named, Scene};
 
 #[derive(Clone)]
-pub(super) struct Occupant<'a> {
+pub(super) struct PlacedShape<'a> {
     pub named: &'a Named,
     /// The diagonal of its bounds before it is placed.
     pub size: f64,
@@ -22,16 +22,16 @@ pub(super) struct Occupant<'a> {
     pub bounds: Bounds,
 }
 
-impl<'a> Occupant<'a> {
+impl<'a> PlacedShape<'a> {
     /// A body of a stage, under the stage's name.
-    pub fn of_body(named: &'a Named, body: &Body) -> Occupant<'a> {
+    pub fn of_body(named: &'a Named, body: &Body) -> PlacedShape<'a> {
         let (solids, bounds) = (body.solids().cloned().collect(), body.bounds(&body.pose));
         let shape = Rc::new((solids, body.collision.clone()));
-        Occupant { named, size: bounds.size().norm(), shape, pose: body.pose, bounds }
+        PlacedShape { named, size: bounds.size().norm(), shape, pose: body.pose, bounds }
     }
 
     /// A geometry or soft body where its operators put it.
-    pub fn of(named: &'a Named, scene: &Scene, files: Files) -> Option<Occupant<'a>> {
+    pub fn of(named: &'a Named, scene: &Scene, files: Files) -> Option<PlacedShape<'a>> {
         let (solids, pose): (Vec<Solid>, Pose) = match &named.mutable {
             Mutable::Geometry(geometry) => {
                 let tracks = geometry.animation.as_ref().map_or(&[][..], |a| &a.operators.0);
@@ -48,7 +48,7 @@ impl<'a> Occupant<'a> {
         };
         let bounds = bounds_of(&solids, &pose);
         let collision = Collision::of(&solids, SHEET_THICKNESS)?;
-        Some(Occupant {
+        Some(PlacedShape {
             named,
             size: bounds.size().norm(),
             shape: Rc::new((solids, collision)),
@@ -61,8 +61,8 @@ impl<'a> Occupant<'a> {
         bounds_of(&self.shape.0, &(outer * self.pose))
     }
 
-    pub fn moved(&self, outer: &Pose) -> Occupant<'a> {
-        Occupant { pose: outer * self.pose, bounds: self.bounds_at(outer), ..self.clone() }
+    pub fn moved(&self, outer: &Pose) -> PlacedShape<'a> {
+        PlacedShape { pose: outer * self.pose, bounds: self.bounds_at(outer), ..self.clone() }
     }
 
     /// Its convex pieces, measured from `origin` so that `f32` keeps its precision there.
@@ -74,14 +74,15 @@ impl<'a> Occupant<'a> {
     /// Each of its pieces with each of `other`'s.
     fn pairs<'s>(
         &'s self,
-        other: &'s Occupant,
+        other: &'s PlacedShape,
     ) -> impl Iterator<Item = [(EnginePose, &'s dyn Shape); 2]> {
         let origin = self.bounds.center();
-        self.pieces(origin)
-            .flat_map(move |own| other.pieces(origin).map(move |theirs| [own, theirs]))
+        self.pieces(origin).flat_map(move |piece| {
+            other.pieces(origin).map(move |other_piece| [piece, other_piece])
+        })
     }
 
-    pub fn is_clear_of(&self, other: &Occupant, gap: f64) -> bool {
+    pub fn is_clear_of(&self, other: &PlacedShape, gap: f64) -> bool {
         // Bounds are exact, so by them two things may just touch. The distance query needs a margin.
         let is_apart = !self.bounds.grown(gap - 1e-9).meets(&other.bounds);
         let gap = gap + 1e-4 * self.size;
@@ -98,13 +99,13 @@ impl<'a> Occupant<'a> {
     /// its middle over an edge and so tip off.
     pub fn drop_onto<'s>(
         &self,
-        supports: impl Iterator<Item = &'s Occupant<'s>>,
+        supports: impl Iterator<Item = &'s PlacedShape<'s>>,
         down: Vec3,
         most: f64,
     ) -> Option<f64> {
         let options = ShapeCastOptions::with_max_time_of_impact(most as f32);
         let (fall, still) = (to_engine(down), to_engine(Vec3::zeros()));
-        let mut first: Option<(f64, Vec3, &Occupant)> = None;
+        let mut first: Option<(f64, Vec3, &PlacedShape)> = None;
         for support in supports {
             for [(a, a_shape), (b, b_shape)] in self.pairs(support) {
                 let Some(hit) =
@@ -121,9 +122,10 @@ impl<'a> Occupant<'a> {
         let (distance, normal, support) = first.filter(|&(distance, ..)| distance > 0.0)?;
         let height = self.bounds.size().dot(&down).abs();
         let below = (distance + height / 2.0 + 0.5 * self.size) as f32;
-        let plumb = Ray::new(still, fall);
+        let downward = Ray::new(still, fall);
         let mut pieces = support.pieces(self.bounds.center());
-        let is_over = pieces.any(|(at, shape)| shape.cast_ray(&at, &plumb, below, true).is_some());
+        let is_over =
+            pieces.any(|(at, shape)| shape.cast_ray(&at, &downward, below, true).is_some());
         (is_over && normal.dot(&down) < -0.5).then_some(distance)
     }
 }

@@ -1,29 +1,29 @@
-//! All that has its place so far, and which of it is near some spot.
+//! The shapes placed so far, in a BVH that finds those near a region.
 
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::Bvh;
 
-use super::occupant::Occupant;
+use super::placed_shape::PlacedShape;
 use crate::math::Bounds;
 use crate::mesh::to_engine;
 
 #[derive(Default)]
-pub(super) struct Room<'a> {
-    occupants: Vec<Occupant<'a>>,
+pub(super) struct SpatialIndex<'a> {
+    shapes: Vec<PlacedShape<'a>>,
     tree: Bvh,
 }
 
-impl<'a> Room<'a> {
-    pub fn add(&mut self, occupant: Occupant<'a>) {
-        self.tree.insert(rounded_outward(occupant.bounds), self.occupants.len() as u32);
-        self.occupants.push(occupant);
+impl<'a> SpatialIndex<'a> {
+    pub fn add(&mut self, placed_shape: PlacedShape<'a>) {
+        self.tree.insert(rounded_outward(placed_shape.bounds), self.shapes.len() as u32);
+        self.shapes.push(placed_shape);
     }
 
     /// At least those whose bounds meet `bounds`, in the order that they came.
-    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = &Occupant<'a>> {
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = &PlacedShape<'a>> {
         let mut found: Vec<u32> = self.tree.intersect_aabb(&rounded_outward(bounds)).collect();
         found.sort_unstable();
-        found.into_iter().map(|at| &self.occupants[at as usize])
+        found.into_iter().map(|at| &self.shapes[at as usize])
     }
 }
 
