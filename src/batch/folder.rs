@@ -98,7 +98,7 @@ impl Folder<'_> {
     /// A variant's formats, its `resolved.yaml`, and its fingerprint.
     fn describe(&self, prepared: &Prepared) -> (Vec<Format>, String, String) {
         let formats = prepared.formats(self.batch.formats.as_deref());
-        let resolved_yaml = yaml::to_yaml(&self.batch.file.standalone(&prepared));
+        let resolved_yaml = yaml::to_yaml(&self.batch.file.standalone(prepared));
         let fingerprint = report::fingerprint(&resolved_yaml, prepared, &formats);
         (formats, resolved_yaml, fingerprint)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Prepared, SceneFile};
-use crate::diag::{Diagnostics, OriginKind, Origin};
+use crate::diag::{Diagnostics, Origin, OriginKind};
 use crate::scene::Poses;
 use crate::template::RESOLVED_KEY;
 use crate::yaml::{self, Entry, Node, Value};
@@ -109,7 +109,8 @@ impl SceneFile {
     }
 }
 
-/// The entries as they are shown to the user, with each `placement` replaced by the operators that give its pose.
+/// The entries as they are shown to the user, with each `placement` replaced by the operators that
+/// give its pose.
 pub(super) fn with_poses(entries: &Node, poses: &Poses) -> Node {
     if poses.is_empty() {
         return entries.clone();

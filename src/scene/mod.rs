@@ -39,7 +39,7 @@ pub use look::{Labels, Look};
 pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
-pub use placement::{PlacedPose, Placement, Poses, PlacementRotation};
+pub use placement::{PlacedPose, Placement, PlacementRotation, Poses};
 pub use render::{FrameChoice, Labelling, Render, RenderQuality};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};

@@ -69,7 +69,7 @@ impl Scene {
         for named in &mut self.mutables {
             let (placement, placing) = match &mut named.mutable {
                 Mutable::Geometry(geometry) => {
-                    let properties = &mut geometry.properties;
+                    let properties = &mut geometry.body;
                     (&mut properties.placement, &mut properties.placing)
                 }
                 Mutable::SoftBody(soft) => (&mut soft.placement, &mut soft.placing),

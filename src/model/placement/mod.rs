@@ -16,7 +16,7 @@ use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::math::{Bounds, Pose, Rotation, UpAxis, Vec3, pose, quaternion, turn};
 use crate::random::{Generator, VariantKey, orientation};
 use crate::scene::{
-    Mutable, Named, Physics, PlacedPose, Placement, Placing, Poses, Scene, PlacementRotation,
+    Mutable, Named, Physics, PlacedPose, Placement, PlacementRotation, Placing, Poses, Scene,
 };
 use placed_shape::PlacedShape;
 use spatial_index::SpatialIndex;

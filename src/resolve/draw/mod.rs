@@ -39,8 +39,11 @@ impl Resolver<'_> {
         let distribution = self.read(|reader| Distribution::read_alone(parameters, reader))?;
         let term = self.term_at(place);
         let generator = self.key.generator(&[&self.instances[place.instance].name, &term.path]);
-        let sampler =
-            &mut Sampler::new(generator, self.sampling, Origin::with_kind(term.span, OriginKind::Drawn));
+        let sampler = &mut Sampler::new(
+            generator,
+            self.sampling,
+            Origin::with_kind(term.span, OriginKind::Drawn),
+        );
         let drawn = match distribution {
             Distribution::Range(range) => range.sample(sampler),
             Distribution::Integer(integer) => integer.sample(sampler),

@@ -17,6 +17,7 @@ use simkiln::*;
 type Said<T> = Result<T, Diagnostics>;
 type Baked<T> = Result<T, BakeError>;
 type Listener<'a> = &'a (dyn Fn(Progress) + Sync);
+type ViewListener<'a> = &'a dyn Fn(ViewEvent);
 type Companions<'a> = Vec<(String, Cow<'a, [u8]>)>;
 type Running = Simulation<'static>;
 
@@ -26,7 +27,7 @@ const _: fn(&Path) -> Baked<u64> = index;
 const _: fn(&SceneFile, &Path, &Options, &PreviewOptions, Listener) -> Baked<Previewed> = preview;
 const _: fn(Option<&str>) -> Said<String> = explain;
 const _: [fn() -> String; 2] = [json_schema, reference];
-const _: fn(&Path, &ViewOptions, &dyn Fn(ViewEvent)) -> Said<()> = view;
+const _: fn(&Path, &ViewOptions, ViewListener) -> Said<()> = view;
 
 const _: fn(PathBuf, &[String]) -> Said<SceneFile> = SceneFile::load;
 const _: fn(&'static str, &str, &[String]) -> Said<SceneFile> = SceneFile::from_text;
