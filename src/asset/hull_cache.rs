@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use crate::mesh::{Cloud, MeshAsset, Welded, decompose};
+use crate::mesh::{MeshAsset, PointCloud, Welded, decompose};
 
 /// Raised when `decompose` changes what it gives.
 const METHOD: &str = "hulls 1";
@@ -45,14 +45,14 @@ fn key(mesh: &Welded) -> String {
 }
 
 /// A file is the hash of its JSON, then that JSON.
-fn parse(bytes: &[u8]) -> Option<Vec<Cloud>> {
+fn parse(bytes: &[u8]) -> Option<Vec<PointCloud>> {
     let (_, json) =
         bytes.split_at_checked(32).filter(|(hash, json)| Sha256::digest(json)[..] == **hash)?;
     let pieces: Vec<Vec<[f64; 3]>> = serde_json::from_slice(json).ok()?;
     Some(pieces.into_iter().map(|piece| piece.into_iter().map(Into::into).collect()).collect())
 }
 
-fn store(file: PathBuf, pieces: &[Cloud]) -> Option<()> {
+fn store(file: PathBuf, pieces: &[PointCloud]) -> Option<()> {
     let pieces: Vec<Vec<&[f64]>> =
         pieces.iter().map(|piece| piece.iter().map(|point| point.as_slice()).collect()).collect();
     let json = serde_json::to_vec(&pieces).ok()?;

@@ -8,9 +8,9 @@ mod flattened;
 mod gltf;
 mod hull_cache;
 pub mod imported;
-mod memo;
 mod mtl;
 mod obj;
+mod once_map;
 mod opened;
 mod ply;
 mod stl;
@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use crate::material::{ColorSpace, Image};
 use builder::SceneBuilder;
-use memo::Memo;
+use once_map::OnceMap;
 use opened::OpenedFiles;
 
 pub use flattened::FlattenedScene;
@@ -47,10 +47,10 @@ pub fn hex(bytes: &[u8]) -> String {
 
 #[derive(Debug, Default)]
 pub struct Assets {
-    meshes: Memo<PathBuf, Result<Arc<FlattenedScene>, String>>,
-    stages: Memo<PathBuf, Result<Arc<ImportedScene>, String>>,
-    images: Memo<PathBuf, Result<Image, String>>,
-    skies: Memo<PathBuf, Result<Image, String>>,
+    meshes: OnceMap<PathBuf, Result<Arc<FlattenedScene>, String>>,
+    stages: OnceMap<PathBuf, Result<Arc<ImportedScene>, String>>,
+    images: OnceMap<PathBuf, Result<Image, String>>,
+    skies: OnceMap<PathBuf, Result<Image, String>>,
     files: OpenedFiles,
 }
 

@@ -8,10 +8,10 @@ use super::{Face, SHEET_THICKNESS, Welded, from_engine, to_engine};
 use crate::math::{Bounds, Mat3, Vec3};
 
 /// The corners of a convex shape.
-pub type Cloud = Vec<Vec3>;
+pub type PointCloud = Vec<Vec3>;
 
 /// The points that reach farthest along the axes and `most` other directions.
-pub(super) fn thinned(points: &[Vec3], most: usize) -> Cloud {
+pub(super) fn extreme_points(points: &[Vec3], most: usize) -> PointCloud {
     if points.len() <= most {
         return points.to_vec();
     }
@@ -35,7 +35,7 @@ pub(super) fn thinned(points: &[Vec3], most: usize) -> Cloud {
 }
 
 /// The direction in which points spread least, and how far they spread along it.
-pub(super) fn thinnest(points: &[Vec3]) -> (Vec3, f64) {
+pub(super) fn thinnest_direction(points: &[Vec3]) -> (Vec3, f64) {
     let mean = points.iter().sum::<Vec3>() / points.len() as f64;
     let spread: Mat3 = points.iter().map(|point| (point - mean) * (point - mean).transpose()).sum();
     let eigen = (spread / spread.trace().max(1e-300)).symmetric_eigen();
@@ -54,8 +54,8 @@ pub(super) fn hull_of(points: &[Vec3]) -> Option<Welded> {
 }
 
 /// A hull, as thick as a sheet if it would be flat.
-pub(super) fn shape(mut cloud: Cloud) -> Option<SharedShape> {
-    let (normal, thickness) = thinnest(&cloud);
+pub(super) fn shape(mut cloud: PointCloud) -> Option<SharedShape> {
+    let (normal, thickness) = thinnest_direction(&cloud);
     let size = Bounds::around(cloud.iter().copied()).size().max();
     if thickness < 1e-4 * size {
         let half = normal * SHEET_THICKNESS.min(0.1 * size) / 2.0;
@@ -65,7 +65,7 @@ pub(super) fn shape(mut cloud: Cloud) -> Option<SharedShape> {
 }
 
 /// Convex pieces that together have nearly the mesh's shape. The same mesh gives the same bits.
-pub fn decompose(surface: &Welded) -> Vec<Cloud> {
+pub fn decompose(surface: &Welded) -> Vec<PointCloud> {
     const MOST_CORNERS: usize = 48;
     let bounds = surface.bounds();
     let (center, size) = (bounds.center(), bounds.size().max());
@@ -76,9 +76,9 @@ pub fn decompose(surface: &Welded) -> Vec<Cloud> {
     let pieces = VHACD::decompose(&parameters, &points, &triangles, true)
         .compute_primitive_intersections(&points, &triangles);
     let cloud = |piece: Vec<_>| {
-        let points: Cloud =
+        let points: PointCloud =
             piece.into_iter().map(|point| from_engine(point) * size + center).collect();
-        thinned(&points, MOST_CORNERS)
+        extreme_points(&points, MOST_CORNERS)
     };
     pieces.into_iter().filter(|piece| piece.len() >= 3).map(cloud).collect()
 }

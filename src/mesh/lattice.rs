@@ -20,7 +20,7 @@ pub struct Lattice {
 }
 
 /// Six times the signed volume of a tetrahedron.
-fn triple([a, b, c, d]: [Vec3; 4]) -> f64 {
+fn triple_product([a, b, c, d]: [Vec3; 4]) -> f64 {
     (b - a).cross(&(c - a)).dot(&(d - a))
 }
 
@@ -39,7 +39,7 @@ impl Lattice {
     }
 
     pub fn cell_volume(&self, cell: [u32; 4]) -> f64 {
-        triple(self.surface.points(cell)).abs() / 6.0
+        triple_product(self.surface.points(cell)).abs() / 6.0
     }
 
     pub fn lengths<'a>(&'a self, edges: &'a [[u32; 2]]) -> impl Iterator<Item = f64> {
@@ -63,7 +63,7 @@ impl Lattice {
 
     pub fn rope(start: Vec3, end: Vec3, particles: u32) -> Lattice {
         let position = |at: u32| start.lerp(&end, f64::from(at) / f64::from(particles - 1));
-        let springs = |reach: u32| (reach..particles).map(|at| [at - reach, at]).collect();
+        let springs = |support: u32| (support..particles).map(|at| [at - support, at]).collect();
         Lattice {
             surface: Welded {
                 positions: (0..particles).map(position).collect(),
@@ -168,7 +168,7 @@ impl Lattice {
         let mut surface = Welded { positions, faces: Vec::new() };
         cells
             .iter_mut()
-            .filter(|cell| triple(surface.points(**cell)) < 0.0)
+            .filter(|cell| triple_product(surface.points(**cell)) < 0.0)
             .for_each(|cell| cell.swap(0, 1));
         let faces = || cells.iter().copied().flat_map(faces_of);
         let mut uses: HashMap<[u32; 3], u32> = HashMap::new();
@@ -195,32 +195,32 @@ impl Lattice {
         let positions = (0..10).map(ring).chain([Vec3::y(), -Vec3::y()]).map(|at| at.normalize());
         let fans = (0..10)
             .flat_map(|at| [[at, (at + 1) % 10, (at + 2) % 10], [at, (at + 2) % 10, 10 + at % 2]]);
-        let mut ball =
+        let mut sphere =
             Welded { positions: positions.collect(), faces: fans.map(Face::plain).collect() };
-        ball.orient();
+        sphere.orient();
         for _ in 0..subdivisions {
-            quarter(&mut ball);
+            subdivide(&mut sphere);
         }
-        for at in 0..ball.faces.len() {
-            let points = ball.points(ball.faces[at].corners);
+        for at in 0..sphere.faces.len() {
+            let points = sphere.points(sphere.faces[at].corners);
             let longitude = |point: &Vec3| 0.5 + libm::atan2(point.x, point.z) / TAU;
             // Measured from the face's middle, so that none wraps around the whole image.
             let middle = longitude(&points.iter().sum());
-            ball.faces[at].uvs = points.map(|point| {
+            sphere.faces[at].uvs = points.map(|point| {
                 let turns = if point.y.abs() == 1.0 { middle } else { longitude(&point) };
                 [turns - (turns - middle).round(), libm::acos(point.y.clamp(-1.0, 1.0)) / PI]
             });
         }
-        ball.transform(&(up.upright() * radius));
-        Lattice::shell(ball)
+        sphere.transform(&(up.upright() * radius));
+        Lattice::shell(sphere)
     }
 }
 
 /// Cuts each triangle of a unit sphere in four.
-fn quarter(ball: &mut Welded) {
-    let (edges, first) = (edges_of(ball.triangles()), ball.positions.len());
+fn subdivide(sphere: &mut Welded) {
+    let (edges, first) = (edges_of(sphere.triangles()), sphere.positions.len());
     for &edge in &edges {
-        ball.positions.push(ball.points(edge).iter().sum::<Vec3>().normalize());
+        sphere.positions.push(sphere.points(edge).iter().sum::<Vec3>().normalize());
     }
     let middle =
         |side: [u32; 2]| (first + edges.partition_point(|&edge| edge < sorted(side))) as u32;
@@ -228,5 +228,5 @@ fn quarter(ball: &mut Welded) {
         let ([a, b, c], [ab, bc, ca]) = (face.corners, face.sides().map(middle));
         [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]].map(Face::plain)
     };
-    ball.faces = ball.faces.iter().flat_map(quarters).collect();
+    sphere.faces = sphere.faces.iter().flat_map(quarters).collect();
 }

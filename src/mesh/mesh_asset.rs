@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
-use super::hull::{self, Cloud};
+use super::hull::{self, PointCloud};
 use super::{Moments, Surface, TriangleMesh, Welded, to_engine};
 use crate::math::{Mat3, Vec3};
 
@@ -42,15 +42,15 @@ pub struct MeshAsset {
     pub surfaces: Vec<Surface>,
     pub welded: Welded,
     pub soundness: Soundness,
-    pub pieces: OnceLock<Vec<Cloud>>,
+    pub pieces: OnceLock<Vec<PointCloud>>,
     /// Made when a camera first needs them.
     pub triangle_mesh: OnceLock<Arc<TriangleMesh>>,
     /// `None` if it is flat.
     moments: Option<Moments>,
     /// Three times its volume over its area, which is about the thickness of its walls.
-    wall: f64,
-    outline: Cloud,
-    hull: Cloud,
+    wall_thickness: f64,
+    extreme_points: PointCloud,
+    hull: PointCloud,
     shapes: Mutex<Vec<(Mat3, Approximation, Vec<SharedShape>)>>,
 }
 
@@ -72,8 +72,9 @@ impl MeshAsset {
             return None;
         }
         let was_turned = welded.orient();
-        let outline = hull::thinned(&welded.positions, MOST_CORNERS[0]);
-        let solid = hull::hull_of(&outline).filter(|_| hull::thinnest(&outline).1 > 1e-4 * size);
+        let extreme_points = hull::extreme_points(&welded.positions, MOST_CORNERS[0]);
+        let solid = hull::hull_of(&extreme_points)
+            .filter(|_| hull::thinnest_direction(&extreme_points).1 > 1e-4 * size);
         let outer = solid.as_ref().map(Moments::enclosed).filter(Moments::is_possible);
         let soundness = match (outer, welded.open_edges(), was_turned) {
             (None, ..) => Soundness::Flat,
@@ -87,12 +88,12 @@ impl MeshAsset {
                 || (0.02..1.05).contains(&(enclosed.volume / outer.volume));
             if enclosed.is_possible() && is_likely { enclosed } else { outer }
         });
-        let corners = solid.map_or(outline.clone(), |solid| solid.positions);
+        let corners = solid.map_or(extreme_points.clone(), |solid| solid.positions);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Some(MeshAsset {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            wall: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
-            hull: hull::thinned(&corners, MOST_CORNERS[1]),
+            wall_thickness: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
+            hull: hull::extreme_points(&corners, MOST_CORNERS[1]),
             pieces: OnceLock::new(),
             triangle_mesh: OnceLock::new(),
             shapes: Mutex::default(),
@@ -100,16 +101,16 @@ impl MeshAsset {
             welded,
             soundness,
             moments,
-            outline,
+            extreme_points,
         })
     }
 
-    pub(super) fn reach(&self, direction: Vec3) -> f64 {
-        self.outline.iter().map(|point| point.dot(&direction)).fold(f64::MIN, f64::max)
+    pub(super) fn support(&self, direction: Vec3) -> f64 {
+        self.extreme_points.iter().map(|point| point.dot(&direction)).fold(f64::MIN, f64::max)
     }
 
-    pub(super) fn wall(&self) -> f64 {
-        self.wall
+    pub(super) fn wall_thickness(&self) -> f64 {
+        self.wall_thickness
     }
 
     pub(super) fn moments(&self, map: &Mat3) -> Moments {
@@ -128,7 +129,8 @@ impl MeshAsset {
         {
             return Some(shapes.clone());
         }
-        let hull = |cloud: &Cloud| hull::shape(cloud.iter().map(|point| stretch * point).collect());
+        let hull =
+            |cloud: &PointCloud| hull::shape(cloud.iter().map(|point| stretch * point).collect());
         let pieces = self.pieces.get().filter(|_| approximation == Approximation::Pieces);
         let shapes = match (
             approximation,

@@ -20,7 +20,7 @@ pub use bottle::Bottle;
 pub use collision::{
     Collision, SHEET_THICKNESS, from_engine, from_engine_pose, to_engine, to_engine_pose,
 };
-pub use hull::{Cloud, decompose};
+pub use hull::{PointCloud, decompose};
 pub use lattice::{Lattice, faces_of};
 pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;

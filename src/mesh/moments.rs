@@ -36,13 +36,13 @@ impl Moments {
 
     /// Of what a surface encloses once its holes are capped.
     pub fn enclosed(surface: &Welded) -> Moments {
-        let rim: Vec<Vec3> =
-            surface.rim().into_iter().flat_map(|edge| surface.points(edge)).collect();
-        // Cones to the middle of the rims are the caps.
-        let apex = if rim.is_empty() {
+        let boundary: Vec<Vec3> =
+            surface.boundary_edges().into_iter().flat_map(|edge| surface.points(edge)).collect();
+        // Cones to the middle of the boundary edges are the caps.
+        let apex = if boundary.is_empty() {
             surface.bounds().center()
         } else {
-            rim.iter().sum::<Vec3>() / rim.len() as f64
+            boundary.iter().sum::<Vec3>() / boundary.len() as f64
         };
         let cone = |corners: [u32; 3]| {
             let [a, b, c] = surface.points(corners);

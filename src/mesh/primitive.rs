@@ -72,10 +72,10 @@ impl Primitive {
     }
 
     /// Its farthest point along `direction`, measured along that direction.
-    pub(super) fn reach(&self, direction: Vec3) -> f64 {
+    pub(super) fn support(&self, direction: Vec3) -> f64 {
         let (out, up) = (libm::hypot(direction.x, direction.z), direction.y);
         match *self {
-            Primitive::Mesh(ref mesh, _) => mesh.reach(direction),
+            Primitive::Mesh(ref mesh, _) => mesh.support(direction),
             Primitive::Cube => direction.abs().sum() / 2.0,
             Primitive::Sphere => direction.norm(),
             Primitive::Cylinder => out + up.abs() / 2.0,
@@ -85,14 +85,14 @@ impl Primitive {
             Primitive::Disk => out,
             Primitive::Torus { tube } => out + tube * direction.norm(),
             Primitive::Bottle(bottle) => {
-                let reaches = bottle.profile().into_iter().map(|[r, y]| r * out + y * up);
-                reaches.fold(f64::MIN, f64::max)
+                let distances = bottle.profile().into_iter().map(|[r, y]| r * out + y * up);
+                distances.fold(f64::MIN, f64::max)
             }
         }
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        let along = |sign: f64| Vec3::from_fn(|axis, _| sign * self.reach(Vec3::ith(axis, sign)));
+        let along = |sign: f64| Vec3::from_fn(|axis, _| sign * self.support(Vec3::ith(axis, sign)));
         Bounds { min: along(-1.0), max: along(1.0) }
     }
 

@@ -22,7 +22,7 @@ pub enum Search {
 
 impl Ray {
     /// A flat box is entered and left at once, give or take this factor of rounding.
-    pub const LEEWAY: f32 = 1.000_001;
+    pub const ROUNDING_MARGIN: f32 = 1.000_001;
 
     pub fn unbounded(origin: Vector, direction: Vector) -> Ray {
         Ray { origin, direction, near: 0.0, far: f32::MAX }
@@ -34,14 +34,14 @@ impl Ray {
         self.direction.map(|part| 1.0 / if part == 0.0 { 1e-30 } else { part })
     }
 
-    /// The leaf that it meets, how far along, and what `meet` said of it. `meet` gets a leaf and
+    /// The leaf that it meets, how far along, and what `intersect` said of it. `intersect` gets a leaf and
     /// the distance to beat.
     #[inline]
     pub fn cast<T>(
         &self,
         tree: &Bvh,
         search: Search,
-        meet: impl Fn(u32, f32) -> Option<(f32, T)>,
+        intersect: impl Fn(u32, f32) -> Option<(f32, T)>,
     ) -> Option<(u32, f32, T)> {
         let inverse = self.inverse_direction();
         let entry = |node: &BvhNode, best: f32| {
@@ -50,31 +50,32 @@ impl Ray {
             let enters = most(most(least(a.x, b.x), least(a.y, b.y)), least(a.z, b.z));
             let leaves = least(least(most(a.x, b.x), most(a.y, b.y)), most(a.z, b.z));
             let enters = most(enters, self.near);
-            if enters <= leaves * Ray::LEEWAY && enters < best { enters } else { f32::MAX }
+            if enters <= leaves * Ray::ROUNDING_MARGIN && enters < best { enters } else { f32::MAX }
         };
         let cost = |(distance, found): (f32, T)| {
             (if search == Search::Any { -1.0 } else { distance }, (distance, found))
         };
         let (leaf, (_, (distance, found))) =
-            tree.find_best(self.far, entry, |leaf, best| meet(leaf, best).map(cost))?;
+            tree.find_best(self.far, entry, |leaf, best| intersect(leaf, best).map(cost))?;
         Some((leaf, distance, found))
     }
 
     /// The distance, and the weights of the second and third corners (Möller and Trumbore).
     #[inline]
-    pub fn meet_triangle(&self, [a, b, c]: [Vector; 3], best: f32) -> Option<(f32, [f32; 2])> {
+    pub fn intersect_triangle(&self, [a, b, c]: [Vector; 3], best: f32) -> Option<(f32, [f32; 2])> {
         // Neighbours overlap by this much, or rounding would let rays through between them.
-        const SEAM: f32 = 1e-5;
+        const EDGE_TOLERANCE: f32 = 1e-5;
         let (first, second, offset) = (b - a, c - a, self.origin - a);
         let (across, along) = (self.direction.cross(second), offset.cross(first));
         let scale = 1.0 / first.dot(across);
         let (u, v) = (offset.dot(across) * scale, self.direction.dot(along) * scale);
         let distance = second.dot(along) * scale;
-        let is_inside = u >= -SEAM && v >= -SEAM && u + v <= 1.0 + SEAM;
+        let is_inside =
+            u >= -EDGE_TOLERANCE && v >= -EDGE_TOLERANCE && u + v <= 1.0 + EDGE_TOLERANCE;
         (is_inside && distance > self.near && distance < best).then_some((distance, [u, v]))
     }
 
-    pub fn meet_ball(&self, center: Vector, radius: f32, best: f32) -> Option<f32> {
+    pub fn intersect_sphere(&self, center: Vector, radius: f32, best: f32) -> Option<f32> {
         // From the closest approach, which keeps its digits when the ball is small and far.
         let (offset, squared) = (center - self.origin, self.direction.length_squared());
         let closest = offset.dot(self.direction) / squared;

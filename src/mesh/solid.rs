@@ -54,7 +54,7 @@ impl Solid {
             Primitive::Mesh(ref mesh, Approximation::Pieces)
                 if mesh.soundness != Soundness::Flat =>
             {
-                self.extent().min().min(mesh.wall() * self.stretch.diagonal().abs().min())
+                self.extent().min().min(mesh.wall_thickness() * self.stretch.diagonal().abs().min())
             }
             Primitive::Mesh(ref mesh, _) if mesh.soundness == Soundness::Flat => SHEET_THICKNESS,
             _ => self.extent().min(),
@@ -67,8 +67,8 @@ impl Solid {
         let to_local = (world.rotation.to_rotation_matrix() * self.stretch).transpose();
         let center = place(&world, Vec3::zeros());
         let along = |sign: f64| {
-            let reach = |axis| self.primitive.reach(to_local * Vec3::ith(axis, sign));
-            center + Vec3::from_fn(|axis, _| sign * reach(axis))
+            let support = |axis| self.primitive.support(to_local * Vec3::ith(axis, sign));
+            center + Vec3::from_fn(|axis, _| sign * support(axis))
         };
         Bounds { min: along(-1.0), max: along(1.0) }
     }

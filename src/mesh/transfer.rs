@@ -18,7 +18,7 @@ impl Welded {
             let center = to_engine(corners.iter().sum::<Vec3>() / 3.0);
             let (_, (nearest, _)) = tree.project_local_point_and_get_location(center, false);
             let (face, nearest) = (&mut self.faces[at], &mesh.faces[nearest as usize]);
-            face.patch = nearest.patch;
+            face.submesh = nearest.submesh;
             if with_uvs {
                 let weights =
                     corners.map(|corner| barycentric(mesh.points(nearest.corners), corner));

@@ -18,18 +18,18 @@ pub struct TriangleMesh {
     pub colors: Vec<Vector>,
     pub triangles: Vec<[u32; 3]>,
     /// For each triangle, which material it has.
-    pub patches: Vec<usize>,
+    pub submeshes: Vec<usize>,
     tree: Bvh,
 }
 
 impl TriangleMesh {
-    /// Each surface is one patch.
+    /// Each surface is one submesh.
     pub fn new(surfaces: &[Surface]) -> TriangleMesh {
         let mut all = TriangleMesh::default();
         let extra_sets = surfaces.iter().map(|surface| surface.extra_uvs.len()).max();
         all.uv_sets.resize(1 + extra_sets.unwrap_or(0), Vec::new());
         let has_colors = surfaces.iter().any(|surface| !surface.colors.is_empty());
-        for (patch, surface) in surfaces.iter().enumerate() {
+        for (submesh, surface) in surfaces.iter().enumerate() {
             let first = all.positions.len() as u32;
             all.positions.extend(surface.positions.iter().copied().map(to_engine));
             all.normals.extend(surface.normals.iter().copied().map(to_engine));
@@ -43,7 +43,7 @@ impl TriangleMesh {
             }
             all.triangles
                 .extend(surface.triangles.iter().map(|triangle| triangle.map(|at| first + at)));
-            all.patches.resize(all.triangles.len(), patch);
+            all.submeshes.resize(all.triangles.len(), submesh);
         }
         let leaves = (0..all.triangles.len()).map(|at| (at, all.bounds_of(at)));
         all.tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
@@ -80,14 +80,15 @@ impl TriangleMesh {
     /// The triangle that a ray meets, how far along, and the weights of its later corners.
     #[inline]
     pub fn cast(&self, ray: &Ray, search: Search) -> Option<(u32, f32, [f32; 2])> {
-        let meet =
-            |triangle, best| ray.meet_triangle(self.corners(&self.positions, triangle), best);
+        let intersect =
+            |triangle, best| ray.intersect_triangle(self.corners(&self.positions, triangle), best);
         // Most rays end on a floor, whose two triangles are not worth a tree.
         if self.triangles.len() == 2 {
-            let hit = |at, best| meet(at, best).map(|(distance, weights)| (at, distance, weights));
+            let hit =
+                |at, best| intersect(at, best).map(|(distance, weights)| (at, distance, weights));
             let first = hit(0, ray.far);
             return hit(1, first.map_or(ray.far, |(_, distance, _)| distance)).or(first);
         }
-        ray.cast(&self.tree, search, meet)
+        ray.cast(&self.tree, search, intersect)
     }
 }

@@ -19,7 +19,7 @@ pub struct Face {
     pub corners: [u32; 3],
     pub uvs: [Uv; 3],
     /// Which of the surfaces that were welded it came from, and so which material it has.
-    pub patch: usize,
+    pub submesh: usize,
     pub source: SourceTriangle,
 }
 
@@ -34,7 +34,7 @@ pub struct SourceTriangle {
 
 impl Face {
     pub fn plain(corners: [u32; 3]) -> Face {
-        Face { corners, uvs: [[0.0; 2]; 3], patch: 0, source: SourceTriangle::default() }
+        Face { corners, uvs: [[0.0; 2]; 3], submesh: 0, source: SourceTriangle::default() }
     }
 
     pub fn flip(&mut self) {
@@ -46,7 +46,7 @@ impl Face {
     /// Its corners in one of the later UV sets of the surfaces that were welded, or else in the first.
     pub fn extra_uvs(&self, surfaces: &[Surface], extra_set: usize) -> [Uv; 3] {
         let looked_up = || {
-            let surface = surfaces.get(self.patch)?;
+            let surface = surfaces.get(self.submesh)?;
             let uvs = surface.extra_uvs.get(extra_set).filter(|uvs| !uvs.is_empty())?;
             let corners = surface.triangles[self.source.index? as usize].map(|at| uvs[at as usize]);
             Some(self.source.weights.map(|weights| interpolate(corners, weights.map(f64::from))))
@@ -91,7 +91,7 @@ impl Welded {
         let grain = (bounds.size().max() * 1e-7).max(f64::MIN_POSITIVE);
         let mut known: HashMap<[i64; 3], u32> = HashMap::new();
         let (mut welded, mut seen) = (Welded::default(), HashSet::new());
-        for (patch, surface) in surfaces.enumerate() {
+        for (submesh, surface) in surfaces.enumerate() {
             let index = |position: &Vec3| {
                 let cell = (position - bounds.min).map(|part| (part / grain).round() as i64);
                 *known.entry(cell.into()).or_insert_with(|| {
@@ -108,7 +108,7 @@ impl Welded {
                 if a != b && b != c && seen.insert([a, b, c]) {
                     let weights = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
                     let source = SourceTriangle { index: Some(index), weights };
-                    welded.faces.push(Face { corners, uvs, patch, source });
+                    welded.faces.push(Face { corners, uvs, submesh, source });
                 }
             }
         }
@@ -163,19 +163,19 @@ impl Welded {
     }
 
     /// The edges that border a hole, or lie between triangles that face opposite ways, in order.
-    pub fn rim(&self) -> Vec<[u32; 2]> {
+    pub fn boundary_edges(&self) -> Vec<[u32; 2]> {
         let mut balance: HashMap<[u32; 2], i32> = HashMap::new();
         for [a, b] in self.faces.iter().flat_map(Face::sides) {
             *balance.entry(sorted([a, b])).or_default() += if a < b { 1 } else { -1 };
         }
-        let mut rim: Vec<_> =
+        let mut edges: Vec<_> =
             balance.into_iter().filter(|(_, sum)| *sum != 0).map(|(edge, _)| edge).collect();
-        rim.sort_unstable();
-        rim
+        edges.sort_unstable();
+        edges
     }
 
     pub fn open_edges(&self) -> usize {
-        self.rim().len()
+        self.boundary_edges().len()
     }
 
     /// Turns triangles to agree with their neighbours, and a closed surface to face outward.

@@ -104,7 +104,7 @@ impl<'a> RenderFrame<'a> {
         let (element, distance, weights) = match shape {
             RayGeometry::TriangleMesh(mesh) => mesh.cast(&ray, search),
             RayGeometry::Spheres { centers, radius, tree } => ray.cast(tree, search, |at, best| {
-                Some((ray.meet_ball(centers[at as usize], *radius, best)?, [0.0; 2]))
+                Some((ray.intersect_sphere(centers[at as usize], *radius, best)?, [0.0; 2]))
             }),
         }?;
         Some(RayHit { distance, primitive, element, weights })

@@ -48,15 +48,15 @@ impl RenderFrame<'_> {
         let (primitive, placed) = self.hit_primitive(hit);
         let SurfaceNormals { flat, smooth } = placed.normals(hit, ray);
         let position = ray.origin + ray.direction * hit.distance;
-        let (appearance, patch) = match &placed.shape {
+        let (appearance, submesh) = match &placed.shape {
             RayGeometry::TriangleMesh(mesh) => {
-                (placed.appearance, mesh.patches[hit.element as usize])
+                (placed.appearance, mesh.submeshes[hit.element as usize])
             }
             RayGeometry::Spheres { .. } => {
                 (primitive.appearance(hit.element as usize, self.index), 0)
             }
         };
-        let material = &primitive.materials[patch];
+        let material = &primitive.materials[submesh];
         let mut surface = SurfaceInteraction {
             position: position + flat * (placed.slack + 1e-5 * position.abs().max_element()),
             normal: smooth,

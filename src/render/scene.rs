@@ -139,7 +139,7 @@ impl<'a> RenderScene<'a> {
                     colors: Vec::new(),
                 };
                 let mut mesh = Box::new(TriangleMesh::new(&[surface]));
-                mesh.patches.clone_from(&source.patches);
+                mesh.submeshes.clone_from(&source.submeshes);
                 let geometry = Geometry::Deformed { mesh, source };
                 self.primitives.push(Primitive {
                     node,

@@ -77,7 +77,7 @@ fn entered(fours: &[[[f32x4; 2]; 3]], ray: &Ray) -> u64 {
             let (a, b) = ((least - start) * pace, (greatest - start) * pace);
             (enters, leaves) = (enters.fast_max(a.fast_min(b)), leaves.fast_min(a.fast_max(b)));
         }
-        bits |= u64::from(enters.simd_le(leaves * Ray::LEEWAY).to_bitmask()) << (4 * at);
+        bits |= u64::from(enters.simd_le(leaves * Ray::ROUNDING_MARGIN).to_bitmask()) << (4 * at);
     }
     bits
 }
@@ -100,7 +100,7 @@ mod tests {
             for at in 0..500 {
                 let ray = Ray::unbounded(point(2, at), point(3, at) - 0.5);
                 let meet = |primitive: u32, far| {
-                    ray.meet_ball(point(1, primitive as usize), 0.2, far)
+                    ray.intersect_sphere(point(1, primitive as usize), 0.2, far)
                         .map(|along| (along, along))
                 };
                 let all =

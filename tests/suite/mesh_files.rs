@@ -22,17 +22,20 @@ fn size(folder: &Folder) -> Vec3 {
     let file = gltf::Gltf::from_slice(&folder.read("size.glb")).unwrap();
     let node = file.nodes().find(|node| node.mesh().is_some()).unwrap();
     let bounds = node.mesh().unwrap().primitives().next().unwrap().bounding_box();
-    let own = Vec3::from_fn(|axis, _| (bounds.max[axis] - bounds.min[axis]).into());
+    let sides = Vec3::from_fn(|axis, _| (bounds.max[axis] - bounds.min[axis]).into());
     let holders = file.nodes().filter(|other| {
         other.index() == node.index() || other.children().any(|child| child.index() == node.index())
     });
     let mut maps: Vec<_> = holders
-        .map(|own| {
-            (own.mesh().is_none(), nalgebra::Matrix4::from(own.transform().matrix()).cast::<f64>())
+        .map(|holder| {
+            (
+                holder.mesh().is_none(),
+                nalgebra::Matrix4::from(holder.transform().matrix()).cast::<f64>(),
+            )
         })
         .collect();
     maps.sort_by_key(|(is_parent, _)| *is_parent);
-    maps.iter().fold(own, |own, (_, map)| map.transform_vector(&own)).abs()
+    maps.iter().fold(sides, |sides, (_, map)| map.transform_vector(&sides)).abs()
 }
 
 fn files() -> Vec<(&'static str, Vec<u8>)> {

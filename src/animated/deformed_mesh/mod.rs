@@ -25,11 +25,11 @@ const SMOOTH_COSINE: f64 = 0.6;
 #[derive(Debug)]
 pub struct DeformedMesh<'a> {
     recorded: RecordedParticles<'a>,
-    /// One for each patch.
+    /// One for each submesh.
     pub materials: &'a [Material],
     pub triangles: Vec<[u32; 3]>,
     /// For each triangle, an index into the body's materials.
-    pub patches: Vec<usize>,
+    pub submeshes: Vec<usize>,
     pub uvs: Vec<Uv>,
     /// The UV sets after the first.
     pub extra_uvs: Vec<Vec<Uv>>,
@@ -115,12 +115,12 @@ impl<'a> DeformedMesh<'a> {
         if lattice.is_rope() {
             let tube = Tube::new(soft, recorded);
             let (triangles, uvs) = tube.surface();
-            let patches = vec![0; triangles.len()];
+            let submeshes = vec![0; triangles.len()];
             return DeformedMesh {
                 recorded,
                 materials,
                 triangles,
-                patches,
+                submeshes,
                 uvs,
                 extra_uvs: Vec::new(),
                 is_two_sided: false,
@@ -142,12 +142,12 @@ impl<'a> DeformedMesh<'a> {
         let extra = ExtraUvs::new(facets.iter().map(|facet| &facet.face), surfaces);
         let (vertices, uvs, triangles) = share_corners(&facets, &extra.ids, has_creases);
         let extra_uvs = extra.by_set(vertices.iter().map(|vertex| vertex.extra_uvs));
-        let patches = facets.iter().map(|facet| facet.face.patch).collect();
+        let submeshes = facets.iter().map(|facet| facet.face.submesh).collect();
         DeformedMesh {
             recorded,
             materials,
             triangles,
-            patches,
+            submeshes,
             uvs,
             extra_uvs,
             is_two_sided,
@@ -166,8 +166,8 @@ impl<'a> DeformedMesh<'a> {
     }
 
     /// How many UV sets to write for one of its materials.
-    pub fn uv_sets(&self, patch: usize) -> usize {
-        self.materials[patch].uv_sets().max(1 + self.extra_uvs.len())
+    pub fn uv_sets(&self, submesh: usize) -> usize {
+        self.materials[submesh].uv_sets().max(1 + self.extra_uvs.len())
     }
 
     /// Frame 0, and each frame in which a tear has changed how its vertices are joined.
@@ -179,12 +179,12 @@ impl<'a> DeformedMesh<'a> {
     }
 
     /// The vertices of one material's triangles, and those triangles as indices into that list.
-    pub fn patch(&self, patch: usize) -> (Vec<usize>, Vec<[u32; 3]>) {
+    pub fn submesh(&self, submesh: usize) -> (Vec<usize>, Vec<[u32; 3]>) {
         let own = || {
             self.triangles
                 .iter()
-                .zip(&self.patches)
-                .filter(|(_, own)| **own == patch)
+                .zip(&self.submeshes)
+                .filter(|(_, own)| **own == submesh)
                 .map(|(own, _)| *own)
         };
         let mut vertices: Vec<usize> = own().flatten().map(|vertex| vertex as usize).collect();
@@ -198,8 +198,8 @@ impl<'a> DeformedMesh<'a> {
 
     /// One material's surface as it truly is in a frame: the vertices that tears have not yet
     /// parted are one, and cracks that have not yet opened are not there.
-    pub fn patch_at(&self, patch: usize, frame: usize) -> (Vec<usize>, Vec<[u32; 3]>) {
-        let (all, triangles) = self.patch(patch);
+    pub fn submesh_at(&self, submesh: usize, frame: usize) -> (Vec<usize>, Vec<[u32; 3]>) {
+        let (all, triangles) = self.submesh(submesh);
         let Deformer::Skinned(vertices) = &self.deformer else { return (all, triangles) };
         let point = |at: usize| {
             (

@@ -110,13 +110,13 @@ impl Transform {
 
 impl ImportedScene {
     /// A node, then its parent, and so on.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = &Node> {
         std::iter::successors(Some(&self.nodes[node]), |node| Some(&self.nodes[node.parent?]))
     }
 
     /// The names from the root down to a node, as in `/World/Kettle`.
     pub fn path_of(&self, node: usize) -> String {
-        self.lineage(node).fold(String::new(), |rest, node| format!("/{}{rest}", node.name))
+        self.ancestors(node).fold(String::new(), |rest, node| format!("/{}{rest}", node.name))
     }
 
     /// The material of each surface of an instance.

@@ -30,7 +30,7 @@ pub(super) fn read(
     builder: &mut SceneBuilder,
 ) -> Option<Material> {
     let is_two_sided =
-        prim.lineage().find_map(|ancestor| ancestor.flag("doubleSided")).unwrap_or(false);
+        prim.ancestors().find_map(|ancestor| ancestor.flag("doubleSided")).unwrap_or(false);
     let bound = bound_material(prim);
     let name = bound.as_ref().map(|material| {
         material.text("userProperties:name").unwrap_or(material.name().to_owned()).into()
@@ -39,7 +39,8 @@ pub(super) fn read(
     let Some(shader) =
         shader.filter(|shader| shader.text("info:id").as_deref() == Some("UsdPreviewSurface"))
     else {
-        let color = prim.lineage().find_map(|ancestor| ancestor.vector("primvars:displayColor"))?;
+        let color =
+            prim.ancestors().find_map(|ancestor| ancestor.vector("primvars:displayColor"))?;
         return Some(Material { name, is_two_sided, ..Material::of_color(color) });
     };
     let material = Material { name, is_two_sided, ..Material::default() };

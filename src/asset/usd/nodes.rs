@@ -16,7 +16,7 @@ impl Reader<'_> {
     /// The index of a prim's node. It is added with those of its ancestors if it is new.
     pub(super) fn node(&mut self, prim: &Prim) -> usize {
         let new: Vec<Prim> =
-            prim.lineage().take_while(|prim| !self.nodes.contains_key(prim.path())).collect();
+            prim.ancestors().take_while(|prim| !self.nodes.contains_key(prim.path())).collect();
         for prim in new.iter().rev() {
             let parent = prim.path().rsplit_once('/').and_then(|(path, _)| self.nodes.get(path));
             // A bad transform is an error only where something that is used lies under it.
@@ -75,7 +75,7 @@ impl Reader<'_> {
 
     /// The rigid body that a prim is, or lies under.
     pub(super) fn rigid_body_above(&self, prim: &Prim) -> Option<usize> {
-        prim.lineage()
+        prim.ancestors()
             .filter_map(|ancestor| self.bodies.get(ancestor.path()).copied())
             .find(|&at| self.builder.scene.bodies[at].rigid_body.is_some())
     }
@@ -90,8 +90,8 @@ impl Reader<'_> {
         };
         let Some((geometry, materials)) = shape else { return };
         let is_hidden = |prim: Prim| prim.text("visibility").as_deref() == Some("invisible");
-        let purpose = prim.lineage().find_map(|ancestor| ancestor.text("purpose"));
-        let is_visible = !prim.lineage().any(is_hidden)
+        let purpose = prim.ancestors().find_map(|ancestor| ancestor.text("purpose"));
+        let is_visible = !prim.ancestors().any(is_hidden)
             && purpose.is_none_or(|purpose| purpose == "render" || purpose == "default");
         let (node, collider) = (self.checked_node(prim), self.collider(prim));
         if is_visible || collider.is_some() {

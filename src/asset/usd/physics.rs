@@ -130,7 +130,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn collider(&self, prim: &Prim) -> Option<Collider> {
-        let holder = prim.lineage().find(|ancestor| {
+        let holder = prim.ancestors().find(|ancestor| {
             ancestor.has("PhysicsCollisionAPI")
                 && (ancestor.path() == prim.path() || ancestor.kind() == "Xform")
         })?;
@@ -142,7 +142,7 @@ impl Reader<'_> {
         // A body's density does not reach into another body below it.
         let body = self.rigid_body_above(prim).map_or("", |at| &self.body_paths[at]);
         let density = prim
-            .lineage()
+            .ancestors()
             .take_while(|ancestor| ancestor.path().len() >= body.len())
             .chain(material.clone())
             .find_map(|holder| self.in_kilograms(&holder, "physics:density"));

@@ -83,7 +83,7 @@ impl<'a> Prim<'a> {
     }
 
     /// Itself, then its parent, and so on.
-    pub fn lineage(&self) -> impl Iterator<Item = Prim<'a>> + use<'a> {
+    pub fn ancestors(&self) -> impl Iterator<Item = Prim<'a>> + use<'a> {
         std::iter::successors(Some(self.clone()), Prim::parent)
     }
 
@@ -203,7 +203,7 @@ impl<'a> Prim<'a> {
                 ))
             })
         };
-        let bindings = self.lineage().filter_map(binding);
+        let bindings = self.ancestors().filter_map(binding);
         bindings
             .reduce(|inner, outer| if outer.1 { outer } else { inner })
             .map(|(material, _)| material)
@@ -233,7 +233,7 @@ impl<'a> Prim<'a> {
     /// Itself and the ancestors whose transforms it takes.
     fn transform_chain(&self) -> Vec<Prim<'a>> {
         let mut is_reset = false;
-        self.lineage()
+        self.ancestors()
             .take_while(|ancestor| {
                 !std::mem::replace(
                     &mut is_reset,

@@ -22,23 +22,23 @@ impl GltfBuilder<'_> {
         let frames: Vec<[Vec<Point>; 2]> = frames.collect::<io::Result<_>>()?;
         let appearances = source.appearance.by_frame(0, self.clock.frames);
         self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
-            for (patch, material) in mesh.materials.iter().enumerate() {
-                let (vertices, triangles) = mesh.patch(patch);
+            for (submesh, material) in mesh.materials.iter().enumerate() {
+                let (vertices, triangles) = mesh.submesh(submesh);
                 if triangles.is_empty() {
                     continue;
                 }
-                let of_patch = |all: &[Point]| vertices.iter().map(|&at| all[at]).collect();
+                let of_submesh = |all: &[Point]| vertices.iter().map(|&at| all[at]).collect();
                 let uv_set = |set: usize| {
                     vertices
                         .iter()
                         .map(|&at| mesh.uv_set(set)[at].map(|part| part as f32))
                         .collect()
                 };
-                let uv_sets: Vec<_> = (0..mesh.uv_sets(patch)).map(uv_set).collect();
+                let uv_sets: Vec<_> = (0..mesh.uv_sets(submesh)).map(uv_set).collect();
                 // It has no tangents: three.js does not morph them, and derives right ones if there are none.
                 let animation = VertexAnimation {
-                    positions: &|frame| of_patch(&frames[frame][0]),
-                    normals: Some(&|frame| of_patch(&frames[frame][1])),
+                    positions: &|frame| of_submesh(&frames[frame][0]),
+                    normals: Some(&|frame| of_submesh(&frames[frame][1])),
                     moves: &|frame| frames[frame] != frames[frame - 1],
                     triangles: &triangles,
                     uv_sets: &uv_sets,
@@ -48,7 +48,7 @@ impl GltfBuilder<'_> {
                     }),
                 };
                 let drawn = if mesh.materials.len() > 1 {
-                    builder.child(holder, format!("material{patch}"))
+                    builder.child(holder, format!("material{submesh}"))
                 } else {
                     holder
                 };

@@ -86,10 +86,12 @@ impl<'a> UsdBuilder<'a> {
         let (tears, frames) = (mesh.topology_changes(), self.scene.clock.frames);
         self.for_each_appearance(prim, node, |builder, holder, appearance| {
             let materials = mesh.materials.iter().enumerate();
-            for (patch, material) in materials.filter(|(patch, _)| mesh.patches.contains(patch)) {
+            for (submesh, material) in
+                materials.filter(|(submesh, _)| mesh.submeshes.contains(submesh))
+            {
                 let (tears, last) = (tears.clone(), RefCell::default());
-                let surface =
-                    holder.adopt(Rc::new(DeformedPatch { mesh, patch, tears, last }).prim(frames));
+                let surface = holder
+                    .adopt(Rc::new(DeformedSubmesh { mesh, submesh, tears, last }).prim(frames));
                 let material = Material {
                     is_two_sided: mesh.is_two_sided || material.is_two_sided,
                     ..appearance.apply(material)
@@ -104,21 +106,21 @@ impl<'a> UsdBuilder<'a> {
 type Topology = (Vec<usize>, Vec<[u32; 3]>);
 
 /// One material's part of a deformed mesh, whose topology changes as it tears.
-struct DeformedPatch<'a> {
+struct DeformedSubmesh<'a> {
     mesh: &'a DeformedMesh<'a>,
-    patch: usize,
+    submesh: usize,
     /// The frames in which it is new.
     tears: Vec<usize>,
     /// The last one asked for, with its frame.
     last: RefCell<Option<(usize, Rc<Topology>)>>,
 }
 
-impl<'a> DeformedPatch<'a> {
+impl<'a> DeformedSubmesh<'a> {
     fn topology(&self, frame: usize) -> Rc<Topology> {
         let since = self.tears[self.tears.partition_point(|&tear| tear <= frame) - 1];
         let mut last = self.last.borrow_mut();
         last.take_if(|(known, _)| *known != since);
-        last.get_or_insert_with(|| (since, Rc::new(self.mesh.patch_at(self.patch, since))))
+        last.get_or_insert_with(|| (since, Rc::new(self.mesh.submesh_at(self.submesh, since))))
             .1
             .clone()
     }
@@ -131,10 +133,10 @@ impl<'a> DeformedPatch<'a> {
 
     fn prim(self: &Rc<Self>, frames: usize) -> Prim<'a> {
         let sampled = |at: Vec<usize>, value: fn(&Self, usize) -> io::Result<Value>| {
-            let patch = self.clone();
+            let submesh = self.clone();
             AttributeValue::Samples(
                 at.iter().map(|&frame| frame as f64).collect(),
-                Box::new(move |sample| value(&patch, at[sample])),
+                Box::new(move |sample| value(&submesh, at[sample])),
             )
         };
         let at_tears = |value: fn(&Self, usize) -> io::Result<Value>| match value(self, 0) {
@@ -147,19 +149,20 @@ impl<'a> DeformedPatch<'a> {
         mesh.add(
             "int[]",
             "faceVertexCounts",
-            at_tears(|patch, frame| Ok(Value::Ints(vec![3; patch.topology(frame).1.len()]))),
+            at_tears(|submesh, frame| Ok(Value::Ints(vec![3; submesh.topology(frame).1.len()]))),
         );
         mesh.add(
             "int[]",
             "faceVertexIndices",
-            at_tears(|patch, frame| {
-                Ok(Value::Ints(patch.topology(frame).1.as_flattened().to_vec()))
+            at_tears(|submesh, frame| {
+                Ok(Value::Ints(submesh.topology(frame).1.as_flattened().to_vec()))
             }),
         );
-        for set in 0..self.mesh.uv_sets(self.patch) {
-            let (patch, times) = (self.clone(), self.tears.iter().map(|&frame| frame as f64));
+        for set in 0..self.mesh.uv_sets(self.submesh) {
+            let (submesh, times) = (self.clone(), self.tears.iter().map(|&frame| frame as f64));
             let uvs = move |tear: usize| {
-                let (topology, all) = (patch.topology(patch.tears[tear]), patch.mesh.uv_set(set));
+                let (topology, all) =
+                    (submesh.topology(submesh.tears[tear]), submesh.mesh.uv_set(set));
                 image_coordinates(topology.0.iter().map(|&at| all[at]))
             };
             let value = match self.tears.len() {
@@ -172,18 +175,18 @@ impl<'a> DeformedPatch<'a> {
         mesh.add(
             "point3f[]",
             "points",
-            always(|patch, frame| Ok(Value::vectors(patch.vectors(0, frame)?))),
+            always(|submesh, frame| Ok(Value::vectors(submesh.vectors(0, frame)?))),
         );
         mesh.add(
             "normal3f[]",
             "normals",
-            always(|patch, frame| Ok(Value::vectors(patch.vectors(1, frame)?))),
+            always(|submesh, frame| Ok(Value::vectors(submesh.vectors(1, frame)?))),
         )
         .interpolation = Some("vertex");
         mesh.add(
             "float3[]",
             "extent",
-            always(|patch, frame| Ok(extent(patch.vectors(0, frame)?, 0.0))),
+            always(|submesh, frame| Ok(extent(submesh.vectors(0, frame)?, 0.0))),
         );
         mesh
     }

@@ -44,7 +44,7 @@ pub struct SoftLayout {
     pub asset: Option<Arc<FlattenedScene>>,
 }
 
-struct Planner<'a> {
+struct LatticeBuilder<'a> {
     named: &'a Named,
     soft: &'a scene::SoftBody,
     up: UpAxis,
@@ -63,27 +63,27 @@ impl SoftLayout {
         files: Files,
     ) -> Built<SoftLayout> {
         let scale = Motion::new(&soft.placing, &soft.animation.operators.0).at(0.0).scale;
-        let planner = Planner { named, soft, up: scene.units.up_axis, scale };
+        let builder = LatticeBuilder { named, soft, up: scene.units.up_axis, scale };
         let (lattice, asset) = match soft.shape.kind {
-            SoftKind::Cuboid => (planner.cuboid()?, None),
-            SoftKind::Cloth => (planner.cloth()?, None),
-            SoftKind::ClothTube => (planner.tube()?, None),
-            SoftKind::Sphere => (planner.sphere(), None),
-            SoftKind::Rope => (planner.rope()?, None),
+            SoftKind::Cuboid => (builder.cuboid()?, None),
+            SoftKind::Cloth => (builder.cloth()?, None),
+            SoftKind::ClothTube => (builder.tube()?, None),
+            SoftKind::Sphere => (builder.sphere(), None),
+            SoftKind::Rope => (builder.rope()?, None),
             kind @ (SoftKind::Volumetric | SoftKind::Trimesh) => {
-                let (surface, asset) = planner.surface(scene, files)?;
+                let (surface, asset) = builder.surface(scene, files)?;
                 let is_solid = kind == SoftKind::Volumetric;
                 (
                     if is_solid {
-                        planner.volumetric(surface, asset.as_deref())?
+                        builder.volumetric(surface, asset.as_deref())?
                     } else {
-                        planner.trimesh(surface)?
+                        builder.trimesh(surface)?
                     },
                     asset,
                 )
             }
         };
-        let spacing = planner.spacing(&lattice)?;
+        let spacing = builder.spacing(&lattice)?;
         let thickness = soft.preset.map_or(0.5, |preset| preset.proportions().thickness);
         let written = Some(soft.shape.particle_radius).filter(|&radius| radius > 0.0);
         let particle_radius = written.unwrap_or(thickness * spacing);
@@ -105,7 +105,7 @@ impl SoftLayout {
     }
 }
 
-impl Planner<'_> {
+impl LatticeBuilder<'_> {
     fn fits(&self, particles: f64, key: &str, hint: &str) -> Built<()> {
         if particles <= MOST_PARTICLES as f64 {
             return Ok(());

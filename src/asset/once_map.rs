@@ -5,9 +5,9 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+pub(super) struct OnceMap<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let slot =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
@@ -15,14 +15,14 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
-impl<K, V> Default for Memo<K, V> {
+impl<K, V> Default for OnceMap<K, V> {
     fn default() -> Self {
-        Memo(Mutex::default())
+        OnceMap(Mutex::default())
     }
 }
 
-impl<K, V> fmt::Debug for Memo<K, V> {
+impl<K, V> fmt::Debug for OnceMap<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Memo")
+        f.write_str("OnceMap")
     }
 }
