@@ -17,12 +17,22 @@ pub(super) struct SceneBuilder {
     pub hash: Sha256,
     pub folder: PathBuf,
     pub files: OpenedFiles,
-    /// By name. `None` for one that is left out.
-    images: BTreeMap<String, Option<NamedImage>>,
+    /// By id. `None` for one that is left out.
+    images: BTreeMap<String, Option<LoadedImage>>,
     embeddable_images: HashMap<(String, ColorSpace), Option<Image>>,
 }
 
-struct NamedImage {
+/// An image that a file refers to.
+pub(super) struct ImageReference<'a> {
+    /// Tells it from the file's other images.
+    pub id: &'a str,
+    /// What a message calls it.
+    pub name: &'a str,
+    /// Whether it lies in a file that the digest already covers.
+    pub is_embedded: bool,
+}
+
+struct LoadedImage {
     image: Image,
     /// Whether the scene's digest has its own in it.
     is_hashed: bool,
@@ -57,32 +67,33 @@ impl SceneBuilder {
 
     /// An image in a file beside the mesh file.
     pub fn image_file(&mut self, name: &str, slot: Slot) -> Option<Image> {
-        self.image(name, slot, false, |builder| builder.read_relative(name))
+        self.image(ImageReference { id: name, name, is_embedded: false }, slot, |builder| {
+            builder.read_relative(name)
+        })
     }
 
     /// An image that cannot be had is left out, since the shape is still of use.
     pub fn image(
         &mut self,
-        name: &str,
+        ImageReference { id, name, is_embedded }: ImageReference,
         slot: Slot,
-        is_embedded: bool,
         bytes: impl FnOnce(&SceneBuilder) -> Result<Vec<u8>, String>,
     ) -> Option<Image> {
         let left_out = |why: String| format!("its image `{name}` is left out: {why}");
-        if !self.images.contains_key(name) {
+        if !self.images.contains_key(id) {
             let image = bytes(self).and_then(|bytes| Image::new(&bytes, name.as_ref()));
             let image = image.map_err(|why| self.omit(left_out(why))).ok();
-            let named = image.map(|image| NamedImage { image, is_hashed: false, is_embedded });
-            self.images.insert(name.to_owned(), named);
+            let loaded = image.map(|image| LoadedImage { image, is_hashed: false, is_embedded });
+            self.images.insert(id.to_owned(), loaded);
         }
-        let named = self.images.get_mut(name)?.as_mut()?;
+        let loaded = self.images.get_mut(id)?.as_mut()?;
         // Stored fingerprints have these images in the order of their first use, and no others between.
-        if Slot::CORE.contains(&slot) && !std::mem::replace(&mut named.is_hashed, true) {
-            self.hash.update(named.image.digest);
+        if Slot::CORE.contains(&slot) && !std::mem::replace(&mut loaded.is_hashed, true) {
+            self.hash.update(loaded.image.digest);
         }
-        let key = (name.to_owned(), slot.color_space());
+        let key = (id.to_owned(), slot.color_space());
         if !self.embeddable_images.contains_key(&key) {
-            let image = named.image.clone().embeddable(key.1);
+            let image = loaded.image.clone().embeddable(key.1);
             let image = image.map_err(|why| self.omit(left_out(why))).ok();
             self.embeddable_images.insert(key.clone(), image);
         }
@@ -111,8 +122,8 @@ impl SceneBuilder {
     pub fn finish(mut self) -> ImportedScene {
         // An embedded image is in the digest already, as part of the file that holds it.
         let images = self.images.values().flatten();
-        let unhashed = images.filter(|named| !named.is_hashed && !named.is_embedded);
-        unhashed.for_each(|named| self.hash.update(named.image.digest));
+        let unhashed = images.filter(|loaded| !loaded.is_hashed && !loaded.is_embedded);
+        unhashed.for_each(|loaded| self.hash.update(loaded.image.digest));
         ImportedScene { digest: self.hash.finalize().into(), ..self.scene }
     }
 }

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::material::{ColorSpace, Image};
-use builder::SceneBuilder;
+use builder::{ImageReference, SceneBuilder};
 use once_map::OnceMap;
 use opened::OpenedFiles;
 

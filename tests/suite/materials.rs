@@ -229,7 +229,7 @@ fn separate_usd_maps_are_packed_into_gltfs_channels() {
     let map = |name: &str, more: &str| {
         format!(
             "def Shader \"{name}\" {{\nuniform token info:id = \"UsdUVTexture\"\n\
-             asset inputs:file = @./{name}.png@\nfloat outputs:r\n{more}\n}}\n"
+             asset inputs:file = @./{name}/map.png@\nfloat outputs:r\n{more}\n}}\n"
         )
     };
     let inverted = "float4 inputs:scale = (-1, -1, -1, 1)\nfloat4 inputs:bias = (1, 1, 1, 0)";
@@ -246,9 +246,10 @@ fn separate_usd_maps_are_packed_into_gltfs_channels() {
              float inputs:opacity.connect = </Steel/holes.outputs:r>\n}}\n{maps}}}\n"
         ),
     );
-    folder.write("gloss.png", png(&[[55, 0, 0, 255], [155, 0, 0, 255]]));
-    folder.write("metal.png", png(&[[30, 0, 0, 255]]));
-    folder.write("holes.png", png(&[[70, 0, 0, 255]]));
+    // Only their folders tell the images apart.
+    folder.write("gloss/map.png", png(&[[55, 0, 0, 255], [155, 0, 0, 255]]));
+    folder.write("metal/map.png", png(&[[30, 0, 0, 255]]));
+    folder.write("holes/map.png", png(&[[70, 0, 0, 255]]));
     let (file, _) = baked(&folder);
     let material = file.materials().next().unwrap();
     assert_eq!((material.name(), material.alpha_mode()), (Some("Steel"), AlphaMode::Blend));

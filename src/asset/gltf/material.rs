@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Reader, index, items, numbers};
+use crate::asset::ImageReference;
 use crate::material::{
     AlphaMode, Filter, Image, MOST_UV_SETS, Material, Sampler, Slot, Texture, UvMapping, Wrap,
 };
@@ -84,7 +85,8 @@ impl Reader<'_> {
         let image = source.map_or(&Value::Null, |source| &self.json["images"][source]);
         let file = image["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
         let name = file.map_or(format!("texture {at}"), str::to_owned);
-        self.builder.image(&name, slot, file.is_none(), |_| {
+        let reference = ImageReference { id: &name, name: &name, is_embedded: file.is_none() };
+        self.builder.image(reference, slot, |_| {
             match (image["uri"].as_str(), index(&image["bufferView"])) {
                 (Some(uri), _) => draco_gltf::resolve_resource_uri(uri, Some(self.resolver), None)
                     .map_err(|_| "it cannot be read".to_owned()),

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::material::source_of;
 use super::prim::Prim;
-use crate::asset::SceneBuilder;
+use crate::asset::{ImageReference, SceneBuilder};
 use crate::material::{Image, MOST_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
 /// A shader input that is connected to an image.
@@ -106,7 +106,8 @@ fn image(texture: &Prim, slot: Slot, builder: &mut SceneBuilder) -> Option<Image
     // A file in a package is named as `package.usdz[inner.png]`.
     let packed = path.strip_suffix(']').and_then(|path| path.split_once('['));
     let shown = packed.map_or(path.rsplit('/').next().unwrap_or(&path), |(_, inner)| inner);
-    builder.image(shown, slot, packed.is_some(), |builder| match packed {
+    let reference = ImageReference { id: &path, name: shown, is_embedded: packed.is_some() };
+    builder.image(reference, slot, |builder| match packed {
         Some((package, inner)) => {
             let mut archive = zip::ZipArchive::new(
                 std::fs::File::open(package).map_err(|error| error.to_string())?,
