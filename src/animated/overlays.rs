@@ -33,7 +33,10 @@ fn trail_costs(model: &Model) -> [u64; 2] {
     let bodies = model.bodies.iter().filter(|body| body.is_dynamic()).count();
     let things = bodies + model.particles.iter().map(|system| system.number()).sum::<usize>();
     let [_, points] = trail_shape(model);
-    [things as u64 * u64::from(model.overlays.trails), (36 * points * model.clock.frames) as u64]
+    [
+        things as u64 * u64::from(model.output.overlays.trails),
+        (36 * points * model.clock.frames) as u64,
+    ]
 }
 
 pub(super) fn size(model: &Model) -> u64 {
@@ -96,7 +99,7 @@ impl AnimatedScene<'_> {
     /// The force arrows and axes that the scene asks for.
     pub fn markers(&self) -> io::Result<Vec<Marker>> {
         let (model, recording) = (self.model, self.recording);
-        let axes = if model.overlays.axes { axes(model, recording)? } else { Vec::new() };
+        let axes = if model.output.overlays.axes { axes(model, recording)? } else { Vec::new() };
         let entities = recording.entities().iter();
         Ok(entities.filter_map(|entity| arrow(entity, model.meters_per_unit)).chain(axes).collect())
     }

@@ -70,8 +70,8 @@ impl<'a> SceneSummary<'a> {
             variant: model.variant,
             up: model.up,
             clock: model.clock,
-            imaging: &model.imaging,
-            gltf: &model.gltf,
+            imaging: &model.output.imaging,
+            gltf: &model.output.gltf,
             instances: MatterId::all(model).map(|matter| instance(matter, model)).collect(),
             cameras: cameras.collect(),
             model,
@@ -159,7 +159,7 @@ impl<'a> SceneSummary<'a> {
         (memory, less_memory): (u64, &str),
         (disk, less_disk): (u64, &str),
     ) -> Option<Diagnostic> {
-        too_much_memory(memory, self.model.max_memory, at, less_memory)
+        too_much_memory(memory, self.model.output.max_memory, at, less_memory)
             .or_else(|| too_much_disk(disk, at, less_disk))
     }
 }
@@ -179,7 +179,8 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
             colors: super::node::most_colors(events),
         },
     };
-    let class = tags.tracked.then(|| model.imaging.class(&tags.label)).flatten().unwrap_or(0);
+    let class =
+        tags.tracked.then(|| model.output.imaging.class(&tags.label)).flatten().unwrap_or(0);
     Instance { name, span, label: &tags.label, is_tracked: tags.tracked, class, geometry, matter }
 }
 

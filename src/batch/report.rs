@@ -143,10 +143,11 @@ pub(super) fn fingerprint(resolved_yaml: &str, prepared: &Prepared, formats: &[F
     formats.iter().for_each(|format| hash.update(format.file_name()));
     if let Some(model) = &prepared.model {
         model
+            .used_files
             .textures
             .iter()
             .map(|image| &image.digest)
-            .chain(&model.digests)
+            .chain(&model.used_files.digests)
             .for_each(|digest| hash.update(digest));
     }
     finished(hash)

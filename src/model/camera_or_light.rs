@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::names::Item;
-use super::{Compiler, Model, Motion};
-use crate::diag::{Diagnostic, Span, Spanned};
+use super::names::{Item, Names};
+use super::{Files, Model, Motion, UsedFiles, motion};
+use crate::diag::{Diagnostic, Findings, Span, Spanned};
 use crate::material::Image;
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::property::AsKeyword;
-use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named};
+use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named, Scene};
 
 /// A sphere light gives this many times what a distant one does, at one metre. So the two are as
 /// bright at about 3 m.
@@ -88,140 +88,144 @@ impl CameraOrLight {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn camera(
-        &mut self,
-        named: &Named,
-        camera: &Camera,
-        model: &Model,
-    ) -> Option<CameraOrLight> {
-        let Camera { aim, camera_parameters: lens } = camera;
-        if *lens.far_clip as f32 <= lens.near_clip as f32 {
-            let at = if lens.far_clip.origin.is_default() {
-                named.span.into()
-            } else {
-                lens.far_clip.origin
-            };
-            let error = Diagnostic::error(at, "`far_clip` is no farther than `near_clip`");
-            self.findings.push(error.hint("raise `far_clip`, or lower `near_clip`"));
-        }
-        let screen = &self.scene.settings.screen;
-        let optics = Optics {
-            size: lens.size(screen).map(|side| side as usize),
-            half_width: lens.half_view(screen)[0],
-            clip: [lens.near_clip, *lens.far_clip],
+pub(super) fn compile_camera(
+    named: &Named,
+    camera: &Camera,
+    model: &Model,
+    scene: &Scene,
+    names: &Names,
+    findings: &mut Findings,
+) -> Option<CameraOrLight> {
+    let Camera { aim, camera_parameters: lens } = camera;
+    if *lens.far_clip as f32 <= lens.near_clip as f32 {
+        let at = if lens.far_clip.origin.is_default() {
+            named.span.into()
+        } else {
+            lens.far_clip.origin
         };
-        self.camera_or_light(named, aim, Device::Camera(optics), model)
+        let error = Diagnostic::error(at, "`far_clip` is no farther than `near_clip`");
+        findings.push(error.hint("raise `far_clip`, or lower `near_clip`"));
     }
+    let screen = &scene.settings.screen;
+    let optics = Optics {
+        size: lens.size(screen).map(|side| side as usize),
+        half_width: lens.half_view(screen)[0],
+        clip: [lens.near_clip, *lens.far_clip],
+    };
+    aim_device(named, aim, Device::Camera(optics), model, names, findings)
+}
 
-    pub(super) fn light(
-        &mut self,
-        named: &Named,
-        light: &scene::Light,
-        model: &Model,
-    ) -> Option<CameraOrLight> {
-        let scene::Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
-        let owners = [
-            ("texture_path", LightKind::Dome, "an image"),
-            ("angle", LightKind::Distant, "an `angle`"),
-            ("radius", LightKind::Sphere, "a `radius`"),
-        ];
-        for (key, owner, what) in owners {
-            if let Some(node) =
-                named.keys.get(key).filter(|own| *subtype != owner && !own.is_none())
-            {
-                let text = format!("only a {} light has {what}", owner.word());
-                self.findings
-                    .push(Diagnostic::warning(node.origin, text).hint(format!("remove `{key}`")));
-            }
+pub(super) fn compile_light(
+    named: &Named,
+    light: &scene::Light,
+    model: &Model,
+    files: Files,
+    names: &Names,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Option<CameraOrLight> {
+    let scene::Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
+    let owners = [
+        ("texture_path", LightKind::Dome, "an image"),
+        ("angle", LightKind::Distant, "an `angle`"),
+        ("radius", LightKind::Sphere, "a `radius`"),
+    ];
+    for (key, owner, what) in owners {
+        if let Some(node) = named.keys.get(key).filter(|node| *subtype != owner && !node.is_none())
+        {
+            let text = format!("only a {} light has {what}", owner.word());
+            findings.push(Diagnostic::warning(node.origin, text).hint(format!("remove `{key}`")));
         }
-        let sky = texture_path.as_ref().filter(|_| *subtype == LightKind::Dome).map(|path| {
-            let image = self.files.sky(path).map_err(|warning| self.findings.push(*warning)).ok();
-            self.digests.extend(image.iter().map(|image| image.digest));
-            Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
-        });
-        let light = Light {
-            kind: *subtype,
-            strength: intensity / 1000.0,
-            color: *color,
-            angle: angle.to_radians(),
-            radius: *radius,
-            sky,
-        };
-        self.camera_or_light(named, aim, Device::Light(light), model)
     }
+    let sky = texture_path.as_ref().filter(|_| *subtype == LightKind::Dome).map(|path| {
+        let image = files.sky(path).map_err(|warning| findings.push(*warning)).ok();
+        used.digests.extend(image.iter().map(|image| image.digest));
+        Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
+    });
+    let light = Light {
+        kind: *subtype,
+        strength: intensity / 1000.0,
+        color: *color,
+        angle: angle.to_radians(),
+        radius: *radius,
+        sky,
+    };
+    aim_device(named, aim, Device::Light(light), model, names, findings)
+}
 
-    fn camera_or_light(
-        &mut self,
-        named: &Named,
-        aim: &Aim,
-        device: Device,
-        model: &Model,
-    ) -> Option<CameraOrLight> {
-        let Aim { placing, look_at, up, animation } = aim;
-        let motion = self.motion(placing, &animation.operators.0);
-        let up = match (up, look_at) {
-            (Some(up), Some(_)) => up.try_normalize(1e-12).or_else(|| {
-                let error = Diagnostic::error(up.origin, "`up` points nowhere");
-                self.findings.fail(error.hint("remove it to use the scene's up axis"))
-            })?,
-            (Some(up), None) => {
-                let warning =
-                    Diagnostic::warning(up.origin, "`up` has no effect without `look_at`");
-                self.findings.push(warning.hint("add `look_at`, or turn it with operators"));
-                **up
-            }
-            (None, _) => model.up.vector(),
-        };
-        let mut mounted = CameraOrLight {
-            name: named.name.clone(),
-            span: named.span,
-            device,
-            motion,
-            subjects: Vec::new(),
-            up,
-        };
-        if let Some(look_at) = look_at {
-            mounted.subjects = self.subjects(look_at)?;
-            let start = match &mounted.subjects[..] {
-                [Subject::Point(point)] => Some(*point),
-                [Subject::Body(body)] => Some(model.bodies[*body].pose.translation.vector),
-                [Subject::SoftBody(soft)] => Some(model.soft_bodies[*soft].pose.translation.vector),
-                [Subject::CameraOrLight(motion)] => Some(motion.at(0.0).pose.translation.vector),
-                _ => None,
-            };
-            if start.is_some_and(|start| mounted.aimed(0.0, start).is_none()) {
-                let text = format!("`{}` looks at its own position", named.name);
-                let hint = "move it away with `transform_operators: [{translate: [4, -6, 3]}]`";
-                return self.findings.fail(Diagnostic::error(look_at.origin, text).hint(hint));
-            }
+fn aim_device(
+    named: &Named,
+    aim: &Aim,
+    device: Device,
+    model: &Model,
+    names: &Names,
+    findings: &mut Findings,
+) -> Option<CameraOrLight> {
+    let Aim { placing, look_at, up, animation } = aim;
+    let motion = motion::compile(placing, &animation.operators.0, &model.clock, findings);
+    let up = match (up, look_at) {
+        (Some(up), Some(_)) => up.try_normalize(1e-12).or_else(|| {
+            let error = Diagnostic::error(up.origin, "`up` points nowhere");
+            findings.fail(error.hint("remove it to use the scene's up axis"))
+        })?,
+        (Some(up), None) => {
+            let warning = Diagnostic::warning(up.origin, "`up` has no effect without `look_at`");
+            findings.push(warning.hint("add `look_at`, or turn it with operators"));
+            **up
         }
-        Some(mounted)
+        (None, _) => model.up.vector(),
+    };
+    let mut mounted = CameraOrLight {
+        name: named.name.clone(),
+        span: named.span,
+        device,
+        motion,
+        subjects: Vec::new(),
+        up,
+    };
+    if let Some(look_at) = look_at {
+        mounted.subjects = subjects(look_at, names, findings)?;
+        let start = match &mounted.subjects[..] {
+            [Subject::Point(point)] => Some(*point),
+            [Subject::Body(body)] => Some(model.bodies[*body].pose.translation.vector),
+            [Subject::SoftBody(soft)] => Some(model.soft_bodies[*soft].pose.translation.vector),
+            [Subject::CameraOrLight(motion)] => Some(motion.at(0.0).pose.translation.vector),
+            _ => None,
+        };
+        if start.is_some_and(|start| mounted.aimed(0.0, start).is_none()) {
+            let text = format!("`{}` looks at its own position", named.name);
+            let hint = "move it away with `transform_operators: [{translate: [4, -6, 3]}]`";
+            return findings.fail(Diagnostic::error(look_at.origin, text).hint(hint));
+        }
     }
+    Some(mounted)
+}
 
-    fn subjects(&mut self, look_at: &Spanned<LookAt>) -> Option<Vec<Subject>> {
-        let name = match &look_at.value {
-            LookAt::Point(point) => return Some(vec![Subject::Point(*point)]),
-            LookAt::Mutable(name) => Spanned { value: name.clone(), origin: look_at.origin },
-        };
-        let mut subjects = Vec::new();
-        let mounted = |aim: &Aim| {
-            Subject::CameraOrLight(Motion::new(&aim.placing, &aim.animation.operators.0))
-        };
-        for (named, item) in self.names.find(&name, self.findings)? {
-            match (item, &named.mutable) {
-                (Item::Bodies(bodies), _) => subjects.extend(bodies.map(Subject::Body)),
-                (Item::SoftBody(soft), _) => subjects.push(Subject::SoftBody(soft)),
-                (Item::Particles(system), _) => subjects.push(Subject::Particles(system)),
-                (Item::Other, Mutable::Camera(camera)) => subjects.push(mounted(&camera.aim)),
-                (Item::Other, Mutable::Light(light)) => subjects.push(mounted(&light.aim)),
-                (Item::Other, _) => {
-                    let error =
-                        Diagnostic::error(name.origin, format!("`{}` cannot be seen", named.name));
-                    return self.findings.fail(error.hint("look at a body that it acts on"));
-                }
+fn subjects(
+    look_at: &Spanned<LookAt>,
+    names: &Names,
+    findings: &mut Findings,
+) -> Option<Vec<Subject>> {
+    let name = match &look_at.value {
+        LookAt::Point(point) => return Some(vec![Subject::Point(*point)]),
+        LookAt::Mutable(name) => Spanned { value: name.clone(), origin: look_at.origin },
+    };
+    let mut subjects = Vec::new();
+    let mounted =
+        |aim: &Aim| Subject::CameraOrLight(Motion::new(&aim.placing, &aim.animation.operators.0));
+    for (named, item) in names.find(&name, findings)? {
+        match (item, &named.mutable) {
+            (Item::Bodies(bodies), _) => subjects.extend(bodies.map(Subject::Body)),
+            (Item::SoftBody(soft), _) => subjects.push(Subject::SoftBody(soft)),
+            (Item::Particles(system), _) => subjects.push(Subject::Particles(system)),
+            (Item::Other, Mutable::Camera(camera)) => subjects.push(mounted(&camera.aim)),
+            (Item::Other, Mutable::Light(light)) => subjects.push(mounted(&light.aim)),
+            (Item::Other, _) => {
+                let error =
+                    Diagnostic::error(name.origin, format!("`{}` cannot be seen", named.name));
+                return findings.fail(error.hint("look at a body that it acts on"));
             }
         }
-        Some(subjects)
     }
+    Some(subjects)
 }

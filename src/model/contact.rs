@@ -1,5 +1,23 @@
 //! How a surface meets others.
 
+use crate::scene::{Combine, Settings};
+
+/// The rules that hold for every contact in a scene.
+#[derive(Clone, Copy, Debug)]
+pub struct ContactSettings {
+    pub friction_combine: Combine,
+    pub restitution_combine: Combine,
+    pub max_depenetration_velocity: f64,
+}
+
+impl ContactSettings {
+    pub(super) fn new(settings: &Settings) -> ContactSettings {
+        let Settings { friction_combine, restitution_combine, max_depenetration_velocity, .. } =
+            *settings;
+        ContactSettings { friction_combine, restitution_combine, max_depenetration_velocity }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     pub friction: f64,

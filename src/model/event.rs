@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Compiler;
+use super::Context;
 use super::names::{is_broken, unknown_name};
-use crate::diag::{Diagnostic, Spanned};
+use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::expr::formula::{Formula, Tape, TapeBuilder};
 use crate::math::Vec3;
-use crate::scene::{self, Action, Mutable, Named};
+use crate::scene::{self, Action, Mutable, Named, Scene};
 
 /// The events of one mutable. The tape has one result for each, which is not zero when it fires.
 #[derive(Clone, Debug, Default)]
@@ -26,54 +26,59 @@ pub struct Event {
     pub switches: Vec<(usize, bool)>,
 }
 
-impl Compiler<'_> {
-    pub(super) fn events(&mut self, owner: &str, events: &[scene::Event]) -> Events {
-        let mut builder = TapeBuilder::new(self.scene.units.meters_per_unit);
-        let (mut terms, mut list) = (Vec::new(), Vec::new());
-        for (at, written) in events.iter().enumerate() {
-            let Some(condition) = self.condition(written) else { continue };
-            terms.push(
-                builder.condition(&condition, self.key.stream(&[owner, &format!("/events~{at}")])),
-            );
-            let name = written.name.value.clone();
-            let mut event =
-                Event { name, pauses: false, removes: false, color: None, switches: Vec::new() };
-            for action in &written.actions {
-                match action {
-                    Action::Pause => event.pauses = true,
-                    Action::Remove => event.removes = true,
-                    Action::ChangeColor(color) => event.color = Some(*color),
-                    Action::Switch(name, is_on) => {
-                        event
-                            .switches
-                            .extend(self.forces_named(name).into_iter().map(|at| (at, *is_on)));
-                    }
+pub(super) fn compile(
+    owner: &str,
+    events: &[scene::Event],
+    context: Context,
+    findings: &mut Findings,
+) -> Events {
+    let mut builder = TapeBuilder::new(context.scene.units.meters_per_unit);
+    let (mut terms, mut list) = (Vec::new(), Vec::new());
+    for (at, written) in events.iter().enumerate() {
+        let Some(condition) = condition(written, findings) else { continue };
+        terms.push(
+            builder.condition(&condition, context.key.stream(&[owner, &format!("/events~{at}")])),
+        );
+        let name = written.name.value.clone();
+        let mut event =
+            Event { name, pauses: false, removes: false, color: None, switches: Vec::new() };
+        for action in &written.actions {
+            match action {
+                Action::Pause => event.pauses = true,
+                Action::Remove => event.removes = true,
+                Action::ChangeColor(color) => event.color = Some(*color),
+                Action::Switch(name, is_on) => {
+                    event.switches.extend(
+                        forces_named(name, context.scene, findings)
+                            .into_iter()
+                            .map(|at| (at, *is_on)),
+                    );
                 }
             }
-            list.push(event);
         }
-        Events { tape: builder.finish(&terms), list }
+        list.push(event);
     }
+    Events { tape: builder.finish(&terms), list }
+}
 
-    fn condition(&mut self, event: &scene::Event) -> Option<Formula> {
-        event.condition().or_else(|| {
-            let text = format!("`{}` needs one condition", event.name.value);
-            let error = Diagnostic::error(event.name.origin, text);
-            self.findings.fail(error.hint("give it either `when` or up to 400 `conditions`"))
-        })
-    }
+fn condition(event: &scene::Event, findings: &mut Findings) -> Option<Formula> {
+    event.condition().or_else(|| {
+        let text = format!("`{}` needs one condition", event.name.value);
+        let error = Diagnostic::error(event.name.origin, text);
+        findings.fail(error.hint("give it either `when` or up to 400 `conditions`"))
+    })
+}
 
-    /// Forces are compiled after what refers to them here, but in this order.
-    fn forces_named(&mut self, name: &Spanned<Arc<str>>) -> Vec<usize> {
-        let is_force = |named: &&Named| matches!(named.mutable, Mutable::Force(_));
-        let forces = || self.scene.mutables.iter().filter(is_force);
-        let found: Vec<usize> =
-            forces().enumerate().filter(|(_, f)| f.is_called(name)).map(|(at, _)| at).collect();
-        if found.is_empty() && !is_broken(self.scene, name) {
-            let mut error = unknown_name(name, forces().map(|force| &*force.name));
-            error.text = format!("no force mutable is named `{}`", name.value);
-            self.findings.push(error);
-        }
-        found
+/// Forces are compiled after what refers to them here, but in this order.
+fn forces_named(name: &Spanned<Arc<str>>, scene: &Scene, findings: &mut Findings) -> Vec<usize> {
+    let is_force = |named: &&Named| matches!(named.mutable, Mutable::Force(_));
+    let forces = || scene.mutables.iter().filter(is_force);
+    let found: Vec<usize> =
+        forces().enumerate().filter(|(_, f)| f.is_called(name)).map(|(at, _)| at).collect();
+    if found.is_empty() && !is_broken(scene, name) {
+        let mut error = unknown_name(name, forces().map(|force| &*force.name));
+        error.text = format!("no force mutable is named `{}`", name.value);
+        findings.push(error);
     }
+    found
 }

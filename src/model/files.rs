@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Built, Compiler, too_much_memory};
-use crate::asset::{Assets, Digest, FlattenedScene, ImportedScene, MOST_FILE_BYTES};
+use super::{Built, too_much_memory};
+use crate::asset::{Assets, FlattenedScene, ImportedScene, MOST_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::material::Image;
@@ -16,7 +16,7 @@ const PATH_HINT: &str = "name a local file; a relative path starts at the file t
 /// About what a mesh takes in memory for each byte of a binary file, welded and with its trees.
 const BYTES_FOR_A_BYTE: u64 = 12;
 
-type WrittenPath = Spanned<Arc<str>>;
+pub(super) type WrittenPath = Spanned<Arc<str>>;
 
 #[derive(Clone, Copy)]
 pub struct Files<'a> {
@@ -80,18 +80,6 @@ impl Files<'_> {
             return Err(error.into());
         }
         read(self.assets, &file).map_err(|why| refuse(why, hint))
-    }
-}
-
-impl Compiler<'_> {
-    /// Notes that the variant is made from a file, and warns of what had to be left out of it.
-    pub(super) fn credit(&mut self, path: &WrittenPath, digest: Digest, omissions: &[String]) {
-        self.digests.push(digest);
-        for omission in omissions {
-            let warning =
-                Diagnostic::warning(path.origin, format!("in `{}`, {omission}", path.value));
-            self.findings.push(warning.hint("the rest of the file is used"));
-        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Formulas compiled for their place in a mutable.
 
-use super::Compiler;
-use crate::diag::{Diagnostic, Spanned};
+use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::expr::formula::{
     BLOCK, Factored, Formula, Inputs, Moment, Registers, State, Tape, TapeBuilder,
 };
 use crate::math::{Pose, Vec3};
+use crate::random::VariantKey;
 use crate::scene::{FormulaForce, FormulaVector};
 
 pub const NOT_FINITE_HINT: &str =
@@ -33,7 +33,14 @@ impl ForceField {
     }
 }
 
-impl Compiler<'_> {
+/// Compiles formulas, each with the random stream of its place in the variant.
+#[derive(Clone, Copy)]
+pub(super) struct FormulaCompiler {
+    pub key: VariantKey,
+    pub meters_per_unit: f64,
+}
+
+impl FormulaCompiler {
     /// `extra` holds the components of one more force.
     pub(super) fn force_field(
         &self,
@@ -41,10 +48,10 @@ impl Compiler<'_> {
         forces: &[FormulaForce],
         extra: [&Option<Spanned<Formula>>; 3],
     ) -> ForceField {
-        if forces.is_empty() && extra.iter().all(|own| own.is_none()) {
+        if forces.is_empty() && extra.iter().all(|formula| formula.is_none()) {
             return ForceField::default();
         }
-        let unit = self.scene.units.meters_per_unit;
+        let unit = self.meters_per_unit;
         let listed = forces.iter().map(|FormulaForce { vec }| vec.each_ref().map(Some));
         let mut builder = TapeBuilder::new(unit);
         let (mut terms, mut components) = (Vec::new(), Vec::new());
@@ -60,8 +67,8 @@ impl Compiler<'_> {
             }
         }
         let by_axis = [0, 1, 2].map(|axis| {
-            let own = terms.iter().zip(&components).filter(|(_, component)| component[1] == axis);
-            own.map(|(term, _)| *term).collect::<Vec<_>>()
+            let along = terms.iter().zip(&components).filter(|(_, component)| component[1] == axis);
+            along.map(|(term, _)| *term).collect::<Vec<_>>()
         });
         let factored = builder.factored(by_axis.each_ref().map(Vec::as_slice)).map(Box::new);
         ForceField { tape: builder.finish(&terms), components, factored }
@@ -74,7 +81,7 @@ impl Compiler<'_> {
         formulas: &[Spanned<Formula>],
         unit: f64,
     ) -> Tape {
-        let mut builder = TapeBuilder::new(self.scene.units.meters_per_unit);
+        let mut builder = TapeBuilder::new(self.meters_per_unit);
         let term = |(at, formula): (usize, &Spanned<Formula>)| {
             let term = builder.formula(formula, self.key.stream(&[name, key, &format!("~{at}")]));
             builder.scaled(term, unit)
@@ -85,30 +92,33 @@ impl Compiler<'_> {
 
     /// The velocity that a body starts with at `pose`.
     pub(super) fn initial_velocity(
-        &mut self,
+        &self,
         name: &str,
         formulas: &FormulaVector,
         pose: &Pose,
+        findings: &mut Findings,
     ) -> Vec3 {
-        let unit = self.scene.units.meters_per_unit;
+        let unit = self.meters_per_unit;
         if let [Some(x), Some(y), Some(z)] =
             formulas.each_ref().map(|formula| formula.as_constant())
         {
             return Vec3::new(x, y, z) * unit;
         }
         let position = [0, 1, 2].map(|axis| vec![pose.translation.vector[axis]]);
-        let columns = self.columns([name, "/initial_velocity"], formulas, unit, 1, Some(&position));
+        let columns =
+            self.columns([name, "/initial_velocity"], formulas, unit, 1, Some(&position), findings);
         Vec3::from(columns.map(|column| column[0]))
     }
 
     /// Each formula's starting value for each of `number` particles, times `unit`.
     pub(super) fn columns<const N: usize>(
-        &mut self,
+        &self,
         path: [&str; 2],
         formulas: &[Spanned<Formula>; N],
         unit: f64,
         number: usize,
         position: Option<&[Vec<f64>; 3]>,
+        findings: &mut Findings,
     ) -> [Vec<f64>; N] {
         let (tape, mut registers) = (self.tape(path, formulas, unit), Registers::default());
         let shared = tape.at(&Moment { number, ..Moment::default() });
@@ -131,7 +141,7 @@ impl Compiler<'_> {
             if bad > 0 {
                 let text =
                     format!("this formula is not finite for {bad} of {number}; 0 is used there");
-                self.findings.push(Diagnostic::warning(formula.origin, text).hint(NOT_FINITE_HINT));
+                findings.push(Diagnostic::warning(formula.origin, text).hint(NOT_FINITE_HINT));
             }
         }
         columns

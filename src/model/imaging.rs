@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Compiler;
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Findings};
 use crate::dialect::Dialect;
 use crate::random::{hash_text, scramble};
-use crate::scene::{Labelling, Render};
+use crate::scene::{Labelling, Render, Scene};
 
 /// Ids are 16 bits, and 0 is the background.
 pub const MOST_IDS: usize = u16::MAX as usize;
@@ -30,26 +29,19 @@ impl Imaging {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn imaging(&mut self) -> Imaging {
-        let (render, labelling) = (&self.scene.settings.render, &self.scene.settings.labelling);
-        if let Some(classes) = &labelling.classes {
-            let mut sorted: Vec<&Arc<str>> = classes.iter().collect();
-            sorted.sort_unstable();
-            if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-                let text = format!("`classes` lists `{}` twice", pair[0]);
-                self.findings.push(Diagnostic::error(classes.origin, text).hint("remove one"));
-            }
-            if classes.len() > MOST_IDS {
-                let text =
-                    format!("`classes` lists {}, and the limit is {MOST_IDS}", classes.len());
-                self.findings.push(Diagnostic::error(classes.origin, text).hint("merge some"));
-            }
+pub(super) fn compile(scene: &Scene, findings: &mut Findings) -> Imaging {
+    let (render, labelling) = (&scene.settings.render, &scene.settings.labelling);
+    if let Some(classes) = &labelling.classes {
+        let mut sorted: Vec<&Arc<str>> = classes.iter().collect();
+        sorted.sort_unstable();
+        if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            let text = format!("`classes` lists `{}` twice", pair[0]);
+            findings.push(Diagnostic::error(classes.origin, text).hint("remove one"));
         }
-        Imaging {
-            render: render.clone(),
-            labelling: labelling.clone(),
-            dialect: self.scene.dialect,
+        if classes.len() > MOST_IDS {
+            let text = format!("`classes` lists {}, and the limit is {MOST_IDS}", classes.len());
+            findings.push(Diagnostic::error(classes.origin, text).hint("merge some"));
         }
     }
+    Imaging { render: render.clone(), labelling: labelling.clone(), dialect: scene.dialect }
 }

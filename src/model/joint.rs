@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::names::Item;
-use super::{Body, Compiler, Role};
-use crate::diag::{Diagnostic, Spanned};
+use super::names::{Item, Names};
+use super::{Body, Clock, Role};
+use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::math::{Mat3, Pose, Rotation, Vec3, perpendicular, pose, rotation_of};
+use crate::property::Units;
 use crate::scene::{self, FarAnchor, JointAxis, JointKind, Named, Track};
 
 pub const FREE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
@@ -77,181 +78,188 @@ impl Motor {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn joint(
-        &mut self,
-        named: &Named,
-        joint: &scene::Joint,
-        bodies: &[Body],
-    ) -> Option<Joint> {
-        let scene::Joint { kind, body0, body1, anchor, break_force, break_torque, collide } = joint;
-        let (first, second) =
-            (self.joined(body0, bodies), body1.as_ref().map(|name| self.joined(name, bodies)));
-        let (first, second) = (first?, second.map_or(Some(None), |found| found.map(Some))?);
-        if second == Some(first)
-            || ![Some(first), second].into_iter().flatten().any(|at| bodies[at].is_dynamic())
-        {
-            let error = Diagnostic::error(
-                body0.origin,
-                format!("`{}` joins nothing that can move", named.name),
-            );
-            return self.findings.fail(
-                error.hint("name two different bodies, at least one with `physics: rigidbody`"),
-            );
-        }
-        let origin = |at: usize| bodies[at].pose.translation.vector;
-        let anchor = anchor.unwrap_or(origin(second.unwrap_or(first)));
-        let open = || DegreeOfFreedom { range: Some(FREE), motor: None };
-        let (mut dofs, mut points, mut axis, mut link) =
-            (<[DegreeOfFreedom; 6]>::default(), [anchor; 2], None, None);
-        let mut far_end = |FarAnchor { anchor0 }: &FarAnchor| {
-            points[0] = anchor0.unwrap_or(origin(first));
-            (points[0] - anchor).norm()
-        };
-        match kind {
-            JointKind::Fixed(_) => {}
-            JointKind::Revolute(hinge) => {
-                (dofs[3], axis) = (self.dof(&hinge.travel, true), hinge.travel.axis)
-            }
-            JointKind::Prismatic(slide) => {
-                (dofs[0], axis) = (self.dof(&slide.travel, false), slide.travel.axis)
-            }
-            JointKind::Spherical(socket) => {
-                let twist =
-                    socket.twist_limits.map(|limits| self.ordered(limits).map(f64::to_radians));
-                let twist = DegreeOfFreedom { range: Some(twist.unwrap_or(FREE)), motor: None };
-                let cone = DegreeOfFreedom {
-                    range: Some(
-                        socket.limits.map_or(FREE, |most| [-most, most].map(f64::to_radians)),
-                    ),
-                    motor: None,
-                };
-                (dofs[3], dofs[4], dofs[5], axis) = (twist, cone.clone(), cone, socket.axis);
-            }
-            JointKind::Distance(tether) => {
-                let length = far_end(&tether.ends);
-                link = Some(Link::Distance(
-                    tether.limits.map_or([length; 2], |limits| self.ordered(limits)),
-                ));
-            }
-            JointKind::Spring(spring) => {
-                let length = far_end(&spring.ends);
-                link = Some(Link::Spring {
-                    length: spring.rest_length.unwrap_or(length),
-                    stiffness: spring.stiffness,
-                    damping: spring.damping,
-                });
-            }
-        }
-        if link.is_some() {
-            dofs.fill_with(open);
-        }
-        let axes = self.axes(axis)?;
-        let (mut ends, mut frames) = ([Some(first), second], points.map(|point| pose(point, axes)));
-        // With no second body it is the first that moves, as seen from the world.
-        if second.is_none() {
-            ends.reverse();
-            frames.reverse();
-        }
-        let strength = [break_force, break_torque].map(|limit| limit.unwrap_or(f64::INFINITY));
-        Some(Joint {
-            name: named.name.clone(),
-            bodies: ends,
-            frames,
-            dofs,
-            link,
-            strength,
-            collides: collide.unwrap_or(link.is_some()),
-        })
-    }
-
-    fn joined(&mut self, name: &Spanned<Arc<str>>, bodies: &[Body]) -> Option<usize> {
-        let (what, hint) = match &self.names.find(name, self.findings)?[..] {
-            [(_, Item::Bodies(range))] if range.len() == 1 => match bodies[range.start].role {
-                role @ Role::Drawn => {
-                    (role.describe(), "give it `physics`, or leave `body1` out to mean the world")
-                }
-                _ => return Some(range.start),
-            },
-            [(_, Item::SoftBody(_))] => ("a soft body", "give the soft body an `attach`"),
-            [(_, Item::Particles(_) | Item::Other)] => ("no body", "name a geometry"),
-            _ => ("several bodies", "name one of them, as in `NAME_0` or `NAME_$[index]`"),
-        };
-        let text =
-            format!("a joint needs one geometry with physics, and `{}` is {what}", name.value);
-        self.findings.fail(Diagnostic::error(name.origin, text).hint(hint))
-    }
-
-    /// A frame whose X is the joint's axis.
-    fn axes(&mut self, axis: Option<Spanned<Vec3>>) -> Option<Rotation> {
-        let x = match axis {
-            None => self.scene.units.up_axis.vector(),
-            Some(axis) => axis.try_normalize(1e-12).or_else(|| {
-                self.findings.fail(
-                    Diagnostic::error(axis.origin, "this `axis` points nowhere")
-                        .hint("write a direction, such as [0, 1, 0]"),
-                )
-            })?,
-        };
-        let y = perpendicular(&x);
-        Some(rotation_of(Mat3::from_columns(&[x, y, x.cross(&y)])))
-    }
-
-    fn ordered(&mut self, limits: Spanned<[f64; 2]>) -> [f64; 2] {
-        if limits[0] > limits[1] {
-            self.findings.push(
-                Diagnostic::error(limits.origin, "these limits end before they start")
-                    .hint("write the least first"),
-            );
-        }
-        *limits
-    }
-
-    fn dof(&mut self, travel: &JointAxis, turns: bool) -> DegreeOfFreedom {
-        let meters = self.scene.units.meters_per_unit;
-        // One of what a position is written in, and one of what a force or torque is.
-        let (step, effort) =
-            if turns { (1f64.to_radians(), meters * meters) } else { (meters, meters) };
-        let range = Some(
-            travel.limits.map_or(FREE, |limits| self.ordered(limits).map(|limit| limit * step)),
+pub(super) fn compile(
+    named: &Named,
+    joint: &scene::Joint,
+    bodies: &[Body],
+    units: &Units,
+    clock: &Clock,
+    names: &Names,
+    findings: &mut Findings,
+) -> Option<Joint> {
+    let scene::Joint { kind, body0, body1, anchor, break_force, break_torque, collide } = joint;
+    let (first, second) = (
+        joined(body0, bodies, names, findings),
+        body1.as_ref().map(|name| joined(name, bodies, names, findings)),
+    );
+    let (first, second) = (first?, second.map_or(Some(None), |found| found.map(Some))?);
+    if second == Some(first)
+        || ![Some(first), second].into_iter().flatten().any(|at| bodies[at].is_dynamic())
+    {
+        let error = Diagnostic::error(
+            body0.origin,
+            format!("`{}` joins nothing that can move", named.name),
         );
-        let keys = travel.motor.as_ref();
-        let mut target = |track: &Option<Track<f64>>, constant: Option<f64>| {
-            track.iter().for_each(|track| self.clock.check_track(track, self.findings));
-            track
-                .clone()
-                .or(constant.map(Track::constant))
-                .map(|track| track.map(|value| value * step))
-        };
-        let position = target(&travel.animation.position, keys.and_then(|keys| keys.position));
-        let velocity = target(&travel.animation.velocity, keys.and_then(|keys| keys.velocity));
-        if position.is_none() && velocity.is_none() {
-            let errors = keys.map(|keys| {
-                Diagnostic::error(keys.origin, "this motor has no target")
-                    .hint("give it a `position` or a `velocity`")
+        return findings
+            .fail(error.hint("name two different bodies, at least one with `physics: rigidbody`"));
+    }
+    let origin = |at: usize| bodies[at].pose.translation.vector;
+    let anchor = anchor.unwrap_or(origin(second.unwrap_or(first)));
+    let open = || DegreeOfFreedom { range: Some(FREE), motor: None };
+    let (mut dofs, mut points, mut axis, mut link) =
+        (<[DegreeOfFreedom; 6]>::default(), [anchor; 2], None, None);
+    let mut far_end = |FarAnchor { anchor0 }: &FarAnchor| {
+        points[0] = anchor0.unwrap_or(origin(first));
+        (points[0] - anchor).norm()
+    };
+    match kind {
+        JointKind::Fixed(_) => {}
+        JointKind::Revolute(hinge) => {
+            (dofs[3], axis) = (dof(&hinge.travel, true, units, clock, findings), hinge.travel.axis)
+        }
+        JointKind::Prismatic(slide) => {
+            (dofs[0], axis) = (dof(&slide.travel, false, units, clock, findings), slide.travel.axis)
+        }
+        JointKind::Spherical(socket) => {
+            let twist =
+                socket.twist_limits.map(|limits| ordered(limits, findings).map(f64::to_radians));
+            let twist = DegreeOfFreedom { range: Some(twist.unwrap_or(FREE)), motor: None };
+            let cone = DegreeOfFreedom {
+                range: Some(socket.limits.map_or(FREE, |most| [-most, most].map(f64::to_radians))),
+                motor: None,
+            };
+            (dofs[3], dofs[4], dofs[5], axis) = (twist, cone.clone(), cone, socket.axis);
+        }
+        JointKind::Distance(tether) => {
+            let length = far_end(&tether.ends);
+            link = Some(Link::Distance(
+                tether.limits.map_or([length; 2], |limits| ordered(limits, findings)),
+            ));
+        }
+        JointKind::Spring(spring) => {
+            let length = far_end(&spring.ends);
+            link = Some(Link::Spring {
+                length: spring.rest_length.unwrap_or(length),
+                stiffness: spring.stiffness,
+                damping: spring.damping,
             });
-            errors.into_iter().for_each(|error| self.findings.push(error));
-            return DegreeOfFreedom { range, motor: None };
         }
-        let gains = keys.map_or([None; 2], |keys| [keys.stiffness, keys.damping]);
-        let [stiffness, damping] = match (gains, position.is_some()) {
-            ([None, None], true) => [1e8, 2e4],
-            ([None, None], false) => [0.0, 1e7],
-            _ => gains.map(|gain| gain.unwrap_or(0.0) * effort / step),
-        };
-        let max_force =
-            keys.and_then(|keys| keys.max_force).map_or(f64::INFINITY, |most| most * effort);
-        let position = position.unwrap_or(Track::constant(0.0));
-        DegreeOfFreedom {
-            range,
-            motor: Some(Motor {
-                position,
-                velocity,
-                stiffness,
-                damping,
-                max_force,
-                is_acceleration: gains == [None; 2],
-            }),
-        }
+    }
+    if link.is_some() {
+        dofs.fill_with(open);
+    }
+    let axes = axes(axis, units, findings)?;
+    let (mut ends, mut frames) = ([Some(first), second], points.map(|point| pose(point, axes)));
+    // With no second body it is the first that moves, as seen from the world.
+    if second.is_none() {
+        ends.reverse();
+        frames.reverse();
+    }
+    let strength = [break_force, break_torque].map(|limit| limit.unwrap_or(f64::INFINITY));
+    Some(Joint {
+        name: named.name.clone(),
+        bodies: ends,
+        frames,
+        dofs,
+        link,
+        strength,
+        collides: collide.unwrap_or(link.is_some()),
+    })
+}
+
+fn joined(
+    name: &Spanned<Arc<str>>,
+    bodies: &[Body],
+    names: &Names,
+    findings: &mut Findings,
+) -> Option<usize> {
+    let (what, hint) = match &names.find(name, findings)?[..] {
+        [(_, Item::Bodies(range))] if range.len() == 1 => match bodies[range.start].role {
+            role @ Role::Drawn => {
+                (role.describe(), "give it `physics`, or leave `body1` out to mean the world")
+            }
+            _ => return Some(range.start),
+        },
+        [(_, Item::SoftBody(_))] => ("a soft body", "give the soft body an `attach`"),
+        [(_, Item::Particles(_) | Item::Other)] => ("no body", "name a geometry"),
+        _ => ("several bodies", "name one of them, as in `NAME_0` or `NAME_$[index]`"),
+    };
+    let text = format!("a joint needs one geometry with physics, and `{}` is {what}", name.value);
+    findings.fail(Diagnostic::error(name.origin, text).hint(hint))
+}
+
+/// A frame whose X is the joint's axis.
+fn axes(axis: Option<Spanned<Vec3>>, units: &Units, findings: &mut Findings) -> Option<Rotation> {
+    let x = match axis {
+        None => units.up_axis.vector(),
+        Some(axis) => axis.try_normalize(1e-12).or_else(|| {
+            findings.fail(
+                Diagnostic::error(axis.origin, "this `axis` points nowhere")
+                    .hint("write a direction, such as [0, 1, 0]"),
+            )
+        })?,
+    };
+    let y = perpendicular(&x);
+    Some(rotation_of(Mat3::from_columns(&[x, y, x.cross(&y)])))
+}
+
+fn ordered(limits: Spanned<[f64; 2]>, findings: &mut Findings) -> [f64; 2] {
+    if limits[0] > limits[1] {
+        findings.push(
+            Diagnostic::error(limits.origin, "these limits end before they start")
+                .hint("write the least first"),
+        );
+    }
+    *limits
+}
+
+fn dof(
+    travel: &JointAxis,
+    turns: bool,
+    units: &Units,
+    clock: &Clock,
+    findings: &mut Findings,
+) -> DegreeOfFreedom {
+    let meters = units.meters_per_unit;
+    // One of what a position is written in, and one of what a force or torque is.
+    let (step, effort) =
+        if turns { (1f64.to_radians(), meters * meters) } else { (meters, meters) };
+    let range = Some(
+        travel.limits.map_or(FREE, |limits| ordered(limits, findings).map(|limit| limit * step)),
+    );
+    let keys = travel.motor.as_ref();
+    let mut target = |track: &Option<Track<f64>>, constant: Option<f64>| {
+        track.iter().for_each(|track| clock.check_track(track, findings));
+        track.clone().or(constant.map(Track::constant)).map(|track| track.map(|value| value * step))
+    };
+    let position = target(&travel.animation.position, keys.and_then(|keys| keys.position));
+    let velocity = target(&travel.animation.velocity, keys.and_then(|keys| keys.velocity));
+    if position.is_none() && velocity.is_none() {
+        let errors = keys.map(|keys| {
+            Diagnostic::error(keys.origin, "this motor has no target")
+                .hint("give it a `position` or a `velocity`")
+        });
+        errors.into_iter().for_each(|error| findings.push(error));
+        return DegreeOfFreedom { range, motor: None };
+    }
+    let gains = keys.map_or([None; 2], |keys| [keys.stiffness, keys.damping]);
+    let [stiffness, damping] = match (gains, position.is_some()) {
+        ([None, None], true) => [1e8, 2e4],
+        ([None, None], false) => [0.0, 1e7],
+        _ => gains.map(|gain| gain.unwrap_or(0.0) * effort / step),
+    };
+    let max_force =
+        keys.and_then(|keys| keys.max_force).map_or(f64::INFINITY, |most| most * effort);
+    let position = position.unwrap_or(Track::constant(0.0));
+    DegreeOfFreedom {
+        range,
+        motor: Some(Motor {
+            position,
+            velocity,
+            stiffness,
+            damping,
+            max_force,
+            is_acceleration: gains == [None; 2],
+        }),
     }
 }

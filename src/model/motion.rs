@@ -1,6 +1,7 @@
 //! Operators together with the tracks that drive them.
 
-use super::Compiler;
+use super::Clock;
+use crate::diag::Findings;
 use crate::scene::{OperatorTrack, Placing, Track, Transform, Trs};
 
 /// A transform through time.
@@ -49,9 +50,12 @@ impl Motion {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn motion(&mut self, placing: &Placing, tracks: &[OperatorTrack]) -> Motion {
-        tracks.iter().for_each(|track| self.clock.check_track(&track.track, self.findings));
-        Motion::new(placing, tracks)
-    }
+pub(super) fn compile(
+    placing: &Placing,
+    tracks: &[OperatorTrack],
+    clock: &Clock,
+    findings: &mut Findings,
+) -> Motion {
+    tracks.iter().for_each(|track| clock.check_track(&track.track, findings));
+    Motion::new(placing, tracks)
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Compiler, Contact, Events, ForceField, Material, Tags};
-use crate::diag::{Diagnostic, Span};
+use super::{Contact, Context, Events, ForceField, Material, Tags, event};
+use crate::diag::{Diagnostic, Findings, Span};
 use crate::expr::formula::Tape;
 use crate::scene::{Named, Particles};
 
@@ -57,90 +57,105 @@ impl ParticleSystem {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn particles(
-        &mut self,
-        named: &Named,
-        particles: &Particles,
-    ) -> Option<ParticleSystem> {
-        let (name, settings) = (&named.name, &self.scene.settings);
-        let unit = self.scene.units.meters_per_unit;
-        let number = *particles.number as usize;
-        let position = self.columns([name, "/position"], &particles.position, unit, number, None);
-        let velocity =
-            self.columns([name, "/velocity"], &particles.velocity, unit, number, Some(&position));
-        let mass = std::array::from_ref(&particles.mass);
-        let [mass] = self.columns([name, "/mass"], mass, 1.0, number, Some(&position));
-        if let Some(at) = mass.iter().position(|&mass| mass <= 0.0) {
-            let error = Diagnostic::error(
-                particles.mass.origin,
-                format!("particle {at} has a mass of {}", mass[at]),
-            );
-            return self
-                .findings
-                .fail(error.hint("a mass must be above 0; for none, give a `trajectory`"));
-        }
-        let start = particles.emit.start.unwrap_or(self.clock.step_time(0));
-        if let Some(end) = particles.emit.end.filter(|end| **end < start) {
-            let error = Diagnostic::error(end.origin, "the emission ends before it starts");
-            self.findings.push(error.hint("both times are in seconds"));
-        }
-        let motion_model = self.motion_model(name, particles)?;
-        let friction = particles.friction.unwrap_or(settings.friction);
-        let restitution = particles.restitution.unwrap_or(settings.restitution);
-        let collides = *particles.collide && matches!(motion_model, MotionModel::Forces(_));
-        Some(ParticleSystem {
-            name: name.clone(),
-            span: named.span,
-            position,
-            velocity,
-            mass,
-            motion_model,
-            gravity_scale: particles.gravity_scale,
-            emission: [start, particles.emit.end.map_or(start, |end| *end)],
-            lifetime: particles.lifetime.unwrap_or(f64::INFINITY),
-            ground: particles
-                .ground
-                .then_some(Ground { friction, stops_dead: particles.stops_dead }),
-            contact: collides.then(|| Contact {
-                friction,
-                rolling_friction: 0.0,
-                spinning_friction: 0.0,
-                restitution,
-                layers: particles.layers.bits(),
-            }),
-            events: self.events(name, &particles.events),
-            radius: particles.radius,
-            material: Material::plain(particles.color, 0.6),
-            tags: Tags::new(&particles.labels, "particles"),
-        })
+pub(super) fn compile(
+    named: &Named,
+    particles: &Particles,
+    context: Context,
+    findings: &mut Findings,
+) -> Option<ParticleSystem> {
+    let (name, settings) = (&named.name, &context.scene.settings);
+    let unit = context.scene.units.meters_per_unit;
+    let number = *particles.number as usize;
+    let position = context.formulas().columns(
+        [name, "/position"],
+        &particles.position,
+        unit,
+        number,
+        None,
+        findings,
+    );
+    let velocity = context.formulas().columns(
+        [name, "/velocity"],
+        &particles.velocity,
+        unit,
+        number,
+        Some(&position),
+        findings,
+    );
+    let mass = std::array::from_ref(&particles.mass);
+    let [mass] =
+        context.formulas().columns([name, "/mass"], mass, 1.0, number, Some(&position), findings);
+    if let Some(at) = mass.iter().position(|&mass| mass <= 0.0) {
+        let error = Diagnostic::error(
+            particles.mass.origin,
+            format!("particle {at} has a mass of {}", mass[at]),
+        );
+        return findings.fail(error.hint("a mass must be above 0; for none, give a `trajectory`"));
     }
+    let start = particles.emit.start.unwrap_or(context.clock.step_time(0));
+    if let Some(end) = particles.emit.end.filter(|end| **end < start) {
+        let error = Diagnostic::error(end.origin, "the emission ends before it starts");
+        findings.push(error.hint("both times are in seconds"));
+    }
+    let motion_model = motion_model(name, particles, context, findings)?;
+    let friction = particles.friction.unwrap_or(settings.friction);
+    let restitution = particles.restitution.unwrap_or(settings.restitution);
+    let collides = *particles.collide && matches!(motion_model, MotionModel::Forces(_));
+    Some(ParticleSystem {
+        name: name.clone(),
+        span: named.span,
+        position,
+        velocity,
+        mass,
+        motion_model,
+        gravity_scale: particles.gravity_scale,
+        emission: [start, particles.emit.end.map_or(start, |end| *end)],
+        lifetime: particles.lifetime.unwrap_or(f64::INFINITY),
+        ground: particles.ground.then_some(Ground { friction, stops_dead: particles.stops_dead }),
+        contact: collides.then(|| Contact {
+            friction,
+            rolling_friction: 0.0,
+            spinning_friction: 0.0,
+            restitution,
+            layers: particles.layers.bits(),
+        }),
+        events: event::compile(name, &particles.events, context, findings),
+        radius: particles.radius,
+        material: Material::plain(particles.color, 0.6),
+        tags: Tags::new(&particles.labels, "particles"),
+    })
+}
 
-    fn motion_model(&mut self, name: &str, particles: &Particles) -> Option<MotionModel> {
-        let Particles { trajectory, flow, forces, fx, fy, fz, collide, .. } = particles;
-        let field = self.force_field(name, forces, [fx, fy, fz]);
-        let unit = self.scene.units.meters_per_unit;
-        let (motion_model, formulas) = match (trajectory, flow) {
-            (None, None) => return Some(MotionModel::Forces(field)),
-            (Some(path), _) => {
-                (MotionModel::Trajectory(self.tape([name, "/trajectory"], &**path, unit)), path)
-            }
-            (_, Some(flow)) => (MotionModel::Flow(self.tape([name, "/flow"], &**flow, unit)), flow),
-        };
-        let others = [
-            (!field.is_empty(), "forces"),
-            (trajectory.is_some() && flow.is_some(), "a `flow`"),
-            (**collide && !collide.origin.is_default(), "collisions"),
-        ];
-        match others.into_iter().find(|(is_given, _)| *is_given) {
-            None => Some(motion_model),
-            Some((_, what)) => {
-                let text = format!(
-                    "these formulas make the particles massless, so {what} cannot move them"
-                );
-                self.findings
-                    .fail(Diagnostic::error(formulas.origin, text).hint("keep one of the two"))
-            }
+fn motion_model(
+    name: &str,
+    particles: &Particles,
+    context: Context,
+    findings: &mut Findings,
+) -> Option<MotionModel> {
+    let Particles { trajectory, flow, forces, fx, fy, fz, collide, .. } = particles;
+    let field = context.formulas().force_field(name, forces, [fx, fy, fz]);
+    let unit = context.scene.units.meters_per_unit;
+    let (motion_model, formulas) = match (trajectory, flow) {
+        (None, None) => return Some(MotionModel::Forces(field)),
+        (Some(path), _) => (
+            MotionModel::Trajectory(context.formulas().tape([name, "/trajectory"], &**path, unit)),
+            path,
+        ),
+        (_, Some(flow)) => {
+            (MotionModel::Flow(context.formulas().tape([name, "/flow"], &**flow, unit)), flow)
+        }
+    };
+    let others = [
+        (!field.is_empty(), "forces"),
+        (trajectory.is_some() && flow.is_some(), "a `flow`"),
+        (**collide && !collide.origin.is_default(), "collisions"),
+    ];
+    match others.into_iter().find(|(is_given, _)| *is_given) {
+        None => Some(motion_model),
+        Some((_, what)) => {
+            let text =
+                format!("these formulas make the particles massless, so {what} cannot move them");
+            findings.fail(Diagnostic::error(formulas.origin, text).hint("keep one of the two"))
         }
     }
 }

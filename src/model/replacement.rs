@@ -1,7 +1,7 @@
 //! Compiling one soft body again, for a simulation that is already running.
 
 use super::names::Names;
-use super::{Compiler, Estimate, Files, Model, SoftBody, estimate, schedule};
+use super::{Context, Estimate, Files, Model, SoftBody, UsedFiles, estimate, schedule, soft_body};
 use crate::diag::Findings;
 use crate::random::VariantKey;
 use crate::scene::{self, Named, Scene};
@@ -27,10 +27,18 @@ impl Replacement<'_> {
         findings: &mut Findings,
     ) -> Option<SoftBody> {
         let Replacement { scene, key, model, mut soft_bodies, at } = self;
-        let mut compiler = Compiler::new(scene, key, model.clock, files, findings);
-        compiler.names = Names::with_table(scene, model.symbols.clone());
-        let mut body = compiler.soft_body(named, soft)?;
-        body.attachments = compiler.attachments(named, at, &body, &model.bodies);
+        let context = Context { scene, key, clock: model.clock, files };
+        let names = Names::with_table(scene, model.symbols.clone());
+        let mut body =
+            soft_body::compile(named, soft, context, &mut UsedFiles::default(), findings)?;
+        body.attachments = soft_body::compile_attachments(
+            at,
+            &body,
+            &model.bodies,
+            &scene.units,
+            &names,
+            findings,
+        );
         soft_bodies[at] = &body;
         schedule::check_spawns(model, &soft_bodies, findings);
         let needed = Estimate::with_soft_bodies(model, soft_bodies);

@@ -17,7 +17,7 @@ pub(super) fn last_scheduled_time(model: &Model) -> f64 {
     let spawns = bodies.iter().map(|body| body.spawn).chain(soft.iter().map(|body| body.spawn));
     times.extend(spawns.flatten().map(|step| model.clock.step_time(step)));
     times.extend(model.forces.iter().flat_map(|force| &force.breaks));
-    times.extend(model.winds.iter().map(|wind| wind.track.end()));
+    times.extend(model.environment.winds.iter().map(|wind| wind.track.end()));
     times.extend(model.particles.iter().map(|system| system.emission[1]));
     for motor in model.joints.iter().flat_map(|joint| &joint.dofs).flat_map(|dof| &dof.motor) {
         times.extend(motor.velocity.iter().chain([&motor.position]).map(|track| track.end()));

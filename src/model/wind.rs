@@ -1,7 +1,7 @@
 //! Winds, and the check that something feels them.
 
-use super::Compiler;
-use crate::diag::Diagnostic;
+use super::Context;
+use crate::diag::{Diagnostic, Findings};
 use crate::expr::formula::Tape;
 use crate::math::Vec3;
 use crate::random::uniform_at;
@@ -18,31 +18,33 @@ pub struct Wind {
     pub gust_origins: [Vec3; 3],
 }
 
-impl Compiler<'_> {
-    pub(super) fn wind(&mut self, named: &Named, wind: &scene::Wind) -> Wind {
-        let scene::Wind { velocity, turbulence, turbulence_scale, animation } = wind;
-        let feels_air = |other: &Named| matches!(&other.mutable, Mutable::SoftBody(soft) if soft.aero.is_some());
-        if !self.scene.mutables.iter().any(feels_air) && self.scene.broken.is_empty() {
-            let warning =
-                Diagnostic::warning(named.span, format!("nothing feels `{}`", named.name));
-            self.findings.push(warning.hint("give a soft body `aero: {}`"));
-        }
-        let track = animation.velocity.clone().unwrap_or(Track::constant(Vec3::zeros()));
-        self.clock.check_track(&track, self.findings);
-        let stream = self.key.stream(&[&named.name, "/turbulence"]);
-        let origin = |gust: usize| {
-            Vec3::from_fn(|axis, _| 1e4 * uniform_at(stream, (3 * gust + axis) as u64))
-        };
-        Wind {
-            velocity: self.tape(
-                [&named.name, "/velocity"],
-                velocity,
-                self.scene.units.meters_per_unit,
-            ),
-            track,
-            turbulence: *turbulence,
-            turbulence_scale: *turbulence_scale,
-            gust_origins: [0, 1, 2].map(origin),
-        }
+pub(super) fn compile(
+    named: &Named,
+    wind: &scene::Wind,
+    context: Context,
+    findings: &mut Findings,
+) -> Wind {
+    let scene::Wind { velocity, turbulence, turbulence_scale, animation } = wind;
+    let feels_air =
+        |other: &Named| matches!(&other.mutable, Mutable::SoftBody(soft) if soft.aero.is_some());
+    if !context.scene.mutables.iter().any(feels_air) && context.scene.broken.is_empty() {
+        let warning = Diagnostic::warning(named.span, format!("nothing feels `{}`", named.name));
+        findings.push(warning.hint("give a soft body `aero: {}`"));
+    }
+    let track = animation.velocity.clone().unwrap_or(Track::constant(Vec3::zeros()));
+    context.clock.check_track(&track, findings);
+    let stream = context.key.stream(&[&named.name, "/turbulence"]);
+    let origin =
+        |gust: usize| Vec3::from_fn(|axis, _| 1e4 * uniform_at(stream, (3 * gust + axis) as u64));
+    Wind {
+        velocity: context.formulas().tape(
+            [&named.name, "/velocity"],
+            velocity,
+            context.scene.units.meters_per_unit,
+        ),
+        track,
+        turbulence: *turbulence,
+        turbulence_scale: *turbulence_scale,
+        gust_origins: [0, 1, 2].map(origin),
     }
 }

@@ -51,7 +51,8 @@ impl Prepared {
         let names_one = |entry: &Entry| {
             PATH_KEYS.iter().any(|key| entry.node.get(key).is_some_and(|path| !path.is_none()))
         };
-        let has_textures = self.model.as_ref().is_none_or(|model| !model.textures.is_empty());
+        let has_textures =
+            self.model.as_ref().is_none_or(|model| !model.used_files.textures.is_empty());
         self.resolved.lists_folders
             || has_textures
             || self.resolved.entries.entries().iter().any(names_one)

@@ -23,7 +23,7 @@ struct FreeBodyDiagram {
 }
 
 pub(super) fn add(model: &Model, recording: &mut Recording) {
-    if model.overlays.forces == Arrows::Off {
+    if model.output.overlays.forces == Arrows::Off {
         return;
     }
     let tracers = recording.entities().iter().filter_map(|entity| of_tracer(model, entity));
@@ -75,7 +75,7 @@ fn of_bodies(model: &Model, recording: &Recording) -> impl Iterator<Item = FreeB
             })
             .chain(formulas.iter().map(|forces| track(&centers, forces)))
             .collect();
-        let weight = model.gravity * (mass * dynamics.gravity_scale);
+        let weight = model.environment.gravity * (mass * dynamics.gravity_scale);
         Some(FreeBodyDiagram::new(entity, centers, weight, applied))
     })
 }
@@ -94,7 +94,7 @@ fn of_tracer(model: &Model, entity: &Entity) -> Option<FreeBodyDiagram> {
         is_on_ground.then(|| acceleration * mass)
     };
     let accelerations = entity.get(channel::ACCELERATION).iter().enumerate();
-    let weight = model.gravity * system.gravity_scale * mass;
+    let weight = model.environment.gravity * system.gravity_scale * mass;
     Some(FreeBodyDiagram {
         net_on_ground: system.ground.map(|_| accelerations.map(net).collect()),
         ..FreeBodyDiagram::new(entity, centers.clone(), weight, applied)
@@ -128,7 +128,7 @@ impl FreeBodyDiagram {
         };
         let (resultant, friction): (Vec<_>, Vec<_>) =
             (0..self.centers.len()).map(resultant_and_friction).unzip();
-        if model.overlays.forces == Arrows::Resultant {
+        if model.output.overlays.forces == Arrows::Resultant {
             return vec![(ArrowKind::Resultant, track(&self.centers, &resultant))];
         }
         let gravity = (ArrowKind::Gravity, track(&self.centers, &self.weights));

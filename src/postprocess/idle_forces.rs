@@ -22,7 +22,7 @@ pub(super) fn check(model: &Model, recording: &Recording, findings: &mut Finding
             "its greatest push is {strongest:.3} N, and `{}` is {mass:.3} kg and weighs {:.3} N: raise \
              the force, lower the `mass`, or write `mode: acceleration`",
             body.name,
-            mass * model.gravity.norm(),
+            mass * model.environment.gravity.norm(),
         );
         let text = format!("`{}` never moves `{}`", force.name, body.name);
         findings.push(Diagnostic::warning(force.span, text).hint(hint));
@@ -31,8 +31,7 @@ pub(super) fn check(model: &Model, recording: &Recording, findings: &mut Finding
 
 fn stays_put(body: &Body, poses: &[Pose], model: &Model) -> bool {
     // A body that stands on something settles into it a little, with or without a force.
-    let has_weight =
-        matches!(body.role, Role::Dynamic(d) if d.gravity_scale * model.gravity.norm() != 0.0);
+    let has_weight = matches!(body.role, Role::Dynamic(d) if d.gravity_scale * model.environment.gravity.norm() != 0.0);
     let slack = if has_weight { 5e-3 } else { 1e-7 };
     let start = poses[0];
     poses.iter().all(|pose| {

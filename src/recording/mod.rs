@@ -65,7 +65,7 @@ impl Recording {
                 recording.add(declared.name.clone(), Source::Force { force, target }, Some(parent));
             }
         }
-        if model.overlays.forces != Arrows::Off {
+        if model.output.overlays.forces != Arrows::Off {
             recording.add_tracers(model);
         }
         recording

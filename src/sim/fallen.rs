@@ -11,7 +11,7 @@ use crate::model::MatterId;
 /// The bodies that are below everything that could stop them, hang from nothing, and are falling.
 pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {
     let model = engine.model;
-    let Some(up) = (-model.gravity).try_normalize(1e-12) else { return Vec::new() };
+    let Some(up) = (-model.environment.gravity).try_normalize(1e-12) else { return Vec::new() };
     let supports = engine.present_bodies().filter(|&(at, _)| !model.bodies[at].is_dynamic());
     let bottoms = supports.map(|(at, rigid)| {
         let bounds = model.bodies[at].bounds(&rigid.state.pose(&model.bodies[at]));

@@ -19,7 +19,8 @@ pub(super) struct RestDetector {
 
 /// Nothing so thick that is at rest is faster, in m/s. What falls passes it in a tenth of the time.
 pub(super) fn rest_speed(thickness: f64, model: &Model) -> f64 {
-    let weight = Some(model.gravity.norm()).filter(|weight| *weight > 0.0).unwrap_or(f64::MAX);
+    let weight =
+        Some(model.environment.gravity.norm()).filter(|weight| *weight > 0.0).unwrap_or(f64::MAX);
     (REST_SPEED * speed_scale(thickness)).min(0.1 * REST_SECONDS * weight)
 }
 

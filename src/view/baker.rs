@@ -152,7 +152,8 @@ impl Job<'_> {
         let simulate = |model: &mut Model, findings: &mut Findings| {
             watch_inputs();
             if !as_written {
-                model.overlays = Overlays { forces: Arrows::Off, trails: false, axes: false };
+                model.output.overlays =
+                    Overlays { forces: Arrows::Off, trails: false, axes: false };
             }
             export::check(&[Format::Glb], &SceneSummary::new(model), findings);
             let is_sound = !findings.has_errors();

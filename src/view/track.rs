@@ -164,7 +164,8 @@ impl Physics {
         gravity_scale: f64,
         damping: f64,
     ) -> Vec<Force> {
-        let weight = vec![self.model.gravity * (mass * gravity_scale); track.velocity.len()];
+        let weight =
+            vec![self.model.environment.gravity * (mass * gravity_scale); track.velocity.len()];
         let drag = track.velocity.iter().map(|velocity| velocity * (-damping * mass)).collect();
         vec![Force::new("gravity", Kind::Gravity, weight), Force::new("damping", Kind::Drag, drag)]
     }

@@ -6,13 +6,17 @@ mod lints;
 
 use std::sync::Arc;
 
+pub(super) use attachments::compile_attachments;
 pub use attachments::{Attachment, AttachmentTarget};
 pub(super) use layout::MOST_PARTICLES;
 pub use layout::SoftLayout;
 
 use super::files::stem;
-use super::{Compiler, Contact, Events, ForceField, Material, Motion, Tags};
-use crate::diag::Span;
+use super::{
+    Contact, Context, Events, ForceField, Material, Motion, Tags, UsedFiles, body, event, material,
+    motion,
+};
+use crate::diag::{Findings, Span};
 use crate::math::{Bounds, Pose, Vec3};
 use crate::property::AsKeyword;
 use crate::scene::{self, Named, Track};
@@ -50,55 +54,71 @@ impl SoftBody {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn soft_body(&mut self, named: &Named, soft: &scene::SoftBody) -> Option<SoftBody> {
-        let layout = SoftLayout::of(named, soft, self.scene, self.files);
-        let layout = layout.map_err(|error| self.findings.push(*error)).ok()?;
-        let tracks = &soft.animation.operators.0;
-        let motion = self.motion(&soft.placing, tracks);
-        let start = motion.at(self.clock.step_time(0));
-        self.check_position(named, &start)?;
-        soft.animation
-            .material
-            .0
-            .iter()
-            .for_each(|(_, track)| self.clock.check_track(track, self.findings));
-        let file = layout.asset.clone().zip(soft.shape.mesh.as_ref());
-        file.iter().for_each(|(asset, path)| self.credit(path, asset.digest, &asset.omissions));
-        let (mass, properties) = fitted(named, soft, &layout);
-        let body = SoftBody {
-            name: named.name.clone(),
-            span: named.span,
-            pose: start.pose,
-            velocity: self.initial_velocity(&named.name, &soft.initial_velocity, &start.pose),
-            mass,
-            pins: self.pins(named, soft, &layout),
-            motion: (!tracks.is_empty()).then_some(motion),
-            attachments: Vec::new(),
-            contact: Contact {
-                friction: soft.friction,
-                rolling_friction: 0.0,
-                spinning_friction: 0.0,
-                restitution: 0.0,
-                layers: soft.layers.bits(),
-            },
-            materials: match &layout.asset {
-                Some(asset) => self.materials(named, &soft.look, &asset.materials),
-                None => vec![self.material(&soft.look)],
-            },
-            forces: self.force_field(&named.name, &soft.forces, [&None; 3]),
-            events: self.events(&named.name, &soft.events),
-            tags: Tags::new(
-                &soft.labels,
-                file.map_or(soft.shape.kind.word(), |(_, path)| stem(path)),
-            ),
-            spawn: self.clock.spawn_step(soft.spawn, self.findings),
-            layout,
-            properties,
-        };
-        lints::check(named, &body, self.findings);
-        Some(body)
-    }
+pub(super) fn compile(
+    named: &Named,
+    soft: &scene::SoftBody,
+    context: Context,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Option<SoftBody> {
+    let layout = SoftLayout::of(named, soft, context.scene, context.files);
+    let layout = layout.map_err(|error| findings.push(*error)).ok()?;
+    let tracks = &soft.animation.operators.0;
+    let motion = motion::compile(&soft.placing, tracks, &context.clock, findings);
+    let start = motion.at(context.clock.step_time(0));
+    body::check_position(named, &start, findings)?;
+    soft.animation
+        .material
+        .0
+        .iter()
+        .for_each(|(_, track)| context.clock.check_track(track, findings));
+    let file = layout.asset.clone().zip(soft.shape.mesh.as_ref());
+    file.iter()
+        .for_each(|(asset, path)| used.add_asset(path, asset.digest, &asset.omissions, findings));
+    let (mass, properties) = fitted(named, soft, &layout);
+    let body = SoftBody {
+        name: named.name.clone(),
+        span: named.span,
+        pose: start.pose,
+        velocity: context.formulas().initial_velocity(
+            &named.name,
+            &soft.initial_velocity,
+            &start.pose,
+            findings,
+        ),
+        mass,
+        pins: attachments::pins(
+            named,
+            soft,
+            &layout,
+            &context.scene.units,
+            &context.clock,
+            findings,
+        ),
+        motion: (!tracks.is_empty()).then_some(motion),
+        attachments: Vec::new(),
+        contact: Contact {
+            friction: soft.friction,
+            rolling_friction: 0.0,
+            spinning_friction: 0.0,
+            restitution: 0.0,
+            layers: soft.layers.bits(),
+        },
+        materials: match &layout.asset {
+            Some(asset) => {
+                material::merged(named, &soft.look, &asset.materials, context.files, used, findings)
+            }
+            None => vec![material::written(&soft.look, context.files, used, findings)],
+        },
+        forces: context.formulas().force_field(&named.name, &soft.forces, [&None; 3]),
+        events: event::compile(&named.name, &soft.events, context, findings),
+        tags: Tags::new(&soft.labels, file.map_or(soft.shape.kind.word(), |(_, path)| stem(path))),
+        spawn: context.clock.spawn_step(soft.spawn, findings),
+        layout,
+        properties,
+    };
+    lints::check(named, &body, findings);
+    Some(body)
 }
 
 /// The mass and keys of a body, with those that its preset fits to its size.

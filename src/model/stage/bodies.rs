@@ -1,17 +1,15 @@
 //! One body of a stage as a body of the model.
 
-use std::sync::Arc;
-
 use super::{PlacedStage, properties};
 use crate::asset::imported::{self, Geometry, MassDistribution, MeshInstance, TransformSamples};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Findings};
 use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, signed_like, split};
 use crate::mesh::{Approximation, Primitive};
+use crate::model::body::BodySource;
 use crate::model::shape::{Piece, Sizer, mesh_primitive};
-use crate::model::{Body, Built, Compiler, Filter, Inertia, Motion};
+use crate::model::{Body, Built, Context, Filter, Inertia, Motion, UsedFiles, body};
 use crate::random::hash_text;
 use crate::scene::{BodyProperties, Named, Physics, Track, Transform, Trs};
-use crate::yaml::Node;
 
 /// In kg/m³, for a collider that has neither a mass nor a density.
 const USUAL_DENSITY: f64 = 1000.0;
@@ -36,78 +34,66 @@ impl PlacedStage {
     }
 }
 
-impl Compiler<'_> {
-    /// The body, and its pose before any override. `None` after a mistake, or if it has no shape.
-    pub(super) fn stage_body(
-        &mut self,
-        stage: &Named,
-        placed: &PlacedStage,
-        source: &imported::Body,
-        name: &Arc<str>,
-        overrides: &[&Node],
-    ) -> Option<(Body, Pose)> {
-        if source.instances.is_empty() {
-            let warning = Diagnostic::warning(
-                stage.place_of(&["path", "usd_path"]),
-                format!(
-                    "`{}` is left out, since it has no shape",
-                    placed.stage.path_of(source.node)
-                ),
-            );
-            return self.findings.fail(warning.hint("give the rigid body a collider"));
-        }
-        let keys = properties::merged(overrides, self.findings);
-        let named = Named { name: name.clone(), keys, ..stage.clone() };
-        let properties = properties::of_body(&named, placed, source, self.scene, self.findings)?;
-        let (node, samples) =
-            (&placed.stage.nodes[source.node], placed.stage.world_samples(source.node));
-        let physics = properties.physics.map(|physics| *physics);
-        self.check_idle_keys(&properties, physics);
-        let authored = placed.pose(&(placed.map * node.world));
-        let is_moved = named.keys.get("transform_operators").is_some();
-        let start = if is_moved {
-            properties.placing.trs()
-        } else {
-            Trs { pose: authored, ..Trs::identity() }
-        };
-        let mut motion = self
-            .body_motion(&properties, physics, false)
-            .map_err(|error| self.findings.push(*error))
-            .ok()?;
-        let mut start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
-        if motion.is_none()
-            && !samples.is_empty()
-            && !is_moved
-            && matches!(physics, None | Some(Physics::Kinematic))
-        {
-            let sampled = poses(placed, &samples, |world| placed.pose(world));
-            // Its samples may begin before the stage does, and have come round to the other sign.
-            start.pose.rotation = signed_like(start.pose.rotation, &sampled.at(0.0).pose.rotation);
-            motion = Some(sampled);
-        }
-        self.check_position(&named, &start)?;
-        let (sizer, to_body) = (
-            Sizer::new(&named, self.scene, self.files, start.scale),
-            authored.inverse().to_homogeneous() * placed.map,
-        );
-        let pieces: Built<Vec<Vec<Piece>>> = (placed.instances(source).iter())
-            .map(|shape| pieces(placed, source, shape, &to_body, &sizer, &properties))
-            .collect();
-        let pieces = pieces.map_err(|error| self.findings.push(*error)).ok()?.concat();
-        let mut body =
-            self.body(&named, (&properties, &node.name), physics, name.clone(), start, pieces)?;
-        let group = |path: &String| hash_text(&[&placed.prefix, path]);
-        body.filter = Filter {
-            groups: source.filter.groups.iter().map(group).collect(),
-            avoids: source.filter.avoids.iter().map(group).collect(),
-        };
-        body.motion = motion;
-        if properties.density.origin.is_default() {
-            body.inertia =
-                inertia(placed, source, &body, properties.mass.map(|mass| *mass), &to_body);
-        }
-        Some((body, authored))
+/// The body, and its pose before any override. `None` after a mistake.
+pub(super) fn compile(
+    named: &Named,
+    placed: &PlacedStage,
+    source: &imported::Body,
+    context: Context,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Option<(Body, Pose)> {
+    let properties = properties::of_body(named, placed, source, context.scene, findings)?;
+    let (node, samples) =
+        (&placed.stage.nodes[source.node], placed.stage.world_samples(source.node));
+    let physics = properties.physics.map(|physics| *physics);
+    body::check_unused_keys(&properties, physics, findings);
+    let authored = placed.pose(&(placed.map * node.world));
+    let is_moved = named.keys.get("transform_operators").is_some();
+    let start =
+        if is_moved { properties.placing.trs() } else { Trs { pose: authored, ..Trs::identity() } };
+    let mut motion = body::animation(&properties, physics, false, &context.clock, findings)
+        .map_err(|error| findings.push(*error))
+        .ok()?;
+    let mut start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
+    if motion.is_none()
+        && !samples.is_empty()
+        && !is_moved
+        && matches!(physics, None | Some(Physics::Kinematic))
+    {
+        let sampled = poses(placed, &samples, |world| placed.pose(world));
+        // Its samples may begin before the stage does, and have come round to the other sign.
+        start.pose.rotation = signed_like(start.pose.rotation, &sampled.at(0.0).pose.rotation);
+        motion = Some(sampled);
     }
+    body::check_position(named, &start, findings)?;
+    let (sizer, to_body) = (
+        Sizer::new(named, context.scene, context.files, start.scale),
+        authored.inverse().to_homogeneous() * placed.map,
+    );
+    let pieces: Built<Vec<Vec<Piece>>> = (placed.instances(source).iter())
+        .map(|shape| pieces(placed, source, shape, &to_body, &sizer, &properties))
+        .collect();
+    let pieces = pieces.map_err(|error| findings.push(*error)).ok()?.concat();
+    let mut body = body::build(
+        BodySource { named, properties: &properties, class: &node.name, physics },
+        named.name.clone(),
+        start,
+        pieces,
+        context,
+        used,
+        findings,
+    )?;
+    let group = |path: &String| hash_text(&[&placed.prefix, path]);
+    body.filter = Filter {
+        groups: source.filter.groups.iter().map(group).collect(),
+        avoids: source.filter.avoids.iter().map(group).collect(),
+    };
+    body.motion = motion;
+    if properties.density.origin.is_default() {
+        body.inertia = inertia(placed, source, &body, properties.mass.map(|mass| *mass), &to_body);
+    }
+    Some((body, authored))
 }
 
 /// The piece that is drawn, and after it the one that collides if that is another.

@@ -7,8 +7,8 @@ mod properties;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::names::Item;
-use super::{Body, Clock, Compiler, Files, Model};
+use super::names::{Item, Names};
+use super::{Body, Clock, Context, Files, Model, UsedFiles};
 use crate::asset::imported::{self, Collider, ImportedScene, MeshInstance, Units};
 use crate::diag::{Diagnostic, Findings, suggestion};
 use crate::math::{Mat4, Pose, Rotation, split};
@@ -56,162 +56,182 @@ pub(super) fn bodies_alone(
 ) -> Vec<Body> {
     let (mut findings, mut bodies) = (Findings::default(), Vec::new());
     let clock = Clock::new(scene, &mut findings);
-    Compiler::new(scene, key, clock, files, &mut findings).stage(named, keys, &mut bodies);
+    let (context, mut names) = (Context { scene, key, clock, files }, Names::new(scene));
+    compile(
+        named,
+        keys,
+        &mut bodies,
+        context,
+        &mut names,
+        &mut UsedFiles::default(),
+        &mut findings,
+    );
     bodies
 }
 
-impl<'a> Compiler<'a> {
-    /// Adds the stage's bodies to `bodies`, and their names to those that can be aimed at.
-    pub(super) fn stage(
-        &mut self,
-        named: &'a Named,
-        keys: &scene::Stage,
-        bodies: &mut Vec<Body>,
-    ) -> Option<PlacedStage> {
-        let stage =
-            self.files.stage(&keys.path).map_err(|error| self.findings.push(*error)).ok()?;
-        self.credit(&keys.path, stage.digest, &stage.omissions);
-        let (trs, units) = (keys.placing.trs(), stage.units.unwrap_or_default());
-        let upright = self.scene.units.up_axis.upright()
-            * units.up.upright().transpose()
-            * units.meters_per_unit;
-        let stages = self
-            .scene
-            .mutables
+/// Adds the stage's bodies to `bodies`, and their names to those that can be aimed at.
+pub(super) fn compile<'a>(
+    named: &'a Named,
+    keys: &scene::Stage,
+    bodies: &mut Vec<Body>,
+    context: Context,
+    names: &mut Names<'a>,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Option<PlacedStage> {
+    let stage = context.files.stage(&keys.path).map_err(|error| findings.push(*error)).ok()?;
+    used.add_asset(&keys.path, stage.digest, &stage.omissions, findings);
+    let (trs, units) = (keys.placing.trs(), stage.units.unwrap_or_default());
+    let upright = context.scene.units.up_axis.upright()
+        * units.up.upright().transpose()
+        * units.meters_per_unit;
+    let stages = context
+        .scene
+        .mutables
+        .iter()
+        .filter(|other| matches!(other.mutable, Mutable::Stage(_)))
+        .count();
+    let mut placed = PlacedStage {
+        map: trs.pose.to_homogeneous()
+            * Mat4::new_nonuniform_scaling(&trs.scale)
+            * upright.to_homogeneous(),
+        bodies: Vec::new(),
+        upright: context.scene.units.up_axis.upright_rotation() / units.up.upright_rotation(),
+        prefix: if stages > 1 || named.group.is_some() {
+            format!("{}_", named.name)
+        } else {
+            String::new()
+        },
+        stage: stage.clone(),
+        units,
+    };
+    let paths: Vec<String> = stage.bodies.iter().map(|body| stage.path_of(body.node)).collect();
+    let body_names = prim_names(&placed, paths.iter().map(String::as_str), context.scene);
+    let mut overrides: Vec<_> = keys.overrides.iter().collect();
+    for ((source, path), name) in stage.bodies.iter().zip(&paths).zip(&body_names) {
+        let is_its_name = |key: &str| [&**name, path, prim_name(path)].contains(&key);
+        let mappings = keys
+            .overrides
             .iter()
-            .filter(|other| matches!(other.mutable, Mutable::Stage(_)))
-            .count();
-        let mut placed = PlacedStage {
-            map: trs.pose.to_homogeneous()
-                * Mat4::new_nonuniform_scaling(&trs.scale)
-                * upright.to_homogeneous(),
-            bodies: Vec::new(),
-            upright: self.scene.units.up_axis.upright_rotation() / units.up.upright_rotation(),
-            prefix: if stages > 1 || named.group.is_some() {
-                format!("{}_", named.name)
-            } else {
-                String::new()
-            },
-            stage: stage.clone(),
-            units,
+            .filter(|(entry, _)| is_its_name(&entry.key))
+            .map(|(_, keys)| keys);
+        let body = if source.instances.is_empty() {
+            let text = format!("`{path}` is left out, since it has no shape");
+            let warning = Diagnostic::warning(named.place_of(&["path", "usd_path"]), text);
+            findings.fail(warning.hint("give the rigid body a collider"))
+        } else {
+            let keys = properties::merged(&mappings.collect::<Vec<&Node>>(), findings);
+            bodies::compile(
+                &Named { name: name.clone(), keys, ..named.clone() },
+                &placed,
+                source,
+                context,
+                used,
+                findings,
+            )
         };
-        let paths: Vec<String> = stage.bodies.iter().map(|body| stage.path_of(body.node)).collect();
-        let names = self.prim_names(&placed, paths.iter().map(String::as_str));
-        let mut overrides: Vec<_> = keys.overrides.iter().collect();
-        for ((source, path), name) in stage.bodies.iter().zip(&paths).zip(&names) {
-            let is_its_name = |key: &str| [&**name, path, prim_name(path)].contains(&key);
-            let mappings = keys
-                .overrides
-                .iter()
-                .filter(|(entry, _)| is_its_name(&entry.key))
-                .map(|(_, keys)| keys);
-            let body =
-                self.stage_body(named, &placed, source, name, &mappings.collect::<Vec<&Node>>());
-            overrides.retain(|(entry, _)| !is_its_name(&entry.key));
-            placed.bodies.push(body.as_ref().map(|(_, authored)| (bodies.len(), *authored)));
-            let item = body.map(|(body, _)| {
-                bodies.push(body);
-                Item::Bodies(bodies.len() - 1..bodies.len())
-            });
-            for alias in
-                [name.clone(), format!("{}{}", named.name, path).into(), path.as_str().into()]
-            {
-                self.names.add_as(&alias, named, item.clone());
-            }
+        overrides.retain(|(entry, _)| !is_its_name(&entry.key));
+        placed.bodies.push(body.as_ref().map(|(_, authored)| (bodies.len(), *authored)));
+        let item = body.map(|(body, _)| {
+            bodies.push(body);
+            Item::Bodies(bodies.len() - 1..bodies.len())
+        });
+        for alias in [name.clone(), format!("{}{}", named.name, path).into(), path.as_str().into()]
+        {
+            names.add_as(&alias, named, item.clone());
         }
-        for (entry, _) in overrides {
-            let error = Diagnostic::error(
-                entry.span,
-                format!("`{}` has no body named `{}`", keys.path.value, entry.key),
-            );
-            self.findings
-                .push(error.hint(suggestion(&entry.key, names.iter().map(|name| &**name))));
-        }
-        Some(placed)
     }
-
-    /// A prim's own name if nothing else has it, else its whole path with `_` for `/`.
-    fn prim_names<'p>(
-        &self,
-        placed: &PlacedStage,
-        paths: impl Iterator<Item = &'p str> + Clone,
-    ) -> Vec<Arc<str>> {
-        let mut uses: HashMap<&str, usize> =
-            self.scene.mutables.iter().map(|named| (&*named.name, 1)).collect();
-        paths.clone().for_each(|path| *uses.entry(prim_name(path)).or_default() += 1);
-        let mut taken: HashSet<String> =
-            self.scene.mutables.iter().map(|named| named.name.to_string()).collect();
-        let name = |path: &str| {
-            let base = if uses[prim_name(path)] == 1 {
-                prim_name(path).to_owned()
-            } else {
-                path[1..].replace('/', "_")
-            };
-            let mut name = format!("{}{base}", placed.prefix);
-            while !taken.insert(name.clone()) {
-                name.push('_');
-            }
-            name.into()
-        };
-        paths.map(name).collect()
-    }
-
-    pub(super) fn add_stage_links(
-        &mut self,
-        named: &Named,
-        placed: &PlacedStage,
-        model: &mut Model,
-    ) {
-        let stage = &placed.stage;
-        let joints = stage
-            .joints
-            .iter()
-            .zip(self.prim_names(placed, stage.joints.iter().map(|joint| joint.path.as_str())));
-        let joints: Vec<_> = joints
-            .filter(|(joint, name)| {
-                let is_lost =
-                    |&at: &usize| stage.bodies[at].is_dynamic() && placed.bodies[at].is_none();
-                let is_whole = !joint.bodies.iter().flatten().any(is_lost);
-                if !is_whole {
-                    let text = format!(
-                        "the joint `{name}` is left out, since one of its bodies has no shape"
-                    );
-                    self.findings.push(
-                        Diagnostic::warning(named.span, text).hint("give that body a collider"),
-                    );
-                }
-                is_whole
-            })
-            .filter_map(|(joint, name)| links::joint(placed, joint, name, &model.bodies))
-            .collect();
-        model.joints.extend(joints);
-        let forces = stage
-            .forces
-            .iter()
-            .zip(self.prim_names(placed, stage.forces.iter().map(|force| force.path.as_str())));
-        let forces: Vec<_> = forces
-            .filter_map(|(force, name)| {
-                links::force(placed, force, name, named.span, &model.bodies)
-            })
-            .collect();
-        model.forces.extend(forces);
-        let paths: Vec<String> =
-            stage.cameras.iter().map(|camera| stage.path_of(camera.node)).collect();
-        let cameras =
-            stage.cameras.iter().zip(self.prim_names(placed, paths.iter().map(String::as_str)));
-        let width = self.scene.settings.screen.screen_width;
-        model.cameras_and_lights.extend(
-            cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
+    for (entry, _) in overrides {
+        let error = Diagnostic::error(
+            entry.span,
+            format!("`{}` has no body named `{}`", keys.path.value, entry.key),
         );
-        let settings = &self.scene.settings;
-        if let Some(gravity) = stage.gravity.filter(|_| {
-            settings.gravity.origin.is_default() && settings.gravity_direction.is_none()
-        }) {
-            model.gravity = model.up.upright()
-                * placed.units.up.upright().transpose()
-                * gravity
-                * placed.units.meters_per_unit;
+        findings.push(error.hint(suggestion(&entry.key, body_names.iter().map(|name| &**name))));
+    }
+    Some(placed)
+}
+
+/// A prim's own name if nothing else has it, else its whole path with `_` for `/`.
+fn prim_names<'p>(
+    placed: &PlacedStage,
+    paths: impl Iterator<Item = &'p str> + Clone,
+    scene: &Scene,
+) -> Vec<Arc<str>> {
+    let mut uses: HashMap<&str, usize> =
+        scene.mutables.iter().map(|named| (&*named.name, 1)).collect();
+    paths.clone().for_each(|path| *uses.entry(prim_name(path)).or_default() += 1);
+    let mut taken: HashSet<String> =
+        scene.mutables.iter().map(|named| named.name.to_string()).collect();
+    let name = |path: &str| {
+        let base = if uses[prim_name(path)] == 1 {
+            prim_name(path).to_owned()
+        } else {
+            path[1..].replace('/', "_")
+        };
+        let mut name = format!("{}{base}", placed.prefix);
+        while !taken.insert(name.clone()) {
+            name.push('_');
         }
+        name.into()
+    };
+    paths.map(name).collect()
+}
+
+pub(super) fn add_links(
+    named: &Named,
+    placed: &PlacedStage,
+    model: &mut Model,
+    scene: &Scene,
+    findings: &mut Findings,
+) {
+    let stage = &placed.stage;
+    let joints = stage.joints.iter().zip(prim_names(
+        placed,
+        stage.joints.iter().map(|joint| joint.path.as_str()),
+        scene,
+    ));
+    let joints: Vec<_> = joints
+        .filter(|(joint, name)| {
+            let is_lost =
+                |&at: &usize| stage.bodies[at].is_dynamic() && placed.bodies[at].is_none();
+            let is_whole = !joint.bodies.iter().flatten().any(is_lost);
+            if !is_whole {
+                let text =
+                    format!("the joint `{name}` is left out, since one of its bodies has no shape");
+                findings
+                    .push(Diagnostic::warning(named.span, text).hint("give that body a collider"));
+            }
+            is_whole
+        })
+        .filter_map(|(joint, name)| links::joint(placed, joint, name, &model.bodies))
+        .collect();
+    model.joints.extend(joints);
+    let forces = stage.forces.iter().zip(prim_names(
+        placed,
+        stage.forces.iter().map(|force| force.path.as_str()),
+        scene,
+    ));
+    let forces: Vec<_> = forces
+        .filter_map(|(force, name)| links::force(placed, force, name, named.span, &model.bodies))
+        .collect();
+    model.forces.extend(forces);
+    let paths: Vec<String> =
+        stage.cameras.iter().map(|camera| stage.path_of(camera.node)).collect();
+    let cameras =
+        stage.cameras.iter().zip(prim_names(placed, paths.iter().map(String::as_str), scene));
+    let width = scene.settings.screen.screen_width;
+    model.cameras_and_lights.extend(
+        cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
+    );
+    let settings = &scene.settings;
+    if let Some(gravity) = stage
+        .gravity
+        .filter(|_| settings.gravity.origin.is_default() && settings.gravity_direction.is_none())
+    {
+        model.environment.gravity = model.up.upright()
+            * placed.units.up.upright().transpose()
+            * gravity
+            * placed.units.meters_per_unit;
     }
 }
 

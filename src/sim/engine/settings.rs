@@ -20,7 +20,7 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     let margin = scale.length(solver.contact_margin);
     world.narrow_phase = NarrowPhase::with_query_dispatcher(ContactDispatcher { margin });
-    world.gravity = scale.to_engine(model.gravity);
+    world.gravity = scale.to_engine(model.environment.gravity);
     let normalized = |meters: f64| (meters / TYPICAL_SIZE) as f32;
     let parameters = &mut world.integration_parameters;
     parameters.dt = (1.0 / solver.steps_per_second) as f32;
@@ -38,7 +38,8 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     parameters.normalized_contact_recycle_distance = normalized(solver.contact_margin);
     parameters.normalized_prediction_distance =
         normalized(SOFT_PREDICTION.max(solver.contact_margin));
-    parameters.normalized_max_corrective_velocity = normalized(model.max_depenetration_velocity);
+    parameters.normalized_max_corrective_velocity =
+        normalized(model.contact_settings.max_depenetration_velocity);
     parameters.normalized_max_linear_velocity = f32::MAX;
     parameters.friction_model = FrictionModel::Coulomb;
     parameters.warmstart_joints = true;
@@ -78,7 +79,7 @@ pub(super) fn extra_substeps(world: &PhysicsWorld, substeps: usize) -> usize {
 /// A collider with a surface's friction and layers. It has no mass, and bounces are ours to make.
 pub(super) fn collider(shape: SharedShape, contact: &Contact, model: &Model) -> ColliderBuilder {
     let [on, meets] = contact.layers.map(Group::from_bits_retain);
-    let rule = match model.friction_combine {
+    let rule = match model.contact_settings.friction_combine {
         Combine::Average => CoefficientCombineRule::Average,
         Combine::Multiply => CoefficientCombineRule::Multiply,
         Combine::Min => CoefficientCombineRule::Min,

@@ -43,7 +43,11 @@ impl Engine<'_> {
     }
 
     fn up(&self) -> Vector {
-        to_engine((-self.model.gravity).try_normalize(1e-12).unwrap_or(self.model.up.vector()))
+        to_engine(
+            (-self.model.environment.gravity)
+                .try_normalize(1e-12)
+                .unwrap_or(self.model.up.vector()),
+        )
     }
 
     pub fn spawn_body(&mut self, at: usize, time: f64) {

@@ -52,7 +52,7 @@ impl<'a> ParticleIntegrator<'a> {
             system,
             owner: MatterId::Particles(index),
             clock: model.clock,
-            gravity: model.gravity * system.gravity_scale,
+            gravity: model.environment.gravity * system.gravity_scale,
             up: model.up.index(),
             keeps_previous_state: collides || system.ground.is_some() || !events.is_empty(),
             has_finite_lifetimes: system.emission[1] > model.clock.step_time(0)

@@ -27,7 +27,7 @@ pub fn may_run_ahead(model: &Model) -> bool {
     let mut events = bodies.chain(soft_bodies).chain(particles).flat_map(|events| &events.list);
     model.ends_at_rest.is_none()
         && !events.any(|event| event.pauses)
-        && model.overlays.forces == Arrows::Off
+        && model.output.overlays.forces == Arrows::Off
         && model.clock.steps_per_frame as u64 <= STEPS_AT_ONCE
 }
 

@@ -3,7 +3,7 @@
 use super::block::{ParticleBlock, row, set_row};
 use super::obstacles::{ClosestPoint, Obstacle, Obstacles};
 use crate::math::{Bounds, Vec3};
-use crate::model::{Contact, Model};
+use crate::model::{Contact, ContactSettings, Model};
 use crate::scene::Combine;
 
 /// Hits in one step before a particle is left where it is: enough for the corner of a box.
@@ -41,7 +41,7 @@ struct SphereCastHit {
 
 impl SphereCaster {
     pub fn new(contact: Contact, radius: f64, model: &Model) -> SphereCaster {
-        let Model { friction_combine, restitution_combine, .. } = *model;
+        let ContactSettings { friction_combine, restitution_combine, .. } = model.contact_settings;
         let step = 1.0 / model.clock.steps_per_second();
         SphereCaster { contact, radius, step, friction_combine, restitution_combine }
     }

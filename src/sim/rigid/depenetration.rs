@@ -136,7 +136,8 @@ fn free_state(at: usize, engine: &Engine) -> RigidState {
 /// No faster than the limit, or than it would be if it touched nothing. `None` if it is not.
 fn limited(at: usize, engine: &Engine) -> Option<RigidState> {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
-    let (start, end, limit) = (body.start, body.state, engine.model.max_depenetration_velocity);
+    let (start, end, limit) =
+        (body.start, body.state, engine.model.contact_settings.max_depenetration_velocity);
     let free = free_state(at, engine);
     let speed = free.velocity.norm().max(limit);
     let spin = free.angular_velocity.norm().max(limit / body.reach);

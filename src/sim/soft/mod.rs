@@ -47,9 +47,14 @@ impl SoftBodies {
         self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
             let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
             if let Some(coefficients) = &soft.body().properties.aero {
-                let wind = aero::wind(&model.winds, evaluator, moment, sample);
-                let loads =
-                    aero::loads(coefficients, model.air_density, soft.triangles(), sample, &wind);
+                let wind = aero::wind(&model.environment.winds, evaluator, moment, sample);
+                let loads = aero::loads(
+                    coefficients,
+                    model.environment.air_density,
+                    soft.triangles(),
+                    sample,
+                    &wind,
+                );
                 let air = self.air[at].limit(&loads, sample, seconds);
                 forces.iter_mut().zip(air).for_each(|(force, air)| *force += air);
             }

@@ -106,7 +106,7 @@ impl RigidBody {
                 (dynamics.velocity, dynamics.angular_velocity);
             // Its weight would have it past this speed within a hundredth of a second. With no
             // weight nothing holds a body still, so it never sleeps.
-            let weight = model.gravity.norm() * dynamics.gravity_scale.abs();
+            let weight = model.environment.gravity.norm() * dynamics.gravity_scale.abs();
             sleep_speed = (SLEEP_SPEED * speed_scale(thickness)).min(0.01 * weight);
         }
         RigidBody {
@@ -233,7 +233,7 @@ impl Engine<'_> {
     /// The acceleration of its weight.
     pub fn gravity_on(&self, at: usize) -> Vec3 {
         match self.model.bodies[at].role {
-            Role::Dynamic(dynamics) => self.model.gravity * dynamics.gravity_scale,
+            Role::Dynamic(dynamics) => self.model.environment.gravity * dynamics.gravity_scale,
             _ => Vec3::zeros(),
         }
     }

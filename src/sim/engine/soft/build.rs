@@ -42,7 +42,7 @@ pub(super) fn builder(soft: &SoftBody, model: &Model, world: &PhysicsWorld) -> S
     let (keys, scale) = (&soft.properties, LengthScale::of(world));
     let substeps = settings::soft_substeps(soft, &model.solver);
     // Without weight, sleep would stop a body that drifts slowly.
-    let has_weight = model.gravity.norm() * keys.gravity_scale != 0.0;
+    let has_weight = model.environment.gravity.norm() * keys.gravity_scale != 0.0;
     // A preset's bending is tuned to the usual number.
     let needs_few = settings::is_strain_limited_sheet(soft) && keys.preset.is_none();
     let passes = if needs_few && keys.pgs_iterations.origin.is_default() {

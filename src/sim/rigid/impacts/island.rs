@@ -271,8 +271,11 @@ impl ImpactIsland {
         let (model, pair, normal) =
             (swept.engine.model, swept.pair_properties(bodies), manifold.normal);
         let [a, b] = bodies.map(|at| model.bodies[at].contact.friction);
-        let friction =
-            if cause == ImpactCause::JointBreak { 0.0 } else { model.friction_combine.of(a, b) };
+        let friction = if cause == ImpactCause::JointBreak {
+            0.0
+        } else {
+            model.contact_settings.friction_combine.of(a, b)
+        };
         let (threshold, (first, second)) =
             (pair.threshold(from_glam(normal)), normal.any_orthonormal_pair());
         let is_bouncy = cause == ImpactCause::Impact && pair.restitution > 0.0;

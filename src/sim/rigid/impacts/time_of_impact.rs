@@ -105,11 +105,11 @@ impl SweptBodies<'_> {
             if first.mass.inverse_mass > 0.0 { first.load_from(b) } else { second.load_from(a) };
         let [restitution, other] = [a, b].map(|at| model.bodies[at].contact.restitution);
         PairProperties {
-            restitution: model.restitution_combine.of(restitution, other),
+            restitution: model.contact_settings.restitution_combine.of(restitution, other),
             is_support: load * (first.mass.inverse_mass + second.mass.inverse_mass)
                 > SUPPORT_ACCELERATION,
             acceleration: self.trajectories[b].acceleration - self.trajectories[a].acceleration,
-            gravity: model.gravity,
+            gravity: model.environment.gravity,
             thresholds: ImpactThresholds::of(self.engine),
             load,
         }

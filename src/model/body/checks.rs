@@ -1,0 +1,89 @@
+//! Mistakes in a rigid body that take more than one of its values to see.
+
+use super::Part;
+use crate::diag::{Diagnostic, Findings, Origin, Severity, Spanned};
+use crate::math::Vec3;
+use crate::mesh::{Primitive, Soundness};
+use crate::model::shape::SIZES;
+use crate::scene::{BodyProperties, Named, Physics, Trs};
+
+pub(super) fn check_soundness(
+    named: &Named,
+    name: &str,
+    part: &Part,
+    has_mass: bool,
+    findings: &mut Findings,
+) {
+    let Primitive::Mesh(mesh, _) = &part.solid.primitive else { return };
+    let (fault, remedy) = match mesh.soundness {
+        Soundness::Closed => return,
+        Soundness::InsideOut => {
+            ("is inside out, wholly or in part", "it is weighed as if it were not")
+        }
+        Soundness::Open => ("is not closed", "it is weighed with its holes capped"),
+        Soundness::Flat => ("is flat", "it is weighed as a sheet 5 mm thick"),
+    };
+    // With its mass given, only the centre of that is in doubt.
+    let severity = if has_mass { Severity::Note } else { Severity::Warning };
+    let text = format!("the mesh of `{name}` {fault}: {remedy}");
+    let diagnostic = Diagnostic::new(severity, named.place_of(&["path", "usd_path"]), text);
+    findings.push(diagnostic.hint("mend the mesh, or give it a `mass`"));
+}
+
+pub(in crate::model) fn check_position(
+    named: &Named,
+    start: &Trs,
+    findings: &mut Findings,
+) -> Option<()> {
+    let distance = start.pose.translation.vector.norm();
+    if distance <= *SIZES.end() {
+        return Some(());
+    }
+    let text = format!(
+        "`{}` starts {:e} m from the origin, past {} m",
+        named.name,
+        distance as f32,
+        SIZES.end()
+    );
+    findings
+        .fail(Diagnostic::error(named.span, text).hint("check `translate` and `meters_per_unit`"))
+}
+
+/// Warns of keys that this kind of body has no use for.
+pub(in crate::model) fn check_unused_keys(
+    geometry: &BodyProperties,
+    physics: Option<Physics>,
+    findings: &mut Findings,
+) {
+    fn written<T>(value: Option<Spanned<T>>) -> Option<Origin> {
+        value.map(|value| value.origin).filter(|origin| !origin.is_default())
+    }
+    let moves = geometry.initial_velocity.iter().find(|part| part.as_constant() != Some(0.0));
+    let spin = Some(geometry.initial_angular_velocity).filter(|spin| **spin != Vec3::zeros());
+    let of_motion = [
+        ("initial_velocity", moves.map(|part| part.origin)),
+        ("initial_angular_velocity", written(spin)),
+        ("linear_damping", written(geometry.linear_damping)),
+        ("angular_damping", written(geometry.angular_damping)),
+        ("forces", Some(geometry.forces.origin).filter(|_| !geometry.forces.is_empty())),
+        ("gravity_scale", written(Some(geometry.gravity_scale))),
+    ];
+    let of_matter = [
+        ("mass", written(geometry.mass)),
+        ("density", written(Some(geometry.density))),
+        ("friction", written(geometry.friction)),
+        ("rolling_friction", written(geometry.rolling_friction)),
+        ("spinning_friction", written(geometry.spinning_friction)),
+        ("restitution", written(geometry.restitution)),
+    ];
+    let unused = (of_motion.iter().filter(|_| physics != Some(Physics::Rigidbody)))
+        .chain(of_matter.iter().filter(|_| physics.is_none()));
+    for (key, origin) in unused.filter_map(|&(key, origin)| Some((key, origin?))) {
+        let text = format!("`{key}` has no effect, since this is not a rigid body");
+        findings.push(Diagnostic::warning(origin, text).hint("write `physics: rigidbody`"));
+    }
+    if let (Some(mass), Some(density), Some(_)) = (of_matter[0].1, of_matter[1].1, physics) {
+        let warning = Diagnostic::warning(density, "`density` has no effect beside `mass`");
+        findings.push(warning.related(mass.span, "this one is used").hint("keep one of the two"));
+    }
+}

@@ -1,0 +1,185 @@
+//! The order of compiling: the settings, then matter, then what refers to matter by name.
+
+use std::sync::Arc;
+
+use super::camera_or_light::{compile_camera, compile_light};
+use super::names::{Item, Names};
+use super::soft_body::compile_attachments;
+use super::{
+    Clock, ContactSettings, Context, Environment, Estimate, Files, Model, OutputSettings,
+    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, particles, schedule, soft_body,
+    stage, wind,
+};
+use crate::diag::{Diagnostic, Findings};
+use crate::random::VariantKey;
+use crate::scene::{Mutable, Named, Scene, SoftKind};
+
+/// `None` when `findings` holds an error, from this stage or an earlier one.
+pub fn compile(
+    scene: &Scene,
+    key: VariantKey,
+    files: Files,
+    findings: &mut Findings,
+) -> Option<Model> {
+    check_not_empty(scene, findings);
+    let context = Context { scene, key, clock: Clock::new(scene, findings), files };
+    let (mut model, mut names) = (empty_model(context, findings), Names::new(scene));
+    let mut used = UsedFiles::default();
+    let stages = add_matter(&mut model, context, &mut names, &mut used, findings);
+    add_what_refers_to_matter(&mut model, context, &names, &mut used, findings);
+    // After the scene's own forces, which events know by their indices.
+    for (named, placed) in stages {
+        stage::add_links(named, &placed, &mut model, scene, findings);
+        model.stages.push(placed);
+    }
+    (model.symbols, model.used_files) = (names.into_table(), used);
+    model.ends_at_rest = scene.settings.until_rest.then(|| schedule::last_scheduled_time(&model));
+    schedule::check_spawns(&model, &Vec::from_iter(&model.soft_bodies), findings);
+    if findings.has_errors() {
+        return None;
+    }
+    let time = scene.settings.simulation_time.origin;
+    let at = if time.is_default() { scene.span.into() } else { time };
+    estimate::check(Estimate::of(&model), at, files.max_memory, findings)?;
+    Some(model)
+}
+
+fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Findings) -> Model {
+    Model {
+        variant: key.index,
+        up: scene.units.up_axis,
+        meters_per_unit: scene.units.meters_per_unit,
+        clock,
+        ends_at_rest: None,
+        solver: Solver::new(&scene.settings, &clock, findings),
+        environment: Environment::new(scene, findings),
+        contact_settings: ContactSettings::new(&scene.settings),
+        bodies: Vec::new(),
+        soft_bodies: Vec::new(),
+        particles: Vec::new(),
+        forces: Vec::new(),
+        joints: Vec::new(),
+        cameras_and_lights: Vec::new(),
+        stages: Vec::new(),
+        output: OutputSettings::new(scene, files.max_memory, findings),
+        used_files: UsedFiles::default(),
+        symbols: Arc::default(),
+    }
+}
+
+/// Gives the stages, whose joints, forces and cameras are still to be added.
+fn add_matter<'a>(
+    model: &mut Model,
+    context: Context<'a>,
+    names: &mut Names<'a>,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Vec<(&'a Named, PlacedStage)> {
+    let (mut stages, mut fits_in_memory) = (Vec::new(), true);
+    for named in &context.scene.mutables {
+        let first = model.bodies.len();
+        let item = match &named.mutable {
+            Mutable::Geometry(geometry) => body::compile(named, geometry, context, used, findings)
+                .map(|bodies| {
+                    model.bodies.extend(bodies);
+                    body::name_boxes(named, &model.bodies, first, context.scene, names, findings);
+                    Item::Bodies(first..model.bodies.len())
+                }),
+            Mutable::SoftBody(_) if !fits_in_memory => None,
+            Mutable::SoftBody(soft) => soft_body::compile(named, soft, context, used, findings)
+                .map(|body| {
+                    model.soft_bodies.push(body);
+                    // Only now is it known how many particles fill a mesh.
+                    if matches!(soft.shape.kind, SoftKind::Volumetric | SoftKind::Trimesh) {
+                        let (at, limit) = (named.span.into(), context.files.max_memory);
+                        fits_in_memory =
+                            estimate::check(Estimate::of(model), at, limit, findings).is_some();
+                    }
+                    Item::SoftBody(model.soft_bodies.len() - 1)
+                }),
+            Mutable::Particles(written) => particles::compile(named, written, context, findings)
+                .map(|system| {
+                    model.particles.push(system);
+                    Item::Particles(model.particles.len() - 1)
+                }),
+            Mutable::Stage(keys) => {
+                stage::compile(named, keys, &mut model.bodies, context, names, used, findings).map(
+                    |placed| {
+                        stages.push((named, placed));
+                        Item::Bodies(first..model.bodies.len())
+                    },
+                )
+            }
+            Mutable::Force(_)
+            | Mutable::Joint(_)
+            | Mutable::Wind(_)
+            | Mutable::Camera(_)
+            | Mutable::Light(_) => Some(Item::Other),
+        };
+        names.add(named, item);
+    }
+    stages
+}
+
+fn add_what_refers_to_matter(
+    model: &mut Model,
+    context: Context,
+    names: &Names,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) {
+    let (scene, units, clock) = (context.scene, &context.scene.units, &context.clock);
+    for named in &scene.mutables {
+        match &named.mutable {
+            Mutable::Force(written) => {
+                let force =
+                    force::compile(named, written, &model.bodies, units, clock, names, findings);
+                model.forces.extend(force);
+            }
+            Mutable::Joint(written) => {
+                let joint =
+                    joint::compile(named, written, &model.bodies, units, clock, names, findings);
+                model.joints.extend(joint);
+            }
+            Mutable::Wind(written) => {
+                model.environment.winds.push(wind::compile(named, written, context, findings))
+            }
+            Mutable::Camera(written) => {
+                let camera = compile_camera(named, written, model, scene, names, findings);
+                model.cameras_and_lights.extend(camera);
+            }
+            Mutable::Light(written) => {
+                let light =
+                    compile_light(named, written, model, context.files, names, used, findings);
+                model.cameras_and_lights.extend(light);
+            }
+            Mutable::SoftBody(soft) if soft.attach.is_empty() => {}
+            Mutable::SoftBody(_) => {
+                let Model { soft_bodies, bodies, .. } = model;
+                if let Some(at) = soft_bodies.iter().position(|body| body.name == named.name) {
+                    soft_bodies[at].attachments =
+                        compile_attachments(at, &soft_bodies[at], bodies, units, names, findings);
+                }
+            }
+            Mutable::Geometry(_) | Mutable::Particles(_) | Mutable::Stage(_) => {}
+        }
+    }
+}
+
+fn check_not_empty(scene: &Scene, findings: &mut Findings) {
+    if !scene.mutables.is_empty() || findings.has_errors() {
+        return;
+    }
+    let smallest = match scene.bare_forces {
+        Some(_) => {
+            "forces act on something; put them in particles:\n\
+            sparks:\n  type: particles\n  position: [1, 0, 0]\n  forces:\n  - vec: [\"-x\", \"-y\", \"0\"]"
+        }
+        None => {
+            "the smallest scene is one mutable:\n\
+            ball: {type: geometry, subtype: sphere, physics: rigidbody}"
+        }
+    };
+    let at = scene.bare_forces.unwrap_or(scene.span);
+    findings.push(Diagnostic::error(at, "the scene has nothing to bake").hint(smallest));
+}

@@ -1,0 +1,25 @@
+//! How a variant is drawn and written. None of it changes how anything moves.
+
+use super::{Imaging, imaging};
+use crate::diag::Findings;
+use crate::scene::{Gltf, Overlays, Scene};
+
+#[derive(Clone)]
+pub struct OutputSettings {
+    pub overlays: Overlays,
+    pub imaging: Imaging,
+    pub gltf: Gltf,
+    /// The most bytes of memory that the variant may take while it is written.
+    pub max_memory: u64,
+}
+
+impl OutputSettings {
+    pub(super) fn new(scene: &Scene, max_memory: u64, findings: &mut Findings) -> OutputSettings {
+        OutputSettings {
+            overlays: scene.settings.overlays.clone(),
+            imaging: imaging::compile(scene, findings),
+            gltf: scene.settings.gltf.clone(),
+            max_memory,
+        }
+    }
+}
