@@ -38,7 +38,8 @@ fn scene_around(bytes: &[u8]) -> Option<String> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(text) = scene_around(bytes) else { return };
-    let said = match SceneFile::from_text(FOLDER.join("scene.yaml"), &text, &[]) {
+    let name = if *PARSER == "scene" { "scene.yaml" } else { "scene.json" };
+    let said = match SceneFile::from_text(FOLDER.join(name), &text, &[]) {
         Err(mistakes) => mistakes,
         // A small limit keeps it from spending its time on scenes that are only large.
         Ok(file) => match file.with_max_memory(24 << 20).variant(0) {
