@@ -1,19 +1,23 @@
-//! Image files: kept as they were read for glTF and USD, and decoded only if a camera draws them.
+//! Image files. PNG and JPEG are kept as they were read for glTF and USD, and are decoded only if a
+//! camera draws them.
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use image::codecs::hdr::HdrDecoder;
+use image::codecs::png::PngEncoder;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use sha2::{Digest as _, Sha256};
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::Mipmap;
+use super::mipmap::Mipmap;
+use crate::math::linear_to_srgb;
 
 /// The longest side of an image that is decoded.
-const MOST_SIDE: usize = 16384;
-
-const RADIANCE: &str = "image/vnd.radiance";
+const MOST_SIDE: u32 = 16384;
+/// The most decoded bytes of an image that is converted, which no estimate of memory counts.
+const MOST_CONVERTED_BYTES: u64 = 1 << 30;
 
 /// What the 8-bit values of an image stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,151 +27,206 @@ pub enum ColorSpace {
     Linear,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Image {
     pub media_type: &'static str,
     pub bytes: Arc<[u8]>,
+    /// The SHA-256 of `bytes`.
     pub digest: [u8; 32],
-    /// As numbers, and as colours. Variants share them.
+    format: ImageFormat,
+    /// One for each colour space. Variants share them.
     decoded: Arc<[OnceLock<Result<Mipmap, String>>; 2]>,
 }
 
 impl Image {
-    /// The image as glTF and USD can hold it.
-    pub fn embeddable(self, _: ColorSpace) -> Result<Image, String> {
-        let image = Some(self).filter(|image| image.media_type != RADIANCE);
-        image.ok_or_else(|| "glTF holds only PNG and JPEG images".to_owned())
+    /// An image in any format that is read. TGA has no signature, so only `name` can tell it.
+    pub fn new(bytes: &[u8], name: &Path) -> Result<Image, String> {
+        let is_tga = name.extension().is_some_and(|end| end.eq_ignore_ascii_case("tga"));
+        let format = match image::guess_format(bytes) {
+            Ok(format) if format.reading_enabled() => format,
+            // A Radiance file may name any program after these two bytes.
+            _ if bytes.starts_with(b"#?") => ImageFormat::Hdr,
+            _ if is_tga => ImageFormat::Tga,
+            _ => {
+                return Err(
+                    "it is no PNG, JPEG, WebP, TGA, BMP, TIFF, OpenEXR or Radiance HDR image"
+                        .into(),
+                );
+            }
+        };
+        Ok(Image {
+            media_type: format.to_mime_type(),
+            bytes: bytes.into(),
+            digest: Sha256::digest(bytes).into(),
+            format,
+            decoded: Arc::default(),
+        })
     }
 
-    pub fn new(bytes: &[u8], _name: &Path) -> Result<Image, String> {
-        let media_type = match bytes {
-            [0x89, b'P', b'N', b'G', ..] => "image/png",
-            [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-            [b'#', b'?', ..] => RADIANCE,
-            _ => return Err("it is no PNG, JPEG or Radiance HDR image".to_owned()),
-        };
-        let digest = Sha256::digest(bytes).into();
-        Ok(Image { media_type, bytes: bytes.into(), digest, decoded: Arc::default() })
+    /// The image as glTF and USD can hold it: itself if it is a PNG or JPEG, and else a PNG of it.
+    /// Floating-point pixels are clamped to 0 to 1 and encoded in `space`.
+    pub fn embeddable(self, space: ColorSpace) -> Result<Image, String> {
+        if matches!(self.format, ImageFormat::Png | ImageFormat::Jpeg) {
+            return Ok(self);
+        }
+        if guarded(|| Ok(self.decoder()?.total_bytes()))? > MOST_CONVERTED_BYTES {
+            return Err(format!("its pixels take over {} GiB", MOST_CONVERTED_BYTES >> 30));
+        }
+        let pixels = self.pixels()?;
+        let pixels = if is_float(pixels.color()) { quantized(pixels, space) } else { pixels };
+        let mut png = Vec::new();
+        pixels.write_with_encoder(PngEncoder::new(&mut png)).map_err(damaged)?;
+        Image::new(&png, Path::new(""))
     }
 
     /// About how many bytes decoding it takes. 0 if it cannot be decoded.
     pub fn memory(&self) -> u64 {
-        let bytes: &[u8] = &self.bytes;
-        let media_type = self.media_type;
-        let size = guarded(|| match media_type {
-            "image/png" => png_reader(bytes).map(|opened| opened.1),
-            "image/jpeg" => jpeg_reader(bytes).map(|opened| opened.1),
-            _ => radiance_reader(bytes).map(|opened| opened.1),
+        let bytes = guarded(|| {
+            let decoder = self.decoder()?;
+            let (width, height) = decoder.dimensions();
+            let each = if is_float(decoder.color_type()) { 24 } else { 8 };
+            Ok(u64::from(width) * u64::from(height) * each)
         });
-        let each = if self.media_type == RADIANCE { 24 } else { 8 };
-        size.map_or(0, |[width, height]| (width * height * each) as u64)
+        bytes.unwrap_or(0)
+    }
+
+    /// Its pixels, for sampling. Floating-point pixels are linear whatever `space` says.
+    pub fn mipmap(&self, space: ColorSpace) -> Result<&Mipmap, &str> {
+        let decode = || {
+            let pixels = self.pixels()?;
+            let size = [pixels.width(), pixels.height()].map(|side| side as usize);
+            if is_float(pixels.color()) {
+                let finite = |value: f32| if value.is_finite() { value.max(0.0) } else { 0.0 };
+                let texels = pixels.into_rgb32f().pixels().map(|rgb| rgb.0.map(finite)).collect();
+                return Ok(Mipmap::of_floats(size, texels));
+            }
+            let texels = if pixels.color().bytes_per_pixel() > pixels.color().channel_count() {
+                let high_byte = |value: u16| (value >> 8) as u8;
+                pixels.into_rgb16().pixels().map(|rgb| rgb.0.map(high_byte)).collect()
+            } else {
+                pixels.into_rgb8().as_chunks().0.to_vec()
+            };
+            Ok(Mipmap::of_bytes(size, texels, space))
+        };
+        self.decoded[space as usize].get_or_init(decode).as_ref().map_err(|why| &**why)
     }
 
     /// Its size, and its pixels row by row.
     pub(super) fn rgba(&self) -> Result<([usize; 2], Vec<[u8; 4]>), String> {
-        let (bytes, is_png): (&[u8], _) = (&self.bytes, self.media_type == "image/png");
-        guarded(|| {
-            let (size, channels, samples) = if is_png {
-                let (mut reader, size) = png_reader(bytes)?;
-                let channels = reader.output_color_type().0.samples();
-                let mut samples = vec![0; size[0] * size[1] * channels];
-                reader.next_frame(&mut samples).map_err(damaged)?;
-                (size, channels, samples)
-            } else {
-                let (mut decoder, size) = jpeg_reader(bytes)?;
-                (size, 3, decoder.decode().map_err(damaged)?)
-            };
-            let pixel = |parts: &[u8]| {
-                let [r, g, b] =
-                    if channels < 3 { [parts[0]; 3] } else { [parts[0], parts[1], parts[2]] };
-                [r, g, b, if channels % 2 == 0 { parts[channels - 1] } else { u8::MAX }]
-            };
-            Ok((size, samples.chunks_exact(channels).map(pixel).collect()))
-        })
+        let pixels = self.pixels()?.into_rgba8();
+        let size = [pixels.width(), pixels.height()].map(|side| side as usize);
+        Ok((size, pixels.as_chunks().0.to_vec()))
     }
 
-    /// Its pixels, for sampling.
-    pub fn mipmap(&self, space: ColorSpace) -> Result<&Mipmap, &str> {
-        let bytes: &[u8] = &self.bytes;
-        let decode = match self.media_type {
-            "image/png" => png,
-            "image/jpeg" => jpeg,
-            _ => radiance,
+    /// A decoder that has read the header, and found a size within the limit.
+    fn decoder(&self) -> Result<Box<dyn ImageDecoder + '_>, String> {
+        let bytes = Cursor::new(&*self.bytes);
+        let decoder: Box<dyn ImageDecoder> = if self.format == ImageFormat::Hdr {
+            Box::new(HdrDecoder::with_strictness(bytes, false).map_err(damaged)?)
+        } else {
+            let mut reader = ImageReader::with_format(bytes, self.format);
+            let mut limits = image::Limits::no_limits();
+            limits.max_alloc = Some(4 * MOST_CONVERTED_BYTES);
+            reader.limits(limits);
+            Box::new(reader.into_decoder().map_err(damaged)?)
         };
-        let slot = &self.decoded[space as usize];
-        slot.get_or_init(|| guarded(|| decode(bytes, space))).as_ref().map_err(|why| &**why)
+        let (width, height) = decoder.dimensions();
+        match width.min(height) > 0 && width.max(height) <= MOST_SIDE {
+            true => Ok(decoder),
+            false => Err(format!("it is {width} x {height}, and the limit is {MOST_SIDE} a side")),
+        }
     }
+
+    fn pixels(&self) -> Result<DynamicImage, String> {
+        guarded(|| DynamicImage::from_decoder(self.decoder()?).map_err(damaged))
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({}, {:02x?})", self.media_type, &self.digest[..8])
+    }
+}
+
+fn is_float(color: ColorType) -> bool {
+    matches!(color, ColorType::Rgb32F | ColorType::Rgba32F)
+}
+
+fn quantized(pixels: DynamicImage, space: ColorSpace) -> DynamicImage {
+    let floats = pixels.into_rgba32f();
+    let bytes = image::RgbaImage::from_fn(floats.width(), floats.height(), |x, y| {
+        image::Rgba(std::array::from_fn(|channel| {
+            let value = f64::from(floats.get_pixel(x, y)[channel]);
+            let is_encoded = space == ColorSpace::Srgb && channel < 3;
+            (255.0 * if is_encoded { linear_to_srgb(value) } else { value }).round() as u8
+        }))
+    });
+    bytes.into()
 }
 
 /// A damaged file can make a decoder panic.
-fn guarded<T>(
-    decode: impl FnOnce() -> Result<T, String> + std::panic::UnwindSafe,
-) -> Result<T, String> {
-    std::panic::catch_unwind(decode).unwrap_or_else(|_| Err("it is damaged".to_owned()))
+fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("it is damaged".to_owned()))
 }
 
-fn checked(width: usize, height: usize) -> Result<[usize; 2], String> {
-    match width.min(height) > 0 && width.max(height) <= MOST_SIDE {
-        true => Ok([width, height]),
-        false => Err(format!("it is {width} x {height}, and the limit is {MOST_SIDE} a side")),
+fn damaged(error: ImageError) -> String {
+    let detail = error.to_string();
+    let detail = detail.trim().lines().next().unwrap_or_default();
+    match error {
+        ImageError::Unsupported(_) | ImageError::Limits(_) => {
+            format!("it cannot be decoded ({detail})")
+        }
+        _ => format!("it is damaged ({detail})"),
     }
 }
 
-fn damaged(error: impl std::fmt::Debug) -> String {
-    let detail = format!("{error:?}");
-    format!("it is damaged ({})", detail.trim().lines().next().unwrap_or_default())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// A decoder that has read the header, and the size that it found.
-type Opened<T> = Result<(T, [usize; 2]), String>;
+    fn encoded(pixels: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut bytes = Cursor::new(Vec::new());
+        pixels.into().write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    }
 
-fn png_reader(bytes: &[u8]) -> Opened<png::Reader<Cursor<&[u8]>>> {
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::normalize_to_color8());
-    let reader = decoder.read_info().map_err(|error| format!("it is damaged ({error})"))?;
-    checked(reader.info().width as usize, reader.info().height as usize).map(|size| (reader, size))
-}
+    fn first_pixel(image: &Image) -> Vec<u8> {
+        let mut reader = png::Decoder::new(Cursor::new(&*image.bytes)).read_info().unwrap();
+        reader.next_row().unwrap().unwrap().data()[..4].to_vec()
+    }
 
-fn png(bytes: &[u8], space: ColorSpace) -> Result<Mipmap, String> {
-    let (mut reader, size) = png_reader(bytes)?;
-    let channels = reader.output_color_type().0.samples();
-    let mut samples = vec![0; size[0] * size[1] * channels];
-    reader.next_frame(&mut samples).map_err(|error| format!("it is damaged ({error})"))?;
-    let color = |opened: &[u8]| {
-        if channels < 3 { [opened[0]; 3] } else { [opened[0], opened[1], opened[2]] }
-    };
-    Ok(Mipmap::of_bytes(size, samples.chunks_exact(channels).map(color).collect(), space))
-}
+    #[test]
+    fn other_formats_become_a_png_of_the_same_pixels() {
+        let pixels = image::RgbaImage::from_pixel(3, 2, image::Rgba([200, 100, 50, 128]));
+        for format in [ImageFormat::WebP, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::Tiff] {
+            let name = Path::new("a").with_extension(format.extensions_str()[0]);
+            let image = Image::new(&encoded(pixels.clone(), format), &name).unwrap();
+            let image = image.embeddable(ColorSpace::Srgb).unwrap();
+            assert_eq!(first_pixel(&image), [200, 100, 50, 128], "{format:?}");
+        }
+    }
 
-fn options() -> DecoderOptions {
-    // The limit is ours to word. The plain code gives the same pixels on every processor.
-    DecoderOptions::new_safe().set_max_width(usize::MAX).set_max_height(usize::MAX)
-}
+    #[test]
+    fn floats_stay_whole_in_a_sky_and_are_encoded_for_a_surface() {
+        let pixels = image::Rgb32FImage::from_pixel(2, 2, image::Rgb([4.0, 0.5, 0.0]));
+        for format in [ImageFormat::OpenExr, ImageFormat::Hdr] {
+            let image = Image::new(&encoded(pixels.clone(), format), Path::new("a")).unwrap();
+            let mipmap = image.mipmap(ColorSpace::Srgb).unwrap();
+            assert_eq!(mipmap.sample([0.5; 2], 0.0, Default::default()), [4.0, 0.5, 0.0]);
+            let pixel = |space| first_pixel(&image.clone().embeddable(space).unwrap());
+            assert_eq!(pixel(ColorSpace::Srgb), [255, 188, 0, 255]);
+            assert_eq!(pixel(ColorSpace::Linear), [255, 128, 0, 255]);
+        }
+    }
 
-fn jpeg_reader(bytes: &[u8]) -> Opened<zune_jpeg::JpegDecoder<ZCursor<&[u8]>>> {
-    let options =
-        options().jpeg_set_out_colorspace(zune_jpeg::zune_core::colorspace::ColorSpace::RGB);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
-    decoder.decode_headers().map_err(damaged)?;
-    let (width, height) = decoder.dimensions().unwrap_or_default();
-    Ok((decoder, checked(width, height)?))
-}
-
-fn jpeg(bytes: &[u8], space: ColorSpace) -> Result<Mipmap, String> {
-    let (mut decoder, size) = jpeg_reader(bytes)?;
-    let samples = decoder.decode().map_err(damaged)?;
-    Ok(Mipmap::of_bytes(size, samples.as_chunks().0.to_vec(), space))
-}
-
-fn radiance_reader(bytes: &[u8]) -> Opened<zune_hdr::HdrDecoder<ZCursor<&[u8]>>> {
-    let mut decoder = zune_hdr::HdrDecoder::new_with_options(ZCursor::new(bytes), options());
-    decoder.decode_headers().map_err(damaged)?;
-    let (width, height) = decoder.dimensions().unwrap_or_default();
-    Ok((decoder, checked(width, height)?))
-}
-
-fn radiance(bytes: &[u8], _: ColorSpace) -> Result<Mipmap, String> {
-    let (mut decoder, size) = radiance_reader(bytes)?;
-    let samples = decoder.decode().map_err(damaged)?;
-    Ok(Mipmap::of_floats(size, samples.as_chunks().0.to_vec()))
+    #[test]
+    fn a_damaged_oversized_or_unknown_image_is_refused() {
+        let converted =
+            |bytes: &[u8]| Image::new(bytes, Path::new("a"))?.embeddable(ColorSpace::Srgb);
+        let wide = encoded(image::RgbImage::new(MOST_SIDE + 1, 1), ImageFormat::Bmp);
+        assert!(converted(&wide).unwrap_err().contains("the limit is 16384 a side"));
+        let small = encoded(image::RgbImage::new(8, 8), ImageFormat::Bmp);
+        assert!(converted(&small[..70]).unwrap_err().contains("damaged"));
+        assert!(converted(b"GIF89a").unwrap_err().contains("no PNG"));
+    }
 }

@@ -84,7 +84,7 @@ properties! {
         angle: Spread = 3;
         /// The radius of a sphere light. Larger makes softer shadows.
         radius: Length<NonNegative> = 0.1;
-        /// A dome's sky, as a Radiance HDR, PNG or JPEG image of latitude and longitude. glTF cannot
+        /// A dome's sky, as an HDR, OpenEXR or 8-bit image of latitude and longitude. glTF cannot
         /// hold one, so only its name is kept there, in the node's `extras`.
         texture_path: Option<Located<Text>>;
     }

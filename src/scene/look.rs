@@ -12,7 +12,8 @@ properties! {
         metallic: Fraction = 0;
         /// How rough the surface is. At 0 it is a mirror.
         roughness: Fraction = 0.6;
-        /// A PNG or JPEG image, multiplied by `color`. If it is missing, that is a warning.
+        /// A PNG, JPEG, WebP, TGA, BMP, TIFF, OpenEXR or Radiance HDR image, multiplied by `color`.
+        /// If it is missing, that is a warning.
         texture_path: Option<Located<Text>>;
     }
 }

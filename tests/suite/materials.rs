@@ -290,6 +290,18 @@ fn an_mtl_gives_its_name_opacity_emission_and_tiling() {
 }
 
 #[test]
+fn a_texture_in_a_format_that_gltf_cannot_hold_becomes_a_png() {
+    let folder = Folder::with_scene(
+        "simulation_time: 0\npart: {type: geometry, subtype: cube, texture_path: a.tga}",
+    );
+    // One pixel in true colour, as blue, green and red.
+    folder.write("a.tga", [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 30, 20, 10]);
+    let (file, json) = baked(&folder);
+    assert_eq!(json["images"][0]["mimeType"], "image/png");
+    assert_eq!(pixels_of(&file, &file.textures().next().unwrap()), [10, 20, 30]);
+}
+
+#[test]
 fn what_cannot_be_kept_is_named_in_a_warning() {
     let material = json!({
         "emissiveTexture": {"index": 0, "texCoord": 99},
