@@ -7,7 +7,7 @@ use crate::material::Image;
 
 #[derive(Clone, Default)]
 pub struct UsedFiles {
-    /// The images of its materials, each once.
+    /// The colour, normal and metallic-roughness images of its materials, each once.
     pub textures: Vec<Image>,
     /// The digests of its meshes, stages and skies.
     pub digests: Vec<Digest>,
