@@ -25,7 +25,7 @@ macro_rules! with_formats {
             /// Binary USD in one package with its images.
             Usdz, ["usdz"], "scene.usdz", Scene, usdz::UsdzWriter;
             /// Only the motion of a USD stage's bodies, as a text layer over that stage.
-            UsdLayer, ["usd-layer"], "motion.usda", Scene, usd_layer::UsdLayerWriter;
+            UsdLayer, ["usd-layer"], "motion.usda", Scene, usd_layer::UsdOverrideLayerWriter;
             /// Shaded pictures, as PNG.
             Rgb, ["rgb"], "rgb", Frame, rgb::RgbWriter;
             /// Metres along each camera's axis, as NPY.
@@ -39,7 +39,7 @@ macro_rules! with_formats {
             /// Optical flow to the next frame, as NPY.
             Flow, ["flow"], "flow", Frame, flow::FlowWriter;
             /// Surface points through time.
-            Tracks, ["tracks"], "tracks.npz", Camera, tracks::TracksWriter;
+            Tracks, ["tracks"], "tracks.npz", Camera, tracks::PointTracksWriter;
             /// 2D and 3D boxes.
             Boxes, ["boxes"], "boxes.json", Camera, boxes::BoxesWriter;
             /// COCO labels with masks, also joined into one file for the dataset.
@@ -47,7 +47,7 @@ macro_rules! with_formats {
             /// KITTI labels.
             Kitti, ["kitti"], "kitti", Frame, kitti::KittiWriter;
             /// An example of a writer, which only the unit tests have.
-            #[cfg(test)] Outline, ["outline"], "outline.txt", Scene, outline::OutlineWriter;
+            #[cfg(test)] NodeList, ["nodes"], "nodes.txt", Scene, node_list::NodeListWriter;
         }
     };
 }

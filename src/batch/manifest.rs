@@ -13,7 +13,7 @@ use super::classes::Classes;
 use super::report::{Report, Status, first_physics_version};
 use super::staging::{lock, replace_file, sweep};
 use crate::animated::{Column, Table};
-use crate::export::{self, Dataset, DatasetMerger};
+use crate::export::{self, DatasetMerger, MergeInputs};
 use crate::format::Format;
 
 const LINES_FILE: &str = "manifest.jsonl";
@@ -122,7 +122,7 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
             clash.clone()?;
         }
         check(output, &[*format])?;
-        let dataset = Dataset { folder: output, parts, reports };
+        let dataset = MergeInputs { folder: output, parts, reports };
         replace_file(&path, |partial| merger.merge(&dataset, export::create(partial)?))?;
     }
     clash.map(|()| count)

@@ -228,13 +228,13 @@ impl Batch<'_> {
 mod tests {
     use super::*;
 
-    /// `outline` is one file in `export/writers` and one row in `format.rs`, and nothing else knows it.
+    /// `nodes` is one file in `export/writers` and one row in `format.rs`, and nothing else knows it.
     #[test]
     fn a_new_writer_is_asked_for_estimated_baked_listed_and_resumed_like_any_other() {
         let text = "
             simulation_time: 1
             gravity: 2
-            outputs: [outline]
+            outputs: [nodes]
             ball: {type: geometry, subtype: sphere, physics: rigidbody, transform_operators: [translate: [9, 0, 0]]}
             heap: {type: geometry, subtype: pyramid, pyramid_size: 1}";
         let scene = SceneFile::from_text("scene.yaml", text, &[]).unwrap();
@@ -247,12 +247,12 @@ mod tests {
         };
         let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
         assert_eq!([bake_to("out").skipped, bake_to("out").skipped], [0, 1]);
-        let outline = read("out/000000/outline.txt");
-        let lines: Vec<&str> = outline.lines().collect();
+        let list = read("out/000000/nodes.txt");
+        let lines: Vec<&str> = list.lines().collect();
         assert_eq!([lines[0], lines[2]], ["/ball -1.00", "/heap 0.00"]);
-        assert!(lines[1].starts_with("heap/heap"), "{outline}");
-        assert!(read("out/manifest.jsonl").contains("outline.txt"));
-        bake_to("one.outline");
-        assert_eq!(read("one.outline"), outline);
+        assert!(lines[1].starts_with("heap/heap"), "{list}");
+        assert!(read("out/manifest.jsonl").contains("nodes.txt"));
+        bake_to("one.nodes");
+        assert_eq!(read("one.nodes"), list);
     }
 }

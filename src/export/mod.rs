@@ -24,7 +24,7 @@ pub use files::{
 };
 pub use preflight::{check, check_result, has_class_ids, memory, size};
 pub use preview::{ContactSheet, PreviewRenderer, write_animation};
-pub use writer::{Companion, Dataset, DatasetMerger};
+pub use writer::{Companion, DatasetMerger, MergeInputs};
 
 use crate::animated::AnimatedScene;
 use crate::format::Format;

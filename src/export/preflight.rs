@@ -1,7 +1,7 @@
 //! What some formats will cost together, and what stands in their way.
 
 use super::cameras::check;
-use super::writer::{MemoryUse, pixels};
+use super::writer::{MemoryEstimate, pixels};
 use super::writers::writer;
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Findings, Span};
@@ -57,7 +57,7 @@ pub fn memory(formats: &[Format], summary: &SceneSummary) -> u64 {
     let renders = formats.iter().any(|format| format.needs_camera());
     let largest = summary.cameras.iter().map(|camera| pixels(&camera.optics)).max();
     let frame = largest.filter(|_| renders).unwrap_or(0) * PIXEL_BYTES;
-    let uses: Vec<MemoryUse> =
+    let uses: Vec<MemoryEstimate> =
         formats.iter().map(|&format| writer(format).memory(summary)).collect();
     summary.memory()
         + uses.iter().map(|memory| memory.resident).sum::<u64>()

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::animated::{AnimatedScene, Optics, SceneSummary, Table};
 use crate::diag::Findings;
-use crate::render::{AnimatedCamera, Annotation, RenderScene, VisibilityBuffer};
+use crate::render::{AnimatedCamera, InstanceAnnotation, RenderScene, VisibilityBuffer};
 
 pub trait SeekWrite: Write + Seek {}
 impl<T: Write + Seek> SeekWrite for T {}
@@ -24,8 +24,8 @@ pub trait Writer: Sync {
     fn check(&self, _summary: &SceneSummary, _findings: &mut Findings) {}
 
     /// What it needs besides the recording and one rendered frame.
-    fn memory(&self, _summary: &SceneSummary) -> MemoryUse {
-        MemoryUse::default()
+    fn memory(&self, _summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate::default()
     }
 
     /// Whether its files hold class ids, which must then agree across a dataset.
@@ -41,7 +41,7 @@ pub trait Writer: Sync {
 
 /// In bytes.
 #[derive(Clone, Copy, Default)]
-pub struct MemoryUse {
+pub struct MemoryEstimate {
     /// Held for as long as the variant is written.
     pub resident: u64,
     /// Held for a while, and never together with a frame or another writer's.
@@ -83,9 +83,9 @@ pub trait FrameWriter: Writer {
 pub trait CameraWriter: Writer {
     fn begin<'a>(
         &self,
-        clip: CameraClip<'a>,
+        clip: CameraSequence<'a>,
         out: BufWriter<File>,
-    ) -> io::Result<Box<dyn FrameSink + 'a>>;
+    ) -> io::Result<Box<dyn OpenCameraFile + 'a>>;
 
     /// Whether its sink wants the rendered frames.
     fn needs_frames(&self) -> bool {
@@ -94,7 +94,7 @@ pub trait CameraWriter: Writer {
 }
 
 /// A camera's file while it is being written.
-pub trait FrameSink {
+pub trait OpenCameraFile {
     fn add(&mut self, frame: &CameraFrame) -> io::Result<()>;
 
     fn finish(self: Box<Self>) -> io::Result<()>;
@@ -102,7 +102,7 @@ pub trait FrameSink {
 
 /// One camera through a variant.
 #[derive(Clone, Copy)]
-pub struct CameraClip<'a> {
+pub struct CameraSequence<'a> {
     pub scene: &'a RenderScene<'a>,
     pub camera: &'a AnimatedCamera,
     /// Those that get images.
@@ -115,7 +115,7 @@ pub struct CameraFrame<'a> {
     pub visibility: &'a VisibilityBuffer<'a>,
     /// What its files are named, without their extensions.
     pub stem: String,
-    annotations: std::cell::OnceCell<Vec<Annotation>>,
+    annotations: std::cell::OnceCell<Vec<InstanceAnnotation>>,
 }
 
 impl<'a> CameraFrame<'a> {
@@ -133,7 +133,7 @@ impl<'a> CameraFrame<'a> {
     }
 
     /// They take rays of their own, so they are worked out only if a writer asks.
-    pub fn annotations(&self) -> &[Annotation] {
+    pub fn annotations(&self) -> &[InstanceAnnotation] {
         self.annotations.get_or_init(|| self.visibility.annotations())
     }
 }
@@ -146,11 +146,11 @@ pub trait DatasetMerger {
     /// Whether simkiln wrote the file at `path`. `None` if there is nothing there to lose.
     fn is_ours(&self, path: &Path) -> Option<bool>;
 
-    fn merge(&self, dataset: &Dataset, out: BufWriter<File>) -> io::Result<()>;
+    fn merge(&self, dataset: &MergeInputs, out: BufWriter<File>) -> io::Result<()>;
 }
 
 /// An output folder, as a merger sees it.
-pub struct Dataset<'a> {
+pub struct MergeInputs<'a> {
     pub folder: &'a Path,
     /// The format's file in each variant, as a path from the folder.
     pub parts: &'a [String],

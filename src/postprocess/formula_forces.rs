@@ -6,7 +6,7 @@ use crate::expr::formula::{Inputs, Moment, Registers};
 use crate::math::Vec3;
 use crate::model::{Clock, ForceField};
 use crate::recording::{Entity, Point, channel};
-use crate::sim::formulas::{FormulaEvaluator, PointStates, columns, state};
+use crate::sim::formulas::{FormulaEvaluator, FormulaInputs, columns, state};
 
 /// `frame` counts from the start of the warm-up.
 fn moment(clock: &Clock, frame: usize, number: usize) -> Moment {
@@ -66,7 +66,7 @@ pub fn on_soft_body(
         for (particle, mass) in (0..).zip(&topology.masses) {
             masses[lineage.at(particle, frame) as usize] += mass;
         }
-        let sample = PointStates { positions, velocities, masses: &masses };
+        let sample = FormulaInputs { positions, velocities, masses: &masses };
         let moment = moment(clock, clock.warmup + frame, masses.len());
         for (force, frames) in forces.iter_mut().enumerate() {
             frames.push(evaluator.forces(field, Some(force), moment, sample).iter().sum());

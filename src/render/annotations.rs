@@ -5,7 +5,7 @@ use std::io;
 use rayon::prelude::*;
 
 use super::frame::RenderFrame;
-use super::scene::{PrimitivePose, RenderScene, scale_of};
+use super::scene::{PrimitiveFrameState, RenderScene, scale_of};
 use super::{AnimatedCamera, VisibilityBuffer};
 use crate::animated::Content;
 use crate::math::{Bounds, Mat3, Pose, Vec3, place, pose, rotation_of};
@@ -13,7 +13,7 @@ use crate::mesh::Search;
 
 /// One tracked instance in one frame.
 #[derive(Clone, Debug)]
-pub struct Annotation {
+pub struct InstanceAnnotation {
     pub instance: usize,
     /// The first and last column and row in which it shows.
     pub pixels: Option<[[usize; 2]; 2]>,
@@ -25,7 +25,7 @@ pub struct Annotation {
     pub size: Vec3,
 }
 
-impl Annotation {
+impl InstanceAnnotation {
     pub fn visible_share(&self) -> f64 {
         self.visible as f64 / self.whole.max(1) as f64
     }
@@ -38,7 +38,7 @@ impl Annotation {
 
 impl VisibilityBuffer<'_> {
     /// The tracked instances that are there and pass the scene's thresholds, in the order of their ids.
-    pub fn annotations(&self) -> Vec<Annotation> {
+    pub fn annotations(&self) -> Vec<InstanceAnnotation> {
         let (frame, width) = (self.frame, self.frame.pinhole.width);
         let mut seen = vec![(0, [[usize::MAX; 2], [0; 2]]); frame.scene.summary.instances.len()];
         for (y, row) in self.hits.chunks(width).enumerate() {
@@ -63,13 +63,13 @@ impl VisibilityBuffer<'_> {
                 .pixels_near(instance)
                 .filter(|&[x, y]| !shows(x, y) && frame.covers(instance, x, y));
             let (pixels, whole) = ((visible > 0).then_some(pixels), visible + covered.count());
-            Some(Annotation { instance, pixels, visible, whole, pose, size })
+            Some(InstanceAnnotation { instance, pixels, visible, whole, pose, size })
         };
         let all = seen.into_par_iter().enumerate().filter_map(sight);
         all.filter(|annotation| self.passes(annotation)).collect()
     }
 
-    fn passes(&self, annotation: &Annotation) -> bool {
+    fn passes(&self, annotation: &InstanceAnnotation) -> bool {
         let limits = &self.frame.scene.summary.imaging.labelling;
         let area =
             annotation.pixels.map_or(0, |[min, max]| (max[0] - min[0] + 1) * (max[1] - min[1] + 1));
@@ -133,8 +133,8 @@ impl RenderFrame<'_> {
                 let ends = [local.min, local.max].map(|end| end.component_mul(&scale));
                 (node.poses[self.index], Bounds::around(ends))
             }
-            (_, PrimitivePose::Deformed([positions, _])) => fitted(positions),
-            (Content::Points(points), PrimitivePose::Spheres(centers)) => {
+            (_, PrimitiveFrameState::Deformed([positions, _])) => fitted(positions),
+            (Content::Points(points), PrimitiveFrameState::Spheres(centers)) => {
                 let living = centers.iter().filter(|center| !center[0].is_nan());
                 let (frame, bounds) =
                     fitted(&living.map(|center| center.map(f64::from).into()).collect::<Vec<_>>());

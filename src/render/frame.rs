@@ -11,7 +11,7 @@ use rapier3d::parry::math::{Matrix, Vector};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::PinholeCamera;
-use super::scene::{Geometry, PrimitivePose, RenderScene, SurfacePoint};
+use super::scene::{PrimitiveFrameState, PrimitiveGeometry, RenderScene, TrackedSurfacePoint};
 use super::top_level_bvh::TopLevelBvh;
 use crate::animated::Appearance;
 use crate::math::{Bounds, Mat4, Vec3, split};
@@ -21,14 +21,14 @@ pub struct RenderFrame<'a> {
     pub scene: &'a RenderScene<'a>,
     pub index: usize,
     pub pinhole: PinholeCamera,
-    pub(super) poses: Vec<PrimitivePose<'a>>,
+    pub(super) poses: Vec<PrimitiveFrameState<'a>>,
     /// Runs parallel to the scene's primitives.
     pub(super) placed: Vec<Option<PlacedPrimitive<'a>>>,
     bvh: TopLevelBvh,
 }
 
 pub(super) struct PlacedPrimitive<'a> {
-    pub shape: RayGeometry<'a>,
+    pub shape: IntersectableShape<'a>,
     /// From its own frame to the one whose origin is the camera.
     pub outward: (Matrix, Vector),
     pub inward: (Matrix, Vector),
@@ -39,7 +39,7 @@ pub(super) struct PlacedPrimitive<'a> {
     pub slack: f32,
 }
 
-pub(super) enum RayGeometry<'a> {
+pub(super) enum IntersectableShape<'a> {
     TriangleMesh(Cow<'a, TriangleMesh>),
     Spheres { centers: Vec<Vector>, radius: f32, tree: Bvh },
 }
@@ -61,10 +61,11 @@ impl<'a> RenderFrame<'a> {
         pinhole: PinholeCamera,
     ) -> io::Result<RenderFrame<'a>> {
         let poses = scene.poses(frame)?;
-        let place = |(primitive, pose): (&'a super::scene::Primitive<'a>, &PrimitivePose)| {
-            let (shape, maps) = shape_of(&primitive.geometry, pose)?;
-            PlacedPrimitive::new(shape, maps, pinhole.position, primitive.appearance(0, frame))
-        };
+        let place =
+            |(primitive, pose): (&'a super::scene::RenderPrimitive<'a>, &PrimitiveFrameState)| {
+                let (shape, maps) = shape_of(&primitive.geometry, pose)?;
+                PlacedPrimitive::new(shape, maps, pinhole.position, primitive.appearance(0, frame))
+            };
         let placed: Vec<_> = scene.primitives.iter().zip(&poses).map(place).collect();
         let leaves = placed.iter().enumerate().filter_map(|(at, placed)| {
             let placed = placed.as_ref()?;
@@ -102,10 +103,12 @@ impl<'a> RenderFrame<'a> {
         let (origin, direction) = (*linear * ray.origin + *offset, *linear * ray.direction);
         let ray = Ray { origin, direction, ..*ray };
         let (element, distance, weights) = match shape {
-            RayGeometry::TriangleMesh(mesh) => mesh.cast(&ray, search),
-            RayGeometry::Spheres { centers, radius, tree } => ray.cast(tree, search, |at, best| {
-                Some((ray.intersect_sphere(centers[at as usize], *radius, best)?, [0.0; 2]))
-            }),
+            IntersectableShape::TriangleMesh(mesh) => mesh.cast(&ray, search),
+            IntersectableShape::Spheres { centers, radius, tree } => {
+                ray.cast(tree, search, |at, best| {
+                    Some((ray.intersect_sphere(centers[at as usize], *radius, best)?, [0.0; 2]))
+                })
+            }
         }?;
         Some(RayHit { distance, primitive, element, weights })
     }
@@ -116,33 +119,38 @@ impl<'a> RenderFrame<'a> {
     }
 
     /// What the ray through a place in the image hit, as a point that moves with its surface.
-    pub(super) fn anchor(&self, hit: &RayHit, pixel: [f64; 2]) -> SurfacePoint {
+    pub(super) fn anchor(&self, hit: &RayHit, pixel: [f64; 2]) -> TrackedSurfacePoint {
         let (primitive, element) = (hit.primitive as usize, hit.element as usize);
         let point = self.pinhole.back_project(pixel, hit.distance.into());
         let at = match &self.poses[primitive] {
-            PrimitivePose::Rigid(maps) => (maps[1] * point.push(1.0)).xyz(),
-            PrimitivePose::Spheres(centers) => point - Vec3::from(centers[element].map(f64::from)),
+            PrimitiveFrameState::Rigid(maps) => (maps[1] * point.push(1.0)).xyz(),
+            PrimitiveFrameState::Spheres(centers) => {
+                point - Vec3::from(centers[element].map(f64::from))
+            }
             _ => Vec3::new(hit.weights[0].into(), hit.weights[1].into(), 0.0),
         };
-        SurfacePoint { primitive, element, at }
+        TrackedSurfacePoint { primitive, element, at }
     }
 }
 
 /// With its maps to the world and back.
 fn shape_of<'a>(
-    geometry: &'a Geometry,
-    pose: &PrimitivePose,
-) -> Option<(RayGeometry<'a>, [Mat4; 2])> {
+    geometry: &'a PrimitiveGeometry,
+    pose: &PrimitiveFrameState,
+) -> Option<(IntersectableShape<'a>, [Mat4; 2])> {
     let in_place = [Mat4::identity(); 2];
     match (geometry, pose) {
-        (Geometry::Rigid { mesh, .. }, PrimitivePose::Rigid(maps)) => {
-            Some((RayGeometry::TriangleMesh(Cow::Borrowed(mesh)), **maps))
+        (PrimitiveGeometry::Rigid { mesh, .. }, PrimitiveFrameState::Rigid(maps)) => {
+            Some((IntersectableShape::TriangleMesh(Cow::Borrowed(mesh)), **maps))
         }
-        (Geometry::Deformed { mesh, .. }, PrimitivePose::Deformed([positions, normals])) => Some((
-            RayGeometry::TriangleMesh(Cow::Owned(mesh.deformed(positions, normals))),
+        (
+            PrimitiveGeometry::Deformed { mesh, .. },
+            PrimitiveFrameState::Deformed([positions, normals]),
+        ) => Some((
+            IntersectableShape::TriangleMesh(Cow::Owned(mesh.deformed(positions, normals))),
             in_place,
         )),
-        (Geometry::Spheres { radius, .. }, PrimitivePose::Spheres(centers)) => {
+        (PrimitiveGeometry::Spheres { radius, .. }, PrimitiveFrameState::Spheres(centers)) => {
             // Particles mix, so a tree that was only refitted would soon be useless.
             let centers: Vec<Vector> = centers.iter().copied().map(Vector::from).collect();
             let (radius, living) = (*radius as f32, centers.iter().enumerate());
@@ -150,7 +158,7 @@ fn shape_of<'a>(
                 .filter(|(_, center)| center.is_finite())
                 .map(|(at, center)| (at, Aabb::from_half_extents(*center, Vector::splat(radius))));
             let tree = Bvh::from_iter(BvhBuildStrategy::Ploc, leaves);
-            Some((RayGeometry::Spheres { centers, radius, tree }, in_place))
+            Some((IntersectableShape::Spheres { centers, radius, tree }, in_place))
         }
         _ => None,
     }
@@ -159,14 +167,14 @@ fn shape_of<'a>(
 impl<'a> PlacedPrimitive<'a> {
     /// `None` if it is empty.
     fn new(
-        shape: RayGeometry<'a>,
+        shape: IntersectableShape<'a>,
         [map, back]: [Mat4; 2],
         origin: Vec3,
         appearance: Appearance,
     ) -> Option<Self> {
         let local = match &shape {
-            RayGeometry::TriangleMesh(mesh) => mesh.bounds(),
-            RayGeometry::Spheres { tree, .. } => tree.root_aabb(),
+            IntersectableShape::TriangleMesh(mesh) => mesh.bounds(),
+            IntersectableShape::Spheres { tree, .. } => tree.root_aabb(),
         };
         let local = Bounds { min: from_engine(local.mins), max: from_engine(local.maxs) };
         let single = |map: Mat4| {

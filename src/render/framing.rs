@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::scene::{Geometry, PrimitivePose};
+use super::scene::{PrimitiveFrameState, PrimitiveGeometry};
 use super::{AnimatedCamera, RenderScene};
 use crate::animated::Optics;
 use crate::diag::Span;
@@ -91,21 +91,23 @@ fn without_strays(mut points: Vec<Vec3>) -> Vec<Vec3> {
     points
 }
 
-fn outline(geometry: &Geometry, pose: &PrimitivePose) -> Vec<Vec3> {
+fn outline(geometry: &PrimitiveGeometry, pose: &PrimitiveFrameState) -> Vec<Vec3> {
     let some = |count: usize| evenly(MOST_POINTS_OF_A_PRIMITIVE, count).into_iter();
     match (geometry, pose) {
-        (Geometry::Rigid { mesh, .. }, PrimitivePose::Rigid(maps)) => {
+        (PrimitiveGeometry::Rigid { mesh, .. }, PrimitiveFrameState::Rigid(maps)) => {
             let corners = mesh.bounds().vertices().map(from_engine);
             corners.iter().map(|corner| (maps[0] * corner.push(1.0)).xyz()).collect()
         }
-        (_, PrimitivePose::Deformed([positions, _])) => {
+        (_, PrimitiveFrameState::Deformed([positions, _])) => {
             some(positions.len()).map(|at| positions[at]).collect()
         }
-        (Geometry::Spheres { radius, .. }, PrimitivePose::Spheres(centers)) => some(centers.len())
-            .map(|at| Vec3::from(centers[at].map(f64::from)))
-            .filter(|center| !center.x.is_nan())
-            .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])
-            .collect(),
+        (PrimitiveGeometry::Spheres { radius, .. }, PrimitiveFrameState::Spheres(centers)) => {
+            some(centers.len())
+                .map(|at| Vec3::from(centers[at].map(f64::from)))
+                .filter(|center| !center.x.is_nan())
+                .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])
+                .collect()
+        }
         _ => Vec::new(),
     }
 }

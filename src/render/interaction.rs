@@ -2,8 +2,8 @@
 
 use rapier3d::parry::math::Vector;
 
-use super::frame::{PlacedPrimitive, RayGeometry, RayHit, RenderFrame};
-use super::scene::Primitive;
+use super::frame::{IntersectableShape, PlacedPrimitive, RayHit, RenderFrame};
+use super::scene::RenderPrimitive;
 use crate::material::{Material, Slot, Texture, UvMapping};
 use crate::mesh::{Ray, TriangleMesh, to_engine};
 
@@ -30,7 +30,7 @@ fn blend([a, b, c]: [Vector; 3], [u, v]: [f32; 2]) -> Vector {
 }
 
 impl RenderFrame<'_> {
-    fn hit_primitive(&self, hit: &RayHit) -> (&Primitive<'_>, &PlacedPrimitive<'_>) {
+    fn hit_primitive(&self, hit: &RayHit) -> (&RenderPrimitive<'_>, &PlacedPrimitive<'_>) {
         let placed = self.placed[hit.primitive as usize].as_ref();
         (
             &self.scene.primitives[hit.primitive as usize],
@@ -49,10 +49,10 @@ impl RenderFrame<'_> {
         let SurfaceNormals { flat, smooth } = placed.normals(hit, ray);
         let position = ray.origin + ray.direction * hit.distance;
         let (appearance, submesh) = match &placed.shape {
-            RayGeometry::TriangleMesh(mesh) => {
+            IntersectableShape::TriangleMesh(mesh) => {
                 (placed.appearance, mesh.submeshes[hit.element as usize])
             }
-            RayGeometry::Spheres { .. } => {
+            IntersectableShape::Spheres { .. } => {
                 (primitive.appearance(hit.element as usize, self.index), 0)
             }
         };
@@ -67,7 +67,7 @@ impl RenderFrame<'_> {
         };
         let is_textured = !material.textures.is_empty();
         match &placed.shape {
-            RayGeometry::TriangleMesh(mesh) => {
+            IntersectableShape::TriangleMesh(mesh) => {
                 if flat.dot(smooth) < 0.999_999 {
                     surface.position += flat * placed.bulge(mesh, hit).dot(flat).max(0.0);
                 }
@@ -82,7 +82,7 @@ impl RenderFrame<'_> {
                     surface.apply_textures(material, uv_frame, width / slant);
                 }
             }
-            RayGeometry::Spheres { radius, .. } if is_textured => {
+            IntersectableShape::Spheres { radius, .. } if is_textured => {
                 let uv_frame = |mapping: &UvMapping| {
                     UvFrame::of_ball(
                         smooth,
@@ -93,7 +93,7 @@ impl RenderFrame<'_> {
                 };
                 surface.apply_textures(material, uv_frame, width);
             }
-            RayGeometry::Spheres { .. } => {}
+            IntersectableShape::Spheres { .. } => {}
         }
         surface
     }
@@ -142,12 +142,12 @@ impl PlacedPrimitive<'_> {
     fn normals(&self, hit: &RayHit, ray: &Ray) -> SurfaceNormals {
         let outward = |local: Vector| self.inward.0.transpose() * local;
         let (flat, smooth) = match &self.shape {
-            RayGeometry::TriangleMesh(mesh) => {
+            IntersectableShape::TriangleMesh(mesh) => {
                 let [a, b, c] = mesh.corners(&mesh.positions, hit.element);
                 let smooth = blend(mesh.corners(&mesh.normals, hit.element), hit.weights);
                 (outward((b - a).cross(c - a)), outward(smooth))
             }
-            RayGeometry::Spheres { centers, .. } => {
+            IntersectableShape::Spheres { centers, .. } => {
                 let center = centers[hit.element as usize] + self.outward.1;
                 (ray.origin + ray.direction * hit.distance - center, Vector::ZERO)
             }

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use rapier3d::parry::math::{Matrix, Vector};
 
 use super::frame::RenderFrame;
-use super::samples::{DiskSample, across};
+use super::samples::{UnitDiskPoint, across};
 use crate::animated::LightKind;
 use crate::animated::{Content, SPHERE_LIGHT_GAIN};
 use crate::material::{ColorSpace, Mipmap, Wrap};
@@ -139,7 +139,7 @@ impl PunctualLight {
 impl LightSample {
     /// From `point` to one place on the light.
     #[inline]
-    pub fn ray(&self, point: Vector, place: DiskSample) -> Ray {
+    pub fn ray(&self, point: Vector, place: UnitDiskPoint) -> Ray {
         let direction = self.toward + across(self.toward, place) * self.spread;
         Ray { origin: point, direction, near: 0.0, far: self.distance }
     }

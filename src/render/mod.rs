@@ -19,7 +19,7 @@ mod top_level_bvh;
 mod tracks;
 mod trails;
 
-pub use annotations::{Annotation, is_anything_seen};
+pub use annotations::{InstanceAnnotation, is_anything_seen};
 pub use frame::RenderFrame;
 pub use framing::frame_the_action;
 pub use layers::VisibilityBuffer;

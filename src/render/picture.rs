@@ -34,7 +34,7 @@ pub struct RgbImage {
 
 /// What the first pass found in one pixel.
 #[derive(Clone, Copy, Default)]
-struct PrimarySample {
+struct PixelShading {
     /// `None` for the backdrop.
     primitive: Option<u32>,
     position: Vector,
@@ -51,7 +51,7 @@ struct BandRenderer<'a> {
     gain: f32,
     top: usize,
     size: [usize; 2],
-    primary: Vec<PrimarySample>,
+    primary: Vec<PixelShading>,
     ambient: Vec<Vector>,
 }
 
@@ -107,16 +107,16 @@ impl BandRenderer<'_> {
     }
 
     /// `y` counts from the top of the picture.
-    fn first(&self, x: usize, y: usize) -> PrimarySample {
+    fn first(&self, x: usize, y: usize) -> PixelShading {
         let pinhole = &self.visibility.frame.pinhole;
         let ray = pinhole.ray(x as f32, y as f32);
         let Some(hit) = &self.visibility.hits[y * pinhole.width + x] else {
             let radiance = Radiance { direct: self.shader.backdrop(&ray), albedo: Vector::ZERO };
-            return PrimarySample { radiance, ..PrimarySample::default() };
+            return PixelShading { radiance, ..PixelShading::default() };
         };
         let surface = self.shader.interaction(hit, &ray, 1.0);
         let radiance = self.shader.radiance(&surface, &ray, self.samples.first(x, y));
-        PrimarySample {
+        PixelShading {
             primitive: Some(hit.primitive),
             position: surface.position,
             normal: surface.normal,
@@ -198,7 +198,7 @@ impl BandRenderer<'_> {
     }
 }
 
-impl PrimarySample {
+impl PixelShading {
     fn is_like(&self, primitive: Option<u32>, position: Vector, normal: Vector) -> bool {
         let apart = self.position - position;
         let rise = apart.dot(normal + self.normal) / 2.0;

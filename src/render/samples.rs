@@ -14,20 +14,20 @@ const ORDER: [[usize; TILE]; TILE] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 
 const GOLDEN: f32 = 0.618_034;
 
 /// A point within the unit circle.
-pub(super) type DiskSample = [f32; 2];
+pub(super) type UnitDiskPoint = [f32; 2];
 
 pub(super) struct SamplePattern {
     /// For each place in a tile, the directions of its rays to the sky.
-    sky: Vec<Vec<DiskSample>>,
+    sky: Vec<Vec<UnitDiskPoint>>,
     /// For each place in a tile, where in the pixel each further ray goes and where on a light it aims.
-    extra: Vec<Vec<([f32; 2], DiskSample)>>,
-    first: Vec<DiskSample>,
+    extra: Vec<Vec<([f32; 2], UnitDiskPoint)>>,
+    first: Vec<UnitDiskPoint>,
     /// Whether even a pixel that is like its neighbours gets the further rays.
     pub refines_all: bool,
 }
 
 /// Point `at` of `count` in a sunflower's spiral, turned by `turns`.
-fn sunflower(at: usize, count: usize, turns: f32) -> DiskSample {
+fn sunflower(at: usize, count: usize, turns: f32) -> UnitDiskPoint {
     let radius = ((at as f32 + 0.5) / count as f32).sqrt();
     let (sin, cos) = libm::sincosf(TAU * (at as f32 * GOLDEN + turns).fract());
     [radius * cos, radius * sin]
@@ -65,22 +65,22 @@ impl SamplePattern {
         }
     }
 
-    pub fn sky(&self, x: usize, y: usize) -> &[DiskSample] {
+    pub fn sky(&self, x: usize, y: usize) -> &[UnitDiskPoint] {
         &self.sky[ORDER[y % TILE][x % TILE]]
     }
 
-    pub fn first(&self, x: usize, y: usize) -> DiskSample {
+    pub fn first(&self, x: usize, y: usize) -> UnitDiskPoint {
         self.first[ORDER[y % TILE][x % TILE]]
     }
 
-    pub fn extra(&self, x: usize, y: usize) -> &[([f32; 2], DiskSample)] {
+    pub fn extra(&self, x: usize, y: usize) -> &[([f32; 2], UnitDiskPoint)] {
         &self.extra[ORDER[y % TILE][x % TILE]]
     }
 }
 
 /// A point of the unit disk that faces along the unit vector `axis`.
 #[inline]
-pub(super) fn across(axis: Vector, [x, y]: DiskSample) -> Vector {
+pub(super) fn across(axis: Vector, [x, y]: UnitDiskPoint) -> Vector {
     let (first, second) = axis.any_orthonormal_pair();
     first * x + second * y
 }

@@ -14,14 +14,14 @@ use crate::math::{Mat4, Pose, Vec3};
 use crate::mesh::{self, PrimitiveKey, Surface, TriangleMesh};
 
 /// One mesh, or one point set.
-pub(super) struct Primitive<'a> {
+pub(super) struct RenderPrimitive<'a> {
     /// `None` for an overlay.
     pub node: Option<&'a Node<'a>>,
-    pub geometry: Geometry<'a>,
+    pub geometry: PrimitiveGeometry<'a>,
     pub materials: Cow<'a, [Material]>,
 }
 
-pub(super) enum Geometry<'a> {
+pub(super) enum PrimitiveGeometry<'a> {
     /// `local` takes it to the frame that `transform` moves.
     Rigid {
         mesh: Arc<TriangleMesh>,
@@ -46,7 +46,7 @@ pub(super) enum TransformTrack<'a> {
 }
 
 /// Where a primitive is in one frame.
-pub(super) enum PrimitivePose<'a> {
+pub(super) enum PrimitiveFrameState<'a> {
     Hidden,
     /// To the world, and back.
     Rigid(Box<[Mat4; 2]>),
@@ -57,7 +57,7 @@ pub(super) enum PrimitivePose<'a> {
 
 /// A point of a surface, which can be found again in any frame.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SurfacePoint {
+pub(super) struct TrackedSurfacePoint {
     pub primitive: usize,
     /// Its triangle or sphere.
     pub element: usize,
@@ -68,13 +68,13 @@ pub(super) struct SurfacePoint {
 pub struct RenderScene<'a> {
     pub animated: &'a AnimatedScene<'a>,
     pub summary: &'a SceneSummary<'a>,
-    pub(super) primitives: Vec<Primitive<'a>>,
+    pub(super) primitives: Vec<RenderPrimitive<'a>>,
     /// For each of the summary's instances, which primitives are its own.
     pub(super) primitives_of: Vec<Range<usize>>,
     shapes: HashMap<PrimitiveKey, Arc<TriangleMesh>>,
 }
 
-impl Primitive<'_> {
+impl RenderPrimitive<'_> {
     /// `None` for an overlay.
     pub fn instance(&self) -> Option<usize> {
         self.node?.instance
@@ -114,13 +114,13 @@ impl<'a> RenderScene<'a> {
         match &source.content {
             Content::RigidMeshes(meshes) => {
                 for part in meshes.visible() {
-                    let geometry = Geometry::Rigid {
+                    let geometry = PrimitiveGeometry::Rigid {
                         mesh: self.shape(&part.solid.primitive),
                         local: part.solid.pose.to_homogeneous()
                             * part.solid.stretch.to_homogeneous(),
                         transform: TransformTrack::OfNode(source),
                     };
-                    self.primitives.push(Primitive {
+                    self.primitives.push(RenderPrimitive {
                         node,
                         geometry,
                         materials: (&part.materials).into(),
@@ -140,8 +140,8 @@ impl<'a> RenderScene<'a> {
                 };
                 let mut mesh = Box::new(TriangleMesh::new(&[surface]));
                 mesh.submeshes.clone_from(&source.submeshes);
-                let geometry = Geometry::Deformed { mesh, source };
-                self.primitives.push(Primitive {
+                let geometry = PrimitiveGeometry::Deformed { mesh, source };
+                self.primitives.push(RenderPrimitive {
                     node,
                     geometry,
                     materials: source.materials.into(),
@@ -149,9 +149,9 @@ impl<'a> RenderScene<'a> {
             }
             Content::Points(points) => {
                 let geometry =
-                    Geometry::Spheres { centers: points.positions, radius: points.radius };
+                    PrimitiveGeometry::Spheres { centers: points.positions, radius: points.radius };
                 let materials = std::slice::from_ref(points.material).into();
-                self.primitives.push(Primitive { node, geometry, materials });
+                self.primitives.push(RenderPrimitive { node, geometry, materials });
             }
             Content::Group | Content::Camera(_) | Content::Light(_) => {}
         }
@@ -171,46 +171,62 @@ impl<'a> RenderScene<'a> {
         for marker in self.animated.markers()? {
             let frames: Arc<[(Pose, f64)]> = marker.frames.into();
             for part in &marker.parts {
-                let geometry = Geometry::Rigid {
+                let geometry = PrimitiveGeometry::Rigid {
                     mesh: self.shape(&part.primitive),
                     local: part.transform(),
                     transform: TransformTrack::OfMarker(frames.clone()),
                 };
                 let materials = vec![Material::plain(marker.color, 1.0)].into();
-                self.primitives.push(Primitive { node: None, geometry, materials });
+                self.primitives.push(RenderPrimitive { node: None, geometry, materials });
             }
         }
         Ok(self)
     }
 
-    pub(super) fn poses(&self, frame: usize) -> io::Result<Vec<PrimitivePose<'a>>> {
+    pub(super) fn poses(&self, frame: usize) -> io::Result<Vec<PrimitiveFrameState<'a>>> {
         self.primitives.iter().map(|primitive| pose_of(primitive, frame)).collect()
     }
 
     /// Where a point of a surface is when the primitives stand so. `None` if it is not there.
-    pub(super) fn locate(&self, point: &SurfacePoint, poses: &[PrimitivePose]) -> Option<Vec3> {
+    pub(super) fn locate(
+        &self,
+        point: &TrackedSurfacePoint,
+        poses: &[PrimitiveFrameState],
+    ) -> Option<Vec3> {
         match (&poses[point.primitive], &self.primitives[point.primitive].geometry) {
-            (PrimitivePose::Rigid(maps), _) => Some((maps[0] * point.at.push(1.0)).xyz()),
-            (PrimitivePose::Deformed([positions, _]), Geometry::Deformed { mesh, .. }) => {
+            (PrimitiveFrameState::Rigid(maps), _) => Some((maps[0] * point.at.push(1.0)).xyz()),
+            (
+                PrimitiveFrameState::Deformed([positions, _]),
+                PrimitiveGeometry::Deformed { mesh, .. },
+            ) => {
                 let [a, b, c] = mesh.corners(positions, point.element as u32);
                 Some(a + (b - a) * point.at.x + (c - a) * point.at.y)
             }
-            (PrimitivePose::Spheres(centers), _) => {
+            (PrimitiveFrameState::Spheres(centers), _) => {
                 let center = Vec3::from(centers[point.element].map(f64::from));
                 Some(center + point.at).filter(|at| !at.x.is_nan())
             }
-            (PrimitivePose::Hidden | PrimitivePose::Deformed(_), _) => None,
+            (PrimitiveFrameState::Hidden | PrimitiveFrameState::Deformed(_), _) => None,
         }
     }
 }
 
-fn pose_of<'a>(primitive: &Primitive<'a>, frame: usize) -> io::Result<PrimitivePose<'a>> {
+fn pose_of<'a>(
+    primitive: &RenderPrimitive<'a>,
+    frame: usize,
+) -> io::Result<PrimitiveFrameState<'a>> {
     let is_hidden = || primitive.appearance(0, frame) == Appearance::Hidden;
     Ok(match &primitive.geometry {
-        Geometry::Spheres { centers, .. } => PrimitivePose::Spheres(centers.get(frame)?),
-        Geometry::Deformed { .. } | Geometry::Rigid { .. } if is_hidden() => PrimitivePose::Hidden,
-        Geometry::Deformed { source, .. } => PrimitivePose::Deformed(source.frame(frame)?),
-        Geometry::Rigid { local, transform, .. } => {
+        PrimitiveGeometry::Spheres { centers, .. } => {
+            PrimitiveFrameState::Spheres(centers.get(frame)?)
+        }
+        PrimitiveGeometry::Deformed { .. } | PrimitiveGeometry::Rigid { .. } if is_hidden() => {
+            PrimitiveFrameState::Hidden
+        }
+        PrimitiveGeometry::Deformed { source, .. } => {
+            PrimitiveFrameState::Deformed(source.frame(frame)?)
+        }
+        PrimitiveGeometry::Rigid { local, transform, .. } => {
             let (pose, scale) = match transform {
                 TransformTrack::OfNode(node) => (node.poses[frame], scale_of(node, frame)),
                 TransformTrack::OfMarker(frames) => {
@@ -220,7 +236,9 @@ fn pose_of<'a>(primitive: &Primitive<'a>, frame: usize) -> io::Result<PrimitiveP
             };
             let map = pose.to_homogeneous() * Mat4::new_nonuniform_scaling(&scale) * local;
             let back = map.try_inverse();
-            back.map_or(PrimitivePose::Hidden, |back| PrimitivePose::Rigid(Box::new([map, back])))
+            back.map_or(PrimitiveFrameState::Hidden, |back| {
+                PrimitiveFrameState::Rigid(Box::new([map, back]))
+            })
         }
     })
 }

@@ -6,7 +6,7 @@ use rapier3d::parry::math::Vector;
 use super::frame::{RayHit, RenderFrame};
 use super::interaction::SurfaceInteraction;
 use super::lights::FrameLights;
-use super::samples::{DiskSample, across};
+use super::samples::{UnitDiskPoint, across};
 use crate::mesh::Ray;
 
 /// What a surface that is no metal reflects head on.
@@ -45,7 +45,12 @@ impl<'a> Shader<'a> {
     }
 
     /// `place` picks the part of each light, and of a blurred reflection, that this ray tries.
-    pub fn radiance(&self, surface: &SurfaceInteraction, ray: &Ray, place: DiskSample) -> Radiance {
+    pub fn radiance(
+        &self,
+        surface: &SurfaceInteraction,
+        ray: &Ray,
+        place: UnitDiskPoint,
+    ) -> Radiance {
         let view = -ray.direction.normalize();
         let facing = surface.normal.dot(view).clamp(1e-3, 1.0);
         if surface.is_overlay {
@@ -81,7 +86,12 @@ impl<'a> Shader<'a> {
         Radiance { direct, albedo: diffuse + reflected * (1.0 - sharpness) }
     }
 
-    fn mirrored(&self, surface: &SurfaceInteraction, view: Vector, [x, y]: DiskSample) -> Vector {
+    fn mirrored(
+        &self,
+        surface: &SurfaceInteraction,
+        view: Vector,
+        [x, y]: UnitDiskPoint,
+    ) -> Vector {
         let alpha = surface.roughness * surface.roughness;
         let facet = (surface.normal + across(surface.normal, [y, -x]) * alpha).normalize();
         let way = facet * (2.0 * facet.dot(view)) - view;
@@ -94,8 +104,8 @@ impl<'a> Shader<'a> {
     }
 
     /// The mean of the light that reaches a point from the sky and from other surfaces.
-    pub fn ambient(&self, surface: &SurfaceInteraction, places: &[DiskSample]) -> Vector {
-        let incoming = |&[x, y]: &DiskSample| {
+    pub fn ambient(&self, surface: &SurfaceInteraction, places: &[UnitDiskPoint]) -> Vector {
+        let incoming = |&[x, y]: &UnitDiskPoint| {
             // A disk raised to the hemisphere over it is spread by the cosine.
             let way =
                 across(surface.normal, [x, y]) + surface.normal * (1.0 - x * x - y * y).sqrt();
@@ -110,7 +120,7 @@ impl<'a> Shader<'a> {
     }
 
     /// What a surface sends back along a ray that has bounced once already, as if it were matt.
-    fn bounced(&self, hit: &RayHit, ray: &Ray, blur: f32, place: DiskSample) -> Vector {
+    fn bounced(&self, hit: &RayHit, ray: &Ray, blur: f32, place: UnitDiskPoint) -> Vector {
         let surface = self.frame.interaction(hit, ray, hit.distance * blur);
         if surface.is_overlay {
             return self.lights.sky(ray.direction, SKY_BLUR);

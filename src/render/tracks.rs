@@ -4,7 +4,7 @@ use std::io;
 
 use super::AnimatedCamera;
 use super::frame::RenderFrame;
-use super::scene::{RenderScene, SurfacePoint};
+use super::scene::{RenderScene, TrackedSurfacePoint};
 use crate::math::Vec3;
 use crate::math::evenly;
 
@@ -57,7 +57,7 @@ fn pick(
     scene: &RenderScene,
     camera: &AnimatedCamera,
     frames: &[usize],
-) -> io::Result<Vec<(usize, SurfacePoint)>> {
+) -> io::Result<Vec<(usize, TrackedSurfacePoint)>> {
     let wanted = scene.summary.imaging.render.track_points as usize;
     let tracked: Vec<usize> = (0..scene.summary.instances.len())
         .filter(|&at| scene.summary.instances[at].is_tracked)
@@ -85,7 +85,11 @@ fn pick(
 
 impl RenderFrame<'_> {
     /// Of about `tries` pixels spread over an instance's rectangle, those that show it.
-    fn points_on(&self, instance: usize, tries: usize) -> impl Iterator<Item = SurfacePoint> {
+    fn points_on(
+        &self,
+        instance: usize,
+        tries: usize,
+    ) -> impl Iterator<Item = TrackedSurfacePoint> {
         let [columns, rows] = self.rectangle_of(instance);
         let stride = (columns.len() * rows.len() / tries).isqrt().max(1);
         let pixels = rows.step_by(stride).enumerate().flat_map(move |(row, y)| {
@@ -102,7 +106,7 @@ impl RenderFrame<'_> {
         })
     }
 
-    fn shows(&self, anchor: &SurfacePoint, point: Vec3) -> bool {
+    fn shows(&self, anchor: &TrackedSurfacePoint, point: Vec3) -> bool {
         let (pinhole, in_camera) = (&self.pinhole, self.pinhole.in_camera_space(point));
         let [x, y] = pinhole.pixel_of(in_camera);
         let is_within = |at: f64, side: usize| (-0.5..side as f64 - 0.5).contains(&at);

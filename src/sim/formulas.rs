@@ -10,7 +10,7 @@ use crate::model::{ForceField, Model, NOT_FINITE_HINT};
 
 /// Some points of one body.
 #[derive(Clone, Copy)]
-pub struct PointStates<'a> {
+pub struct FormulaInputs<'a> {
     pub positions: &'a [Vec3],
     pub velocities: &'a [Vec3],
     pub masses: &'a [f64],
@@ -42,7 +42,7 @@ impl FormulaEvaluator {
         tape: &Tape,
         axes: &[Option<usize>],
         moment: Moment,
-        sample: PointStates,
+        sample: FormulaInputs,
     ) -> Vec<Vec3> {
         let number = sample.positions.len();
         let shared = tape.at(&Moment { number, ..moment });
@@ -76,7 +76,7 @@ impl FormulaEvaluator {
         field: &ForceField,
         only: Option<usize>,
         moment: Moment,
-        sample: PointStates,
+        sample: FormulaInputs,
     ) -> Vec<Vec3> {
         let axis =
             |&[force, axis]: &[usize; 2]| only.is_none_or(|only| only == force).then_some(axis);
@@ -91,12 +91,12 @@ impl FormulaEvaluator {
 
 /// An evaluator, and how often each body's formulas were not finite.
 #[derive(Default)]
-pub(super) struct CountingEvaluator {
+pub(super) struct NonFiniteCounter {
     evaluator: FormulaEvaluator,
     not_finite: BTreeMap<MatterId, u64>,
 }
 
-impl CountingEvaluator {
+impl NonFiniteCounter {
     pub fn counting<T>(
         &mut self,
         owner: MatterId,

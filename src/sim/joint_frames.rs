@@ -24,7 +24,7 @@ pub(super) struct AngleLimit {
 
 /// A wrench at the second frame that the joint can put on its second body, and the least and the
 /// greatest multiple of it.
-pub(super) struct JointConstraint {
+pub(super) struct JointAxisConstraint {
     pub wrench: Wrench,
     pub bounds: [f64; 2],
 }
@@ -119,12 +119,12 @@ impl JointFrames {
         joint: &Joint,
         position: &[f64; 6],
         seconds: f64,
-    ) -> Vec<JointConstraint> {
+    ) -> Vec<JointAxisConstraint> {
         let stop = |wrench: Wrench, value: f64, [low, high]: [f64; 2]| {
             let side = |is_reached: bool| if is_reached { f64::INFINITY } else { 0.0 };
             let bounds =
                 [-side(value >= high - LIMIT_TOLERANCE), side(value <= low + LIMIT_TOLERANCE)];
-            (bounds != [0.0; 2]).then_some(JointConstraint { wrench, bounds })
+            (bounds != [0.0; 2]).then_some(JointAxisConstraint { wrench, bounds })
         };
         if let Some(link) = joint.link {
             let (Link::Distance(range), (line, length)) = (link, self.line()) else {
@@ -144,7 +144,7 @@ impl JointFrames {
             }
             let motor = dof.motor.as_ref().filter(|motor| motor.is_rigid(seconds));
             let most = motor.map(|motor| motor.max_force * seconds);
-            others.extend(most.map(|most| JointConstraint { wrench, bounds: [-most, most] }));
+            others.extend(most.map(|most| JointAxisConstraint { wrench, bounds: [-most, most] }));
         }
         let angles = self.angle_limits(joint, position).into_iter();
         others.extend(

@@ -6,7 +6,7 @@ use crate::model::MatterId;
 use crate::model::SoftBody;
 
 /// A soft body as it is now, all its pieces together.
-pub struct SoftBodySummary {
+pub struct SoftBodyMeasurements {
     pub particles: usize,
     pub center: Vec3,
     pub volume: f64,
@@ -26,10 +26,15 @@ impl Simulation<'_> {
         self.engine.soft_body(at).body()
     }
 
-    pub fn soft_reading(&self, at: usize) -> SoftBodySummary {
+    pub fn soft_reading(&self, at: usize) -> SoftBodyMeasurements {
         let soft = self.engine.soft_body(at);
         let [volume, rest_volume] = soft.volumes();
-        SoftBodySummary { particles: soft.count(), center: soft.center()[0], volume, rest_volume }
+        SoftBodyMeasurements {
+            particles: soft.count(),
+            center: soft.center()[0],
+            volume,
+            rest_volume,
+        }
     }
 
     /// `None` if there is no such particle.

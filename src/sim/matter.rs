@@ -8,7 +8,7 @@ use super::engine::Engine;
 use crate::diag::Findings;
 use crate::recording::Recording;
 
-pub(super) struct Step {
+pub(super) struct StepContext {
     /// How many steps came before. `None` while settling, when nothing but gravity acts.
     pub index: Option<u64>,
     /// The times that it covers.
@@ -21,10 +21,10 @@ pub(super) struct Step {
 /// Rigid bodies, soft bodies or particles. Each meets the others only through the engine.
 pub(super) trait Matter {
     /// Before the engine's step: gives it the forces that act through the step.
-    fn prepare(&mut self, engine: &mut Engine, step: &Step);
+    fn prepare(&mut self, engine: &mut Engine, step: &StepContext);
 
     /// After the engine's step: does what that leaves undone, and hands it the impulses.
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError>;
+    fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError>;
 
     /// Adds a frame, once `steps` steps are taken.
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()>;

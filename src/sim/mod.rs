@@ -31,7 +31,7 @@ use crate::threads::ThreadPool;
 use contact_log::ContactLog;
 use engine::Engine;
 use events::Triggers;
-use matter::{Matter, Step};
+use matter::{Matter, StepContext};
 use particles::{Particles, STEPS_AT_ONCE};
 use rest::RestDetector;
 use rigid::RigidBodies;
@@ -102,7 +102,7 @@ impl<'a> Simulation<'a> {
                 let batch = self.steps..end.min(self.steps + STEPS_AT_ONCE);
                 for index in batch.clone() {
                     let span = self.time()..self.engine.model.clock.step_time(index + 1);
-                    self.step(&Step { index: Some(index), span, batch: batch.clone() })?;
+                    self.step(&StepContext { index: Some(index), span, batch: batch.clone() })?;
                     self.steps += 1;
                     self.between_steps();
                 }
@@ -111,7 +111,7 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn step(&mut self, step: &Step) -> Result<(), SimulationError> {
+    fn step(&mut self, step: &StepContext) -> Result<(), SimulationError> {
         let Simulation { engine, matter, contacts, .. } = self;
         matter.each().into_iter().for_each(|solver| solver.prepare(engine, step));
         engine.step(&step.span, step.index.is_none())?;
@@ -131,7 +131,7 @@ impl<'a> Simulation<'a> {
         let clock = self.engine.model.clock;
         let span: Range<f64> = self.time() - self.engine.seconds()..self.time();
         for _ in 0..clock.settling {
-            self.step(&Step { index: None, span: span.clone(), batch: 0..0 })?;
+            self.step(&StepContext { index: None, span: span.clone(), batch: 0..0 })?;
             self.rest.note(&self.engine);
             if self.rest.has_come_to_rest(&clock) {
                 break;

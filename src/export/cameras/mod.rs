@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 pub use names::camera_folders;
 
-use super::writer::{CameraClip, CameraFrame};
+use super::writer::{CameraFrame, CameraSequence};
 use super::writers::AnyWriter;
 use crate::animated::{AnimatedScene, Instance};
 use crate::format::Format;
@@ -35,7 +35,7 @@ pub fn write(
     let mut files = Vec::new();
     for (camera, name) in render::cameras(animated).iter().zip(camera_folders(scene.summary)) {
         let mut folder = CameraFolder { path: folder.join(&name), name, files: Vec::new() };
-        write_camera(formats, CameraClip { scene, camera, frames }, &mut folder, stop)?;
+        write_camera(formats, CameraSequence { scene, camera, frames }, &mut folder, stop)?;
         files.extend(folder.files);
     }
     files.sort_unstable();
@@ -59,7 +59,7 @@ impl CameraFolder {
 
 fn write_camera(
     formats: &[Format],
-    clip: CameraClip,
+    clip: CameraSequence,
     folder: &mut CameraFolder,
     stop: &AtomicBool,
 ) -> io::Result<()> {
@@ -77,7 +77,7 @@ fn write_camera(
             }
         }
     }
-    let CameraClip { scene, camera, frames } = clip;
+    let CameraSequence { scene, camera, frames } = clip;
     let labelling = &scene.summary.imaging.labelling;
     let mut stems = Map::new();
     for &index in frames.iter().filter(|_| needs_frames) {
@@ -108,7 +108,10 @@ fn write_camera(
 }
 
 /// `camera.json`. `stems` has the name of each frame's files, by its number.
-fn describe(CameraClip { scene, camera, .. }: CameraClip, stems: Map<String, Value>) -> Value {
+fn describe(
+    CameraSequence { scene, camera, .. }: CameraSequence,
+    stems: Map<String, Value>,
+) -> Value {
     fn rows<const N: usize>(matrix: nalgebra::SMatrix<f64, N, N>) -> Vec<Vec<f64>> {
         // Adding zero turns -0.0 into 0.0.
         matrix.row_iter().map(|row| row.iter().map(|entry| entry + 0.0).collect()).collect()

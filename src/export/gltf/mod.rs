@@ -26,7 +26,7 @@ use crate::math::{Mat3, Pose, Rotation, UpAxis};
 use animation::AnimationBuilder;
 use document::Document;
 use material::MaterialCache;
-use rigid_meshes::ShapeKey;
+use rigid_meshes::MeshCacheKey;
 
 /// A GLB counts its length in 32 bits.
 const MOST_BYTES: u64 = 4_000_000_000;
@@ -39,8 +39,8 @@ struct GltfBuilder<'a> {
     animation: AnimationBuilder,
     materials: MaterialCache,
     /// Shapes by what they look like, so that each is stored once however many nodes have it.
-    primitives: HashMap<ShapeKey, Vec<mesh::Primitive>>,
-    meshes: HashMap<(ShapeKey, Vec<usize>), Index<Mesh>>,
+    primitives: HashMap<MeshCacheKey, Vec<mesh::Primitive>>,
+    meshes: HashMap<(MeshCacheKey, Vec<usize>), Index<Mesh>>,
     /// From the scene's axes to glTF's.
     to_y_up: Mat3,
 }

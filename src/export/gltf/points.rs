@@ -53,7 +53,7 @@ pub(super) fn check(instance: &Instance, frames: usize, findings: &mut Findings)
 }
 
 /// One point that is drawn.
-struct PointTrack {
+struct PointKeyframes {
     index: usize,
     /// In glTF's axes.
     path: Vec<Point>,
@@ -79,13 +79,13 @@ impl GltfBuilder<'_> {
                 .zip(&path)
                 .filter(|(_, at)| at[0].is_nan())
                 .for_each(|(appearance, _)| *appearance = Appearance::Hidden);
-            PointTrack {
+            PointKeyframes {
                 index,
                 appearances,
                 path: held(&path).into_iter().map(|point| self.point(point)).collect(),
             }
         };
-        let drawn: Vec<PointTrack> = chosen.into_iter().zip(paths).map(draw).collect();
+        let drawn: Vec<PointKeyframes> = chosen.into_iter().zip(paths).map(draw).collect();
         if count <= MOST_NODES {
             drawn.iter().for_each(|track| self.point_node(node, points, track));
             return Ok(());
@@ -97,14 +97,14 @@ impl GltfBuilder<'_> {
             } else {
                 self.child(node, format!("look{number}"))
             };
-            let members: Vec<&PointTrack> =
+            let members: Vec<&PointKeyframes> =
                 drawn.iter().filter(|track| track.appearances.contains(&appearance)).collect();
             self.point_mesh(holder, points, &members, appearance);
         }
         Ok(())
     }
 
-    fn point_node(&mut self, parent: Index<Node>, points: &PointSet, track: &PointTrack) {
+    fn point_node(&mut self, parent: Index<Node>, points: &PointSet, track: &PointKeyframes) {
         let node = self.child(parent, track.index);
         self.animation.translate(
             &mut self.document,
@@ -126,13 +126,13 @@ impl GltfBuilder<'_> {
         &mut self,
         node: Index<Node>,
         points: &PointSet,
-        members: &[&PointTrack],
+        members: &[&PointKeyframes],
         appearance: Appearance,
     ) {
         let corners =
             CORNERS.map(|corner| (Vec3::from(corner).normalize() * points.radius).cast::<f32>());
         let positions = |frame: usize| {
-            let solid = |track: &&PointTrack| {
+            let solid = |track: &&PointKeyframes| {
                 let (center, size) =
                     (track.path[frame], f32::from(track.appearances[frame] == appearance));
                 corners.map(|corner| [0, 1, 2].map(|axis| center[axis] + corner[axis] * size))
@@ -141,7 +141,7 @@ impl GltfBuilder<'_> {
         };
         let faces = |solid: u32| FACES.map(|face| face.map(|corner| 4 * solid + corner));
         let triangles: Vec<[u32; 3]> = (0..members.len() as u32).flat_map(faces).collect();
-        let changes = |p: &&PointTrack, frame: usize| {
+        let changes = |p: &&PointKeyframes, frame: usize| {
             (p.path[frame], p.appearances[frame]) != (p.path[frame - 1], p.appearances[frame - 1])
         };
         let mesh = VertexAnimation {

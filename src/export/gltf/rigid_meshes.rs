@@ -14,7 +14,7 @@ use crate::mesh::{Primitive, PrimitiveKey, Solid, Surface};
 
 /// All that decides the vertex data of a shape.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct ShapeKey {
+pub(super) struct MeshCacheKey {
     primitive: PrimitiveKey,
     stretch: Option<[[u64; 3]; 3]>,
     /// For each surface, how many UV sets it needs, and the mapping that its tangents follow.
@@ -90,7 +90,7 @@ impl GltfBuilder<'_> {
         let attributes = materials.iter().map(|material| {
             (uv_sets(material), normal_mapping(material).map(|mapping| mapping.key()))
         });
-        let shape = ShapeKey {
+        let shape = MeshCacheKey {
             primitive: primitive.key(),
             stretch: stretch.map(|stretch| stretch.data.0.map(|column| column.map(f64::to_bits))),
             attributes: attributes.collect(),

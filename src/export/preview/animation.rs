@@ -36,7 +36,7 @@ pub fn write_animation(
         }
     }
     let (mut palette, RgbImage { width, height, .. }) =
-        (Palette::of(sampled.values()), &sampled[&0]);
+        (GifPalette::of(sampled.values()), &sampled[&0]);
     let (width, height) = (*width, *height);
     let colors = palette.quantizer.color_map_rgb();
     let mut encoder =
@@ -71,14 +71,14 @@ pub fn write_animation(
     Ok(frames.len())
 }
 
-struct Palette {
+struct GifPalette {
     quantizer: NeuQuant,
     /// The index of each colour that has been asked for.
     known: std::collections::HashMap<[u8; 3], u8>,
 }
 
-impl Palette {
-    fn of<'a>(pictures: impl Iterator<Item = &'a RgbImage>) -> Palette {
+impl GifPalette {
+    fn of<'a>(pictures: impl Iterator<Item = &'a RgbImage>) -> GifPalette {
         let mut counts: BTreeMap<[u8; 3], usize> = BTreeMap::new();
         pictures
             .flat_map(|image| &image.pixels)
@@ -92,7 +92,7 @@ impl Palette {
         let count = colors.len().max(50_000) as u64;
         let pick = |at: u64| colors[(crate::random::scramble(at) % colors.len() as u64) as usize];
         let samples: Vec<u8> = (0..count).flat_map(pick).collect();
-        Palette { quantizer: NeuQuant::new(1, COLORS, &samples), known: Default::default() }
+        GifPalette { quantizer: NeuQuant::new(1, COLORS, &samples), known: Default::default() }
     }
 
     fn index(&mut self, color: [u8; 3]) -> u8 {

@@ -42,14 +42,14 @@ impl Value {
     }
 }
 
-pub type TimeSampler<'a> = Box<dyn Fn(usize) -> io::Result<Value> + 'a>;
+pub type LazyTimeSamples<'a> = Box<dyn Fn(usize) -> io::Result<Value> + 'a>;
 
 pub enum AttributeValue<'a> {
     /// Declared, with no value.
     None,
     Constant(Value),
     /// Time codes, and the value at the one with each index.
-    Samples(Vec<f64>, TimeSampler<'a>),
+    Samples(Vec<f64>, LazyTimeSamples<'a>),
     /// The path of the attribute that it takes its value from.
     Connection(String),
 }

@@ -13,7 +13,7 @@ pub(super) const MATERIALS: &str = "_materials";
 const SHAPES: &str = "_shapes";
 
 #[derive(Default)]
-pub(super) struct SharedPrims<'a> {
+pub(super) struct MaterialAndShapeLibrary<'a> {
     /// Its children are the materials.
     materials: Prim<'a>,
     shapes: Vec<Prim<'a>>,
@@ -42,7 +42,7 @@ pub(super) fn extent(points: impl IntoIterator<Item = Vec3>, margin: f64) -> Val
     })
 }
 
-impl<'a> SharedPrims<'a> {
+impl<'a> MaterialAndShapeLibrary<'a> {
     /// The materials, and a class that holds the shapes.
     pub fn into_prims(self) -> (Vec<Prim<'a>>, Prim<'a>) {
         let mut class = Prim::new("Scope", SHAPES);

@@ -24,16 +24,16 @@ pub use text::write_text;
 use crate::animated::{AnimatedScene, Content, Node, SceneSummary};
 use crate::math::Pose;
 use layer::{AttributeValue, Layer, Prim, Value};
-use library::SharedPrims;
+use library::MaterialAndShapeLibrary;
 
 /// Builds one layer.
 struct UsdBuilder<'a> {
     scene: &'a AnimatedScene<'a>,
-    shared: SharedPrims<'a>,
+    shared: MaterialAndShapeLibrary<'a>,
 }
 
 pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
-    let mut builder = UsdBuilder { scene, shared: SharedPrims::default() };
+    let mut builder = UsdBuilder { scene, shared: MaterialAndShapeLibrary::default() };
     let mut world = Prim::new("Xform", "World");
     // Its name is taken first, since paths into it are made as the rest is.
     world.adopt(Prim::new("Scope", library::MATERIALS));

@@ -9,10 +9,10 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::writer::{
-    CameraClip, CameraFrame, CameraWriter, FrameSink, Writer, all_annotations,
+    CameraFrame, CameraSequence, CameraWriter, OpenCameraFile, Writer, all_annotations,
 };
 use crate::math::{Vec3, wxyz};
-use crate::render::{Annotation, RenderFrame};
+use crate::render::{InstanceAnnotation, RenderFrame};
 
 pub struct BoxesWriter;
 
@@ -33,9 +33,9 @@ impl Writer for BoxesWriter {
 impl CameraWriter for BoxesWriter {
     fn begin<'a>(
         &self,
-        _: CameraClip<'a>,
+        _: CameraSequence<'a>,
         mut out: BufWriter<File>,
-    ) -> io::Result<Box<dyn FrameSink + 'a>> {
+    ) -> io::Result<Box<dyn OpenCameraFile + 'a>> {
         write!(out, "{{\"frames\":[")?;
         Ok(Box::new(BoxesFile { out, is_empty: true }))
     }
@@ -46,7 +46,7 @@ struct BoxesFile {
     is_empty: bool,
 }
 
-impl FrameSink for BoxesFile {
+impl OpenCameraFile for BoxesFile {
     fn add(&mut self, frame: &CameraFrame) -> io::Result<()> {
         let (annotations, frame) = (frame.annotations(), frame.visibility.frame);
         let things: Vec<Value> =
@@ -66,7 +66,7 @@ impl FrameSink for BoxesFile {
     }
 }
 
-fn describe(frame: &RenderFrame, annotation: &Annotation) -> Value {
+fn describe(frame: &RenderFrame, annotation: &InstanceAnnotation) -> Value {
     let instance = &frame.scene.summary.instances[annotation.instance];
     // Micrometres: the engine has no more, and the file is half the size.
     let short = |number: f64| (number * 1e6).round() / 1e6 + 0.0;

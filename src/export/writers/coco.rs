@@ -13,7 +13,7 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::writer::{
-    CameraClip, CameraFrame, CameraWriter, Dataset, DatasetMerger, FrameSink, Writer,
+    CameraFrame, CameraSequence, CameraWriter, DatasetMerger, MergeInputs, OpenCameraFile, Writer,
     all_annotations,
 };
 
@@ -44,9 +44,9 @@ impl Writer for CocoWriter {
 impl CameraWriter for CocoWriter {
     fn begin<'a>(
         &self,
-        clip: CameraClip<'a>,
+        clip: CameraSequence<'a>,
         mut out: BufWriter<File>,
-    ) -> io::Result<Box<dyn FrameSink + 'a>> {
+    ) -> io::Result<Box<dyn OpenCameraFile + 'a>> {
         write!(out, "{COCO_OPENING}")?;
         Ok(Box::new(CocoFile {
             summary: clip.scene.summary,
@@ -68,7 +68,7 @@ impl DatasetMerger for CocoWriter {
         (!start.is_empty()).then(|| start == COCO_OPENING.as_bytes())
     }
 
-    fn merge(&self, dataset: &Dataset, out: BufWriter<File>) -> io::Result<()> {
+    fn merge(&self, dataset: &MergeInputs, out: BufWriter<File>) -> io::Result<()> {
         merge(dataset.folder, dataset.parts, out)
     }
 }
@@ -80,7 +80,7 @@ struct CocoFile<'a> {
     images: Vec<Value>,
 }
 
-impl FrameSink for CocoFile<'_> {
+impl OpenCameraFile for CocoFile<'_> {
     fn add(&mut self, frame: &CameraFrame) -> io::Result<()> {
         let (annotations, image) = (frame.annotations(), self.images.len() + 1);
         let (size, ids) = (frame.size(), frame.visibility.instances());

@@ -9,7 +9,7 @@ use crate::dialect::Dialect;
 use crate::export::cameras::check;
 use crate::export::writer::{CameraFrame, FrameWriter, Writer, all_annotations};
 use crate::math::Vec3;
-use crate::render::{Annotation, RenderFrame};
+use crate::render::{InstanceAnnotation, RenderFrame};
 
 pub struct KittiWriter;
 
@@ -35,7 +35,7 @@ impl FrameWriter for KittiWriter {
 
 fn write_lines(
     frame: &RenderFrame,
-    annotations: &[Annotation],
+    annotations: &[InstanceAnnotation],
     mut out: impl Write,
 ) -> io::Result<()> {
     for (annotation, [min, max]) in annotations.iter().filter_map(|it| Some((it, it.pixels?))) {
@@ -72,7 +72,7 @@ struct KittiBox {
 }
 
 /// Of the box's own axes, the one nearest to the vertical is its height, and the next its length.
-fn kitti_box(frame: &RenderFrame, annotation: &Annotation) -> KittiBox {
+fn kitti_box(frame: &RenderFrame, annotation: &InstanceAnnotation) -> KittiBox {
     let (up, axes) =
         (frame.scene.summary.up.vector(), annotation.pose.rotation.to_rotation_matrix());
     let rises = axes.inverse() * up;
@@ -88,7 +88,7 @@ fn kitti_box(frame: &RenderFrame, annotation: &Annotation) -> KittiBox {
 }
 
 /// The share of its 3D box's outline that lies outside the image.
-fn truncation(frame: &RenderFrame, annotation: &Annotation) -> f64 {
+fn truncation(frame: &RenderFrame, annotation: &InstanceAnnotation) -> f64 {
     let Some([min, max]) = frame.pinhole.outline(&annotation.corners()) else { return 1.0 };
     let within = |axis: usize, side: usize| {
         let kept = max[axis].min(side as f64 - 0.5) - min[axis].max(-0.5);

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use crate::animated::{AnimatedScene, GeometrySummary, SceneSummary};
 use crate::export::parquet::write_table;
-use crate::export::writer::{Companion, Dataset, DatasetMerger, SceneWriter, SeekWrite, Writer};
+use crate::export::writer::{
+    Companion, DatasetMerger, MergeInputs, SceneWriter, SeekWrite, Writer,
+};
 
 const CONTACTS_FILE: &str = "contacts.parquet";
 
@@ -54,7 +56,7 @@ impl DatasetMerger for ParquetWriter {
         path.exists().then(|| fs::read(path).is_ok_and(names_us))
     }
 
-    fn merge(&self, dataset: &Dataset, out: BufWriter<File>) -> io::Result<()> {
+    fn merge(&self, dataset: &MergeInputs, out: BufWriter<File>) -> io::Result<()> {
         write_table(&(dataset.reports)(), out)
     }
 }

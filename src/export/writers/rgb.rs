@@ -6,7 +6,7 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::png;
-use crate::export::writer::{CameraFrame, FrameWriter, MemoryUse, Writer, all_pixels};
+use crate::export::writer::{CameraFrame, FrameWriter, MemoryEstimate, Writer, all_pixels};
 use crate::material::Slot;
 use crate::render;
 
@@ -21,10 +21,10 @@ impl Writer for RgbWriter {
         check::images(summary, findings);
     }
 
-    fn memory(&self, summary: &SceneSummary) -> MemoryUse {
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
         let sampled = summary.images(|slot| Slot::CORE.contains(&slot));
-let images = sampled.into_iter().chain(summary.skies().map(|(.., image)| image));
-        MemoryUse { resident: images.map(|image| image.memory()).sum(), transient: 0 }
+        let images = sampled.into_iter().chain(summary.skies().map(|(.., image)| image));
+        MemoryEstimate { resident: images.map(|image| image.memory()).sum(), transient: 0 }
     }
 }
 

@@ -7,19 +7,21 @@ use crate::animated::{Array, Data, SceneSummary};
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::npz;
-use crate::export::writer::{CameraClip, CameraFrame, CameraWriter, FrameSink, MemoryUse, Writer};
+use crate::export::writer::{
+    CameraFrame, CameraSequence, CameraWriter, MemoryEstimate, OpenCameraFile, Writer,
+};
 use crate::render::{self, PointTracks};
 
 /// A point in a frame: in space, in the image, and its flag.
 const POINT_BYTES: u64 = 41;
 
-pub struct TracksWriter;
+pub struct PointTracksWriter;
 
 fn bytes_of_a_camera(summary: &SceneSummary) -> u64 {
     summary.clock.frames as u64 * summary.imaging.render.track_points * POINT_BYTES
 }
 
-impl Writer for TracksWriter {
+impl Writer for PointTracksWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         summary.cameras.len() as u64 * bytes_of_a_camera(summary)
     }
@@ -28,18 +30,18 @@ impl Writer for TracksWriter {
         check::anything_tracked(summary, findings);
     }
 
-    fn memory(&self, summary: &SceneSummary) -> MemoryUse {
-        MemoryUse { resident: 0, transient: 2 * bytes_of_a_camera(summary) }
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate { resident: 0, transient: 2 * bytes_of_a_camera(summary) }
     }
 }
 
-impl CameraWriter for TracksWriter {
+impl CameraWriter for PointTracksWriter {
     fn begin<'a>(
         &self,
-        clip: CameraClip<'a>,
+        clip: CameraSequence<'a>,
         out: BufWriter<File>,
-    ) -> io::Result<Box<dyn FrameSink + 'a>> {
-        Ok(Box::new(TracksFile { clip, out }))
+    ) -> io::Result<Box<dyn OpenCameraFile + 'a>> {
+        Ok(Box::new(PointTracksFile { clip, out }))
     }
 
     /// It casts rays of its own, in the frames that get no image too.
@@ -48,18 +50,18 @@ impl CameraWriter for TracksWriter {
     }
 }
 
-struct TracksFile<'a> {
-    clip: CameraClip<'a>,
+struct PointTracksFile<'a> {
+    clip: CameraSequence<'a>,
     out: BufWriter<File>,
 }
 
-impl FrameSink for TracksFile<'_> {
+impl OpenCameraFile for PointTracksFile<'_> {
     fn add(&mut self, _: &CameraFrame) -> io::Result<()> {
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {
-        let CameraClip { scene, camera, frames } = self.clip;
+        let CameraSequence { scene, camera, frames } = self.clip;
         npz::write(&arrays(render::tracks(scene, camera, frames)?, camera.poses.len()), self.out)
     }
 }

@@ -7,9 +7,9 @@ use crate::diag::{Diagnostic, Findings, Span};
 use crate::export::usd;
 use crate::export::writer::{SceneWriter, SeekWrite, Writer};
 
-pub struct UsdLayerWriter;
+pub struct UsdOverrideLayerWriter;
 
-impl Writer for UsdLayerWriter {
+impl Writer for UsdOverrideLayerWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         usd::text_size(summary)
     }
@@ -25,7 +25,7 @@ impl Writer for UsdLayerWriter {
     }
 }
 
-impl SceneWriter for UsdLayerWriter {
+impl SceneWriter for UsdOverrideLayerWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
         usd::write_text(&usd::motion_layer(scene.played())?, out)
     }

@@ -57,13 +57,13 @@ pub(super) fn best_axis(shapes: [&ConvexShape; 2], guess: DVec3, size: f64) -> S
 }
 
 /// A core as Parry's searches need it: near the origin, and about one unit across.
-struct NormalizedSupportMap<'a> {
+struct UnitSizeSupportMap<'a> {
     shape: &'a ConvexShape<'a>,
     origin: DVec3,
     size: f64,
 }
 
-impl SupportMap for NormalizedSupportMap<'_> {
+impl SupportMap for UnitSizeSupportMap<'_> {
     fn local_support_point(&self, direction: Vector) -> Vector {
         ((self.shape.support(direction.as_dvec3()) - self.origin) / self.size).as_vec3()
     }
@@ -71,7 +71,7 @@ impl SupportMap for NormalizedSupportMap<'_> {
 
 /// The shortest way out for overlapping cores, by Parry's expanding polytope. It may be far off.
 pub(super) fn epa_normal(shapes: [&ConvexShape; 2], origin: DVec3, size: f64) -> Option<DVec3> {
-    let [a, b] = shapes.map(|shape| NormalizedSupportMap { shape, origin, size });
+    let [a, b] = shapes.map(|shape| UnitSizeSupportMap { shape, origin, size });
     contact_support_map_support_map(&Pose::IDENTITY, &a, &b, 0.0)?
         .normal1
         .as_dvec3()

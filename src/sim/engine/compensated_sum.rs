@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::model::Solver;
 
 /// What the engine did with a body in one step.
-pub(super) struct StepMotion {
+pub(super) struct IntegratedMotion {
     /// At the start and the end.
     pub velocities: [Vec3; 2],
     pub moved: Vec3,
@@ -26,7 +26,7 @@ pub(super) fn resolution(center: Vec3, solver: &Solver) -> f64 {
     (center.amax() * f64::from(f32::EPSILON)).max(solver.contact_margin / 10.0)
 }
 
-impl StepMotion {
+impl IntegratedMotion {
     /// Where a body truly is, that truly began at `start` and that the engine has at `rounded`.
     pub fn compensated(&self, start: Vec3, rounded: Vec3, solver: &Solver) -> Vec3 {
         let [before, after] = self.velocities;

@@ -13,7 +13,7 @@ pub(super) const LEAST_TURN: f64 = 0.002;
 const SAMPLES: usize = 4;
 
 /// Corrects the gap at a contact point that circles a round surface's axis.
-pub(super) struct CurvatureCorrection {
+pub(super) struct RollingGapCorrection {
     /// The circle's radius, as seen along the normal.
     radius: f32,
     /// In radians over the step.
@@ -33,7 +33,7 @@ pub(super) fn is_round(shape: &dyn Shape) -> bool {
     }
 }
 
-impl CurvatureCorrection {
+impl RollingGapCorrection {
     /// Of a point on one `piece` of a collider that turns by the vector `turn`. `None` unless that is round.
     pub fn of(
         collider: &Collider,
@@ -41,7 +41,7 @@ impl CurvatureCorrection {
         point: Vector,
         outward: Vector,
         turn: Vector,
-    ) -> Option<CurvatureCorrection> {
+    ) -> Option<RollingGapCorrection> {
         let (pose, shape): (Pose, _) = match collider.shape().as_typed_shape() {
             TypedShape::Compound(compound) => {
                 let (offset, shape) = compound.shapes().get(piece as usize)?;
@@ -58,7 +58,7 @@ impl CurvatureCorrection {
             _ => return None,
         };
         let radius = spoke.reject_from_normalized(turn.try_normalize()?).dot(outward);
-        (radius > 0.0).then(|| CurvatureCorrection { radius, turn: turn.length() })
+        (radius > 0.0).then(|| RollingGapCorrection { radius, turn: turn.length() })
     }
 
     /// What to add to the gap as the step starts, and what to take from it evenly over the step. The

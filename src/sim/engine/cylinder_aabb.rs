@@ -12,14 +12,14 @@ use rapier3d::parry::shape::{
 };
 
 #[derive(Clone, Copy)]
-struct AnalyticAabbCylinder(Cylinder);
+struct CylinderWithExactAabb(Cylinder);
 
 /// Any other shape stays as it is.
 pub(super) fn with_analytic_aabb(shape: SharedShape) -> SharedShape {
     shape
         .as_cylinder()
         .copied()
-        .map_or(shape, |cylinder| SharedShape::new(AnalyticAabbCylinder(cylinder)))
+        .map_or(shape, |cylinder| SharedShape::new(CylinderWithExactAabb(cylinder)))
 }
 
 macro_rules! delegate_to_cylinder {
@@ -30,7 +30,7 @@ macro_rules! delegate_to_cylinder {
     )+};
 }
 
-impl Shape for AnalyticAabbCylinder {
+impl Shape for CylinderWithExactAabb {
     fn compute_aabb(&self, pose: &Pose) -> Aabb {
         let Vector { x, y, z } = pose.rotation * Vector::Y;
         // The sine of the axis's angle to each of the world's. `1 - x²` would lose it near 0.
@@ -58,13 +58,13 @@ impl Shape for AnalyticAabbCylinder {
     }
 }
 
-impl RayCast for AnalyticAabbCylinder {
+impl RayCast for CylinderWithExactAabb {
     delegate_to_cylinder! {
         cast_local_ray_and_get_normal(ray: &Ray, most: f32, solid: bool) -> Option<RayIntersection>;
     }
 }
 
-impl PointQuery for AnalyticAabbCylinder {
+impl PointQuery for CylinderWithExactAabb {
     delegate_to_cylinder! {
         project_local_point(point: Vector, solid: bool) -> PointProjection;
         project_local_point_and_get_feature(point: Vector) -> (PointProjection, FeatureId);

@@ -4,7 +4,7 @@ use rapier3d::prelude::{ActiveHooks, Collider, ColliderHandle, ColliderSet, Phys
 
 use super::Engine;
 use super::joints::Joints;
-use super::plane_depenetration::PlaneDepenetration;
+use super::plane_depenetration::FloorDepenetration;
 use crate::model::Model;
 
 /// What a rigid body's collider holds as its user data. Others hold 0.
@@ -33,7 +33,7 @@ pub(super) fn enable(
 pub(super) struct CollisionFilter<'a> {
     pub model: &'a Model,
     pub joints: &'a Joints,
-    pub thickened_planes: &'a PlaneDepenetration,
+    pub thickened_planes: &'a FloorDepenetration,
 }
 
 impl CollisionFilter<'_> {

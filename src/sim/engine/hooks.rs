@@ -9,9 +9,9 @@ use rapier3d::prelude::{
 };
 
 use super::Engine;
-use super::curvature::{self, CurvatureCorrection};
+use super::curvature::{self, RollingGapCorrection};
 use super::filter::{CollisionFilter, body_of};
-use super::sliding::{self, LinkMobility};
+use super::sliding::{self, LinkInverseInertia};
 
 /// The share of the contact margin within which a gap has closed.
 pub(in crate::sim) const CLOSED_GAP_SHARE: f64 = 0.05;
@@ -19,7 +19,7 @@ pub(in crate::sim) const CLOSED_GAP_SHARE: f64 = 0.05;
 pub(super) struct ContactHooks<'a> {
     pub filter: CollisionFilter<'a>,
     /// Those of the links that something presses on.
-    pub links: BTreeMap<usize, LinkMobility>,
+    pub links: BTreeMap<usize, LinkInverseInertia>,
     /// Pairs that are about to have an impact, which the engine would make a dead stop.
     pub imminent: BTreeSet<[usize; 2]>,
     /// In the engine's units.
@@ -66,7 +66,7 @@ impl PhysicsHooks for ContactHooks<'_> {
             {
                 let turn = bodies[end].0.angvel() * self.seconds;
                 if let Some(curvature) =
-                    CurvatureCorrection::of(colliders[end], piece, contact.anchor2, outward, turn)
+                    RollingGapCorrection::of(colliders[end], piece, contact.anchor2, outward, turn)
                 {
                     let [more, fall] = curvature.gap_offsets();
                     // The engine takes the mean of the two anchors for the point, after moving the first.
@@ -93,7 +93,7 @@ impl Engine<'_> {
     }
 
     /// Has the engine ask about the contacts of what slips, rolls or is about to hit, and gives the links' mobilities.
-    pub(super) fn choose_hooks(&mut self) -> BTreeMap<usize, LinkMobility> {
+    pub(super) fn choose_hooks(&mut self) -> BTreeMap<usize, LinkInverseInertia> {
         let (mut links, least_spin) = (BTreeMap::new(), curvature::LEAST_TURN / self.seconds());
         for (at, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| body.is_present) {
             let Some(collider) = body.collider else { continue };

@@ -34,7 +34,7 @@ use crate::threads::ThreadPool;
 use filter::CollisionFilter;
 use hooks::ContactHooks;
 use joints::Joints;
-use plane_depenetration::PlaneDepenetration;
+use plane_depenetration::FloorDepenetration;
 use rolling::RollingFriction;
 use soft::{EngineSoftBodies, TearEvents};
 
@@ -46,7 +46,7 @@ pub(super) struct Engine<'a> {
     bodies: Vec<RigidBody>,
     soft: EngineSoftBodies<'a>,
     joints: Joints,
-    thickened_planes: PlaneDepenetration,
+    thickened_planes: FloorDepenetration,
     rolling: RollingFriction,
     contacts: Vec<Contact>,
     /// The last force between two soft bodies, by their colliders. The engine forgets it as they fall asleep.
@@ -63,7 +63,7 @@ impl<'a> Engine<'a> {
         let mut engine = Engine {
             soft: EngineSoftBodies::new(model, &mut world),
             joints: Joints::new(model, &mut bodies),
-            thickened_planes: PlaneDepenetration::default(),
+            thickened_planes: FloorDepenetration::default(),
             rolling: RollingFriction::default(),
             contacts: Vec::new(),
             soft_forces: BTreeMap::new(),

@@ -13,9 +13,9 @@ use crate::model::MatterId;
 use crate::model::{Body, Model, Role};
 
 #[derive(Default)]
-pub(super) struct PlaneDepenetration(Vec<ThickenedPlane>);
+pub(super) struct FloorDepenetration(Vec<FloorWithDeepSlab>);
 
-struct ThickenedPlane {
+struct FloorWithDeepSlab {
     bounds: Bounds,
     thin: ColliderHandle,
     deep: ColliderHandle,
@@ -24,7 +24,7 @@ struct ThickenedPlane {
     colliders: Vec<(u32, u32)>,
 }
 
-impl PlaneDepenetration {
+impl FloorDepenetration {
     pub fn allows(&self, ends: [ColliderHandle; 2]) -> bool {
         self.0.iter().all(|plane| {
             let is_inside_plane = || {
@@ -99,7 +99,7 @@ impl Engine<'_> {
                 filter::enable(&mut self.world, [deep]);
                 let sunk = movers.iter().filter(cuts).filter(|mover| depth(&mover.1) == doublings);
                 let sunk = sunk.map(|mover| mover.0).collect();
-                self.thickened_planes.0.push(ThickenedPlane {
+                self.thickened_planes.0.push(FloorWithDeepSlab {
                     bounds,
                     thin,
                     deep,
@@ -123,7 +123,7 @@ impl Engine<'_> {
             plane.colliders.sort_unstable();
             filter::enable(&mut self.world, colliders);
         }
-        for ThickenedPlane { deep, .. } in
+        for FloorWithDeepSlab { deep, .. } in
             thickened_planes.extract_if(.., |plane| plane.sunk.is_empty())
         {
             let PhysicsWorld { colliders, islands, bodies, soft_bodies, .. } = &mut self.world;

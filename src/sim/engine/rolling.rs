@@ -17,9 +17,9 @@ use crate::sim::state::Wrench;
 const DAMPING: f32 = 1e9;
 
 #[derive(Default)]
-pub(super) struct RollingFriction(BTreeMap<[usize; 2], FrictionMotor>);
+pub(super) struct RollingFriction(BTreeMap<[usize; 2], RollingFrictionMotor>);
 
-struct FrictionMotor {
+struct RollingFrictionMotor {
     handle: ImpulseJointHandle,
     /// The normal, and two axes to roll about.
     axes: Mat3,
@@ -34,7 +34,7 @@ impl RollingFriction {
     }
 }
 
-impl FrictionMotor {
+impl RollingFrictionMotor {
     /// What it gave its first body in the last substep, in the engine's units.
     fn impulse(&self, world: &PhysicsWorld) -> Vec3 {
         let motors = world.impulse_joints.get(self.handle).map(|joint| &joint.data.motors);
@@ -116,7 +116,7 @@ impl Engine<'_> {
                 last.map_or(0.0, |last| last.dot(&axes.column(at)) as f32);
         }
         let (joints, handles) = (&mut self.world.impulse_joints, bodies.map(|body| body.handle));
-        let motor = self.rolling.0.entry(ends).or_insert_with(|| FrictionMotor {
+        let motor = self.rolling.0.entry(ends).or_insert_with(|| RollingFrictionMotor {
             handle: joints.insert(handles[0], handles[1], data, false),
             axes,
             is_used: true,

@@ -13,7 +13,7 @@ use rapier3d::utils::OrthonormalBasis;
 const SATURATED_SHARE: f32 = 0.98;
 
 /// How a link's velocities answer a wrench about its centre of mass.
-pub(super) type LinkMobility = Matrix6<f32>;
+pub(super) type LinkInverseInertia = Matrix6<f32>;
 
 /// Whether a point's friction was at its limit in the last substep.
 pub(super) fn is_slipping(point: &ContactData, friction: f32) -> bool {
@@ -21,7 +21,10 @@ pub(super) fn is_slipping(point: &ContactData, friction: f32) -> bool {
     limit > 0.0 && point.warmstart_tangent_impulse.norm_squared() >= limit * limit
 }
 
-pub(super) fn link_mobility(body: RigidBodyHandle, world: &PhysicsWorld) -> Option<LinkMobility> {
+pub(super) fn link_mobility(
+    body: RigidBodyHandle,
+    world: &PhysicsWorld,
+) -> Option<LinkInverseInertia> {
     let link = world.multibody_joints.rigid_body_link(body)?;
     let multibody = world.multibody_joints.get_multibody(link.multibody)?;
     let (jacobian, factors) = (multibody.body_jacobian(link.id), multibody.inv_augmented_mass());
@@ -33,7 +36,7 @@ pub(super) fn link_mobility(body: RigidBodyHandle, world: &PhysicsWorld) -> Opti
 
 /// For a slipping point with a normal from the first body to the second.
 pub(super) fn surface_velocity(
-    bodies: [(&RigidBody, Option<&LinkMobility>); 2],
+    bodies: [(&RigidBody, Option<&LinkInverseInertia>); 2],
     point: Vector,
     normal: Vector,
 ) -> Vector {

@@ -2,7 +2,7 @@
 
 use super::integrator::ParticleIntegrator;
 use super::kernels;
-use super::speculation::SpeculativeResult;
+use super::speculation::FastPathResult;
 use crate::expr::formula::{BLOCK, Column, Inputs, State};
 use crate::math::{Bounds, Vec3};
 use crate::recording::{Point, TriggeredEvent};
@@ -38,7 +38,7 @@ pub(super) struct ParticleBlock {
     pub not_finite: u64,
     /// After how many steps a frame first ended with a particle that had diverged.
     pub diverged_at: Option<u64>,
-    pub speculation: Option<SpeculativeResult>,
+    pub speculation: Option<FastPathResult>,
     /// It needed checked steps in the last frame, so speculating on this one would likely be wasted.
     pub needs_checks: bool,
 }

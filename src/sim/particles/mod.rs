@@ -15,7 +15,7 @@ use std::io;
 
 use super::SimulationError;
 use super::engine::Engine;
-use super::matter::{Matter, Step};
+use super::matter::{Matter, StepContext};
 use crate::diag::Findings;
 use crate::expr::formula::BLOCK;
 use crate::model::{Estimate, MatterId, Model, Role};
@@ -92,7 +92,7 @@ impl<'a> Particles<'a> {
 }
 
 impl Matter for Particles<'_> {
-    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+    fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
         let Some(index) = step.index else { return };
         if index == step.batch.start {
             self.systems.iter_mut().for_each(|system| system.begin(step.batch.clone()));
@@ -102,7 +102,7 @@ impl Matter for Particles<'_> {
         self.before = collides.then(|| Obstacles::before_step(engine));
     }
 
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError> {
+    fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError> {
         let (Some(index), is_coupled) = (step.index, self.is_coupled()) else { return Ok(()) };
         let mut obstacles = self.before.take().map(|before| before.after_step(engine));
         for system in self.systems.iter_mut().filter(|system| is_coupled(system)) {

@@ -17,7 +17,7 @@ use crate::scene::Arrows;
 const FRAMES_AT_ONCE: usize = 10;
 
 /// Where one block's positions and velocities go in one frame.
-type FrameSlices<'a> = [&'a mut [Point]; 2];
+type BlockOutputRows<'a> = [&'a mut [Point]; 2];
 
 /// Whether the clip is sure to reach its last frame, with no need of particles but to record them.
 pub fn may_run_ahead(model: &Model) -> bool {
@@ -50,7 +50,7 @@ impl ParticleSystemState<'_> {
         let step_uniforms: Vec<StepUniforms> =
             (steps..self.steps_ahead).map(|step| integrator.uniforms_at(step + 1)).collect();
         let run = |(registers, spare): &mut _,
-                   (block, rows): (&mut ParticleBlock, &mut [FrameSlices])| {
+                   (block, rows): (&mut ParticleBlock, &mut [BlockOutputRows])| {
             for (step_uniforms, [positions, velocities]) in
                 step_uniforms.chunks(clock.steps_per_frame).zip(rows)
             {
@@ -74,7 +74,7 @@ impl ParticleSystemState<'_> {
 }
 
 /// Room for more frames: the first block's in each of them, then the second's. `None` on disk.
-fn rows_by_block(points: &mut Points, frames: usize) -> Option<Vec<FrameSlices<'_>>> {
+fn rows_by_block(points: &mut Points, frames: usize) -> Option<Vec<BlockOutputRows<'_>>> {
     let blocks = points.count().div_ceil(BLOCK);
     let each = points.positions.extend(frames)?.zip(points.velocities.extend(frames)?);
     let mut each: Vec<_> = each
@@ -82,5 +82,5 @@ fn rows_by_block(points: &mut Points, frames: usize) -> Option<Vec<FrameSlices<'
             positions.chunks_mut(BLOCK).zip(velocities.chunks_mut(BLOCK))
         })
         .collect();
-    (0..blocks * frames).map(|at| each[at % frames].next().map(FrameSlices::from)).collect()
+    (0..blocks * frames).map(|at| each[at % frames].next().map(BlockOutputRows::from)).collect()
 }

@@ -16,10 +16,10 @@ use crate::model::{ForceField, MotionModel};
 const LANES: usize = 8;
 
 /// For each lane, the least and the greatest position so far.
-type LaneBounds = [[f64; LANES]; 2];
+type SimdAabb = [[f64; LANES]; 2];
 
 /// What is kept of a block that has been stepped to the end of the frame with no checks.
-pub(super) struct SpeculativeResult {
+pub(super) struct FastPathResult {
     /// Around all of its paths through the frame.
     pub bounds: Bounds,
     not_finite_before: u64,
@@ -57,7 +57,7 @@ impl ParticleIntegrator<'_> {
         }
         let not_finite_before = block.not_finite;
         let bounds = self.run_through(block, forces, step_uniforms, registers);
-        block.speculation = Some(SpeculativeResult { bounds, not_finite_before });
+        block.speculation = Some(FastPathResult { bounds, not_finite_before });
         if !block.is_bounded() || (self.system.ground.is_some() && bounds.min[self.up] <= 0.0) {
             block.needs_checks = true;
             block.roll_back(spare.as_deref());
@@ -81,7 +81,7 @@ impl ParticleIntegrator<'_> {
         } else {
             Bounds::EMPTY
         };
-        let mut extremes: [LaneBounds; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
+        let mut extremes: [SimdAabb; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
         match forces.factored {
             Some(_) => leapfrog::begin(block, step),
             None => kernels::drift(block),
@@ -161,7 +161,7 @@ fn kick_and_drift(block: &mut ParticleBlock, axis: usize, forces: &Column, gravi
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn widen(extremes: &mut [LaneBounds; 3], positions: &VectorColumns, length: usize) {
+fn widen(extremes: &mut [SimdAabb; 3], positions: &VectorColumns, length: usize) {
     for (extremes, position) in extremes.iter_mut().zip(positions) {
         let [mut least, mut greatest] = *extremes;
         // The unused end of a short block holds where its last particle was born, which only widens them.

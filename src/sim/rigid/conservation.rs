@@ -100,7 +100,7 @@ fn does_no_work(at: usize, engine: &Engine) -> bool {
 }
 
 /// A mechanism as one rigid body, at the start or the end of the step.
-struct CompositeBody {
+struct LumpedMechanism {
     mass: f64,
     center: Vec3,
     velocity: Vec3,
@@ -109,8 +109,8 @@ struct CompositeBody {
     inertia: Mat3,
 }
 
-impl CompositeBody {
-    fn of(members: &[MechanismBody], end: usize) -> CompositeBody {
+impl LumpedMechanism {
+    fn of(members: &[MechanismBody], end: usize) -> LumpedMechanism {
         let mass: f64 = members.iter().map(|member| member.mass.mass).sum();
         let mean = |value: fn(&RigidState) -> Vec3| {
             members
@@ -130,7 +130,7 @@ impl CompositeBody {
             let column = |axis: Vec3| momentum(axis.cross(&lever), axis);
             inertia += Mat3::from_columns(&[Vec3::x(), Vec3::y(), Vec3::z()].map(column));
         }
-        CompositeBody { mass, center, velocity, angular_momentum, inertia }
+        LumpedMechanism { mass, center, velocity, angular_momentum, inertia }
     }
 
     fn spin(&self, momentum: Vec3) -> Vec3 {
@@ -140,7 +140,7 @@ impl CompositeBody {
 
 /// Adds the rigid motion that gives the whole its free flight. Every joint allows that.
 fn restore_momentum(members: &mut [MechanismBody], seconds: f64) {
-    let [start, end] = [0, 1].map(|end| CompositeBody::of(members, end));
+    let [start, end] = [0, 1].map(|end| LumpedMechanism::of(members, end));
     let about_center = |member: &MechanismBody| {
         let lever =
             (member.states[0].center - start.center + member.states[1].center - end.center) / 2.0;
@@ -168,7 +168,7 @@ fn restore_energy(
     deficit: f64,
     [seconds, substep]: [f64; 2],
 ) -> f64 {
-    let composites = [0, 1].map(|end| is_free.then(|| CompositeBody::of(members, end)));
+    let composites = [0, 1].map(|end| is_free.then(|| LumpedMechanism::of(members, end)));
     let drift =
         |end: usize| composites[end].as_ref().map_or(Vec3::zeros(), |composite| composite.velocity);
     let (travel, acceleration) =

@@ -20,17 +20,17 @@ const LARGE_GAIN_SHARE: f64 = 0.1;
 const LEAST_SIZE: f64 = 0.02;
 const LEAST_SPEED: f64 = 0.1;
 
-pub(super) struct EnergyBalance {
+pub(super) struct EnergyAudit {
     groups: DisjointSet,
     /// By body. A group's is that of its root.
-    energies: Vec<GroupEnergy>,
+    energies: Vec<IslandEnergy>,
     /// The greatest gain, and the greatest that is large.
-    greatest: Option<EnergyGain>,
-    large: Option<EnergyGain>,
+    greatest: Option<UnexplainedEnergy>,
+    large: Option<UnexplainedEnergy>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct GroupEnergy {
+struct IslandEnergy {
     /// Since its energy, less the work done on it, was least.
     rise: f64,
     /// What its weight and its mass make of its sizes and the least speed.
@@ -45,24 +45,24 @@ struct GroupEnergy {
 }
 
 #[derive(Clone, Copy)]
-struct EnergyGain {
+struct UnexplainedEnergy {
     joules: f64,
     body: usize,
     time: f64,
 }
 
-impl EnergyBalance {
-    pub fn new(engine: &Engine) -> EnergyBalance {
+impl EnergyAudit {
+    pub fn new(engine: &Engine) -> EnergyAudit {
         let energy = |at: usize| {
             let body = &engine.bodies()[at];
             let height = engine.gravity_on(at).norm() * body.reach.max(LEAST_SIZE);
-            GroupEnergy {
+            IslandEnergy {
                 scale: body.mass.mass * (height + LEAST_SPEED * LEAST_SPEED / 2.0),
-                ..GroupEnergy::default()
+                ..IslandEnergy::default()
             }
         };
         let all = 0..engine.bodies().len();
-        EnergyBalance {
+        EnergyAudit {
             groups: DisjointSet::with_len(all.len()),
             energies: all.map(energy).collect(),
             greatest: None,
@@ -70,7 +70,7 @@ impl EnergyBalance {
         }
     }
 
-    fn energy_of(&mut self, at: usize) -> &mut GroupEnergy {
+    fn energy_of(&mut self, at: usize) -> &mut IslandEnergy {
         &mut self.energies[self.groups.root_of(at)]
     }
 
@@ -185,7 +185,7 @@ impl EnergyBalance {
         energy.peak_kinetic = energy.peak_kinetic.max(std::mem::take(&mut energy.kinetic));
         energy.rise =
             if std::mem::take(&mut energy.has_unknown_work) { 0.0 } else { energy.rise.max(0.0) };
-        let gain = EnergyGain { joules: energy.rise, body, time };
+        let gain = UnexplainedEnergy { joules: energy.rise, body, time };
         let is_large = gain.joules > LARGE_GAIN_SHARE * (energy.peak_kinetic + energy.scale);
         for (record, counts) in
             [(&mut self.greatest, gain.joules > 0.0), (&mut self.large, is_large)]
@@ -197,11 +197,11 @@ impl EnergyBalance {
     }
 
     pub fn report(&self, model: &Model, quality: &mut Quality, findings: &mut Findings) {
-        if let Some(EnergyGain { joules, body, .. }) = self.greatest {
+        if let Some(UnexplainedEnergy { joules, body, .. }) = self.greatest {
             (quality.energy_gain, quality.gaining) =
                 (joules, Some(model.bodies[body].name.to_string()));
         }
-        if let Some(EnergyGain { joules, body, time }) = self.large {
+        if let Some(UnexplainedEnergy { joules, body, time }) = self.large {
             let body = &model.bodies[body];
             let joules: f64 = format!("{joules:.2e}").parse().unwrap_or(joules);
             let text = format!(

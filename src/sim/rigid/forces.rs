@@ -9,7 +9,7 @@ use crate::model::{Body, Force, MatterId, Model};
 use crate::recording::{Recording, Source, channel};
 use crate::scene::{Mode, Space};
 use crate::sim::engine::Engine;
-use crate::sim::formulas::{CountingEvaluator, PointStates};
+use crate::sim::formulas::{FormulaInputs, NonFiniteCounter};
 use crate::sim::state::{Wrench, exp};
 
 /// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
@@ -19,18 +19,24 @@ const MOST_TURN: f64 = 0.5;
 const MOST_PARTS: f64 = 1024.0;
 
 /// A force at a point, and a torque besides any that the force's lever gives.
-struct AppliedLoad {
+struct WrenchAtPoint {
     force: Vec3,
     torque: Vec3,
     point: Vec3,
 }
 
 /// What `force` does at `time` to a body at `pose`, in world axes.
-fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f64) -> AppliedLoad {
+fn applied(
+    force: &Force,
+    is_on: Option<bool>,
+    body: &Body,
+    pose: &Pose,
+    time: f64,
+) -> WrenchAtPoint {
     let frame = force.frame.at(time).pose;
     let point = place(pose, frame.translation.vector.component_mul(&body.scale));
     if !is_on.unwrap_or_else(|| force.enabled.at(time)) {
-        return AppliedLoad { force: Vec3::zeros(), torque: Vec3::zeros(), point };
+        return WrenchAtPoint { force: Vec3::zeros(), torque: Vec3::zeros(), point };
     }
     let axes = match force.space {
         Space::Local => pose.rotation * frame.rotation,
@@ -38,11 +44,11 @@ fn applied(force: &Force, is_on: Option<bool>, body: &Body, pose: &Pose, time: f
     };
     let (push, twist) = (axes * force.force.at(time), axes * force.torque.at(time));
     match force.mode {
-        Mode::Force => AppliedLoad { force: push, torque: twist, point },
+        Mode::Force => WrenchAtPoint { force: push, torque: twist, point },
         Mode::Acceleration => {
             let torque = pose.rotation
                 * (body.inertia.tensor * pose.rotation.inverse_transform_vector(&twist));
-            AppliedLoad { force: push * body.inertia.mass, torque, point }
+            WrenchAtPoint { force: push * body.inertia.mass, torque, point }
         }
     }
 }
@@ -78,7 +84,7 @@ impl<'a> AppliedForces<'a> {
                     let rotation =
                         exp(rigid.state.angular_velocity * (time - step.start)) * start.rotation;
                     let pose = Pose { rotation, ..start };
-                    let AppliedLoad { force, torque, point } =
+                    let WrenchAtPoint { force, torque, point } =
                         applied(force, is_on, body, &pose, time);
                     let lever = point - place(&pose, body.inertia.center);
                     sum += Wrench { linear: force, angular: torque }.shifted(lever) * weight;
@@ -128,7 +134,7 @@ fn samples(breaks: &[f64], step: &Range<f64>, parts: f64) -> Vec<(f64, f64)> {
 /// Adds each body's formula forces for the step of that `index`, which covers the times in `span`.
 pub(super) fn apply_formulas(
     engine: &mut Engine,
-    formulas: &mut CountingEvaluator,
+    formulas: &mut NonFiniteCounter,
     index: u64,
     span: &Range<f64>,
 ) {
@@ -148,7 +154,7 @@ pub(super) fn apply_formulas(
         let force = formulas.counting(MatterId::Body(at), |evaluator| {
             let mut force_at = |velocity: Vec3| {
                 evaluator.not_finite = 0;
-                let sample = PointStates { positions, velocities: &[velocity], masses: &[mass] };
+                let sample = FormulaInputs { positions, velocities: &[velocity], masses: &[mass] };
                 evaluator.forces(&body.forces, None, moment, sample)[0]
             };
             // A second look, at the velocity of half a step on, makes drag second order.

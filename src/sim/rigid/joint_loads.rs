@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::model::{Model, Role};
 use crate::recording::{Recording, Source, channel};
 use crate::sim::engine::Engine;
-use crate::sim::matter::Step;
+use crate::sim::matter::StepContext;
 use crate::sim::state::Wrench;
 
 pub(super) struct JointLoads {
@@ -28,7 +28,7 @@ impl JointLoads {
         JointLoads { impact_impulses: impulses.clone(), impulses, breaks: Vec::new(), time: 0.0 }
     }
 
-    pub fn begin(&mut self, engine: &Engine, step: &Step) {
+    pub fn begin(&mut self, engine: &Engine, step: &StepContext) {
         self.time = step.span.end.max(0.0);
         self.impact_impulses.fill(Wrench::default());
         for (at, impulse) in self.impulses.iter_mut().enumerate() {

@@ -20,8 +20,8 @@ pub(super) use impacts::Impact;
 
 use super::SimulationError;
 use super::engine::Engine;
-use super::formulas::CountingEvaluator;
-use super::matter::{Matter, Step};
+use super::formulas::NonFiniteCounter;
+use super::matter::{Matter, StepContext};
 use super::state::RigidState;
 use crate::diag::Findings;
 use crate::math::{Pose, Vec3, place};
@@ -29,19 +29,19 @@ use crate::model::{MatterId, Role};
 use crate::recording::{Quality, Recording, channel};
 use conservation::ConservationProjection;
 use depenetration::Depenetration;
-use energy::EnergyBalance;
+use energy::EnergyAudit;
 use forces::AppliedForces;
 use impacts::ImpactResolver;
 use joint_loads::JointLoads;
 
 pub(super) struct RigidBodies<'a> {
     pub forces: AppliedForces<'a>,
-    formulas: CountingEvaluator,
+    formulas: NonFiniteCounter,
     impacts: ImpactResolver<'a>,
     loads: JointLoads,
     conservation: ConservationProjection,
     depenetration: Depenetration,
-    energy: EnergyBalance,
+    energy: EnergyAudit,
     /// Those that have just appeared, and may already be striking what they touch.
     just_spawned: Vec<usize>,
     /// Whether each body has moved since overlaps were last measured.
@@ -52,12 +52,12 @@ impl<'a> RigidBodies<'a> {
     pub fn new(engine: &Engine<'a>) -> RigidBodies<'a> {
         RigidBodies {
             forces: AppliedForces::new(engine.model),
-            formulas: CountingEvaluator::default(),
+            formulas: NonFiniteCounter::default(),
             impacts: ImpactResolver::new(engine),
             loads: JointLoads::new(engine.model),
             conservation: ConservationProjection::default(),
             depenetration: Depenetration::new(engine),
-            energy: EnergyBalance::new(engine),
+            energy: EnergyAudit::new(engine),
             just_spawned: engine.dynamic_bodies().map(|(at, _)| at).collect(),
             is_unmeasured: vec![true; engine.bodies().len()],
         }
@@ -76,7 +76,7 @@ impl<'a> RigidBodies<'a> {
 }
 
 impl Matter for RigidBodies<'_> {
-    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+    fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
         self.impacts.log.clear();
         self.loads.begin(engine, step);
         if !self.just_spawned.is_empty() {
@@ -94,7 +94,7 @@ impl Matter for RigidBodies<'_> {
         }
     }
 
-    fn advance(&mut self, engine: &mut Engine, step: &Step) -> Result<(), SimulationError> {
+    fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError> {
         if !engine.bodies().iter().any(|body| body.has_moved) {
             return Ok(());
         }

@@ -27,14 +27,14 @@ struct BodyShape<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct ConvexPiece<'a> {
-    geometry: PieceShape<'a>,
+    geometry: SolidOrTriangle<'a>,
     pose: DAffine3,
     /// The most that a turn of one radian moves its surface. A ball's about its centre stays put.
     pub arm: f64,
 }
 
 #[derive(Clone, Copy)]
-enum PieceShape<'a> {
+enum SolidOrTriangle<'a> {
     Solid(&'a dyn Shape),
     Triangle(Triangle),
 }
@@ -61,8 +61,8 @@ fn pose_to_f32(pose: &DAffine3) -> SinglePose {
 impl ConvexPiece<'_> {
     fn shape(&self) -> &dyn Shape {
         match &self.geometry {
-            PieceShape::Solid(shape) => *shape,
-            PieceShape::Triangle(triangle) => triangle,
+            SolidOrTriangle::Solid(shape) => *shape,
+            SolidOrTriangle::Triangle(triangle) => triangle,
         }
     }
 
@@ -87,7 +87,7 @@ impl<'a> BodyShape<'a> {
             match shape.as_trimesh() {
                 Some(mesh) => body_shape.mesh = Some((pose, mesh)),
                 None => body_shape.pieces.push((
-                    ConvexPiece { geometry: PieceShape::Solid(&*shape.0), pose, arm },
+                    ConvexPiece { geometry: SolidOrTriangle::Solid(&*shape.0), pose, arm },
                     bounds,
                 )),
             }
@@ -104,7 +104,7 @@ impl<'a> BodyShape<'a> {
             for at in mesh.bvh().intersect_aabb(&region.transform_by(&pose_to_f32(&pose.inverse())))
             {
                 visit(&ConvexPiece {
-                    geometry: PieceShape::Triangle(mesh.triangle(at)),
+                    geometry: SolidOrTriangle::Triangle(mesh.triangle(at)),
                     pose,
                     arm: self.arm,
                 });

@@ -9,7 +9,7 @@ use crate::sim::state::{MassProperties, RigidState, exp, log};
 const MOST_CONTACT_ACCELERATION_RATIO: f64 = 2.0;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Trajectory {
+pub(super) struct StepTrajectory {
     /// From the start of the step.
     time: f64,
     state: RigidState,
@@ -22,17 +22,17 @@ pub(super) struct Trajectory {
     torque: Option<Vec3>,
 }
 
-impl Trajectory {
-    pub fn steady(state: RigidState) -> Trajectory {
-        Trajectory { state, turning: state.angular_velocity, ..Trajectory::default() }
+impl StepTrajectory {
+    pub fn steady(state: RigidState) -> StepTrajectory {
+        StepTrajectory { state, turning: state.angular_velocity, ..StepTrajectory::default() }
     }
 
     /// That of the last step.
-    pub fn of(at: usize, engine: &Engine) -> Trajectory {
+    pub fn of(at: usize, engine: &Engine) -> StepTrajectory {
         let (body, seconds) = (&engine.bodies()[at], engine.seconds());
         let (mut start, end) = (body.start, body.state);
         if !body.has_moved {
-            return Trajectory::steady(end);
+            return StepTrajectory::steady(end);
         }
         let is_free = body.mass.inverse_mass > 0.0 && free_flight::is_free(body);
         // The engine may have stopped it abruptly. An impact must not stop it a second time.
@@ -48,7 +48,7 @@ impl Trajectory {
         // Past a radian the ends no longer say which way it turned.
         let is_fast = mean_spin.norm_squared() * seconds * seconds > 1.0;
         let momenta = || [start, end].map(|state| body.mass.momentum(&state).angular);
-        Trajectory {
+        StepTrajectory {
             time: 0.0,
             state: start,
             acceleration: (end.velocity - start.velocity) / seconds,

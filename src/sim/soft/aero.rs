@@ -4,14 +4,14 @@ use crate::expr::formula::{Moment, noise};
 use crate::math::Vec3;
 use crate::model::Wind;
 use crate::scene::{Aero, AeroModel};
-use crate::sim::formulas::{FormulaEvaluator, PointStates};
+use crate::sim::formulas::{FormulaEvaluator, FormulaInputs};
 
 /// The velocity of the air at each point.
 pub(super) fn wind(
     winds: &[Wind],
     evaluator: &mut FormulaEvaluator,
     moment: Moment,
-    sample: PointStates,
+    sample: FormulaInputs,
 ) -> Vec<Vec3> {
     let mut total = vec![Vec3::zeros(); sample.positions.len()];
     for wind in winds {
@@ -38,7 +38,7 @@ pub(super) fn wind(
 
 /// What air does to one particle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct AeroLoad {
+pub(super) struct ParticleDragAndLift {
     force: Vec3,
     /// How fast, per second, that force takes the particle to the air's speed.
     rate: f64,
@@ -46,13 +46,13 @@ pub(super) struct AeroLoad {
 
 /// What the air did to each particle in the last step.
 #[derive(Default)]
-pub(super) struct AirForces {
+pub(super) struct PreviousAirForces {
     forces: Vec<Vec3>,
     /// As that step began.
     velocities: Vec<Vec3>,
 }
 
-impl AirForces {
+impl PreviousAirForces {
     pub fn total(&self) -> Vec3 {
         self.forces.iter().sum()
     }
@@ -62,7 +62,12 @@ impl AirForces {
     /// Light cloth in strong wind would overshoot the wind's own speed in one step, and explode. So
     /// the part of the force that would speed a particle up is limited. The part that its neighbours
     /// held in the last step is not, so a sail or a parachute bears its whole load.
-    pub fn limit(&mut self, loads: &[AeroLoad], sample: PointStates, seconds: f64) -> &[Vec3] {
+    pub fn limit(
+        &mut self,
+        loads: &[ParticleDragAndLift],
+        sample: FormulaInputs,
+        seconds: f64,
+    ) -> &[Vec3] {
         self.forces.resize(loads.len(), Vec3::zeros());
         self.velocities.truncate(loads.len());
         self.velocities.extend(&sample.velocities[self.velocities.len()..]);
@@ -83,11 +88,11 @@ pub(super) fn loads(
     aero: &Aero,
     density: f64,
     triangles: &[[u32; 3]],
-    sample: PointStates,
+    sample: FormulaInputs,
     wind: &[Vec3],
-) -> Vec<AeroLoad> {
+) -> Vec<ParticleDragAndLift> {
     let lift = if aero.model == AeroModel::TwoSided { 0.0 } else { aero.lift };
-    let mut loads = vec![AeroLoad::default(); wind.len()];
+    let mut loads = vec![ParticleDragAndLift::default(); wind.len()];
     for corners in triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
         let [a, b, c] = corners.map(|at| sample.positions[at]);
         let flow: Vec3 = corners.iter().map(|&at| (wind[at] - sample.velocities[at]) / 3.0).sum();

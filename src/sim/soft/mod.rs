@@ -7,28 +7,28 @@ use std::io;
 
 use super::SimulationError;
 use super::engine::Engine;
-use super::formulas::{CountingEvaluator, PointStates};
-use super::matter::{Matter, Step};
+use super::formulas::{FormulaInputs, NonFiniteCounter};
+use super::matter::{Matter, StepContext};
 use crate::diag::Findings;
 use crate::expr::formula::Moment;
 use crate::math::Vec3;
 use crate::model::{MatterId, Model};
 use crate::recording::{Recording, channel};
-use aero::AirForces;
+use aero::PreviousAirForces;
 use recorder::SoftRecorder;
 
 pub(super) struct SoftBodies {
     recorders: Vec<SoftRecorder>,
-    air: Vec<AirForces>,
-    formulas: CountingEvaluator,
+    air: Vec<PreviousAirForces>,
+    formulas: NonFiniteCounter,
 }
 
 impl SoftBodies {
     pub fn new(model: &Model) -> SoftBodies {
         SoftBodies {
             recorders: model.soft_bodies.iter().map(|_| SoftRecorder::default()).collect(),
-            air: model.soft_bodies.iter().map(|_| AirForces::default()).collect(),
-            formulas: CountingEvaluator::default(),
+            air: model.soft_bodies.iter().map(|_| PreviousAirForces::default()).collect(),
+            formulas: NonFiniteCounter::default(),
         }
     }
 
@@ -43,7 +43,7 @@ impl SoftBodies {
             .zip(&velocities)
             .for_each(|(position, velocity)| *position += velocity * ahead);
         let sample =
-            PointStates { positions: &positions, velocities: &velocities, masses: soft.masses() };
+            FormulaInputs { positions: &positions, velocities: &velocities, masses: soft.masses() };
         self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
             let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
             if let Some(coefficients) = &soft.body().properties.aero {
@@ -64,7 +64,7 @@ impl SoftBodies {
 }
 
 impl Matter for SoftBodies {
-    fn prepare(&mut self, engine: &mut Engine, step: &Step) {
+    fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
         let Some(index) = step.index else { return };
         let moment = Moment {
             time: (step.span.start + step.span.end) / 2.0,
@@ -77,12 +77,12 @@ impl Matter for SoftBodies {
                 let forces = self.forces(at, engine, moment);
                 engine.set_soft_forces(at, &forces);
             } else {
-                self.air[at] = AirForces::default();
+                self.air[at] = PreviousAirForces::default();
             }
         }
     }
 
-    fn advance(&mut self, _: &mut Engine, _: &Step) -> Result<(), SimulationError> {
+    fn advance(&mut self, _: &mut Engine, _: &StepContext) -> Result<(), SimulationError> {
         Ok(())
     }
 

@@ -113,7 +113,7 @@ impl Engine<'_> {
             if self.joints.is_link(at) {
                 continue;
             }
-            let motion = compensated_sum::StepMotion {
+            let motion = compensated_sum::IntegratedMotion {
                 velocities: [rigid.start.velocity, undamped],
                 moved: center - std::mem::replace(&mut rigid.rounded, center),
                 slowest: rigid.sleep_speed,

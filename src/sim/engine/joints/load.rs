@@ -7,19 +7,19 @@
 use rapier3d::prelude::{ImpulseJoint, JointAxesMask, PhysicsWorld, Rotation, Vector};
 
 /// A force at the joint's anchor, and a torque.
-type Wrench = [Vector; 2];
+type EngineWrench = [Vector; 2];
 
 /// The order in which the engine takes the axes: turns first.
 const ORDER: [usize; 6] = [3, 4, 5, 0, 1, 2];
 
 /// What it gave its second body in the last substep, in the engine's units.
-pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> Wrench {
+pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> EngineWrench {
     let (data, bodies) =
         (&joint.data, [joint.body1(), joint.body2()].map(|end| &world.bodies[end]));
     let [first, second] =
         [bodies[0].position() * data.local_frame1, bodies[1].position() * data.local_frame2];
     // How much one wrench moves the bodies along another.
-    let coupling = |[f, t]: Wrench, [g, s]: Wrench| {
+    let coupling = |[f, t]: EngineWrench, [g, s]: EngineWrench| {
         let each = bodies.iter().filter(|body| body.is_dynamic()).map(|body| {
             let (mass, lever) =
                 (body.mass_properties(), second.translation - body.center_of_mass());
@@ -46,8 +46,9 @@ pub(super) fn impulse(joint: &ImpulseJoint, world: &PhysicsWorld) -> Wrench {
         };
         if axis < 3 { [way, Vector::ZERO] } else { [Vector::ZERO, way] }
     };
-    let plus = |[f, t]: Wrench, [g, s]: Wrench, times: f32| [f + g * times, t + s * times];
-    let independent = |row: Wrench, locked: &[Wrench]| {
+    let plus =
+        |[f, t]: EngineWrench, [g, s]: EngineWrench, times: f32| [f + g * times, t + s * times];
+    let independent = |row: EngineWrench, locked: &[EngineWrench]| {
         locked.iter().fold(row, |row, &other| {
             plus(row, other, -coupling(row, other) / coupling(other, other).max(1e-30))
         })

@@ -26,7 +26,7 @@ use crate::sim::state::{RigidState, Wrench};
 use mechanism::Mechanism;
 
 pub(super) struct Joints {
-    slots: Vec<JointSlot>,
+    slots: Vec<EngineJoint>,
     /// For each body, its joints that are whole.
     of_body: Vec<Vec<usize>>,
     /// Each by its first body.
@@ -40,7 +40,7 @@ pub(super) struct Joints {
     most_extra: [usize; 2],
 }
 
-struct JointSlot {
+struct EngineJoint {
     /// Each frame, about its body's centre of mass.
     local: [Pose; 2],
     /// See [`JointFrames::coordinates`]. Whole turns are counted.
@@ -60,7 +60,7 @@ impl Joints {
             let local = [0, 1].map(|end| states[end].frame().inv_mul(&joint.frames[end]));
             let mut position = JointFrames { frames: joint.frames, states }.coordinates(joint);
             position[3..].iter_mut().for_each(|angle| *angle = libm::remainder(*angle, TAU));
-            slots.push(JointSlot { local, position, is_intact: true, handle: None });
+            slots.push(EngineJoint { local, position, is_intact: true, handle: None });
             for &end in joint.bodies.iter().flatten() {
                 of_body[end].push(at);
                 bodies[end].is_joined = true;

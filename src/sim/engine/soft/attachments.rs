@@ -14,10 +14,10 @@ use crate::sim::engine::units::LengthScale;
 
 /// The attachments that hold now, by soft body and their place in its list, each with its links.
 #[derive(Default)]
-pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<ParticleLink>>);
+pub(super) struct Attachments(BTreeMap<[usize; 2], Vec<SoftToSoftAttachment>>);
 
 /// Two particles of different soft bodies that stay within a distance.
-pub(super) struct ParticleLink {
+pub(super) struct SoftToSoftAttachment {
     /// Each as a body's index and a particle's number.
     pub ends: [(usize, u32); 2],
     /// In the engine's units.
@@ -26,7 +26,7 @@ pub(super) struct ParticleLink {
 }
 
 impl Attachments {
-    pub fn links(&self) -> impl Iterator<Item = &ParticleLink> {
+    pub fn links(&self) -> impl Iterator<Item = &SoftToSoftAttachment> {
         self.0.values().flatten()
     }
 
@@ -89,7 +89,7 @@ impl Attachments {
 fn detach(
     soft: &EngineSoftBody,
     attachment: &Attachment,
-    links: &[ParticleLink],
+    links: &[SoftToSoftAttachment],
     rigid: &[RigidBody],
     world: &mut PhysicsWorld,
 ) {
@@ -125,7 +125,7 @@ fn link(
     particle: (usize, u32),
     other: usize,
     world: &mut PhysicsWorld,
-) -> Option<ParticleLink> {
+) -> Option<SoftToSoftAttachment> {
     let from = bodies[particle.0].position(world, particle.1);
     let distances = bodies[other].positions(world).into_iter().map(|to| (to - from).norm());
     let (nearest, distance) = (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -143,5 +143,9 @@ fn link(
         true => SphericalJointBuilder::new().build().into(),
         false => RopeJointBuilder::new(length).build().into(),
     };
-    Some(ParticleLink { ends, length, joint: world.insert_impulse_joint(first, second, joint) })
+    Some(SoftToSoftAttachment {
+        ends,
+        length,
+        joint: world.insert_impulse_joint(first, second, joint),
+    })
 }

@@ -11,12 +11,12 @@ use rapier3d::parry::glamx::{DMat3, DVec3};
 
 use super::Impact;
 use super::solver::{ConstraintRow, ImpulseBounds, ImpulseSolver, SolverBody};
-use super::time_of_impact::{ImpactThresholds, SweptBodies};
+use super::time_of_impact::{ImpactThresholds, StepTrajectories};
 use crate::math::Vec3;
 use crate::sim::collision::Manifold;
 use crate::sim::engine::Engine;
 use crate::sim::rigid::shapes::{CollisionShapes, from_glam, to_glam};
-use crate::sim::rigid::trajectory::Trajectory;
+use crate::sim::rigid::trajectory::StepTrajectory;
 use crate::sim::state::{RigidState, Wrench};
 
 /// A solve has converged once a sweep changes no speed by more than this share of the impact's.
@@ -116,14 +116,17 @@ impl ImpactIsland {
         cause: ImpactCause,
         engine: &Engine,
         shapes: &mut CollisionShapes,
-        trajectories: &[Trajectory],
+        trajectories: &[StepTrajectory],
         duration: f64,
     ) {
         self.clear();
         let mut waiting: Vec<usize> = Vec::new();
         for &(at, impulse) in seeds {
-            let place =
-                self.add_body(at, time, &SweptBodies { engine, shapes, trajectories, duration });
+            let place = self.add_body(
+                at,
+                time,
+                &StepTrajectories { engine, shapes, trajectories, duration },
+            );
             let body = &mut self.solver.bodies[place];
             body.change = [
                 to_glam(impulse.linear) * body.inverse_mass,
@@ -142,7 +145,7 @@ impl ImpactIsland {
             while let Some(place) = waiting.pop() {
                 if !std::mem::replace(&mut self.members[place].is_expanded, true) {
                     shapes.broad_phase.near(self.members[place].body, &mut self.near);
-                    let swept = SweptBodies { engine, shapes, trajectories, duration };
+                    let swept = StepTrajectories { engine, shapes, trajectories, duration };
                     self.add_joints(place, time, &swept, &mut waiting);
                     self.add_contacts(place, time, cause, &swept);
                 }
@@ -181,7 +184,7 @@ impl ImpactIsland {
     }
 
     /// Gives its place.
-    fn add_body(&mut self, at: usize, time: f64, swept: &SweptBodies) -> usize {
+    fn add_body(&mut self, at: usize, time: f64, swept: &StepTrajectories) -> usize {
         if self.places[at] == 0 {
             let (state, mass) = (swept.state(at, time), &swept.engine.bodies()[at].mass);
             let column = |axis: usize| to_glam(mass.spin(&state.rotation, Vec3::ith(axis, 1.0)));
@@ -211,7 +214,13 @@ impl ImpactIsland {
         self.solver.row(places, linear, moments, speed, bound)
     }
 
-    fn add_contacts(&mut self, place: usize, time: f64, cause: ImpactCause, swept: &SweptBodies) {
+    fn add_contacts(
+        &mut self,
+        place: usize,
+        time: f64,
+        cause: ImpactCause,
+        swept: &StepTrajectories,
+    ) {
         let (engine, body, near) =
             (swept.engine, self.members[place].body, std::mem::take(&mut self.near));
         let margin = engine.model.solver.contact_margin;
@@ -266,7 +275,7 @@ impl ImpactIsland {
         bodies: [usize; 2],
         places: [usize; 2],
         cause: ImpactCause,
-        swept: &SweptBodies,
+        swept: &StepTrajectories,
     ) {
         let (model, pair, normal) =
             (swept.engine.model, swept.pair_properties(bodies), manifold.normal);
@@ -313,7 +322,7 @@ impl ImpactIsland {
         &mut self,
         place: usize,
         time: f64,
-        swept: &SweptBodies,
+        swept: &StepTrajectories,
         waiting: &mut Vec<usize>,
     ) {
         let engine = swept.engine;

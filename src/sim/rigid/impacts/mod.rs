@@ -17,13 +17,13 @@ use rapier3d::parry::glamx::DVec3;
 
 use super::joint_loads::JointLoads;
 use super::shapes::CollisionShapes;
-use super::trajectory::Trajectory;
+use super::trajectory::StepTrajectory;
 use crate::math::Vec3;
 use crate::sim::engine::Engine;
-use crate::sim::matter::Step;
+use crate::sim::matter::StepContext;
 use crate::sim::state::{RigidState, Wrench};
 use island::ImpactIsland;
-use time_of_impact::{IMMINENT, ImpactThresholds, SweptBodies};
+use time_of_impact::{IMMINENT, ImpactThresholds, StepTrajectories};
 
 /// What a large island's solve leaves over is the engine's to absorb, up to this share of the
 /// impact's speed. Following it through a heap would cost more than all the rest.
@@ -51,7 +51,7 @@ pub(super) struct ImpactResolver<'a> {
     pub shapes: CollisionShapes<'a>,
     /// Those of the last step.
     pub log: Vec<Impact>,
-    trajectories: Vec<Trajectory>,
+    trajectories: Vec<StepTrajectory>,
     ccd_states: Vec<BodyCcdState>,
     queue: BinaryHeap<Reverse<QueuedImpact>>,
     /// The time at which the paths start, and how long they are.
@@ -89,7 +89,7 @@ impl<'a> ImpactResolver<'a> {
         ImpactResolver {
             shapes: CollisionShapes::new(engine.model),
             log: Vec::new(),
-            trajectories: vec![Trajectory::default(); count],
+            trajectories: vec![StepTrajectory::default(); count],
             ccd_states: vec![BodyCcdState::default(); count],
             queue: BinaryHeap::new(),
             start: 0.0,
@@ -106,25 +106,25 @@ impl<'a> ImpactResolver<'a> {
         bodies: &[usize],
         engine: &mut Engine,
         loads: &mut JointLoads,
-        step: &Step,
+        step: &StepContext,
     ) {
         (self.start, self.duration) = (step.span.start, 0.0);
         for (at, body) in engine.present_bodies() {
             let state =
                 engine.kinematic_states(at, &step.span).map_or(body.state, |[start, _]| start);
-            self.begin(at, Trajectory::steady(state), true, engine);
+            self.begin(at, StepTrajectory::steady(state), true, engine);
         }
         bodies.iter().for_each(|&at| self.search(at, 0.0, 0.0, |_| true, engine));
         self.run(engine, loads);
     }
 
     /// For the step that the engine has just taken.
-    pub fn resolve(&mut self, engine: &mut Engine, loads: &mut JointLoads, step: &Step) {
+    pub fn resolve(&mut self, engine: &mut Engine, loads: &mut JointLoads, step: &StepContext) {
         (self.start, self.duration) = (step.span.start, engine.seconds());
         for (at, body) in engine.present_bodies() {
             let BodyCcdState { is_moving, is_placed, .. } = self.ccd_states[at];
             if body.has_moved || is_moving || !is_placed {
-                self.begin(at, Trajectory::of(at, engine), body.has_moved, engine);
+                self.begin(at, StepTrajectory::of(at, engine), body.has_moved, engine);
             }
         }
         let slowest = ImpactThresholds::of(engine).slowest();
@@ -146,7 +146,7 @@ impl<'a> ImpactResolver<'a> {
         self.run(engine, loads);
     }
 
-    fn begin(&mut self, at: usize, trajectory: Trajectory, is_moving: bool, engine: &Engine) {
+    fn begin(&mut self, at: usize, trajectory: StepTrajectory, is_moving: bool, engine: &Engine) {
         self.trajectories[at] = trajectory;
         self.ccd_states[at] =
             BodyCcdState { is_moving, is_placed: true, ..BodyCcdState::default() };
@@ -176,8 +176,8 @@ impl<'a> ImpactResolver<'a> {
         );
     }
 
-    fn swept<'p>(&'p self, engine: &'p Engine) -> SweptBodies<'p> {
-        SweptBodies {
+    fn swept<'p>(&'p self, engine: &'p Engine) -> StepTrajectories<'p> {
+        StepTrajectories {
             engine,
             shapes: &self.shapes,
             trajectories: &self.trajectories,

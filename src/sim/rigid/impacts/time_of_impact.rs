@@ -6,7 +6,7 @@ use crate::math::Vec3;
 use crate::sim::collision::{Manifold, separation};
 use crate::sim::engine::{CLOSED_GAP_SHARE, Engine};
 use crate::sim::rigid::shapes::{CollisionShapes, ConvexPiece, from_glam};
-use crate::sim::rigid::trajectory::Trajectory;
+use crate::sim::rigid::trajectory::StepTrajectory;
 use crate::sim::state::RigidState;
 
 /// The time of an impact that is within the margin as the step ends, and will come in the next.
@@ -73,10 +73,10 @@ impl PairProperties {
 }
 
 /// Every body's path through the step.
-pub(super) struct SweptBodies<'p> {
+pub(super) struct StepTrajectories<'p> {
     pub engine: &'p Engine<'p>,
     pub shapes: &'p CollisionShapes<'p>,
-    pub trajectories: &'p [Trajectory],
+    pub trajectories: &'p [StepTrajectory],
     pub duration: f64,
 }
 
@@ -93,7 +93,7 @@ struct TimeOfImpactQuery {
     floor: f64,
 }
 
-impl SweptBodies<'_> {
+impl StepTrajectories<'_> {
     pub fn state(&self, at: usize, time: f64) -> RigidState {
         self.trajectories[at].at(time, &self.engine.bodies()[at].mass)
     }

@@ -3,7 +3,7 @@
 //! Strain gathers beside what holds a sheet, and takes many rounds to spread from there. A finer
 //! sheet takes more, so whole sweeps would cost far more than its number of edges.
 
-use super::{DistanceConstraint, LimiterState};
+use super::{DistanceConstraint, StrainLimiterState};
 
 /// Higher than in a whole sweep, since only edges that are too long are touched.
 const OVER_RELAXATION: f32 = 1.9;
@@ -11,7 +11,7 @@ const OVER_RELAXATION: f32 = 1.9;
 const WORK_BUDGET_IN_SWEEPS: usize = 10;
 
 #[derive(Default)]
-pub(super) struct ActiveEdgeSet {
+pub(super) struct OverstrainedEdges {
     /// The edges at each particle are `touching[starts[particle]..starts[particle + 1]]`.
     starts: Vec<usize>,
     touching: Vec<u32>,
@@ -19,15 +19,15 @@ pub(super) struct ActiveEdgeSet {
     active: Vec<u64>,
 }
 
-impl ActiveEdgeSet {
-    pub fn new(edges: &[DistanceConstraint], particles: usize) -> ActiveEdgeSet {
+impl OverstrainedEdges {
+    pub fn new(edges: &[DistanceConstraint], particles: usize) -> OverstrainedEdges {
         let mut lists = vec![Vec::new(); particles];
         for (at, constraint) in edges.iter().enumerate() {
             constraint.ends.iter().for_each(|&end| lists[end as usize].push(at as u32));
         }
         let mut starts = vec![0];
         lists.iter().for_each(|list| starts.push(starts[starts.len() - 1] + list.len()));
-        ActiveEdgeSet {
+        OverstrainedEdges {
             starts,
             touching: lists.concat(),
             active: vec![0; edges.len().div_ceil(64)],
@@ -35,7 +35,7 @@ impl ActiveEdgeSet {
     }
 
     /// Shortens overlong edges, and then those that this draws out. `true` if none is left.
-    pub fn relax(&mut self, edges: &[DistanceConstraint], state: &mut LimiterState) -> bool {
+    pub fn relax(&mut self, edges: &[DistanceConstraint], state: &mut StrainLimiterState) -> bool {
         for (word, constraints) in self.active.iter_mut().zip(edges.chunks(64)) {
             let bits = constraints
                 .iter()
@@ -53,7 +53,7 @@ impl ActiveEdgeSet {
     }
 
     /// Goes once through the active edges, with any that it adds further on. Gives their number.
-    fn round(&mut self, edges: &[DistanceConstraint], state: &mut LimiterState) -> usize {
+    fn round(&mut self, edges: &[DistanceConstraint], state: &mut StrainLimiterState) -> usize {
         let mut visited = 0;
         for word in 0..self.active.len() {
             let mut ahead = u64::MAX;

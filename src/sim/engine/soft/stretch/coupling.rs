@@ -15,15 +15,15 @@ const MOST_LONE_ANCHORS: usize = 4;
 const CONTACT_RADII: f32 = 4.0;
 
 /// What the pass changes.
-pub(super) struct LimiterState {
+pub(super) struct StrainLimiterState {
     pub positions: Vec<Vector>,
     /// Inverse masses. 0 for what is pinned or attached.
     pub inverse_masses: Vec<f32>,
-    pub displacements: Vec<BodyDisplacement>,
+    pub displacements: Vec<RigidCorrection>,
 }
 
 /// How far the pass has moved a rigid body.
-pub(super) struct BodyDisplacement {
+pub(super) struct RigidCorrection {
     handle: RigidBodyHandle,
     inverse_mass: f32,
     inverse_inertia: AngularInertia,
@@ -33,30 +33,30 @@ pub(super) struct BodyDisplacement {
 
 /// A point of a rigid body.
 #[derive(Clone, Copy)]
-struct BodyPoint {
+struct RigidAnchor {
     /// An index into the displacements.
     body: usize,
     lever: Vector,
 }
 
 /// A plane that a particle must not sink behind.
-struct ContactPlane {
+struct ParticleContactPlane {
     particle: usize,
     normal: Vector,
     level: f32,
-    body_point: BodyPoint,
+    body_point: RigidAnchor,
 }
 
 #[derive(Default)]
-pub(super) struct RigidCoupling {
+pub(super) struct StrainLimiterCoupling {
     /// For each attached particle, its rigid body and the point of that.
     attached: BTreeMap<u32, (RigidBodyHandle, Vector)>,
     /// The same for this step, by particle. Empty if there are no attached particles.
-    attached_points: Vec<Option<BodyPoint>>,
-    planes: Vec<ContactPlane>,
+    attached_points: Vec<Option<RigidAnchor>>,
+    planes: Vec<ParticleContactPlane>,
 }
 
-impl LimiterState {
+impl StrainLimiterState {
     /// Makes every rigid body a little lighter, down to the mass of a particle.
     pub fn reduce_body_masses(&mut self) {
         let lightest = self.inverse_masses.iter().copied().fold(0.0, f32::max);
@@ -72,7 +72,7 @@ impl LimiterState {
         handle: RigidBodyHandle,
         point: Vector,
         world: &PhysicsWorld,
-    ) -> BodyPoint {
+    ) -> RigidAnchor {
         let engine = &world.bodies[handle];
         let body = self
             .displacements
@@ -82,7 +82,7 @@ impl LimiterState {
                 let (mass, share) = (engine.mass_properties(), f32::from(engine.is_dynamic()));
                 let (inverse_mass, inverse_inertia) =
                     (mass.local_mprops.inv_mass * share, mass.effective_world_inv_inertia * share);
-                self.displacements.push(BodyDisplacement {
+                self.displacements.push(RigidCorrection {
                     handle,
                     inverse_mass,
                     inverse_inertia,
@@ -91,29 +91,29 @@ impl LimiterState {
                 });
                 self.displacements.len() - 1
             });
-        BodyPoint { body, lever: point - engine.center_of_mass() }
+        RigidAnchor { body, lever: point - engine.center_of_mass() }
     }
 
-    fn shift(&self, body_point: BodyPoint) -> Vector {
+    fn shift(&self, body_point: RigidAnchor) -> Vector {
         self.displacements[body_point.body].shift
             + self.displacements[body_point.body].turn.cross(body_point.lever)
     }
 
     /// How far a unit push along `direction` moves the point that way.
-    fn inverse_mass_along(&self, body_point: BodyPoint, direction: Vector) -> f32 {
+    fn inverse_mass_along(&self, body_point: RigidAnchor, direction: Vector) -> f32 {
         let (body, moment) =
             (&self.displacements[body_point.body], body_point.lever.cross(direction));
         body.inverse_mass + moment.dot(body.inverse_inertia.mul_vec(moment))
     }
 
-    fn push(&mut self, body_point: BodyPoint, push: Vector) {
+    fn push(&mut self, body_point: RigidAnchor, push: Vector) {
         let body = &mut self.displacements[body_point.body];
         body.shift += push * body.inverse_mass;
         body.turn += body.inverse_inertia.mul_vec(body_point.lever.cross(push));
     }
 }
 
-impl RigidCoupling {
+impl StrainLimiterCoupling {
     /// `first` is the limiter's number for the body's first particle.
     pub fn add_attached_particles(
         &mut self,
@@ -160,7 +160,7 @@ impl RigidCoupling {
         &mut self,
         places: &[(SoftBodyHandle, usize)],
         pieces: &[SoftBodyHandle],
-        state: &mut LimiterState,
+        state: &mut StrainLimiterState,
         world: &PhysicsWorld,
     ) {
         self.attached_points = vec![None; if self.attached.is_empty() { 0 } else { places.len() }];
@@ -187,7 +187,7 @@ impl RigidCoupling {
         particles: &[usize],
         piece: SoftBodyHandle,
         collider: ColliderHandle,
-        state: &mut LimiterState,
+        state: &mut StrainLimiterState,
         world: &PhysicsWorld,
     ) {
         let (collider, radius) =
@@ -206,7 +206,7 @@ impl RigidCoupling {
                 if nearest.is_inside { (-away, 0.0) } else { (away, (distance - radius).max(0.0)) };
             if distance > 0.0 && gap < reach {
                 let body_point = state.body_point(handle, nearest.point, world);
-                self.planes.push(ContactPlane {
+                self.planes.push(ParticleContactPlane {
                     particle,
                     normal,
                     level: position.dot(normal) - gap,
@@ -216,11 +216,11 @@ impl RigidCoupling {
         }
     }
 
-    fn attached_point(&self, particle: u32) -> Option<BodyPoint> {
+    fn attached_point(&self, particle: u32) -> Option<RigidAnchor> {
         *self.attached_points.get(particle as usize)?
     }
 
-    pub fn position(&self, particle: u32, state: &LimiterState) -> Vector {
+    pub fn position(&self, particle: u32, state: &StrainLimiterState) -> Vector {
         state.positions[particle as usize]
             + self
                 .attached_point(particle)
@@ -228,7 +228,7 @@ impl RigidCoupling {
     }
 
     /// Brings two particles, which may be attached, within `length` of each other.
-    pub fn shorten(&self, ends: [u32; 2], length: f32, state: &mut LimiterState) {
+    pub fn shorten(&self, ends: [u32; 2], length: f32, state: &mut StrainLimiterState) {
         let (along, distance) =
             (self.position(ends[1], state) - self.position(ends[0], state)).normalize_and_length();
         let attached_points = ends.map(|end| self.attached_point(end));
@@ -251,8 +251,8 @@ impl RigidCoupling {
         }
     }
 
-    pub fn solve_contacts(&self, state: &mut LimiterState) {
-        for &ContactPlane { particle, normal, level, body_point } in &self.planes {
+    pub fn solve_contacts(&self, state: &mut StrainLimiterState) {
+        for &ParticleContactPlane { particle, normal, level, body_point } in &self.planes {
             let depth = level + (state.shift(body_point) - state.positions[particle]).dot(normal);
             if depth > 0.0 {
                 let push = normal
@@ -266,12 +266,12 @@ impl RigidCoupling {
     }
 
     /// Moves the rigid bodies, and the particles that are attached to them.
-    pub fn end(&self, state: &mut LimiterState, world: &mut PhysicsWorld) {
+    pub fn end(&self, state: &mut StrainLimiterState, world: &mut PhysicsWorld) {
         self.attached.keys().for_each(|&particle| {
             state.positions[particle as usize] = self.position(particle, state)
         });
         let seconds = world.integration_parameters.dt;
-        for &BodyDisplacement { handle, shift, turn, .. } in
+        for &RigidCorrection { handle, shift, turn, .. } in
             state.displacements.iter().filter(|body| body.shift != Vector::ZERO)
         {
             let body = &mut world.bodies[handle];

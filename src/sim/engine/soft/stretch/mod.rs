@@ -15,8 +15,8 @@ use rapier3d::prelude::{PhysicsWorld, SoftBodyHandle, Vector};
 use super::EngineSoftBody;
 use super::attachments::Attachments;
 use crate::sim::engine::units::LengthScale;
-use active_set::ActiveEdgeSet;
-use coupling::{LimiterState, RigidCoupling};
+use active_set::OverstrainedEdges;
+use coupling::{StrainLimiterCoupling, StrainLimiterState};
 
 /// Shares of `max_stretch`. Aiming below the limit is what lets the sweeps end.
 const TETHER_TARGET: f32 = 0.2;
@@ -41,9 +41,9 @@ pub(super) struct StrainLimiter {
     /// Each in two lists: between particles that no moving rigid body carries, and the others.
     tethers: [Vec<DistanceConstraint>; 2],
     edges: [Vec<DistanceConstraint>; 2],
-    coupling: RigidCoupling,
+    coupling: StrainLimiterCoupling,
     /// Among the first list of edges.
-    active_set: ActiveEdgeSet,
+    active_set: OverstrainedEdges,
 }
 
 #[derive(Clone, Copy)]
@@ -63,8 +63,13 @@ impl DistanceConstraint {
 
     /// If it is longer than `limit` and can move, draws its ends together and gives the length it had.
     #[inline(always)]
-    fn shorten_beyond(&self, limit: f32, relaxation: f32, state: &mut LimiterState) -> Option<f32> {
-        let LimiterState { positions, inverse_masses, .. } = state;
+    fn shorten_beyond(
+        &self,
+        limit: f32,
+        relaxation: f32,
+        state: &mut StrainLimiterState,
+    ) -> Option<f32> {
+        let StrainLimiterState { positions, inverse_masses, .. } = state;
         let [a, b] = self.ends.map(|end| end as usize);
         let apart = positions[b] - positions[a];
         let squared = apart.length_squared();
@@ -158,7 +163,7 @@ impl StrainLimiter {
                 .partition(|constraint| limiter.coupling.has_attached_end(constraint.ends));
             [plain, carried]
         });
-        limiter.active_set = ActiveEdgeSet::new(&limiter.edges[0], limiter.places.len());
+        limiter.active_set = OverstrainedEdges::new(&limiter.edges[0], limiter.places.len());
         limiter
     }
 
@@ -177,7 +182,7 @@ impl StrainLimiter {
         if self.edges.iter().flatten().all(is_slack) {
             return;
         }
-        let mut state = LimiterState {
+        let mut state = StrainLimiterState {
             positions: start.clone(),
             inverse_masses: particles().map(|p| p.inv_mass()).collect(),
             displacements: Vec::new(),
@@ -220,7 +225,7 @@ impl StrainLimiter {
         &self,
         [plain, carried]: &[Vec<DistanceConstraint>; 2],
         relaxation: f32,
-        state: &mut LimiterState,
+        state: &mut StrainLimiterState,
     ) -> bool {
         let mut is_done = true;
         carried.iter().for_each(|constraint| {
@@ -234,7 +239,7 @@ impl StrainLimiter {
         is_done
     }
 
-    fn is_accepted(&self, state: &LimiterState) -> bool {
+    fn is_accepted(&self, state: &StrainLimiterState) -> bool {
         self.edges.iter().flatten().all(|constraint| {
             let [a, b] = constraint.ends.map(|end| self.coupling.position(end, state));
             let is_fixed =

@@ -5,15 +5,15 @@ use std::io;
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::export::writer::{SceneWriter, SeekWrite, Writer};
 
-pub struct OutlineWriter;
+pub struct NodeListWriter;
 
-impl Writer for OutlineWriter {
+impl Writer for NodeListWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         60 * summary.instances.len() as u64
     }
 }
 
-impl SceneWriter for OutlineWriter {
+impl SceneWriter for NodeListWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
         for node in &scene.nodes {
             let parent = node.parent.map_or("", |parent| scene.nodes[parent].name);
