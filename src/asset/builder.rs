@@ -101,7 +101,12 @@ impl SceneBuilder {
     }
 
     pub fn add_material(&mut self, material: Material) -> usize {
-        self.scene.materials.push(material.clamped());
+        let clamped = material.clone().clamped();
+        if clamped.key() != material.key() {
+            let name = material.name.map_or("a material".to_owned(), |name| format!("`{name}`"));
+            self.omit(format!("the numbers of {name} that are out of range are clamped"));
+        }
+        self.scene.materials.push(clamped);
         self.scene.materials.len() - 1
     }
 

@@ -40,15 +40,10 @@ impl FlattenedScene {
         let pose = scene.rest_pose();
         let (surfaces, materials) = visible()
             .flat_map(|instance| {
-                let mut materials = scene.materials_of(instance);
-                // A thickness is in the mesh's coordinates, which now have the node's scale in them.
-                let scale = libm::cbrt(split(&pose[instance.node]).0.determinant().abs());
-                if (1e-15..1e15).contains(&scale) && (scale - 1.0).abs() > 1e-6 {
-                    materials
-                        .iter_mut()
-                        .flatten()
-                        .for_each(|material| material.volume.thickness *= scale);
-                }
+                let (map, materials) =
+                    (split(&pose[instance.node]).0, scene.materials_of(instance));
+                let materials =
+                    materials.into_iter().map(move |material| Some(material?.transformed(&map)));
                 scene.posed_surfaces(instance, &pose).into_iter().zip(materials)
             })
             .filter(|(surface, _)| !surface.triangles.is_empty())

@@ -6,6 +6,18 @@ use crate::material::{
 };
 use crate::math::Vec3;
 
+/// One number stands for a grey, and the library panics on fewer than three.
+pub(super) fn with_full_colors(text: &str) -> Result<String, String> {
+    let line = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [key @ ("Ka" | "Kd" | "Ks" | "Ke"), grey] => Ok(format!("{key} {grey} {grey} {grey}\n")),
+        ["Ka" | "Kd" | "Ks" | "Ke"] | ["Ka" | "Kd" | "Ks" | "Ke", _, _] => {
+            Err(format!("`{}` is no colour", line.trim()))
+        }
+        _ => Ok(format!("{line}\n")),
+    };
+    text.lines().map(line).collect()
+}
+
 pub(super) fn material(source: &tobj::Material, builder: &mut SceneBuilder) -> Material {
     let line = |key: &str| source.unknown_param.get(key).map(String::as_str);
     let share =
@@ -68,10 +80,27 @@ fn add_opacity_map(
     Some(())
 }
 
+/// The options at the start of a line, and the name after them, which may hold spaces. An option
+/// has one word, and then any further numbers.
+fn split_options(line: &str) -> (&str, &str) {
+    fn after_word(text: &str) -> Option<&str> {
+        Some(text.split_once(char::is_whitespace)?.1.trim_start())
+    }
+    let is_number =
+        |text: &str| text.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_ok());
+    let mut name = line;
+    while let Some(rest) = after_word(name).and_then(after_word).filter(|_| name.starts_with('-')) {
+        name = rest;
+        while let Some(rest) = after_word(name).filter(|_| is_number(name)) {
+            name = rest;
+        }
+    }
+    (&line[..line.len() - name.len()], name)
+}
+
 /// From what follows a keyword such as `map_Kd`: options such as `-s 2 2 1`, and then a name.
 fn texture(line: &str, slot: Slot, builder: &mut SceneBuilder) -> Option<Texture> {
-    let (options, name) =
-        line.rsplit_once(' ').filter(|_| line.starts_with('-')).unwrap_or(("", line));
+    let (options, name) = split_options(line);
     let after = |option: &'static str| {
         options.split_whitespace().skip_while(move |word| *word != option).skip(1)
     };
@@ -87,4 +116,24 @@ fn texture(line: &str, slot: Slot, builder: &mut SceneBuilder) -> Option<Texture
         texture.sampler.wrap = [Wrap::ClampToEdge; 2];
     }
     Some(texture)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_may_hold_spaces_after_any_options() {
+        for options in ["", "-s 2 2 1 ", "-clamp on ", "-o -0.5 1  -imfchan r -bm 2 "] {
+            for name in ["a.png", "old oak.png"] {
+                assert_eq!(split_options(&format!("{options}{name}")), (options, name));
+            }
+        }
+    }
+
+    #[test]
+    fn one_number_is_a_grey_and_two_are_a_mistake() {
+        assert_eq!(with_full_colors(" Kd 0.5\r\nKe 1 0 0").unwrap(), "Kd 0.5 0.5 0.5\nKe 1 0 0\n");
+        assert_eq!(with_full_colors("Ks 1 1").unwrap_err(), "`Ks 1 1` is no colour");
+    }
 }

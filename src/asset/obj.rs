@@ -28,7 +28,8 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
         let (mut builder, name) = (shared.borrow_mut(), name.to_string_lossy());
         let bytes = builder.read_relative(&name).inspect(|bytes| builder.hash.update(bytes));
         let read = bytes.and_then(|bytes| {
-            tobj::load_mtl_buf(&mut text(&bytes).as_bytes()).map_err(|error| error.to_string())
+            tobj::load_mtl_buf(&mut super::mtl::with_full_colors(&text(&bytes))?.as_bytes())
+                .map_err(|error| error.to_string())
         });
         Ok(read
             .map_err(|why| builder.omit(format!("its materials in `{name}` are left out: {why}")))

@@ -18,7 +18,7 @@ pub use mipmap::Mipmap;
 pub use packing::{ChannelSource, pack_channels};
 pub use texture::{Filter, MOST_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
-use crate::math::Vec3;
+use crate::math::{Mat3, Vec3};
 
 /// Colours are linear. A texture multiplies the factor that its [`Slot`] is named for.
 #[derive(Clone, Debug)]
@@ -135,6 +135,15 @@ impl Material {
     pub fn set_emission(&mut self, radiance: Vec3) {
         self.emissive_strength = radiance.max().max(1.0);
         self.emissive = radiance / self.emissive_strength;
+    }
+
+    /// The same on a mesh whose vertices `map` has moved, since a thickness is in their coordinates.
+    pub fn transformed(mut self, map: &Mat3) -> Material {
+        let scale = libm::cbrt(map.determinant().abs());
+        if (1e-15..1e15).contains(&scale) && (scale - 1.0).abs() > 1e-6 {
+            self.volume.thickness *= scale;
+        }
+        self
     }
 
     /// How many UV sets a mesh must have for its textures.

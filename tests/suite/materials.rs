@@ -185,6 +185,35 @@ fn a_soft_body_keeps_its_meshs_material_and_uv_sets() {
 }
 
 #[test]
+fn a_thickness_times_its_nodes_scale_grows_with_the_body() {
+    let glass = json!({"extensions": {"KHR_materials_volume": {"thicknessFactor": 0.25}}});
+    let soft = "type: softbody, kind: trimesh, mesh: a.gltf";
+    for (keys, size) in [(RIGID, 0.1), (RIGID, 10.0), (soft, 0.1), (soft, 10.0)] {
+        for quantize in [false, true] {
+            let folder = scene_of(&format!("{keys}, fit: {size}"), &cube(glass.clone()));
+            folder.succeed(&format!(
+                "bake scene.yaml -o out.gltf --set simulation_time=0.1 --set gltf/quantize={quantize}"
+            ));
+            let json: Value = serde_json::from_slice(&folder.read("out.gltf")).unwrap();
+            let node =
+                json["nodes"].as_array().unwrap().iter().find(|node| node["mesh"] == 0).unwrap();
+            let written =
+                &json["materials"][0]["extensions"]["KHR_materials_volume"]["thicknessFactor"];
+            let thickness = written.as_f64().unwrap() * node["scale"][0].as_f64().unwrap_or(1.0);
+            assert!((thickness / (0.25 * size) - 1.0).abs() < 1e-5, "{keys} {size}: {thickness}");
+        }
+    }
+}
+
+#[test]
+fn a_soft_bodys_clearcoat_normals_come_with_a_flat_base_map_for_their_tangents() {
+    let coat = json!({"clearcoatFactor": 1, "clearcoatNormalTexture": {"index": 0}});
+    let file = cube(json!({"extensions": {"KHR_materials_clearcoat": coat}}));
+    let (file, _) = baked(&scene_of("type: softbody, kind: trimesh, mesh: a.gltf", &file));
+    assert_eq!(file.materials().next().unwrap().normal_texture().unwrap().scale(), 0.0);
+}
+
+#[test]
 fn usd_holds_all_that_a_preview_surface_can() {
     let source = scene_of(RIGID, &cube(everything()));
     source.succeed("bake scene.yaml -o a.usdz");
@@ -233,7 +262,9 @@ fn separate_usd_maps_are_packed_into_gltfs_channels() {
         )
     };
     let inverted = "float4 inputs:scale = (-1, -1, -1, 1)\nfloat4 inputs:bias = (1, 1, 1, 0)";
-    let maps = [map("gloss", inverted), map("metal", ""), map("holes", "")].concat();
+    let direct_x = "float3 outputs:rgb\nfloat4 inputs:scale = (2, -2, 2, 1)\nfloat4 inputs:bias = (-1, 1, -1, 0)";
+    let maps = [map("gloss", inverted), map("metal", ""), map("holes", ""), map("bumps", direct_x)]
+        .concat();
     let folder = Folder::with_scene("simulation_time: 0\npart: {type: stage, path: a.usda}");
     folder.write(
         "a.usda",
@@ -242,12 +273,14 @@ fn separate_usd_maps_are_packed_into_gltfs_channels() {
              def Material \"Steel\" {{\ntoken outputs:surface.connect = </Steel/surface.outputs:surface>\n\
              def Shader \"surface\" {{\nuniform token info:id = \"UsdPreviewSurface\"\ntoken outputs:surface\n\
              float inputs:roughness.connect = </Steel/gloss.outputs:r>\n\
+             normal3f inputs:normal.connect = </Steel/bumps.outputs:rgb>\n\
              float inputs:metallic.connect = </Steel/metal.outputs:r>\n\
              float inputs:opacity.connect = </Steel/holes.outputs:r>\n}}\n{maps}}}\n"
         ),
     );
     // Only their folders tell the images apart.
     folder.write("gloss/map.png", png(&[[55, 0, 0, 255], [155, 0, 0, 255]]));
+    folder.write("bumps/map.png", png(&[[140, 100, 250, 255]]));
     folder.write("metal/map.png", png(&[[30, 0, 0, 255]]));
     folder.write("holes/map.png", png(&[[70, 0, 0, 255]]));
     let (file, _) = baked(&folder);
@@ -256,6 +289,10 @@ fn separate_usd_maps_are_packed_into_gltfs_channels() {
     let pbr = material.pbr_metallic_roughness();
     let packed = pixels_of(&file, &pbr.metallic_roughness_texture().unwrap().texture());
     assert_eq!([&packed[1..3], &packed[5..7]], [[200, 30], [100, 30]]);
+    assert_eq!(
+        pixels_of(&file, &material.normal_texture().unwrap().texture())[..3],
+        [140, 155, 250]
+    );
     assert_eq!(pixels_of(&file, &pbr.base_color_texture().unwrap().texture()), [255, 255, 255, 70]);
 }
 
@@ -305,13 +342,22 @@ fn a_texture_in_a_format_that_gltf_cannot_hold_becomes_a_png() {
 fn what_cannot_be_kept_is_named_in_a_warning() {
     let material = json!({
         "emissiveTexture": {"index": 0, "texCoord": 99},
-        "extensions": {"KHR_materials_iridescence": {"iridescenceFactor": 1}},
+        "occlusionTexture": {"index": 9},
+        "alphaMode": "BLND",
+        "pbrMetallicRoughness": {"metallicFactor": 7},
+        "extensions": {"KHR_materials_iridescence": {"iridescenceFactor": 1}, "KHR_materials_ior": {"ior": "high"}},
     });
     let said = scene_of(RIGID, &cube(material)).succeed("bake scene.yaml -o out.glb").err;
-    assert!(
-        said.contains("`KHR_materials_iridescence`") && said.contains("texture 0 is left out"),
-        "{said}"
-    );
+    for words in [
+        "`KHR_materials_iridescence`",
+        "texture 0 is left out",
+        "no such image",
+        "`BLND`",
+        "clamped",
+        "\"high\"",
+    ] {
+        assert!(said.contains(words), "{words}: {said}");
+    }
 }
 
 #[test]

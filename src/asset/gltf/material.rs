@@ -29,7 +29,13 @@ impl Reader<'_> {
                     AlphaMode::Mask { cutoff: source["alphaCutoff"].as_f64().unwrap_or(0.5) }
                 }
                 Some("BLEND") => AlphaMode::Blend,
-                _ => AlphaMode::Opaque,
+                Some("OPAQUE") | None => AlphaMode::Opaque,
+                Some(other) => {
+                    self.builder.omit(format!(
+                        "its alpha mode `{other}` is unknown, and is taken as `OPAQUE`"
+                    ));
+                    AlphaMode::Opaque
+                }
             },
             is_unlit: source["extensions"][UNLIT].is_object(),
             is_two_sided: source["doubleSided"] == true,
@@ -39,8 +45,14 @@ impl Reader<'_> {
             let Some(written) = source.pointer(factor.pointer) else { continue };
             let parts =
                 if written.is_array() { items(written) } else { std::slice::from_ref(written) };
-            for (value, part) in factor.values.iter_mut().zip(parts) {
-                *value = part.as_f64().unwrap_or(*value);
+            match parts.iter().map(Value::as_f64).collect::<Option<Vec<_>>>() {
+                Some(numbers) if numbers.len() == factor.values.len() => {
+                    factor.values.copy_from_slice(&numbers)
+                }
+                _ => self.builder.omit(format!(
+                    "`{}` of its material {at} is left out: it is `{written}`",
+                    &factor.pointer[1..]
+                )),
             }
         }
         for (slot, pointer) in Slot::ALL {
@@ -92,6 +104,9 @@ impl Reader<'_> {
                     .map_err(|_| "it cannot be read".to_owned()),
                 (_, Some(view)) => (self.import.accessor_source().read_buffer_view(view))
                     .map_err(|error| error.to_string()),
+                _ if image.is_null() && texture["extensions"].is_null() => {
+                    Err("the file has no such image".to_owned())
+                }
                 _ => Err("it is no PNG, JPEG or WebP".to_owned()),
             }
         })

@@ -9,13 +9,15 @@ use crate::math::Vec3;
 /// What a dielectric with an index of 1.5 reflects head on, which glTF's specular colour multiplies.
 const USUAL_REFLECTANCE: f64 = 0.04;
 
+/// Connections may run in a circle.
+pub(super) const MOST_LINKS: usize = 16;
+
 pub(super) fn bound_material<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
     prim.bound(&["material:binding:preview", "material:binding"], |_| true)
 }
 
 /// Where an input's chain of connections ends.
 pub(super) fn source_of<'a>(prim: &Prim<'a>, name: &str) -> (Prim<'a>, String) {
-    const MOST_LINKS: usize = 16;
     let start = (prim.clone(), name.to_owned());
     std::iter::successors(Some(start.clone()), |(prim, name)| prim.source(name))
         .take(MOST_LINKS)
@@ -59,10 +61,18 @@ impl PreviewSurface<'_, '_, '_> {
         self.material.color = self.color("inputs:diffuseColor", Slot::BaseColor, 0.18);
         if let Some(input) = self.texture("inputs:normal", Slot::Normal) {
             // Only a scale that is centred by its bias says how strong the map is.
-            if (input.scale[0] + 2.0 * input.bias[0]).abs() < 1e-6 {
+            let is_centred =
+                |axis: usize| (input.scale[axis] + 2.0 * input.bias[axis]).abs() < 1e-6;
+            let mut channels = [0, 1, 2].map(|at| ChannelSource::new(&input.texture.image, at));
+            if is_centred(0) {
                 self.material.normal_scale = input.scale[0] / 2.0;
             }
-            self.material.textures.insert(Slot::Normal, input.texture);
+            // A map in DirectX's convention has its green turned over by the scale.
+            if is_centred(0) && is_centred(1) && input.scale[0] * input.scale[1] < 0.0 {
+                (channels[1].scale, channels[1].bias) = (-1.0, 1.0);
+            }
+            let [red, green, blue] = channels.map(Some);
+            self.pack(Slot::Normal, [red, green, blue, None], &[&input.texture]);
         }
         let [roughness, metallic] = self.scalars(
             Slot::MetallicRoughness,
@@ -134,9 +144,12 @@ impl PreviewSurface<'_, '_, '_> {
 
     /// The factor of a colour input. Its texture goes in `slot`.
     fn color(&mut self, input: &str, slot: Slot, grey: f64) -> Vec3 {
-        let Some(TextureInput { texture, scale, .. }) = self.texture(input, slot) else {
+        let Some(TextureInput { texture, scale, bias, .. }) = self.texture(input, slot) else {
             return texture::array(&self.shader, input).unwrap_or([grey; 3]).into();
         };
+        if bias[..3] != [0.0; 3] {
+            self.builder.omit(format!("the `bias` of the texture of `{input}` is left out"));
+        }
         self.material.textures.insert(slot, texture);
         Vec3::from_column_slice(&scale[..3])
     }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::material::source_of;
+use super::material::{MOST_LINKS, source_of};
 use super::prim::Prim;
 use crate::asset::{ImageReference, SceneBuilder};
 use crate::material::{Image, MOST_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
@@ -68,7 +68,7 @@ pub(super) fn read(
     let sampler = Sampler { wrap, ..Sampler::default() };
     let channels = ["outputs:r", "outputs:g", "outputs:b", "outputs:a"];
     Some(TextureInput {
-        texture: Texture { image, sampler, mapping: mapping(&node, uv_sets) },
+        texture: Texture { image, sampler, mapping: mapping(&node, uv_sets, builder) },
         channel: channels.iter().position(|name| *name == output).unwrap_or(0),
         scale: array(&node, "inputs:scale").unwrap_or([1.0; 4]),
         bias: array(&node, "inputs:bias").unwrap_or([0.0; 4]),
@@ -85,9 +85,10 @@ pub(super) fn array<const N: usize>(node: &Prim, input: &str) -> Option<[f64; N]
     holder.array(&name).filter(|parts: &[f64; N]| parts.iter().all(|part| part.abs() < 1e12))
 }
 
-fn mapping(texture: &Prim, uv_sets: &mut UvSets) -> UvMapping {
+fn mapping(texture: &Prim, uv_sets: &mut UvSets, builder: &mut SceneBuilder) -> UvMapping {
     let (mut node, mut mapping) = (source_of(texture, "inputs:st").0, UvMapping::default());
-    if node.text("info:id").as_deref() == Some("UsdTransform2d") {
+    let is_transform = |node: &Prim| node.text("info:id").as_deref() == Some("UsdTransform2d");
+    if is_transform(&node) {
         mapping = UvMapping {
             uv_set: 0,
             scale: array(&node, "inputs:scale").unwrap_or([1.0; 2]),
@@ -96,6 +97,12 @@ fn mapping(texture: &Prim, uv_sets: &mut UvSets) -> UvMapping {
         }
         .flipped(true);
         node = source_of(&node, "inputs:in").0;
+    }
+    if is_transform(&node) {
+        builder.omit("of a chain of `UsdTransform2d`, all but the last are left out".to_owned());
+        let chain =
+            std::iter::successors(Some(node.clone()), |node| Some(source_of(node, "inputs:in").0));
+        node = chain.take(MOST_LINKS).find(|node| !is_transform(node)).unwrap_or(node);
     }
     let uv_set = text(&node, "inputs:varname").and_then(|name| uv_sets.index(&name));
     UvMapping { uv_set: uv_set.unwrap_or(0), ..mapping }

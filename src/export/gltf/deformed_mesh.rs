@@ -7,6 +7,7 @@ use gltf::json::{Index, Node};
 use super::GltfBuilder;
 use super::morph_targets::VertexAnimation;
 use crate::animated::{self, DeformedMesh, Material, Point};
+use crate::material::Slot;
 use crate::math::Vec3;
 
 impl GltfBuilder<'_> {
@@ -42,7 +43,7 @@ impl GltfBuilder<'_> {
                     moves: &|frame| frames[frame] != frames[frame - 1],
                     triangles: &triangles,
                     uv_sets: &uv_sets,
-                    material: builder.material(&Material {
+                    material: without_tangents(Material {
                         is_two_sided: mesh.is_two_sided || material.is_two_sided,
                         ..appearance.apply(material)
                     }),
@@ -57,4 +58,15 @@ impl GltfBuilder<'_> {
         });
         Ok(())
     }
+}
+
+/// Players derive tangents only for a base normal map. So a clearcoat's map becomes that too, with no strength.
+fn without_tangents(mut material: Material) -> Material {
+    if let Some(map) = material.textures.get(&Slot::ClearcoatNormal).cloned()
+        && !material.textures.contains_key(&Slot::Normal)
+    {
+        material.textures.insert(Slot::Normal, map);
+        material.normal_scale = 0.0;
+    }
+    material
 }

@@ -2,12 +2,13 @@
 
 use gltf::json::animation::{Interpolation, Property};
 use gltf::json::buffer::Target;
-use gltf::json::{Index, Material, Node, mesh};
+use gltf::json::{Index, Node, mesh};
 
 use super::GltfBuilder;
 use super::document::{PrimitiveData, Quantization};
 use super::key_reduction;
-use crate::math::{Vec3, perpendicular};
+use crate::animated::Material;
+use crate::math::{Mat3, Vec3, perpendicular};
 
 /// WebGL guarantees only 256 texture layers for targets, and Filament stops there too.
 const MOST_TARGETS: usize = 240;
@@ -24,7 +25,7 @@ pub(super) struct VertexAnimation<'a> {
     pub moves: &'a dyn Fn(usize) -> bool,
     pub triangles: &'a [[u32; 3]],
     pub uv_sets: &'a [Vec<[f32; 2]>],
-    pub material: Index<Material>,
+    pub material: Material,
 }
 
 impl GltfBuilder<'_> {
@@ -122,8 +123,10 @@ impl GltfBuilder<'_> {
         };
         let targets =
             Some(frames[1..].iter().map(target).collect::<Vec<_>>()).filter(|t| !t.is_empty());
+        let to_steps = Mat3::identity() / f64::from(grid.unwrap_or(1.0));
+        let material = self.material(&mesh.material.clone().transformed(&to_steps));
         let made = self.document.mesh(vec![mesh::Primitive {
-            material: Some(mesh.material),
+            material: Some(material),
             targets,
             ..primitive
         }]);

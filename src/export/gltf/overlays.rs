@@ -3,14 +3,13 @@
 use std::io;
 
 use gltf::json::animation::Property;
-use gltf::json::material::AlphaMode;
-use gltf::json::validation::Checked::Valid;
 use gltf::json::{Index, Node};
 
 use super::GltfBuilder;
 use super::morph_targets::VertexAnimation;
 use crate::animated::overlays::{Marker, MarkerPart, TRAIL_OPACITY, Trail};
 use crate::animated::{Material, Point};
+use crate::material::AlphaMode;
 use crate::math::Vec3;
 
 impl GltfBuilder<'_> {
@@ -78,11 +77,11 @@ impl GltfBuilder<'_> {
         let triangles: Vec<[u32; 3]> =
             sides.flat_map(|[a, b]| [[a, a + 3, b], [b, a + 3, b + 3]]).collect();
 
-        let opaque = self.material(&Material::plain(color, 1.0));
-        let mut material = self.document.root.materials[opaque.value()].clone();
-        material.alpha_mode = Valid(AlphaMode::Blend);
-        material.pbr_metallic_roughness.base_color_factor.0[3] = TRAIL_OPACITY;
-        let material = self.document.root.push(material);
+        let material = Material {
+            alpha: TRAIL_OPACITY.into(),
+            alpha_mode: AlphaMode::Blend,
+            ..Material::plain(color, 1.0)
+        };
         let node = self.child(root, name);
         let mesh = VertexAnimation {
             positions: &positions,

@@ -150,7 +150,7 @@ impl GltfBuilder<'_> {
             triangles: &triangles,
             uv_sets: &[],
             normals: None,
-            material: self.material(&appearance.apply(points.material)),
+            material: appearance.apply(points.material),
         };
         self.morph_targets(node, &mesh);
     }

@@ -95,14 +95,18 @@ impl GltfBuilder<'_> {
             stretch: stretch.map(|stretch| stretch.data.0.map(|column| column.map(f64::to_bits))),
             attributes: attributes.collect(),
         };
-        let indices: Vec<_> = materials.iter().map(|material| self.material(material)).collect();
+        let baked = stretch.unwrap_or(Mat3::identity());
+        let indices: Vec<_> = materials
+            .iter()
+            .map(|material| self.material(&material.clone().transformed(&baked)))
+            .collect();
         let key = (shape, indices.iter().map(Index::value).collect());
         if let Some(&mesh) = self.meshes.get(&key) {
             return mesh;
         }
         let stored = self.primitives.entry(key.0.clone()).or_insert_with(|| {
             let store = |(surface, material): (&Surface, &Material)| {
-                let surface = surface.clone().stretched(&stretch.unwrap_or(Mat3::identity()));
+                let surface = surface.clone().stretched(&baked);
                 store(&mut self.document, surface, uv_sets(material), normal_mapping(material))
             };
             primitive.surfaces().iter().zip(materials).map(store).collect()

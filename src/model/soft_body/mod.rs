@@ -11,13 +11,13 @@ pub use attachments::{Attachment, AttachmentTarget};
 pub(super) use layout::MOST_PARTICLES;
 pub use layout::SoftLayout;
 
-use super::files::stem;
+use super::files::{asset_map, stem};
 use super::{
     Contact, Context, Events, ForceField, Material, Motion, Tags, UsedFiles, body, event, material,
     motion,
 };
 use crate::diag::{Findings, Span};
-use crate::math::{Bounds, Pose, Vec3};
+use crate::math::{Bounds, Mat3, Pose, Vec3};
 use crate::property::AsKeyword;
 use crate::scene::{self, Named, Track};
 
@@ -106,7 +106,18 @@ pub(super) fn compile(
         },
         materials: match &layout.asset {
             Some(asset) => {
-                material::merged(named, &soft.look, &asset.materials, context.files, used, findings)
+                let fitted =
+                    asset_map(asset, soft.shape.fit, &context.scene.units, context.scene.dialect);
+                let map = Mat3::from_diagonal(&layout.scale) * fitted;
+                let merged = material::merged(
+                    named,
+                    &soft.look,
+                    &asset.materials,
+                    context.files,
+                    used,
+                    findings,
+                );
+                merged.into_iter().map(|material| material.transformed(&map)).collect()
             }
             None => vec![material::written(&soft.look, context.files, used, findings)],
         },
