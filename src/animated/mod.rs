@@ -26,7 +26,7 @@ pub use tables::{Column, Table};
 // Plain values that mean the same to a writer as to the model.
 pub use crate::material::Material;
 pub use crate::model::SPHERE_LIGHT_GAIN;
-pub use crate::model::{Clock, Device, Imaging, Light, MOST_IDS, Optics, Part};
+pub use crate::model::{Clock, Device, Imaging, Light, MAX_IDS, Optics, Part};
 pub use crate::recording::{Point, PointCache};
 pub use crate::scene::{LightKind, RenderQuality};
 

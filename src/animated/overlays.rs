@@ -13,10 +13,10 @@ use crate::recording::{ArrowKind, Entity, Point, Recording, Source, channel};
 const ARROW_SCALE: f64 = 0.1;
 const LONGEST_ARROW: f64 = 2.0;
 /// A smaller force gets no arrow.
-const LEAST_FORCE: f64 = 0.01;
+const MIN_FORCE: f64 = 0.01;
 /// A trail has a point for every five steps, or for every frame if that is coarser.
 const STEPS_PER_TRAIL_POINT: f64 = 5.0;
-const MOST_TRAIL_POINTS: usize = 200;
+const MAX_TRAIL_POINTS: usize = 200;
 pub const TRAIL_OPACITY: f32 = 0.6;
 /// The most bytes for all trails. Past it, each mutable keeps an even share of its own.
 const TRAIL_BUDGET: u64 = 50_000_000;
@@ -25,7 +25,7 @@ const TRAIL_BUDGET: u64 = 50_000_000;
 pub fn trail_shape(model: &Model) -> [usize; 2] {
     let stride =
         ((STEPS_PER_TRAIL_POINT / model.clock.steps_per_frame as f64).round() as usize).max(1);
-    [stride, (model.clock.frames.div_ceil(stride) + 1).min(MOST_TRAIL_POINTS)]
+    [stride, (model.clock.frames.div_ceil(stride) + 1).min(MAX_TRAIL_POINTS)]
 }
 
 /// How many things could have a trail, and the bytes of each.
@@ -127,7 +127,7 @@ fn arrow(arrow: &Entity, unit: f64) -> Option<Marker> {
         let size = force.norm() / unit;
         (
             pose(*at, rotation),
-            if size < LEAST_FORCE { 0.0 } else { (size * ARROW_SCALE).min(LONGEST_ARROW) * unit },
+            if size < MIN_FORCE { 0.0 } else { (size * ARROW_SCALE).min(LONGEST_ARROW) * unit },
         )
     };
     let frames: Vec<(Pose, f64)> =

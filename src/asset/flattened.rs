@@ -9,7 +9,7 @@ use crate::math::split;
 use crate::mesh::MeshAsset;
 
 /// Instancing multiplies a small file's triangles.
-const MOST_TRIANGLES: usize = 20_000_000;
+const MAX_TRIANGLES: usize = 20_000_000;
 
 /// What `subtype: mesh` and a soft body's `mesh` make of a file, in its own axes and units.
 #[derive(Debug)]
@@ -34,8 +34,8 @@ impl FlattenedScene {
             Geometry::Mesh(at) => triangles(&scene.meshes[at]),
             Geometry::Basic(..) => 0,
         });
-        if drawn.sum::<usize>() > MOST_TRIANGLES.max(scene.meshes.iter().map(triangles).sum()) {
-            return Err(format!("it has more than {MOST_TRIANGLES} triangles"));
+        if drawn.sum::<usize>() > MAX_TRIANGLES.max(scene.meshes.iter().map(triangles).sum()) {
+            return Err(format!("it has more than {MAX_TRIANGLES} triangles"));
         }
         let pose = scene.rest_pose();
         let (surfaces, materials) = visible()

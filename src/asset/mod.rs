@@ -31,7 +31,7 @@ pub use flattened::FlattenedScene;
 pub use hull_cache::ensure_pieces;
 pub use imported::ImportedScene;
 
-pub const MOST_FILE_BYTES: u64 = 1 << 30;
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Marks the omissions that concern physics, which a file that is used as a mesh does not report.
 const NOT_SIMULATED: &str = "is not simulated";

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{MOST_FILE_BYTES, extension};
+use super::{MAX_FILE_BYTES, extension};
 
 /// Every file that a reader opened or tried to open. Clones share the list.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +52,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
     if !path.is_file() {
         return Err("there is no such file".to_owned());
     }
-    if path.metadata().is_ok_and(|metadata| metadata.len() > MOST_FILE_BYTES) {
-        return Err(format!("it is over the limit of {} GiB", MOST_FILE_BYTES >> 30));
+    if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+        return Err(format!("it is over the limit of {} GiB", MAX_FILE_BYTES >> 30));
     }
     std::fs::read(path).map_err(|error| error.to_string())
 }

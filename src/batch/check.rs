@@ -5,7 +5,7 @@ use crate::diag::{Diagnostics, Findings, Severity};
 use crate::pipeline::{Overview, SceneFile};
 
 /// How many of a scene's own variants are looked at. Asking for a number looks at them all.
-const MOST_BY_DEFAULT: usize = 50;
+const MAX_BY_DEFAULT: usize = 50;
 
 /// What checking a scene found.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub struct Checked {
 pub fn check(file: &SceneFile, options: &Options) -> Checked {
     let formats = options.formats.as_deref();
     let first = file.prepare(options.first_index());
-    let most = if options.variants == Variants::OfScene { MOST_BY_DEFAULT } else { usize::MAX };
+    let most = if options.variants == Variants::OfScene { MAX_BY_DEFAULT } else { usize::MAX };
     let wanted = options.indices(first.variant_count());
     let others = wanted.iter().take(most).skip(1);
 

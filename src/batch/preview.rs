@@ -19,7 +19,7 @@ use crate::pipeline::SceneFile;
 use crate::scene::FrameChoice;
 
 /// The longest side of a preview.
-const MOST_SIDE: usize = 8192;
+const MAX_SIDE: usize = 8192;
 const GIF_WIDTH: usize = 640;
 const TILE_WIDTH: usize = 400;
 const TILES: usize = 12;
@@ -137,9 +137,9 @@ fn frame_size(
 }
 
 fn within_limit([width, height]: [usize; 2]) -> Result<[usize; 2], BakeError> {
-    if width.max(height) > MOST_SIDE {
+    if width.max(height) > MAX_SIDE {
         let text =
-            format!("the preview would be {width} x {height}, and the limit is {MOST_SIDE} a side");
+            format!("the preview would be {width} x {height}, and the limit is {MAX_SIDE} a side");
         return Err(BakeError::input(text, "lower `--size`, or ask for fewer frames or variants"));
     }
     Ok([width, height])
@@ -212,7 +212,7 @@ impl Previewer<'_> {
     }
 
     fn of_many(&self, indices: super::Indices, workers: &Workers) -> Result<Previewed, BakeError> {
-        let tiles = indices.count.min(MOST_SIDE.pow(2) as u64) as usize;
+        let tiles = indices.count.min(MAX_SIDE.pow(2) as u64) as usize;
         let state = Mutex::new((self.sheet(tiles)?, Vec::new()));
         let list: Vec<u64> = indices.iter().collect();
         (self.batch.progress)(Progress::Started(indices.count));

@@ -13,7 +13,7 @@ use crate::model::PHYSICS_VERSION;
 
 /// One of many small bakes looks at this many reports, so that a cluster's work stays linear in
 /// the size of the dataset.
-const MOST_REPORTS_IN_A_SMALL_BAKE: usize = 64;
+const MAX_REPORTS_IN_A_SMALL_BAKE: usize = 64;
 
 /// Warns if variants of other physics will lie beside new ones, and under `--strict` refuses.
 /// Those of `asked` that are not `done` are about to be baked.
@@ -28,7 +28,7 @@ pub(super) fn check(
     }
     let is_kept = |index: &u64| done.contains(index) || !asked.contains(*index);
     let kept: Vec<u64> = variants_in(output).into_iter().filter(is_kept).collect();
-    let most = if batch.options.keep_manifest { MOST_REPORTS_IN_A_SMALL_BAKE } else { usize::MAX };
+    let most = if batch.options.keep_manifest { MAX_REPORTS_IN_A_SMALL_BAKE } else { usize::MAX };
     let other = evenly(most, kept.len())
         .into_iter()
         .filter_map(|at| Report::read(&folder_of(output, kept[at])))

@@ -10,7 +10,7 @@ use super::console::{Console, counted, first_few};
 use super::{CommandError, ExitStatus, stop_on_interrupt};
 
 /// More bodies than this would scroll the verdict's context off the screen.
-const MOST_ROWS: usize = 20;
+const MAX_ROWS: usize = 20;
 
 pub(super) fn run(arguments: &Converge, console: &Console) -> Result<ExitStatus, CommandError> {
     let mut options = Options::default();
@@ -113,7 +113,7 @@ fn settings(solver: &Solver) -> String {
 }
 
 fn table(rows: &[Row], has_variants: bool) -> String {
-    let (shown, hidden) = rows.split_at(rows.len().min(MOST_ROWS));
+    let (shown, hidden) = rows.split_at(rows.len().min(MAX_ROWS));
     let width = shown.iter().map(|row| row.worst.name.chars().count()).fold(4, usize::max);
     let line = |name: &str, until: &str, difference: &str, variants: &str| {
         let variants = if has_variants { variants } else { "" };

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Diagnostic, Findings, OriginKind, Severity, Sources, Span};
 
 /// Finding a line means reading the file again, so a flood of messages is cut off here.
-const MOST_MESSAGES: usize = 100;
+const MAX_MESSAGES: usize = 100;
 
 /// A place in a scene file.
 #[derive(Clone, Debug, Serialize)]
@@ -59,9 +59,9 @@ impl Diagnostics {
         let mut items: Vec<&Diagnostic> = findings.iter().collect();
         items.sort_by_key(|item| (item.severity, item.origin.span));
         let mut messages: Vec<Message> =
-            items.iter().take(MOST_MESSAGES).map(|item| publish(item, sources, variant)).collect();
-        if items.len() > MOST_MESSAGES {
-            let text = format!("{} more messages are not shown", items.len() - MOST_MESSAGES);
+            items.iter().take(MAX_MESSAGES).map(|item| publish(item, sources, variant)).collect();
+        if items.len() > MAX_MESSAGES {
+            let text = format!("{} more messages are not shown", items.len() - MAX_MESSAGES);
             messages.push(publish(&Diagnostic::note(Span::Nowhere, text), sources, None));
         }
         Diagnostics(messages)

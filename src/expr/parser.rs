@@ -6,9 +6,9 @@ use super::lexer::{Token, tokens};
 use super::{Comparison, Expr, ExprError, Grammar, Kind, Operator};
 
 /// Bounds the recursion of the parser itself: brackets, signs and powers inside each other.
-const MOST_NESTING: usize = 64;
+const MAX_NESTING: usize = 64;
 /// Bounds the recursion of everything that walks the tree, where a long sum is deep too.
-const MOST_DEPTH: usize = 500;
+const MAX_DEPTH: usize = 500;
 
 type Parsed = Result<Expr, ExprError>;
 
@@ -32,8 +32,8 @@ struct Parser<'a> {
 
 pub(super) fn node(kind: Kind, bytes: Range<usize>) -> Parsed {
     let depth = 1 + kind.children().iter().map(|child| child.depth).max().unwrap_or(0);
-    if depth > MOST_DEPTH {
-        let text = format!("the expression chains more than {MOST_DEPTH} operations");
+    if depth > MAX_DEPTH {
+        let text = format!("the expression chains more than {MAX_DEPTH} operations");
         return Err(ExprError::new(bytes, text, "split it into several"));
     }
     Ok(Expr { kind, bytes, depth })
@@ -84,8 +84,8 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, rule: fn(&mut Self) -> Parsed) -> Parsed {
-        if self.nesting == MOST_NESTING {
-            let text = format!("the expression nests more than {MOST_NESTING} deep");
+        if self.nesting == MAX_NESTING {
+            let text = format!("the expression nests more than {MAX_NESTING} deep");
             return Err(ExprError::new(self.here(), text, "use fewer brackets"));
         }
         self.nesting += 1;

@@ -15,9 +15,9 @@ use super::mipmap::Mipmap;
 use crate::math::linear_to_srgb;
 
 /// The longest side of an image that is decoded.
-const MOST_SIDE: u32 = 16384;
+const MAX_SIDE: u32 = 16384;
 /// The most decoded bytes of an image that is converted, which no estimate of memory counts.
-const MOST_CONVERTED_BYTES: u64 = 1 << 30;
+const MAX_CONVERTED_BYTES: u64 = 1 << 30;
 
 /// What the 8-bit values of an image stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,8 +69,8 @@ impl Image {
         if matches!(self.format, ImageFormat::Png | ImageFormat::Jpeg) {
             return Ok(self);
         }
-        if guarded(|| Ok(self.decoder()?.total_bytes()))? > MOST_CONVERTED_BYTES {
-            return Err(format!("its pixels take over {} GiB", MOST_CONVERTED_BYTES >> 30));
+        if guarded(|| Ok(self.decoder()?.total_bytes()))? > MAX_CONVERTED_BYTES {
+            return Err(format!("its pixels take over {} GiB", MAX_CONVERTED_BYTES >> 30));
         }
         let pixels = self.pixels()?;
         let pixels = if is_float(pixels.color()) { quantized(pixels, space) } else { pixels };
@@ -126,14 +126,14 @@ impl Image {
         } else {
             let mut reader = ImageReader::with_format(bytes, self.format);
             let mut limits = image::Limits::no_limits();
-            limits.max_alloc = Some(4 * MOST_CONVERTED_BYTES);
+            limits.max_alloc = Some(4 * MAX_CONVERTED_BYTES);
             reader.limits(limits);
             Box::new(reader.into_decoder().map_err(damaged)?)
         };
         let (width, height) = decoder.dimensions();
-        match width.min(height) > 0 && width.max(height) <= MOST_SIDE {
+        match width.min(height) > 0 && width.max(height) <= MAX_SIDE {
             true => Ok(decoder),
-            false => Err(format!("it is {width} x {height}, and the limit is {MOST_SIDE} a side")),
+            false => Err(format!("it is {width} x {height}, and the limit is {MAX_SIDE} a side")),
         }
     }
 
@@ -223,7 +223,7 @@ mod tests {
     fn a_damaged_oversized_or_unknown_image_is_refused() {
         let converted =
             |bytes: &[u8]| Image::new(bytes, Path::new("a"))?.embeddable(ColorSpace::Srgb);
-        let wide = encoded(image::RgbImage::new(MOST_SIDE + 1, 1), ImageFormat::Bmp);
+        let wide = encoded(image::RgbImage::new(MAX_SIDE + 1, 1), ImageFormat::Bmp);
         assert!(converted(&wide).unwrap_err().contains("the limit is 16384 a side"));
         let small = encoded(image::RgbImage::new(8, 8), ImageFormat::Bmp);
         assert!(converted(&small[..70]).unwrap_err().contains("damaged"));

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 pub use self::image::{ColorSpace, Image};
 pub use mipmap::Mipmap;
 pub use packing::{ChannelSource, pack_channels};
-pub use texture::{Filter, MOST_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
+pub use texture::{Filter, MAX_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
 use crate::math::{Mat3, Vec3};
 

@@ -3,7 +3,7 @@
 use super::{ColorSpace, Image};
 
 /// How many UV sets of a mesh are kept.
-pub const MOST_UV_SETS: usize = 8;
+pub const MAX_UV_SETS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Texture {

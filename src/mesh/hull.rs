@@ -66,7 +66,7 @@ pub(super) fn shape(mut cloud: PointCloud) -> Option<SharedShape> {
 
 /// Convex pieces that together have nearly the mesh's shape. The same mesh gives the same bits.
 pub fn decompose(surface: &Welded) -> Vec<PointCloud> {
-    const MOST_CORNERS: usize = 48;
+    const MAX_CORNERS: usize = 48;
     let bounds = surface.bounds();
     let (center, size) = (bounds.center(), bounds.size().max());
     let points: Vec<_> =
@@ -78,7 +78,7 @@ pub fn decompose(surface: &Welded) -> Vec<PointCloud> {
     let cloud = |piece: Vec<_>| {
         let points: PointCloud =
             piece.into_iter().map(|point| from_engine(point) * size + center).collect();
-        extreme_points(&points, MOST_CORNERS)
+        extreme_points(&points, MAX_CORNERS)
     };
     pieces.into_iter().filter(|piece| piece.len() >= 3).map(cloud).collect()
 }

@@ -11,7 +11,7 @@ use super::{Moments, Surface, TriangleMesh, Welded, to_engine};
 use crate::math::{Mat3, Vec3};
 
 /// The most corners of the hull that it is measured by, and of the one that collides.
-const MOST_CORNERS: [usize; 2] = [1024, 192];
+const MAX_CORNERS: [usize; 2] = [1024, 192];
 /// How many sizes of one mesh keep their collision shapes.
 const SIZES_KEPT: usize = 4;
 
@@ -72,7 +72,7 @@ impl MeshAsset {
             return None;
         }
         let was_turned = welded.orient();
-        let extreme_points = hull::extreme_points(&welded.positions, MOST_CORNERS[0]);
+        let extreme_points = hull::extreme_points(&welded.positions, MAX_CORNERS[0]);
         let solid = hull::hull_of(&extreme_points)
             .filter(|_| hull::thinnest_direction(&extreme_points).1 > 1e-4 * size);
         let outer = solid.as_ref().map(Moments::enclosed).filter(Moments::is_possible);
@@ -93,7 +93,7 @@ impl MeshAsset {
         Some(MeshAsset {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             wall_thickness: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
-            hull: hull::extreme_points(&corners, MOST_CORNERS[1]),
+            hull: hull::extreme_points(&corners, MAX_CORNERS[1]),
             pieces: OnceLock::new(),
             triangle_mesh: OnceLock::new(),
             shapes: Mutex::default(),

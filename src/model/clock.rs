@@ -4,8 +4,8 @@ use super::solver::requested_rate;
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::scene::{Blend, Scene, Track};
 
-const MOST_FRAMES: f64 = 1e6;
-const MOST_STEPS: f64 = 1e8;
+const MAX_FRAMES: f64 = 1e6;
+const MAX_STEPS: f64 = 1e8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
@@ -34,10 +34,10 @@ impl Clock {
         let mut warmup = (*settings.warmup * fps - 1e-6).ceil().max(0.0);
         let settling = (*settings.settle * fps - 1e-6).ceil().max(0.0);
         let limits = [
-            (intervals, MOST_FRAMES, "frames", settings.fps.origin.span, "fps"),
+            (intervals, MAX_FRAMES, "frames", settings.fps.origin.span, "fps"),
             (
                 (settling + warmup + intervals) * steps_per_frame,
-                MOST_STEPS,
+                MAX_STEPS,
                 "steps",
                 rate.origin.span,
                 "steps_per_second",
@@ -122,7 +122,7 @@ impl Clock {
         }
         Some(
             self.warmup_steps()
-                + (*time * self.steps_per_second() - 1e-6).ceil().min(MOST_STEPS) as u64,
+                + (*time * self.steps_per_second() - 1e-6).ceil().min(MAX_STEPS) as u64,
         )
     }
 

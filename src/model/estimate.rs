@@ -4,11 +4,11 @@ use super::{Clock, Model, SoftBody};
 use crate::diag::{Diagnostic, Findings, Origin};
 use crate::scene::{Mutable, Named, Scene, Shape, SoftKind};
 
-const MOST_BODIES: u64 = 200_000;
+const MAX_BODIES: u64 = 200_000;
 /// Particles whose frames take more than this in all are recorded on disk.
-const MOST_HELD_BYTES: u64 = 300_000_000;
+const MAX_HELD_BYTES: u64 = 300_000_000;
 /// The most that one variant may write, and may keep in temporary files.
-pub const MOST_DISK_BYTES: u64 = 256 << 30;
+pub const MAX_DISK_BYTES: u64 = 256 << 30;
 /// A position and a velocity in `f32`.
 const POINT_BYTES: u64 = 24;
 /// A pose and two velocities in `f64`.
@@ -71,13 +71,13 @@ impl Estimate {
             posed * BODY_BYTES + joints * JOINT_BYTES + soft_particles * POINT_BYTES,
         );
         let of_particles = frames.saturating_mul(particles * POINT_BYTES);
-        let spilled = if of_particles > MOST_HELD_BYTES { of_particles } else { 0 };
+        let spilled = if of_particles > MAX_HELD_BYTES { of_particles } else { 0 };
         let state = posed * BODY_STATE_BYTES
             + soft_particles * SOFT_PARTICLE_STATE_BYTES
             + particles * PARTICLE_STATE_BYTES;
         let recording = held.saturating_add(of_particles);
         // An export copies what is held, and streams what is on disk.
-        let copies = held.saturating_mul(2).saturating_add(2 * of_particles.min(MOST_HELD_BYTES));
+        let copies = held.saturating_mul(2).saturating_add(2 * of_particles.min(MAX_HELD_BYTES));
         Estimate { recording, spilled, memory: copies.saturating_add((8 << 20) + state) }
     }
 
@@ -103,9 +103,9 @@ pub fn too_much_memory(bytes: u64, most: u64, at: Origin, less: &str) -> Option<
 
 pub fn too_much_disk(bytes: u64, at: Origin, less: &str) -> Option<Diagnostic> {
     let text = || {
-        format!("this would take {} of disk, and the limit is {}", gib(bytes), gib(MOST_DISK_BYTES))
+        format!("this would take {} of disk, and the limit is {}", gib(bytes), gib(MAX_DISK_BYTES))
     };
-    (bytes > MOST_DISK_BYTES).then(|| Diagnostic::error(at, text()).hint(less))
+    (bytes > MAX_DISK_BYTES).then(|| Diagnostic::error(at, text()).hint(less))
 }
 
 /// Refuses a scene from its numbers alone, before anything is placed or laid out.
@@ -114,15 +114,15 @@ pub fn check_size(scene: &Scene, most_memory: u64, findings: &mut Findings) -> O
     for named in &scene.mutables {
         let key = counts.add(named);
         let at = named.place_of(&[if named.group.is_some() { "count" } else { key }]);
-        if counts.posed > MOST_BODIES {
+        if counts.posed > MAX_BODIES {
             let text = format!(
-                "the scene has more than {MOST_BODIES} bodies with these, which is the limit"
+                "the scene has more than {MAX_BODIES} bodies with these, which is the limit"
             );
             return findings
                 .fail(Diagnostic::error(at, text).hint("lower `count`, or use `particles`"));
         }
         let estimate = Estimate::new(counts, &clock);
-        if estimate.memory > most_memory || estimate.spilled > MOST_DISK_BYTES {
+        if estimate.memory > most_memory || estimate.spilled > MAX_DISK_BYTES {
             // The figure is that of the whole scene.
             let mut all = Counts::default();
             scene.mutables.iter().for_each(|named| _ = all.add(named));
@@ -170,7 +170,7 @@ impl Counts {
                 };
                 // One that is too large by itself has an error of its own.
                 self.soft_particles +=
-                    if count > super::soft_body::MOST_PARTICLES as u64 { 0 } else { count };
+                    if count > super::soft_body::MAX_PARTICLES as u64 { 0 } else { count };
                 return key;
             }
             _ => {}

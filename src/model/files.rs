@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Built, too_much_memory};
-use crate::asset::{Assets, FlattenedScene, ImportedScene, MOST_FILE_BYTES};
+use crate::asset::{Assets, FlattenedScene, ImportedScene, MAX_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::material::Image;
@@ -73,7 +73,7 @@ impl Files<'_> {
         };
         let file = self.find(path).map_err(|why| refuse(why, PATH_HINT))?;
         let bytes = file.metadata().map_or(0, |metadata| metadata.len());
-        let needed = if bytes > MOST_FILE_BYTES { 0 } else { bytes * BYTES_FOR_A_BYTE };
+        let needed = if bytes > MAX_FILE_BYTES { 0 } else { bytes * BYTES_FOR_A_BYTE };
         if let Some(error) =
             too_much_memory(needed, self.max_memory, path.origin, "simplify this file")
         {

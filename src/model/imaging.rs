@@ -8,7 +8,7 @@ use crate::random::{hash_text, scramble};
 use crate::scene::{Labelling, Render, Scene};
 
 /// Ids are 16 bits, and 0 is the background.
-pub const MOST_IDS: usize = u16::MAX as usize;
+pub const MAX_IDS: usize = u16::MAX as usize;
 
 #[derive(Clone, Debug)]
 pub struct Imaging {
@@ -23,7 +23,7 @@ impl Imaging {
     pub fn class(&self, label: &str) -> Option<u16> {
         let from_zero = match &self.labelling.classes {
             Some(classes) => classes.iter().position(|class| &**class == label)?,
-            None => (scramble(hash_text(&[label])) % MOST_IDS as u64) as usize,
+            None => (scramble(hash_text(&[label])) % MAX_IDS as u64) as usize,
         };
         u16::try_from(from_zero + 1).ok()
     }
@@ -38,8 +38,8 @@ pub(super) fn compile(scene: &Scene, findings: &mut Findings) -> Imaging {
             let text = format!("`classes` lists `{}` twice", pair[0]);
             findings.push(Diagnostic::error(classes.origin, text).hint("remove one"));
         }
-        if classes.len() > MOST_IDS {
-            let text = format!("`classes` lists {}, and the limit is {MOST_IDS}", classes.len());
+        if classes.len() > MAX_IDS {
+            let text = format!("`classes` lists {}, and the limit is {MAX_IDS}", classes.len());
             findings.push(Diagnostic::error(classes.origin, text).hint("merge some"));
         }
     }

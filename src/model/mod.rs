@@ -46,7 +46,7 @@ pub use event::{Event, Events};
 pub use files::Files;
 pub use force::Force;
 pub use formulas::{ForceField, NOT_FINITE_HINT};
-pub use imaging::{Imaging, MOST_IDS};
+pub use imaging::{Imaging, MAX_IDS};
 pub use inertia::Inertia;
 pub use joint::{Joint, Link, Motor};
 pub use matter::MatterId;

@@ -15,7 +15,7 @@ pub const PHYSICS_VERSION: u32 = 2;
 /// falls as the rate of substeps rises.
 const SUBSTEPS_PER_CONTACT_PERIOD: f64 = 6.4;
 /// With fewer, stacks become unstable.
-const FEWEST_SUBSTEPS_PER_CONTACT_PERIOD: f64 = 5.0;
+const MIN_SUBSTEPS_PER_CONTACT_PERIOD: f64 = 5.0;
 /// In m/s. The default margin is the way that this covers in a step, so that it shrinks with the step.
 const MARGIN_SPEED: f64 = 0.06;
 
@@ -128,7 +128,7 @@ pub(super) fn requested_rate(settings: &Settings, findings: &mut Findings) -> Sp
 }
 
 fn check_frequency(frequency: Spanned<f64>, substep_rate: f64, findings: &mut Findings) {
-    let most = substep_rate / FEWEST_SUBSTEPS_PER_CONTACT_PERIOD;
+    let most = substep_rate / MIN_SUBSTEPS_PER_CONTACT_PERIOD;
     if *frequency > most {
         let text = format!(
             "a `contact_frequency` of {} Hz is too stiff for {} substeps a second, so stacks may be unstable",

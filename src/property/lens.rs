@@ -3,9 +3,9 @@
 use super::{Length, Located, Positive, Range, Whole, numbers, properties};
 
 /// The longest side of an image.
-pub const MOST_PIXELS: u64 = 16384;
+pub const MAX_PIXELS: u64 = 16384;
 
-type Pixels = Whole<1, MOST_PIXELS>;
+type Pixels = Whole<1, MAX_PIXELS>;
 
 numbers! {
     Millimeters: Range::new(0.001, 100_000.0);

@@ -26,7 +26,7 @@ pub use declare::{AsKeyword, key_of};
 pub(crate) use declare::{keywords, properties, tagged};
 pub use fields::{Fields, Group, same_word};
 pub use form::{Case, Choice, Declared, Form, Layout, Range};
-pub use lens::{Lens, MOST_PIXELS, Screen};
+pub use lens::{Lens, MAX_PIXELS, Screen};
 pub use reader::{Kind, Reader};
 pub(crate) use scalars::numbers;
 pub use scalars::{Anything, Flag, Fraction, NonNegative, Positive, Real, Text, Whole};

@@ -9,7 +9,7 @@ use crate::math::Vec3;
 use crate::model::{Event, MatterId, Model};
 
 /// An event on a million particles must not make a report of a million lines.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 /// Two bodies, from when they meet until they part.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +71,7 @@ impl Recording {
         let mut listed: HashMap<(MatterId, usize), (usize, usize)> = HashMap::new();
         for triggered in &self.triggered_events {
             let (count, last) = listed.entry((triggered.owner, triggered.event)).or_default();
-            if *count == MOST_LISTED {
+            if *count == MAX_LISTED {
                 rows[*last].count += 1;
                 continue;
             }

@@ -26,7 +26,7 @@ use crate::model::{MatterId, Model, MotionModel};
 use crate::scene::Arrows;
 
 /// The most particles of one system that are also recorded one by one, for their force arrows.
-const MOST_TRACERS: usize = 200;
+const MAX_TRACERS: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -93,7 +93,7 @@ impl Recording {
         for (system, particles) in model.particles.iter().enumerate() {
             if matches!(particles.motion_model, MotionModel::Forces(_)) {
                 let parent = self[MatterId::Particles(system)].id;
-                for particle in evenly(MOST_TRACERS, particles.number()) {
+                for particle in evenly(MAX_TRACERS, particles.number()) {
                     let name = format!("{}#{particle}", particles.name).into();
                     self.add(name, Source::Tracer { system, particle }, Some(parent));
                 }

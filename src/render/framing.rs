@@ -6,12 +6,11 @@ use super::scene::{PrimitiveFrameState, PrimitiveGeometry};
 use super::{AnimatedCamera, RenderScene};
 use crate::animated::Optics;
 use crate::diag::Span;
-use crate::math::evenly;
-use crate::math::{Bounds, Mat3, Vec3, pose, rotation_of};
+use crate::math::{Bounds, Mat3, Vec3, evenly, pose, rotation_of};
 use crate::mesh::from_engine;
 
 const FRAMES_LOOKED_AT: usize = 24;
-const MOST_POINTS_OF_A_PRIMITIVE: usize = 200;
+const MAX_POINTS_OF_A_PRIMITIVE: usize = 200;
 /// That of a 45 mm lens.
 const HALF_WIDTH: f64 = 0.4;
 const MARGIN: f64 = 1.12;
@@ -92,7 +91,7 @@ fn without_strays(mut points: Vec<Vec3>) -> Vec<Vec3> {
 }
 
 fn outline(geometry: &PrimitiveGeometry, pose: &PrimitiveFrameState) -> Vec<Vec3> {
-    let some = |count: usize| evenly(MOST_POINTS_OF_A_PRIMITIVE, count).into_iter();
+    let some = |count: usize| evenly(MAX_POINTS_OF_A_PRIMITIVE, count).into_iter();
     match (geometry, pose) {
         (PrimitiveGeometry::Rigid { mesh, .. }, PrimitiveFrameState::Rigid(maps)) => {
             let corners = mesh.bounds().vertices().map(from_engine);

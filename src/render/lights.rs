@@ -6,8 +6,7 @@ use rapier3d::parry::math::{Matrix, Vector};
 
 use super::frame::RenderFrame;
 use super::samples::{UnitDiskPoint, across};
-use crate::animated::LightKind;
-use crate::animated::{Content, SPHERE_LIGHT_GAIN};
+use crate::animated::{Content, LightKind, SPHERE_LIGHT_GAIN};
 use crate::material::{ColorSpace, Mipmap, Wrap};
 use crate::math::{Rotation, Vec3};
 use crate::mesh::{Ray, to_engine};

@@ -9,11 +9,11 @@ use crate::property::Whole;
 use crate::template::{Term, TopEntry};
 use crate::yaml::{Node, Value};
 
-pub const MOST_COPIES: u64 = 100_000;
+pub const MAX_COPIES: u64 = 100_000;
 /// The most entries in one variant, copies included.
-const MOST_INSTANCES: usize = 250_000;
+const MAX_INSTANCES: usize = 250_000;
 /// The most terms in one variant, copies included.
-const MOST_SLOTS: usize = 4_000_000;
+const MAX_SLOTS: usize = 4_000_000;
 
 /// An entry as written, or one copy of it.
 pub(super) struct Instance {
@@ -81,13 +81,13 @@ impl<'a> Resolver<'a> {
         let written = Some(&self.template.entries[entry]).filter(|_| !self.is_over_limit)?;
         let doc = "How many copies of this entry to make.";
         let copies =
-            self.read(|reader| reader.read::<Whole<0, MOST_COPIES>>("count", doc, count))?;
+            self.read(|reader| reader.read::<Whole<0, MAX_COPIES>>("count", doc, count))?;
         self.has_room(copies as usize * written.terms.len(), count.origin).then_some(())?;
         let first = self.instances.len();
-        if first + copies as usize > MOST_INSTANCES {
+        if first + copies as usize > MAX_INSTANCES {
             self.is_over_limit = true;
             let text =
-                format!("with this `count` the scene passes the limit of {MOST_INSTANCES} entries");
+                format!("with this `count` the scene passes the limit of {MAX_INSTANCES} entries");
             return self.findings.fail(
                 Diagnostic::error(count.origin, text).hint("make fewer, or use `particles`"),
             );
@@ -109,10 +109,10 @@ impl<'a> Resolver<'a> {
 
     /// Whether that many more terms fit; reports it at `origin` if not.
     pub(super) fn has_room(&mut self, terms: usize, origin: Origin) -> bool {
-        let fits = self.slots.len() + terms <= MOST_SLOTS;
+        let fits = self.slots.len() + terms <= MAX_SLOTS;
         self.is_over_limit |= !fits;
         if !fits {
-            let text = format!("the scene grows past {MOST_SLOTS} values with these copies");
+            let text = format!("the scene grows past {MAX_SLOTS} values with these copies");
             self.findings
                 .push(Diagnostic::error(origin, text).hint("make fewer, or use `particles`"));
         }

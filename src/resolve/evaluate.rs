@@ -6,7 +6,7 @@ use crate::template::{Field, MacroForm, TermKind};
 use crate::yaml::{Entry, Node, Value};
 
 /// Keeps the recursion within a thread's default stack.
-const MOST_DEPTH: usize = 600;
+const MAX_DEPTH: usize = 600;
 
 impl Resolver<'_> {
     /// The finished value of an instance.
@@ -45,7 +45,7 @@ impl Resolver<'_> {
             },
             _ => 1,
         };
-        if self.depth + cost > MOST_DEPTH {
+        if self.depth + cost > MAX_DEPTH {
             let error = Diagnostic::error(term.span, "too long a chain of macros leads here");
             self.findings.push(error.hint("write each entry below the ones that it mentions"));
             return Node::invalid();

@@ -12,7 +12,7 @@ use crate::yaml::{Entry, Node, Value, number_in};
 
 /// The most values and bytes that macros may copy in one variant. Macros that each mention
 /// the last one twice would otherwise double without end.
-const MOST_SPLICED: usize = 20_000_000;
+const MAX_SPLICED: usize = 20_000_000;
 
 impl Resolver<'_> {
     pub(super) fn expand(&mut self, place: Place, text: &MacroText) -> Option<Node> {
@@ -160,16 +160,16 @@ impl Resolver<'_> {
 
     /// Counts a copied value against the limit.
     fn spend(&mut self, place: Place, node: &Node) -> bool {
-        let was_within = self.spliced <= MOST_SPLICED;
+        let was_within = self.spliced <= MAX_SPLICED;
         if was_within {
-            self.spliced += node.size(MOST_SPLICED);
+            self.spliced += node.size(MAX_SPLICED);
         }
-        if was_within && self.spliced > MOST_SPLICED {
-            let text = format!("macros copy more than {MOST_SPLICED} values in this scene");
+        if was_within && self.spliced > MAX_SPLICED {
+            let text = format!("macros copy more than {MAX_SPLICED} values in this scene");
             let error = Diagnostic::error(self.term_at(place).span, text);
             self.findings.push(error.hint("mention the part that is needed, not a whole list"));
         }
-        self.spliced <= MOST_SPLICED
+        self.spliced <= MAX_SPLICED
     }
 
     fn fail_inside<T>(&mut self, origin: Origin, text: &MacroText, error: ExprError) -> Option<T> {

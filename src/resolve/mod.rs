@@ -17,7 +17,7 @@ mod shared_x;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use copies::MOST_COPIES;
+pub use copies::MAX_COPIES;
 pub use draw::{Distribution, Folders};
 pub use harmonizer::Harmonizer;
 pub use shape_bounds::{ShapeBounds, UnmeasuredShape};

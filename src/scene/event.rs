@@ -14,7 +14,7 @@ use crate::yaml::Node;
 
 keywords! {
     /// What a condition looks at.
-    pub enum Watched {
+    pub enum EventVariable {
         X = "x",
         Y = "y",
         Z = "z",
@@ -50,7 +50,7 @@ properties! {
     /// A comparison of one variable with a number.
     pub struct Condition {
         /// What is compared. `v` is the speed.
-        variable: Watched;
+        variable: EventVariable;
         /// The comparison. In YAML it needs quotes.
         operator: Relation;
         /// The number to compare with, in scene units.
@@ -80,14 +80,14 @@ properties! {
 impl Condition {
     fn formula(&self) -> Formula {
         let variable = match self.variable {
-            Watched::X => Variable::Position(0),
-            Watched::Y => Variable::Position(1),
-            Watched::Z => Variable::Position(2),
-            Watched::T => Variable::Time,
-            Watched::Vx => Variable::Velocity(0),
-            Watched::Vy => Variable::Velocity(1),
-            Watched::Vz => Variable::Velocity(2),
-            Watched::V => Variable::Speed,
+            EventVariable::X => Variable::Position(0),
+            EventVariable::Y => Variable::Position(1),
+            EventVariable::Z => Variable::Position(2),
+            EventVariable::T => Variable::Time,
+            EventVariable::Vx => Variable::Velocity(0),
+            EventVariable::Vy => Variable::Velocity(1),
+            EventVariable::Vz => Variable::Velocity(2),
+            EventVariable::V => Variable::Speed,
         };
         let comparison = match self.operator {
             Relation::Equal => Comparison::Equal,

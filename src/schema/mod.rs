@@ -28,7 +28,7 @@ const PARENT: Declared = early(
 
 const COUNT: Declared = early(
     &["count"],
-    Whole::<0, { crate::resolve::MOST_COPIES }>::form,
+    Whole::<0, { crate::resolve::MAX_COPIES }>::form,
     "Makes copies named `NAME_0` onward, each with its own draws and with `index`, `count` and \
      `name` for macros. It may stand on any top-level mapping.",
 );

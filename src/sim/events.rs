@@ -5,8 +5,7 @@ use super::formulas::{columns, state};
 use super::rigid::body_state;
 use crate::expr::formula::{Inputs, Moment, Registers, holds};
 use crate::math::{Vec3, place};
-use crate::model::MatterId;
-use crate::model::{Clock, Model};
+use crate::model::{Clock, MatterId, Model};
 use crate::recording::TriggeredEvent;
 
 pub(super) struct Triggers<'a> {

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::engine::Engine;
 use super::rest::rest_speed;
 use crate::math::Vec3;
-use crate::model::AttachmentTarget;
-use crate::model::MatterId;
+use crate::model::{AttachmentTarget, MatterId};
 
 /// The bodies that are below everything that could stop them, hang from nothing, and are falling.
 pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {

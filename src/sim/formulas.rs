@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::expr::formula::{BLOCK, Inputs, Moment, Registers, State, Tape};
 use crate::math::Vec3;
-use crate::model::MatterId;
-use crate::model::{ForceField, Model, NOT_FINITE_HINT};
+use crate::model::{ForceField, MatterId, Model, NOT_FINITE_HINT};
 
 /// Some points of one body.
 #[derive(Clone, Copy)]

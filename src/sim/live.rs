@@ -2,8 +2,7 @@
 
 use super::{Simulation, rigid, threads};
 use crate::math::{Pose, Vec3};
-use crate::model::MatterId;
-use crate::model::SoftBody;
+use crate::model::{MatterId, SoftBody};
 
 /// A soft body as it is now, all its pieces together.
 pub struct SoftBodyMeasurements {

@@ -25,8 +25,7 @@ use std::ops::Range;
 pub use recorder::{no_room, simulate};
 
 use crate::diag::{Diagnostic, Span};
-use crate::model::MatterId;
-use crate::model::Model;
+use crate::model::{MatterId, Model};
 use crate::threads::ThreadPool;
 use contact_log::ContactLog;
 use engine::Engine;

@@ -17,7 +17,7 @@ const SOFT_PARTICLES_PER_THREAD: usize = 1000;
 /// A sheet with a `max_stretch` takes this share of another soft body's substeps.
 const LIMITED_SHEET_SHARE: usize = 4;
 /// Part of a step is serial, so more would mostly spin.
-const MOST_FOR_THE_ENGINE: usize = 8;
+const MAX_FOR_THE_ENGINE: usize = 8;
 
 /// One for the simulation as a whole, and one for the engine's step. They are the same, unless
 /// particles can use more threads than the engine can.
@@ -49,7 +49,7 @@ fn engine_threads(model: &Model) -> usize {
     };
     let particles: usize = model.soft_bodies.iter().map(work).sum();
     (bodies / BODIES_PER_THREAD + particles / SOFT_PARTICLES_PER_THREAD)
-        .clamp(1, MOST_FOR_THE_ENGINE)
+        .clamp(1, MAX_FOR_THE_ENGINE)
 }
 
 /// On several threads, a `fem` body that meets another soft body gives other bits in each run.

@@ -11,8 +11,8 @@ use crate::dialect::Dialect;
 use crate::yaml::{self, Node, Syntax, Value};
 
 pub(super) const PARENT_KEY: &str = "parent_config";
-const MOST_BYTES: u64 = 64 << 20;
-const MOST_PARENTS: usize = 32;
+const MAX_BYTES: u64 = 64 << 20;
+const MAX_PARENTS: usize = 32;
 
 const BUILT_IN: [(&str, &str); 3] = [
     ("global", include_str!("../../configs/global.yaml")),
@@ -82,7 +82,7 @@ impl Loader<'_> {
         // A file named `studio.yaml` that inherits `studio` means the built-in one.
         let file = file.filter(|path| built_in.is_none() || chain.last() != Some(&identity(path)));
         match (file, built_in) {
-            (Some(path), _) if chain.contains(&identity(&path)) || chain.len() > MOST_PARENTS => {
+            (Some(path), _) if chain.contains(&identity(&path)) || chain.len() > MAX_PARENTS => {
                 let names = chain.iter().chain([&path]).filter_map(|link| link.file_name());
                 let names: Vec<_> = names.map(|link| link.to_string_lossy()).collect();
                 let text = format!("the parents never end: {}", names.join(" -> "));
@@ -111,10 +111,10 @@ impl Loader<'_> {
     fn file(&mut self, path: &Path, asked_at: Span) -> Option<Node> {
         let mut bytes = Vec::new();
         let read = std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
         let (problem, hint) = match read {
-            Ok(length) if length as u64 <= MOST_BYTES => return self.bytes(path, &bytes),
-            Ok(_) => (format!("it is over {} MiB", MOST_BYTES >> 20), None),
+            Ok(length) if length as u64 <= MAX_BYTES => return self.bytes(path, &bytes),
+            Ok(_) => (format!("it is over {} MiB", MAX_BYTES >> 20), None),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 let start = "check the path, or write a starter scene with `simkiln init`";
                 ("there is no such file".to_owned(), similar_file(path).or(Some(start.to_owned())))

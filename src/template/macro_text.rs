@@ -9,7 +9,7 @@ use crate::expr::python::Expression;
 use crate::expr::{ExprError, macro_end};
 
 /// How deep macros may stand inside each other's paths.
-const MOST_NESTING: usize = 16;
+const MAX_NESTING: usize = 16;
 
 /// A string with at least one `$[...]`.
 #[derive(Debug)]
@@ -118,7 +118,7 @@ fn references(text: &str, within: Range<usize>, depth: usize) -> Result<Vec<Refe
     while let Some(start) = text[at..within.end].find("$[").map(|offset| at + offset) {
         let unclosed = || error(start..start + 2, "this macro has no closing `]`");
         at = start + macro_end(&text[start..within.end]).ok_or_else(unclosed)?;
-        if depth == MOST_NESTING {
+        if depth == MAX_NESTING {
             return Err(error(start..at, "macros are nested too deeply"));
         }
         let inner = references(text, start + 2..at - 1, depth + 1)?;

@@ -24,9 +24,12 @@ pub(super) fn parse(
     sources: &mut Sources,
     findings: &mut Findings,
 ) -> Vec<Override> {
-    const MOST: usize = Sources::LIMIT / 4;
-    if texts.len() > MOST {
-        let error = Diagnostic::error(Span::Nowhere, format!("`--set` is given over {MOST} times"));
+    const MAX_OVERRIDES: usize = Sources::LIMIT / 4;
+    if texts.len() > MAX_OVERRIDES {
+        let error = Diagnostic::error(
+            Span::Nowhere,
+            format!("`--set` is given over {MAX_OVERRIDES} times"),
+        );
         findings.push(error.hint("put the values in a scene that inherits with `parent_config`"));
         return Vec::new();
     }

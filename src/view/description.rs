@@ -5,13 +5,12 @@ use serde_json::{Map, Value, json};
 
 use super::folder::Report;
 use crate::animated::overlays::trail_shape;
-use crate::model::MatterId;
-use crate::model::{Model, Role};
+use crate::model::{MatterId, Model, Role};
 use crate::recording::{ContactEvent, Fired, Recording};
 use crate::scene::Overlays;
 
 /// Past this many, only the hardest contacts are marked.
-const MOST_CONTACTS: usize = 5000;
+const MAX_CONTACTS: usize = 5000;
 
 /// The default is that of a bare glTF, of which the page finds out what it can.
 #[derive(Default, Serialize)]
@@ -87,7 +86,7 @@ fn body(model: &Model, owner: MatterId) -> Value {
 fn contacts(model: &Model, recording: &Recording) -> Vec<Value> {
     let mut contacts: Vec<&ContactEvent> = recording.contact_events.iter().collect();
     contacts.sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
-    contacts.truncate(MOST_CONTACTS);
+    contacts.truncate(MAX_CONTACTS);
     let row = |contact: &ContactEvent| json!({ "time": contact.time[0], "between": contact.owners.map(|owner| owner.name(model)) });
     contacts.into_iter().map(row).collect()
 }

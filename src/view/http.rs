@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Room for the cookies that other servers on this machine have set.
-const MOST_HEAD_BYTES: usize = 64 << 10;
+const MAX_HEAD_BYTES: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(super) struct Request<'a> {
@@ -80,7 +80,7 @@ pub(super) fn serve(
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     stream.set_nodelay(true)?;
-    let (mut head, mut length) = (vec![0; MOST_HEAD_BYTES], 0);
+    let (mut head, mut length) = (vec![0; MAX_HEAD_BYTES], 0);
     loop {
         match stream.read(&mut head[length..])? {
             0 => return Ok(()),
@@ -89,7 +89,7 @@ pub(super) fn serve(
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut parsed = httparse::Request::new(&mut headers);
         let response = match parsed.parse(&head[..length]) {
-            Ok(httparse::Status::Partial) if length < MOST_HEAD_BYTES => continue,
+            Ok(httparse::Status::Partial) if length < MAX_HEAD_BYTES => continue,
             Ok(httparse::Status::Complete(_)) => {
                 let target = parsed.path.unwrap_or_default();
                 let (path, query) = target.split_once('?').unwrap_or((target, ""));

@@ -16,9 +16,9 @@ use crate::model::MatterId;
 use crate::recording::channel;
 
 /// The most particles of one system that get arrows and trails.
-const MOST_PARTICLES: usize = 200;
+const MAX_PARTICLES: usize = 200;
 /// The most frames, over all tracks, that the overlays get: about 30 MB.
-const MOST_FRAMES: usize = 600_000;
+const MAX_FRAMES: usize = 600_000;
 
 #[derive(Default)]
 struct Sheet {
@@ -38,11 +38,11 @@ pub(super) fn of_overlays(physics: &Physics) -> io::Result<Vec<u8>> {
             MatterId::SoftBody(_) => 1,
             MatterId::Particles(at) => model.particles[at].number(),
         };
-        evenly(MOST_PARTICLES, number).into_iter().map(move |particle| (body, owner, particle))
+        evenly(MAX_PARTICLES, number).into_iter().map(move |particle| (body, owner, particle))
     };
     let all: Vec<(usize, MatterId, usize)> =
         MatterId::all(model).enumerate().flat_map(members).collect();
-    let kept = evenly((MOST_FRAMES / physics.recording.frames).max(1), all.len());
+    let kept = evenly((MAX_FRAMES / physics.recording.frames).max(1), all.len());
     let mut sheet = Sheet::default();
     for group in kept.chunk_by(|&a, &b| all[a].0 == all[b].0) {
         let (body, owner, _) = all[group[0]];

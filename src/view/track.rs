@@ -5,8 +5,7 @@ use std::io;
 use super::bake_result::Physics;
 use super::balance::{Force, Kind, contact_and_friction, mean_acceleration, remainder, sum};
 use crate::math::{Pose, Vec3, place};
-use crate::model::MatterId;
-use crate::model::{AttachmentTarget, MotionModel, Role};
+use crate::model::{AttachmentTarget, MatterId, MotionModel, Role};
 use crate::postprocess::{on_point, on_soft_body};
 use crate::recording::{ContactEvent, PointCache, Recording, Source, channel};
 

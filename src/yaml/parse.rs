@@ -11,7 +11,7 @@ use super::{Entry, Node, Value, scalar, syntax_hint};
 use crate::diag::{Diagnostic, FileId, Findings, Span};
 
 /// The most keys and values in one file, once aliases are expanded.
-const MOST_NODES: u32 = 2_000_000;
+const MAX_NODES: u32 = 2_000_000;
 
 /// A tree, and the keys it holds twice: each repeat with the place it repeats.
 pub struct Parsed {
@@ -44,19 +44,19 @@ pub fn parse(text: &str, syntax: Syntax, file: FileId, findings: &mut Findings) 
     }
     let mut json_error = None;
     if syntax == Syntax::Json {
-        let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
+        let mut reader = TreeReader::new(text, Some(file), MAX_NODES);
         match reader.read_json() {
             Ok(root) => return Some(Parsed { root, repeats: reader.repeats }),
             Err(error) => json_error = Some(error),
         }
     }
-    let mut reader = TreeReader::new(text, Some(file), MOST_NODES);
+    let mut reader = TreeReader::new(text, Some(file), MAX_NODES);
     match reader.read() {
         Ok(root) => Some(Parsed { root, repeats: reader.repeats }),
-        Err(error) if reader.next > MOST_NODES => findings.fail(
+        Err(error) if reader.next > MAX_NODES => findings.fail(
             Diagnostic::error(
                 Span::Offset(file, error.location().map_or(0, |at| at.index() as u32)),
-                format!("the file holds more than {MOST_NODES} values once its aliases expand"),
+                format!("the file holds more than {MAX_NODES} values once its aliases expand"),
             )
             .hint("use `count` to repeat an entry"),
         ),
@@ -82,8 +82,8 @@ fn plainly_too_large(text: &str, file: FileId) -> Option<Diagnostic> {
         if depth > 2000 {
             return Some(syntax_hint::too_deep(here));
         }
-        if separators > MOST_NODES {
-            let text = format!("the file holds more than {MOST_NODES} values, which is the limit");
+        if separators > MAX_NODES {
+            let text = format!("the file holds more than {MAX_NODES} values, which is the limit");
             return Some(Diagnostic::error(here, text).hint("use `count` to repeat an entry"));
         }
     }

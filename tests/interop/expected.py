@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 TOLERANCE_METERS = 1e-4
 # The most particles that get a glTF node each; more are drawn as one mesh of tetrahedra.
-MOST_NODES = 1000
+MAX_NODES = 1000
 
 
 def corners(positions, quaternions, reach=1.0):
@@ -36,7 +36,7 @@ class Expected:
         self.events = json.loads((folder / "report.json").read_text())["events"]
         self.soft = self.groups("soft/")
         sizes = {name: self.points("particles", name).shape[1] for name in self.groups("particles/")}
-        self.few = {name: size for name, size in sizes.items() if size <= MOST_NODES}
+        self.few = {name: size for name, size in sizes.items() if size <= MAX_NODES}
         self.many = [name for name in sizes if name not in self.few]
 
     def groups(self, prefix):

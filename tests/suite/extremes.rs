@@ -65,12 +65,14 @@ impl Maker {
                 .as_object()
                 .into_iter()
                 .flatten()
-                .map(|(key, own)| (key.clone(), own.clone())),
+                .map(|(key, property)| (key.clone(), property.clone())),
         );
         for part in schema["allOf"].as_array().into_iter().flatten() {
             let tests = part["if"]["properties"].as_object().into_iter().flatten();
             let holds = |(key, test): (&String, &Value)| {
-                kind[key].as_str().is_some_and(|word| words(test).iter().any(|own| own == word))
+                kind[key]
+                    .as_str()
+                    .is_some_and(|word| words(test).iter().any(|allowed| allowed == word))
             };
             if part["if"].is_null() {
                 self.keys(part, kind, found);
@@ -81,10 +83,10 @@ impl Maker {
     }
 
     fn value(&mut self, key: &str, schema: &Value, depth: u32) -> Value {
-        let is_plain = |own: &&Value| {
+        let is_plain = |choice: &&Value| {
             !["Macro", "Numeral", "None", "Distribution", "Variable"]
                 .iter()
-                .any(|name| own["$ref"].as_str().is_some_and(|path| path.ends_with(name)))
+                .any(|name| choice["$ref"].as_str().is_some_and(|path| path.ends_with(name)))
         };
         if let Some(name) = schema["$ref"].as_str() {
             return self.value(key, &self.schema.pointer(&name[1..]).unwrap().clone(), depth);
@@ -148,10 +150,11 @@ impl Maker {
         });
         let is_required =
             |key: &str| schema["required"].as_array().is_some_and(|all| all.contains(&json!(key)));
-        let mut chosen: Vec<_> = keys.iter().filter(|own| is_required(&own.0)).cloned().collect();
+        let mut chosen: Vec<_> =
+            keys.iter().filter(|entry| is_required(&entry.0)).cloned().collect();
         chosen.extend(keys.sample(&mut self.chance, extra).cloned());
-        for (key, own) in chosen {
-            start[&key] = self.value(&key, &own, depth);
+        for (key, property) in chosen {
+            start[&key] = self.value(&key, &property, depth);
         }
         start
     }
@@ -211,7 +214,7 @@ fn assert_sound(clip: &Clip, scene: &str) {
                 .numbers()
                 .unwrap()
                 .iter()
-                .all(|own| own.is_finite() || may_be_dead && own.is_nan()),
+                .all(|number| number.is_finite() || may_be_dead && number.is_nan()),
             "{}: {scene}",
             array.name()
         );
@@ -224,12 +227,12 @@ fn assert_sound(clip: &Clip, scene: &str) {
     let file = gltf::Gltf::from_slice(&glb).unwrap_or_else(|error| panic!("{error}: {scene}"));
     for view in file
         .accessors()
-        .filter(|own| own.data_type() == gltf::accessor::DataType::F32)
-        .filter_map(|own| own.view())
+        .filter(|accessor| accessor.data_type() == gltf::accessor::DataType::F32)
+        .filter_map(|accessor| accessor.view())
     {
         let bytes = &file.blob.as_ref().unwrap()[view.offset()..][..view.length()];
         assert!(
-            bytes.as_chunks().0.iter().all(|own| f32::from_le_bytes(*own).is_finite()),
+            bytes.as_chunks().0.iter().all(|word| f32::from_le_bytes(*word).is_finite()),
             "{scene}"
         );
     }
@@ -260,9 +263,12 @@ fn every_scene_from_the_schema_bakes_soundly_or_is_explained() {
                     true
                 }
                 Err(said) => {
-                    assert!(said.messages().first().is_some_and(|own| own.severity
-                        == simkiln::Severity::Error
-                        && !own.hints.is_empty()));
+                    assert!(
+                        said.messages()
+                            .first()
+                            .is_some_and(|message| message.severity == simkiln::Severity::Error
+                                && !message.hints.is_empty())
+                    );
                     false
                 }
             }

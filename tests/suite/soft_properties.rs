@@ -7,7 +7,7 @@ use crate::harness::*;
 type Measure = fn(&States) -> f64;
 
 /// The share by which a property must change its measure.
-const LEAST_CHANGE: f64 = 0.1;
+const MIN_CHANGE: f64 = 0.1;
 
 fn end(states: &States) -> Vec<Vec3> {
     states.points("soft/body/position", states.last)
@@ -168,7 +168,7 @@ fn each_property_acts_in_its_stated_direction() {
             let scene = simkiln::SceneFile::from_text("scene.yaml", &scene, &overrides).unwrap();
             measure(&States::of(&clip_of(&scene, 0)))
         });
-        if (after - before) * sign <= LEAST_CHANGE * before.abs().max(after.abs()) {
+        if (after - before) * sign <= MIN_CHANGE * before.abs().max(after.abs()) {
             failures.push(format!("`{change}` took the measure from {before} to {after}"));
         }
     }

@@ -7,7 +7,7 @@ use crate::math::{Pose, Vec3, wxyz};
 /// So many stay in the processor's cache while they are filled in.
 const NUMBERS_IN_A_TILE: usize = 1 << 16;
 /// With fewer, each entity's samples would be fetched from memory in scraps.
-const LEAST_FRAMES_IN_A_TILE: usize = 8;
+const MIN_FRAMES_IN_A_TILE: usize = 8;
 
 /// Each case has a channel for each entity.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ impl Transposed<'_> {
     /// Its numbers, some frames at a time, so that no second copy of the whole is made.
     pub fn tiles(&self, frames: usize) -> impl Iterator<Item = Vec<f64>> {
         let in_a_frame: usize = self.shape(1).iter().product();
-        let length = (NUMBERS_IN_A_TILE / in_a_frame.max(1)).max(LEAST_FRAMES_IN_A_TILE);
+        let length = (NUMBERS_IN_A_TILE / in_a_frame.max(1)).max(MIN_FRAMES_IN_A_TILE);
         (0..frames).step_by(length).map(move |first| {
             let frames = first..frames.min(first + length);
             match self {

@@ -180,19 +180,19 @@ impl<'a> DeformedMesh<'a> {
 
     /// The vertices of one material's triangles, and those triangles as indices into that list.
     pub fn submesh(&self, submesh: usize) -> (Vec<usize>, Vec<[u32; 3]>) {
-        let own = || {
+        let selected = || {
             self.triangles
                 .iter()
                 .zip(&self.submeshes)
-                .filter(|(_, own)| **own == submesh)
-                .map(|(own, _)| *own)
+                .filter(|(_, of)| **of == submesh)
+                .map(|(triangle, _)| *triangle)
         };
-        let mut vertices: Vec<usize> = own().flatten().map(|vertex| vertex as usize).collect();
+        let mut vertices: Vec<usize> = selected().flatten().map(|vertex| vertex as usize).collect();
         vertices.sort_unstable();
         vertices.dedup();
         let renumbered =
             |vertex: u32| vertices.partition_point(|&other| other < vertex as usize) as u32;
-        let triangles = own().map(|triangle| triangle.map(renumbered)).collect();
+        let triangles = selected().map(|triangle| triangle.map(renumbered)).collect();
         (vertices, triangles)
     }
 
@@ -207,7 +207,7 @@ impl<'a> DeformedMesh<'a> {
                 vertices[at]
                     .anchor(frame)
                     .particles()
-                    .map(|own| self.recorded.lineage.at(own, frame)),
+                    .map(|particle| self.recorded.lineage.at(particle, frame)),
             )
         };
         let face = |triangle: &[u32; 3]| {
@@ -230,7 +230,7 @@ impl<'a> DeformedMesh<'a> {
         let open: Vec<[usize; 3]> = triangles
             .iter()
             .filter(is_open)
-            .map(|own| own.map(|corner| all[corner as usize]))
+            .map(|triangle| triangle.map(|corner| all[corner as usize]))
             .collect();
         // In the order of the particles, as in the arrays.
         let key = |at: usize| {
@@ -244,7 +244,7 @@ impl<'a> DeformedMesh<'a> {
         };
         let kept: BTreeMap<_, usize> = open.iter().flatten().map(|&at| (key(at), at)).collect();
         let numbers: BTreeMap<_, u32> = kept.keys().zip(0..).collect();
-        let triangles = open.iter().map(|own| own.map(|at| numbers[&key(at)])).collect();
+        let triangles = open.iter().map(|triangle| triangle.map(|at| numbers[&key(at)])).collect();
         (kept.values().copied().collect(), triangles)
     }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Reader, index, items, numbers};
 use crate::asset::ImageReference;
 use crate::material::{
-    AlphaMode, Filter, Image, MOST_UV_SETS, Material, Sampler, Slot, Texture, UvMapping, Wrap,
+    AlphaMode, Filter, Image, MAX_UV_SETS, Material, Sampler, Slot, Texture, UvMapping, Wrap,
 };
 
 const UNLIT: &str = "KHR_materials_unlit";
@@ -79,7 +79,7 @@ impl Reader<'_> {
             rotation: transform["rotation"].as_f64().unwrap_or(0.0),
             offset: numbers(&transform["offset"]).unwrap_or([0.0; 2]),
         };
-        if mapping.uv_set >= MOST_UV_SETS || !mapping.is_finite() {
+        if mapping.uv_set >= MAX_UV_SETS || !mapping.is_finite() {
             self.builder.omit(format!(
                 "its texture {at} is left out: its UV set or transform is out of range"
             ));

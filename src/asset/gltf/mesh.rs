@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::accessor::{decoded, rows, vectors};
 use super::{Reader, items};
 use crate::asset::imported::{Influence, Mesh, MorphTarget, Submesh};
-use crate::material::MOST_UV_SETS;
+use crate::material::MAX_UV_SETS;
 use crate::math::Vec3;
 use crate::mesh::Surface;
 
@@ -75,7 +75,7 @@ fn surface(geometry: &PackedGeometry) -> Surface {
         normals: vectors("NORMAL"),
         colors: vectors("COLOR_0"),
         uvs: uv_set(0),
-        extra_uvs: (1..MOST_UV_SETS).map(uv_set).take_while(|uvs| !uvs.is_empty()).collect(),
+        extra_uvs: (1..MAX_UV_SETS).map(uv_set).take_while(|uvs| !uvs.is_empty()).collect(),
         triangles,
     }
 }

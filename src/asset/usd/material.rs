@@ -10,7 +10,7 @@ use crate::math::Vec3;
 const USUAL_REFLECTANCE: f64 = 0.04;
 
 /// Connections may run in a circle.
-pub(super) const MOST_LINKS: usize = 16;
+pub(super) const MAX_LINKS: usize = 16;
 
 pub(super) fn bound_material<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
     prim.bound(&["material:binding:preview", "material:binding"], |_| true)
@@ -20,7 +20,7 @@ pub(super) fn bound_material<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
 pub(super) fn source_of<'a>(prim: &Prim<'a>, name: &str) -> (Prim<'a>, String) {
     let start = (prim.clone(), name.to_owned());
     std::iter::successors(Some(start.clone()), |(prim, name)| prim.source(name))
-        .take(MOST_LINKS)
+        .take(MAX_LINKS)
         .last()
         .unwrap_or(start)
 }

@@ -29,7 +29,7 @@ const KNOWN: [&str; 18] = [
     "PhysxForceAPI",
 ];
 /// A turn is blended as an angle in USD and as a pose here, so long gaps get samples between.
-const MOST_EXTRA_SAMPLES: f64 = 10_000.0;
+const MAX_EXTRA_SAMPLES: f64 = 10_000.0;
 
 impl Reader<'_> {
     pub(super) fn note_unknown_schemas(&mut self, prim: &Prim) {
@@ -85,7 +85,7 @@ impl Reader<'_> {
         let [first, .., last] = codes[..] else { return Vec::new() };
         let (first, last) = (first.max(self.timeline.start_code), last.min(self.end_code));
         let stride =
-            (self.timeline.codes_per_second / 120.0).max((last - first) / MOST_EXTRA_SAMPLES);
+            (self.timeline.codes_per_second / 120.0).max((last - first) / MAX_EXTRA_SAMPLES);
         codes.extend((0..((last - first) / stride) as usize).map(|at| first + at as f64 * stride));
         codes.sort_by(f64::total_cmp);
         codes.dedup_by(|a, b| (*a - *b).abs() < 1e-9);

@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use super::material::{MOST_LINKS, source_of};
+use super::material::{MAX_LINKS, source_of};
 use super::prim::Prim;
 use crate::asset::{ImageReference, SceneBuilder};
-use crate::material::{Image, MOST_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
+use crate::material::{Image, MAX_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
 /// A shader input that is connected to an image.
 pub(super) struct TextureInput {
@@ -28,7 +28,7 @@ impl<'a> UvSets<'a> {
         let mut sets = UvSets { mesh: mesh.clone(), names: Vec::new() };
         let usual = ["st", "st0", "UVMap", "uv", "map1"];
         if usual.iter().any(|name| sets.index(name).is_some()) {
-            _ = (1..MOST_UV_SETS).all(|set| sets.index(&format!("st{set}")).is_some());
+            _ = (1..MAX_UV_SETS).all(|set| sets.index(&format!("st{set}")).is_some());
         }
         sets
     }
@@ -38,7 +38,7 @@ impl<'a> UvSets<'a> {
         self.names.iter().position(|known| known == name).or_else(|| {
             let is_name =
                 name.chars().all(|letter| letter.is_alphanumeric() || "_:".contains(letter));
-            let is_usable = is_name && self.names.len() < MOST_UV_SETS;
+            let is_usable = is_name && self.names.len() < MAX_UV_SETS;
             is_usable.then(|| self.mesh.numbers(&format!("primvars:{name}")))??;
             self.names.push(name.to_owned());
             Some(self.names.len() - 1)
@@ -102,7 +102,7 @@ fn mapping(texture: &Prim, uv_sets: &mut UvSets, builder: &mut SceneBuilder) -> 
         builder.omit("of a chain of `UsdTransform2d`, all but the last are left out".to_owned());
         let chain =
             std::iter::successors(Some(node.clone()), |node| Some(source_of(node, "inputs:in").0));
-        node = chain.take(MOST_LINKS).find(|node| !is_transform(node)).unwrap_or(node);
+        node = chain.take(MAX_LINKS).find(|node| !is_transform(node)).unwrap_or(node);
     }
     let uv_set = text(&node, "inputs:varname").and_then(|name| uv_sets.index(&name));
     UvMapping { uv_set: uv_set.unwrap_or(0), ..mapping }

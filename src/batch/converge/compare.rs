@@ -5,8 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use crate::math::{Vec3, place};
-use crate::model::MatterId;
-use crate::model::{Body, Model};
+use crate::model::{Body, MatterId, Model};
 use crate::recording::{PointCache, Recording, channel};
 
 /// How long one body stays the same in two runs.

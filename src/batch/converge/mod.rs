@@ -15,7 +15,7 @@ use crate::pipeline::SceneFile;
 use compare::Run;
 
 /// How many of a scene's own variants are compared. Asking for a number compares them all.
-const MOST_BY_DEFAULT: u64 = 10;
+const MAX_BY_DEFAULT: u64 = 10;
 /// In metres.
 const DEFAULT_TOLERANCE: f64 = 0.01;
 
@@ -75,7 +75,7 @@ pub fn converge(
         Batch { file, options, formats: Some(Vec::new()), progress, told: Mutex::default() };
     let (sample, mut indices) = batch.first_sound_variant(false)?;
     if options.variants == Variants::OfScene {
-        indices.count = indices.count.min(MOST_BY_DEFAULT);
+        indices.count = indices.count.min(MAX_BY_DEFAULT);
     }
     let memory = sample.model.map_or(0, |model| Estimate::of(&model).memory.saturating_mul(2));
     progress(Progress::Started(indices.count));

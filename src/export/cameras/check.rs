@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use crate::animated::{AnimatedScene, MOST_IDS, SceneSummary};
+use crate::animated::{AnimatedScene, MAX_IDS, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span, listed, suggestion};
 use crate::format::Format;
 use crate::material::{ColorSpace, Slot};
@@ -30,9 +30,9 @@ pub fn cameras_and_frames(formats: &[Format], summary: &SceneSummary, findings: 
 }
 
 pub fn instance_ids(summary: &SceneSummary, findings: &mut Findings) {
-    if let Some(first_without) = summary.instances.get(MOST_IDS) {
+    if let Some(first_without) = summary.instances.get(MAX_IDS) {
         let count = summary.instances.len();
-        let text = format!("the scene has {count} things, and instance ids end at {MOST_IDS}");
+        let text = format!("the scene has {count} things, and instance ids end at {MAX_IDS}");
         let error = Diagnostic::error(first_without.span, text);
         findings.push(error.hint("lower `count`; a particle system is one thing, however large"));
     }

@@ -29,7 +29,7 @@ use material::MaterialCache;
 use rigid_meshes::MeshCacheKey;
 
 /// A GLB counts its length in 32 bits.
-const MOST_BYTES: u64 = 4_000_000_000;
+const MAX_BYTES: u64 = 4_000_000_000;
 
 /// Builds one file.
 struct GltfBuilder<'a> {
@@ -78,7 +78,7 @@ pub(super) fn check(summary: &SceneSummary, findings: &mut Findings) {
         .iter()
         .for_each(|instance| points::check(instance, summary.clock.frames, findings));
     let bytes = size(summary);
-    if bytes > MOST_BYTES {
+    if bytes > MAX_BYTES {
         let deforms = |instance: &&Instance| {
             matches!(instance.geometry, GeometrySummary::DeformedMesh { .. })
         };

@@ -11,7 +11,7 @@ use crate::animated::Material;
 use crate::math::{Mat3, Vec3, perpendicular};
 
 /// WebGL guarantees only 256 texture layers for targets, and Filament stops there too.
-const MOST_TARGETS: usize = 240;
+const MAX_TARGETS: usize = 240;
 /// Blender shades a face flat for the whole clip if its first normals are those of the face.
 /// They are tilted by this many radians, which every target takes out again.
 const BASE_TILT: f64 = 0.003;
@@ -33,9 +33,9 @@ impl GltfBuilder<'_> {
     pub(super) fn morph_targets(&mut self, node: Index<Node>, mesh: &VertexAnimation) {
         let frames = self.clock.frames;
         let shapes = self.shapes(mesh);
-        let starts: Vec<usize> = (0..(shapes.len() - 1).max(1)).step_by(MOST_TARGETS).collect();
+        let starts: Vec<usize> = (0..(shapes.len() - 1).max(1)).step_by(MAX_TARGETS).collect();
         for (number, &start) in starts.iter().enumerate() {
-            let segment = &shapes[start..shapes.len().min(start + MOST_TARGETS + 1)];
+            let segment = &shapes[start..shapes.len().min(start + MAX_TARGETS + 1)];
             let is_last = number + 1 == starts.len();
             let mut drawn = node;
             if starts.len() > 1 {

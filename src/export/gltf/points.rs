@@ -15,7 +15,7 @@ use crate::math::{Vec3, evenly};
 use crate::mesh::Primitive;
 
 /// Blender imports 1,000 animated nodes in half a second, and 10,000 in over a minute.
-const MOST_NODES: usize = 1000;
+const MAX_NODES: usize = 1000;
 /// The most bytes that one set's mesh may take. Past it only some particles are drawn.
 const BUDGET: u64 = 200_000_000;
 
@@ -24,7 +24,7 @@ const CORNERS: [[f64; 3]; 4] =
 const FACES: [[u32; 3]; 4] = [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]];
 
 fn bytes_each(count: usize, colors: usize, frames: usize) -> u64 {
-    (if count <= MOST_NODES { 12 * frames + 400 } else { 48 * (frames + 1) * colors }) as u64
+    (if count <= MAX_NODES { 12 * frames + 400 } else { 48 * (frames + 1) * colors }) as u64
 }
 
 /// How many of `count` points fit the budget.
@@ -86,7 +86,7 @@ impl GltfBuilder<'_> {
             }
         };
         let drawn: Vec<PointKeyframes> = chosen.into_iter().zip(paths).map(draw).collect();
-        if count <= MOST_NODES {
+        if count <= MAX_NODES {
             drawn.iter().for_each(|track| self.point_node(node, points, track));
             return Ok(());
         }

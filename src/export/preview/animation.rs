@@ -15,7 +15,7 @@ const UNCHANGED: u8 = 255;
 /// The palette is made from this many frames, which are kept until their turn.
 const SAMPLED: usize = 6;
 /// Browsers show a frame of under two hundredths of a second for ten.
-const LEAST_DELAY: u64 = 2;
+const MIN_DELAY: u64 = 2;
 /// A pixel within this of what is already shown, out of 255, is left as it is.
 const TOLERANCE: u8 = 2;
 
@@ -28,7 +28,7 @@ pub fn write_animation(
 ) -> io::Result<usize> {
     let hundredths = |frame: usize| (frame as f64 / fps * 100.0).round() as u64;
     let mut frames = frames.to_vec();
-    frames.dedup_by(|later, kept| hundredths(*later) < hundredths(*kept) + LEAST_DELAY);
+    frames.dedup_by(|later, kept| hundredths(*later) < hundredths(*kept) + MIN_DELAY);
     let mut sampled = BTreeMap::new();
     for at in evenly(SAMPLED - 1, frames.len()).into_iter().chain([frames.len() - 1]) {
         if let Entry::Vacant(slot) = sampled.entry(at) {

@@ -8,7 +8,7 @@ use crate::animated::{Light, LightKind, Optics, SPHERE_LIGHT_GAIN};
 /// 35 mm. USD counts a lens in tenths of the stage's unit.
 const FOCAL_LENGTH: f64 = 0.35;
 /// A sphere light shines from its area, so it must have some.
-const LEAST_RADIUS: f64 = 0.001;
+const MIN_RADIUS: f64 = 0.001;
 
 fn set_float(prim: &mut Prim, name: &str, number: f64) {
     prim.set("float", name, Value::Float(number as f32));
@@ -32,7 +32,7 @@ pub(super) fn light(prim: &mut Prim, light: &Light) {
             ("DistantLight", PI)
         }
         LightKind::Sphere => {
-            let radius = radius.max(LEAST_RADIUS);
+            let radius = radius.max(MIN_RADIUS);
             set_float(prim, "inputs:radius", radius);
             ("SphereLight", SPHERE_LIGHT_GAIN / (radius * radius))
         }

@@ -7,7 +7,7 @@ use super::{OperationError, OperationResult, Value};
 use crate::expr::{Comparison, Operator};
 
 /// The largest list or text that `+` and `*` may build.
-const MOST_ITEMS: usize = 1_000_000;
+const MAX_ITEMS: usize = 1_000_000;
 
 pub(super) fn finite(real: f64) -> OperationResult {
     if real.is_finite() {
@@ -74,9 +74,9 @@ fn on_integers(operator: Operator, a: i128, b: i128) -> Option<i128> {
 
 fn on_sequences(operator: Operator, left: Value, right: Value) -> Option<OperationResult> {
     let too_large =
-        || Err(OperationError::BadValue(format!("the result has over {MOST_ITEMS} items")));
+        || Err(OperationError::BadValue(format!("the result has over {MAX_ITEMS} items")));
     if operator == Operator::Add {
-        if left.size() + right.size() > MOST_ITEMS {
+        if left.size() + right.size() > MAX_ITEMS {
             return Some(too_large());
         }
         return match (left, right) {
@@ -94,7 +94,7 @@ fn on_sequences(operator: Operator, left: Value, right: Value) -> Option<Operati
     };
     let Ok(Number::Int(times)) = times.number() else { return None };
     let times = usize::try_from(times.max(0)).unwrap_or(usize::MAX);
-    if list.size().saturating_mul(times) > MOST_ITEMS {
+    if list.size().saturating_mul(times) > MAX_ITEMS {
         return Some(too_large());
     }
     Some(Ok(Value::List(items.iter().cycle().take(items.len() * times).cloned().collect())))

@@ -22,7 +22,7 @@ use placed_shape::PlacedShape;
 use spatial_index::SpatialIndex;
 
 /// Tries for one body before the region counts as full.
-const MOST_TRIES: usize = 2000;
+const MAX_TRIES: usize = 2000;
 
 struct Request<'a> {
     named: &'a Named,
@@ -83,7 +83,7 @@ pub fn place(
         let Request { named, placement, body } = waiting.remove(next)?;
         let generator = &mut key.generator(&[&named.name, "/placement"]);
         let mut tries =
-            (0..MOST_TRIES).map(|_| attempt(&body, placement, &spatial_index, up, generator));
+            (0..MAX_TRIES).map(|_| attempt(&body, placement, &spatial_index, up, generator));
         let Some(found) = tries.find_map(|found| found) else {
             return findings.fail(no_room(named, placement, poses.len(), total));
         };
@@ -228,7 +228,7 @@ fn attempt(
 
 fn no_room(named: &Named, placement: &Placement, fitted: usize, total: usize) -> Diagnostic {
     let text =
-        format!("no room for `{}` in {MOST_TRIES} tries: {fitted} of {total} fitted", named.name);
+        format!("no room for `{}` in {MAX_TRIES} tries: {fitted} of {total} fitted", named.name);
     let hint = match &placement.rest_on {
         Some(support) => format!(
             "the region must hold the whole body as it rests on `{}`: widen it, or use fewer or smaller bodies",

@@ -12,7 +12,7 @@ use crate::model::{Built, Files, Motion};
 use crate::property::{AsKeyword, same_word};
 use crate::scene::{self, Named, Scene, SoftKind};
 
-pub(in crate::model) const MOST_PARTICLES: usize = 200_000;
+pub(in crate::model) const MAX_PARTICLES: usize = 200_000;
 const SIZE_KEYS: [&str; 8] = ["half_extents", "size", "radius", "axis", "b", "a", "fit", "mesh"];
 
 /// Each as a geometry of that subtype has it by default: a primitive, its radius and its height.
@@ -107,11 +107,10 @@ impl SoftLayout {
 
 impl LatticeBuilder<'_> {
     fn fits(&self, particles: f64, key: &str, hint: &str) -> Built<()> {
-        if particles <= MOST_PARTICLES as f64 {
+        if particles <= MAX_PARTICLES as f64 {
             return Ok(());
         }
-        let text =
-            format!("this makes {particles:.0} particles, and the limit is {MOST_PARTICLES}");
+        let text = format!("this makes {particles:.0} particles, and the limit is {MAX_PARTICLES}");
         refuse(self.named.place_of(&[key]), text, hint)
     }
 
@@ -184,7 +183,7 @@ impl LatticeBuilder<'_> {
                 let longest = surface.bounds().size().max();
                 // A cube of twelve triangles could not bend.
                 if shape.kind == SoftKind::Trimesh {
-                    surface.refine(0.2 * longest, MOST_PARTICLES);
+                    surface.refine(0.2 * longest, MAX_PARTICLES);
                 }
                 (surface, self.up.upright() * shape.fit.map_or(1.0, |fit| fit / longest), None)
             }
@@ -250,7 +249,7 @@ impl LatticeBuilder<'_> {
             lattice.surface.transfer_from(&surface, has_uvs);
         }
         // A skin bends and tears only at its vertices.
-        surface.refine(cell_size * if self.soft.can_tear() { 0.5 } else { 1.0 }, MOST_PARTICLES);
+        surface.refine(cell_size * if self.soft.can_tear() { 0.5 } else { 1.0 }, MAX_PARTICLES);
         Ok(Lattice { skin: self.soft.shape.skin.then_some(surface), ..lattice })
     }
 

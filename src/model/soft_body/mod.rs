@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub(super) use attachments::compile_attachments;
 pub use attachments::{Attachment, AttachmentTarget};
-pub(super) use layout::MOST_PARTICLES;
+pub(super) use layout::MAX_PARTICLES;
 pub use layout::SoftLayout;
 
 use super::files::{asset_map, stem};

@@ -7,10 +7,9 @@ use super::bodies::poses;
 use crate::asset::imported;
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
-use crate::model::Optics;
 use crate::model::joint::{DegreeOfFreedom, Link, Motor};
-use crate::model::{Body, CameraOrLight, Device, Force, Joint, Motion, Role};
-use crate::property::MOST_PIXELS;
+use crate::model::{Body, CameraOrLight, Device, Force, Joint, Motion, Optics, Role};
+use crate::property::MAX_PIXELS;
 use crate::scene::{Mode, Space, Track, Transform, Trs};
 
 /// `None` if it joins nothing that moves.
@@ -113,7 +112,7 @@ pub(super) fn camera(
     let (still, [half_width, half_height]) =
         (vec![(0.0, placed.stage.nodes[camera.node].world)], camera.half_view);
     let samples = placed.stage.world_samples(camera.node);
-    let height = (width as f64 * half_height / half_width).round().clamp(1.0, MOST_PIXELS as f64);
+    let height = (width as f64 * half_height / half_width).round().clamp(1.0, MAX_PIXELS as f64);
     CameraOrLight {
         name,
         span,

@@ -4,10 +4,10 @@ use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::DVec3;
 
 use super::ContactPoint;
-use super::convex::{MOST_CORNERS, SupportFeature};
+use super::convex::{MAX_CORNERS, SupportFeature};
 
 /// Two polygons overlap in one with no more corners than they have together.
-pub(super) type ClipPolygon = ArrayVec<DVec3, { 2 * MOST_CORNERS }>;
+pub(super) type ClipPolygon = ArrayVec<DVec3, { 2 * MAX_CORNERS }>;
 
 /// Edges at less than this sine to each other touch along a line.
 const PARALLEL: f64 = 0.1;

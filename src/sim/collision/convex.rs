@@ -5,7 +5,7 @@ use rapier3d::parry::glamx::{DAffine3, DMat3, DVec3};
 use rapier3d::parry::shape::{ConvexPolyhedron, Shape, TypedShape};
 
 /// A face with more corners is thinned to so many.
-pub(super) const MOST_CORNERS: usize = 16;
+pub(super) const MAX_CORNERS: usize = 16;
 /// The cosine and sine of each corner of the twelve-sided polygon that stands for a disc.
 const DISC: [[f64; 2]; 12] = {
     const C: f64 = 0.866_025_403_784_438_6;
@@ -45,7 +45,7 @@ enum CoreShape<'a> {
 /// A point, a segment, or a polygon whose corners run anticlockwise about its outward normal.
 #[derive(Default)]
 pub(super) struct SupportFeature {
-    pub corners: ArrayVec<DVec3, MOST_CORNERS>,
+    pub corners: ArrayVec<DVec3, MAX_CORNERS>,
     pub normal: Option<DVec3>,
 }
 
@@ -291,7 +291,7 @@ fn support_face(hull: &ConvexPolyhedron, direction: DVec3) -> Option<usize> {
 fn hull_face(
     hull: &ConvexPolyhedron,
     direction: DVec3,
-    corners: &mut ArrayVec<DVec3, MOST_CORNERS>,
+    corners: &mut ArrayVec<DVec3, MAX_CORNERS>,
 ) -> Option<DVec3> {
     let Some(face) = support_face(hull, direction).map(|at| hull.faces()[at]) else {
         corners.push(hull.points()[farthest_corner(hull, direction)].as_dvec3());
@@ -299,7 +299,7 @@ fn hull_face(
     };
     let outline = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
         [..face.num_vertices_or_edges as usize];
-    let kept = outline.iter().step_by(outline.len().div_ceil(MOST_CORNERS));
+    let kept = outline.iter().step_by(outline.len().div_ceil(MAX_CORNERS));
     corners.extend(kept.map(|&corner| hull.points()[corner as usize].as_dvec3()));
     face.normal.as_dvec3().try_normalize()
 }

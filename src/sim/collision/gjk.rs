@@ -17,8 +17,8 @@ const CLEARANCE: f64 = 1e-3;
 const PRECISION: f64 = 1e-6;
 /// A round that turns the axis by less, in radians, leaves nothing for the next.
 const CONVERGED_ANGLE: f64 = 0.02;
-const MOST_SUPPORT_POINTS: usize = 48;
-const MOST_ROUNDS: usize = 8;
+const MAX_SUPPORT_POINTS: usize = 48;
+const MAX_ROUNDS: usize = 8;
 
 pub(super) struct SeparatingAxis {
     /// From the first shape to the second.
@@ -42,7 +42,7 @@ pub(super) fn best_axis(shapes: [&ConvexShape; 2], guess: DVec3, size: f64) -> S
         separation: separation(shapes, guess),
         witnesses: [DVec3::ZERO; 2],
     };
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let retreat = (CLEARANCE * size - axis.separation - radii).max(0.0);
         let shift = axis.normal * retreat;
         let witnesses = nearest_points(shapes, shift, axis.normal, PRECISION * size);
@@ -100,7 +100,7 @@ fn nearest_points([a, b]: [&ConvexShape; 2], shift: DVec3, guess: DVec3, error: 
         MinkowskiVertex { difference: b.support(-direction) + shift - first, first }
     };
     let mut simplex = Simplex::of([support(guess); 3], [1.0, 0.0, 0.0]);
-    for _ in 0..MOST_SUPPORT_POINTS {
+    for _ in 0..MAX_SUPPORT_POINTS {
         let (nearest, vertex) = (simplex.nearest, support(simplex.nearest));
         let gain = nearest.dot(nearest - vertex.difference);
         if gain <= 0.0 || gain * gain <= error * error * nearest.length_squared() {

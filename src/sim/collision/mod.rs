@@ -20,7 +20,7 @@ pub use dispatcher::ContactDispatcher;
 pub use gjk::separation;
 
 use clip::ClipPolygon;
-use convex::{MOST_CORNERS, SupportFeature};
+use convex::{MAX_CORNERS, SupportFeature};
 use gjk::SeparatingAxis;
 
 /// A step between two surfaces that is lower than this many contact margins is a flush seam, and
@@ -35,7 +35,7 @@ const EDGE_ON_COSINE: f64 = 0.3;
 const PARALLEL: f64 = 1e-4;
 
 /// A disc's corners. A manifold with more is reduced.
-const MOST_POINTS: usize = 12;
+const MAX_POINTS: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ContactPoint {
@@ -51,7 +51,7 @@ pub struct Manifold {
     /// No two points of the shapes are nearer along the normal. Negative if they overlap.
     pub separation: f64,
     /// Empty if the shapes are out of reach, or only graze each other at a seam.
-    pub points: ArrayVec<ContactPoint, { MOST_POINTS + 1 }>,
+    pub points: ArrayVec<ContactPoint, { MAX_POINTS + 1 }>,
     /// The highest step that counts as a seam between these two.
     pub slop: f64,
     /// One's feature lies over the other's, within reach or not.
@@ -326,7 +326,7 @@ impl<'a> ShapePair<'a> {
         // Parry makes one face of triangles that are up to 1.5° apart. Its lowest plane is within the hull.
         let level =
             reference.corners.iter().map(|corner| corner.dot(face)).fold(f64::MAX, f64::min);
-        let mut points = ArrayVec::<_, { 2 * MOST_CORNERS }>::new();
+        let mut points = ArrayVec::<_, { 2 * MAX_CORNERS }>::new();
         for &corner in &outline {
             let gap = (corner.dot(face) - level) / facing[at];
             let point =
@@ -335,7 +335,7 @@ impl<'a> ShapePair<'a> {
                 points.push(point);
             }
         }
-        if points.len() > MOST_POINTS {
+        if points.len() > MAX_POINTS {
             clip::reduce(&mut points, normal, 0.0);
         }
         manifold.points.extend(points.iter().copied());

@@ -8,7 +8,7 @@ use rapier3d::parry::shape::{Shape, TypedShape};
 use rapier3d::prelude::{Collider, Pose, Vector};
 
 /// A smaller turn in a step, in radians, tilts a rolling body's velocity by under 0.2 %.
-pub(super) const LEAST_TURN: f64 = 0.002;
+pub(super) const MIN_TURN: f64 = 0.002;
 /// The times in a step at which the point's rise is looked at.
 const SAMPLES: usize = 4;
 

@@ -94,7 +94,7 @@ impl Engine<'_> {
 
     /// Has the engine ask about the contacts of what slips, rolls or is about to hit, and gives the links' mobilities.
     pub(super) fn choose_hooks(&mut self) -> BTreeMap<usize, LinkInverseInertia> {
-        let (mut links, least_spin) = (BTreeMap::new(), curvature::LEAST_TURN / self.seconds());
+        let (mut links, least_spin) = (BTreeMap::new(), curvature::MIN_TURN / self.seconds());
         for (at, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| body.is_present) {
             let Some(collider) = body.collider else { continue };
             let rolls = body.is_round

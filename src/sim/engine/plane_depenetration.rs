@@ -9,8 +9,7 @@ use super::units::LengthScale;
 use super::{Engine, bodies, filter};
 use crate::math::{Bounds, Vec3};
 use crate::mesh::{Collision, SHEET_THICKNESS};
-use crate::model::MatterId;
-use crate::model::{Body, Model, Role};
+use crate::model::{Body, MatterId, Model, Role};
 
 #[derive(Default)]
 pub(super) struct FloorDepenetration(Vec<FloorWithDeepSlab>);

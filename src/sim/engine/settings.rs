@@ -10,7 +10,7 @@ use crate::sim::collision::ContactDispatcher;
 /// How far ahead, in metres, the engine looks for a soft body's contacts. Rigid ones have the margin.
 pub(super) const SOFT_PREDICTION: f64 = 0.01;
 /// In Hz. A soft body's contact rests on a few light particles, and sinks if it is any softer.
-const LEAST_SOFT_CONTACT_FREQUENCY: f64 = 300.0;
+const MIN_SOFT_CONTACT_FREQUENCY: f64 = 300.0;
 /// Measured: at 2 a tower of 20 overshoots its rest by a third, and from 5 a wall of bricks sways.
 /// The engine's own is 10.
 const CONTACT_DAMPING_RATIO: f32 = 3.0;
@@ -49,7 +49,7 @@ pub(super) fn new_world(model: &Model) -> PhysicsWorld {
     parameters.max_ccd_substeps = 0;
     let soft = &mut parameters.soft_bodies;
     soft.contact_stiffening =
-        (LEAST_SOFT_CONTACT_FREQUENCY / solver.contact_frequency).max(1.0) as f32;
+        (MIN_SOFT_CONTACT_FREQUENCY / solver.contact_frequency).max(1.0) as f32;
     soft.max_extra_substeps = solver.substeps - fewest;
     soft.recovery.recovery_pace /= TYPICAL_SIZE as f32;
     world

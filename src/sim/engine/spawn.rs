@@ -8,15 +8,14 @@ use super::Engine;
 use super::units::LengthScale;
 use crate::math::Vec3;
 use crate::mesh::to_engine;
-use crate::model::MatterId;
-use crate::model::{Contact, Role, SoftBody};
+use crate::model::{Contact, MatterId, Role, SoftBody};
 use crate::sim::collision::ContactDispatcher;
 use crate::sim::state::RigidState;
 
 /// Shares of a body's thickness: what it is raised by at a time, and the overlap that counts.
 const LIFT_STEP: f32 = 0.05;
 const OVERLAP_TOLERANCE: f32 = 0.005;
-const MOST_LIFT_STEPS: usize = 10_000;
+const MAX_LIFT_STEPS: usize = 10_000;
 
 impl Engine<'_> {
     pub(super) fn disable_unspawned(&mut self) {
@@ -140,7 +139,7 @@ fn clearance(
             },
         )
     };
-    (0..MOST_LIFT_STEPS)
+    (0..MAX_LIFT_STEPS)
         .map(|strides| reach * LIFT_STEP * strides as f32)
         .find(is_clear)
         .unwrap_or_default()

@@ -12,7 +12,7 @@ use crate::model::SoftBody;
 use crate::sim::state::Wrench;
 
 /// In the engine's units. It leaves room for a cell to be crushed.
-const LEAST_CELL_VOLUME: f64 = 2e-6;
+const MIN_CELL_VOLUME: f64 = 2e-6;
 /// What the engine is told is a typical size, in metres. It grows each body's box by 4 % of that
 /// before it looks for pairs, and a whole metre would pair each of a heap of parts with hundreds.
 pub(super) const TYPICAL_SIZE: f64 = 0.25;
@@ -28,7 +28,7 @@ impl LengthScale {
             .flat_map(|lattice| lattice.cells.iter().map(|&cell| lattice.cell_volume(cell)));
         let smallest = volumes.fold(f64::MAX, f64::min);
         let mut factors = (0..16).map(|doublings| f64::from(1 << doublings));
-        LengthScale(factors.find(|f| smallest * f * f * f >= LEAST_CELL_VOLUME).unwrap_or(65536.0))
+        LengthScale(factors.find(|f| smallest * f * f * f >= MIN_CELL_VOLUME).unwrap_or(65536.0))
     }
 
     pub fn of(world: &PhysicsWorld) -> LengthScale {

@@ -4,8 +4,7 @@ use super::block::{ParticleBlock, row, set_row};
 use super::{ground, kernels};
 use crate::expr::formula::{BLOCK, Column, Moment, Registers, Results, Tape, Uniforms, holds};
 use crate::math::Vec3;
-use crate::model::MatterId;
-use crate::model::{Clock, ForceField, Model, MotionModel, ParticleSystem};
+use crate::model::{Clock, ForceField, MatterId, Model, MotionModel, ParticleSystem};
 use crate::recording::TriggeredEvent;
 use crate::sim::events::moment_after;
 

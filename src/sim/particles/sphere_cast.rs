@@ -7,7 +7,7 @@ use crate::model::{Contact, ContactSettings, Model};
 use crate::scene::Combine;
 
 /// Hits in one step before a particle is left where it is: enough for the corner of a box.
-const MOST_HITS: usize = 6;
+const MAX_HITS: usize = 6;
 
 /// Continuous collision detection for a system's particles, each as a sphere.
 pub(super) struct SphereCaster {
@@ -103,7 +103,7 @@ impl SphereCaster {
     fn first_hit(&self, remaining: &RemainingPath, obstacles: &Obstacles) -> Option<SphereCastHit> {
         let region = Bounds::around([remaining.start, remaining.end]).grown(self.radius);
         let mut first: Option<SphereCastHit> = None;
-        for (index, obstacle) in self.near(obstacles, region).filter(|_| remaining.hits < MOST_HITS)
+        for (index, obstacle) in self.near(obstacles, region).filter(|_| remaining.hits < MAX_HITS)
         {
             obstacle.pieces_near(&region, |piece| {
                 // Obstacles are held where the step leaves them, and their motion is given to the path.
@@ -134,7 +134,7 @@ impl SphereCaster {
         start: Vec3,
         end: Vec3,
     ) -> Option<(f64, ClosestPoint, Vec3)> {
-        const MOST_ADVANCES: usize = 16;
+        const MAX_ADVANCES: usize = 16;
         let (path, slack) = (end - start, 1e-3 * self.radius);
         let mut share = 0.0;
         for advance in 1.. {
@@ -146,7 +146,7 @@ impl SphereCaster {
             {
                 return None;
             }
-            if gap <= slack || advance == MOST_ADVANCES {
+            if gap <= slack || advance == MAX_ADVANCES {
                 return Some((share, closest, position - closest.normal * gap.min(slack)));
             }
             share += gap / approach;
@@ -194,7 +194,7 @@ impl SphereCaster {
         remaining.hits += 1;
         remaining.start = hit.position;
         remaining.end =
-            hit.position + onward * if remaining.hits < MOST_HITS { seconds } else { 0.0 };
+            hit.position + onward * if remaining.hits < MAX_HITS { seconds } else { 0.0 };
         remaining.seconds = seconds;
         impulse
     }

@@ -13,9 +13,9 @@ use crate::sim::state::{MassProperties, RigidState, Wrench};
 /// A substep errs by up to four times the square of a joint's turn, as a share of the kinetic energy,
 /// and a joint turns up to twice as fast as a link. No more is made good at a time, so that a
 /// mechanism which is nearly still is left alone.
-const MOST_ERROR: f64 = 16.0;
+const MAX_ERROR: f64 = 16.0;
 /// Nor is more than this share of the kinetic energy, in one step.
-const MOST_SHARE: f64 = 0.5;
+const MAX_SHARE: f64 = 0.5;
 
 /// One body of a mechanism through the last step.
 struct MechanismBody {
@@ -202,7 +202,7 @@ fn restore_energy(
             states.iter().fold(fastest, |most, state| most.max(state.angular_velocity.norm()));
     }
     if scalable > 0.0 {
-        let most = (MOST_ERROR * fastest * fastest * seconds * substep).min(MOST_SHARE);
+        let most = (MAX_ERROR * fastest * fastest * seconds * substep).min(MAX_SHARE);
         let share = (lost / scalable).clamp(-most, most);
         let factor = (1.0 + share).sqrt();
         lost -= share * scalable;

@@ -17,8 +17,8 @@ use crate::sim::joint_frames::JointFrames;
 /// its weight times its size.
 const LARGE_GAIN_SHARE: f64 = 0.1;
 /// What the smallest and the slowest bodies count as, in metres and m/s. Less would not be seen.
-const LEAST_SIZE: f64 = 0.02;
-const LEAST_SPEED: f64 = 0.1;
+const MIN_SIZE: f64 = 0.02;
+const MIN_SPEED: f64 = 0.1;
 
 pub(super) struct EnergyAudit {
     groups: DisjointSet,
@@ -55,9 +55,9 @@ impl EnergyAudit {
     pub fn new(engine: &Engine) -> EnergyAudit {
         let energy = |at: usize| {
             let body = &engine.bodies()[at];
-            let height = engine.gravity_on(at).norm() * body.reach.max(LEAST_SIZE);
+            let height = engine.gravity_on(at).norm() * body.reach.max(MIN_SIZE);
             IslandEnergy {
-                scale: body.mass.mass * (height + LEAST_SPEED * LEAST_SPEED / 2.0),
+                scale: body.mass.mass * (height + MIN_SPEED * MIN_SPEED / 2.0),
                 ..IslandEnergy::default()
             }
         };

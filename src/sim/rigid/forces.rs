@@ -15,8 +15,8 @@ use crate::sim::state::{Wrench, exp};
 /// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
 const GAUSS_POINTS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
 /// Those two points follow a force that turns by this many radians within 0.002 %.
-const MOST_TURN: f64 = 0.5;
-const MOST_PARTS: f64 = 1024.0;
+const MAX_TURN: f64 = 0.5;
+const MAX_PARTS: f64 = 1024.0;
 
 /// A force at a point, and a torque besides any that the force's lever gives.
 struct WrenchAtPoint {
@@ -79,7 +79,7 @@ impl<'a> AppliedForces<'a> {
                 let (start, mut sum) = (rigid.state.pose(body), Wrench::default());
                 let turn = rigid.state.angular_velocity.norm() * (step.end - step.start);
                 let samples =
-                    samples(&force.breaks, step, (turn / MOST_TURN).ceil().clamp(1.0, MOST_PARTS));
+                    samples(&force.breaks, step, (turn / MAX_TURN).ceil().clamp(1.0, MAX_PARTS));
                 for &(time, weight) in samples.iter().filter(|_| rigid.is_present) {
                     let rotation =
                         exp(rigid.state.angular_velocity * (time - step.start)) * start.rotation;

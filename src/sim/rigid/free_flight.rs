@@ -8,8 +8,8 @@ use crate::sim::state::{MassProperties, RigidState, exp};
 
 /// The most that a tumbling body's axes wander in one part of its turn, in radians. Its energy then
 /// wavers by under 0.01 %, and does not drift.
-const MOST_WANDER: f64 = 0.03;
-const MOST_PARTS: f64 = 256.0;
+const MAX_WANDER: f64 = 0.03;
+const MAX_PARTS: f64 = 256.0;
 
 /// Whether only its weight and the forces on it acted in the last step.
 pub(super) fn is_free(body: &RigidBody) -> bool {
@@ -59,7 +59,7 @@ pub(super) fn after(
     if !mass.is_isotropic {
         let excess = [least, greatest].map(|axis| 1.0 / mass.moments[axis] - 1.0 / middle);
         let wander = (excess[0] * excess[1]).abs().sqrt() * momentum.norm() * seconds;
-        let parts = (wander / MOST_WANDER).ceil().clamp(1.0, MOST_PARTS);
+        let parts = (wander / MAX_WANDER).ceil().clamp(1.0, MAX_PARTS);
         let axes = [least, greatest].map(|axis| mass.axes * Vec3::ith(axis, 1.0));
         for _ in 0..parts as usize {
             for (top, share) in [(0, 0.5), (1, 1.0), (0, 0.5)] {

@@ -13,7 +13,7 @@ use crate::sim::joint_frames::JointFrames;
 use crate::sim::state::Wrench;
 
 /// A spring whose phase advances by more radians in a step cannot be followed, and stays damped.
-const MOST_PHASE: f64 = 1.0;
+const MAX_PHASE: f64 = 1.0;
 
 pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
     let model = engine.model;
@@ -62,7 +62,7 @@ fn cancel_damping_impulse(engine: &mut Engine, at: usize, axis: usize, stiffness
         })
         .sum();
     let squared_phase = stiffness * mobility * seconds * seconds;
-    if squared_phase < MOST_PHASE * MOST_PHASE {
+    if squared_phase < MAX_PHASE * MAX_PHASE {
         let impulse = stiffness * (to - from - shift) * seconds / engine.joint_substeps(at) as f64;
         // One blow in the middle of the step, with straight flight after it, does this much more
         // work than the damper took.

@@ -6,7 +6,7 @@ use crate::sim::engine::Engine;
 use crate::sim::state::{MassProperties, RigidState, exp, log};
 
 /// Lasting contacts change a body's velocity by at most this many times what its forces would.
-const MOST_CONTACT_ACCELERATION_RATIO: f64 = 2.0;
+const MAX_CONTACT_ACCELERATION_RATIO: f64 = 2.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct StepTrajectory {
@@ -40,7 +40,7 @@ impl StepTrajectory {
         let change = (end.velocity - start.velocity).norm();
         if engine.has_loaded_contact(at) {
             start.angular_velocity = end.angular_velocity;
-            if change > MOST_CONTACT_ACCELERATION_RATIO * pull.norm() * seconds {
+            if change > MAX_CONTACT_ACCELERATION_RATIO * pull.norm() * seconds {
                 start.velocity = end.velocity;
             }
         }

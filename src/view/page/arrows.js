@@ -27,7 +27,7 @@ const UP = new Vector3(0, 1, 0);
 const THICKNESS = { ofDistance: 0.0022, ofLength: 0.04 };
 /** In a crowd, or beside the picked body's, arrows are thinner by this much. */
 const THIN = 0.5;
-const MOST_THICK_ARROWS = 30;
+const MAX_THICK_ARROWS = 30;
 /** The dark edge that keeps pure yellow and green visible on a light floor, in shaft radii. */
 const EDGE = 0.45;
 const COLORS = Object.fromEntries(Object.entries(FORCE_COLORS).map(([kind, color]) => [kind, new Color(color)]));
@@ -78,7 +78,7 @@ export class Arrows extends Group {
     const [turn, matrix] = [new Quaternion(), new Matrix4()];
     let count = 0;
     for (const track of tracks.filter((track) => !Number.isNaN(vectorAt(track.drawn, frame, start).x))) {
-      const weight = track === picked || (!picked && tracks.length <= MOST_THICK_ARROWS) ? 1 : THIN;
+      const weight = track === picked || (!picked && tracks.length <= MAX_THICK_ARROWS) ? 1 : THIN;
       for (const { kind, vectors, points } of isResultant ? resultantOf(track) : track.forces) {
         const newtons = units.toWorld(vectorAt(vectors, Math.round(frame), along)).length();
         if (!(newtons >= scale.least)) continue;

@@ -3,7 +3,7 @@
 import { element, make, swatch } from "./dom.js";
 
 /** A longer list is slow to build at each save, and no one reads it without the filter. */
-const MOST_ROWS = 1500;
+const MAX_ROWS = 1500;
 
 export class BodyList {
   filter = element("body-filter", HTMLInputElement);
@@ -22,7 +22,7 @@ export class BodyList {
   show(bodies) {
     this.bodies = bodies;
     const matching = bodies.filter(({ name }) => name.toLowerCase().includes(this.filter.value.toLowerCase()));
-    const listed = matching.sort((a, b) => Number(b.moves) - Number(a.moves)).slice(0, MOST_ROWS);
+    const listed = matching.sort((a, b) => Number(b.moves) - Number(a.moves)).slice(0, MAX_ROWS);
     this.rows = new Map(listed.map((body) => [body.name, this.row(body)]));
     element("bodies").replaceChildren(...this.rows.values());
     element("body-count").textContent =

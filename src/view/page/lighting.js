@@ -14,7 +14,7 @@ import {
 import { meshesUnder } from "./bodies.js";
 
 /** Each light with a shadow draws the scene again. */
-const MOST_SHADOWS = 2;
+const MAX_SHADOWS = 2;
 const SHADOW_PIXELS = 1024;
 /** The share of the sky's light that the ground throws back. */
 const GROUND_ALBEDO = 0.45;
@@ -55,7 +55,7 @@ export function light({ root, bodies, reach }) {
   root.add(new HemisphereLight(sky, sky.clone().multiplyScalar(GROUND_ALBEDO), Math.PI));
   const casters = lamps.filter((lamp) => lamp instanceof DirectionalLight || lamp instanceof PointLight);
   casters.sort((a, b) => Number(b instanceof DirectionalLight) - Number(a instanceof DirectionalLight));
-  for (const lamp of casters.slice(0, MOST_SHADOWS)) castShadows(lamp, reach);
+  for (const lamp of casters.slice(0, MAX_SHADOWS)) castShadows(lamp, reach);
   for (const mesh of bodies.flatMap((body) => meshesUnder(body.node))) {
     mesh.castShadow = mesh.receiveShadow = true;
     if (mesh.material instanceof MeshStandardMaterial && mesh.material.metalness > 0.3) {

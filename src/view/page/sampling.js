@@ -12,8 +12,8 @@ import { isPresent, meshesUnder } from "./bodies.js";
  */
 
 /** The most particles of one system, and the most things in all, that get trails. */
-const MOST_PARTICLES = 200;
-const MOST_SUBJECTS = 2000;
+const MAX_PARTICLES = 200;
+const MAX_SUBJECTS = 2000;
 
 /** @param {Clip} clip */
 export function sampleMovers(clip) {
@@ -21,10 +21,10 @@ export function sampleMovers(clip) {
     if (!candidate.spheres.length) return candidate.moves ? [/** @type {Subject} */ ({ body, particle: null })] : [];
     return evenly(
       candidate.node.children.map((_, particle) => ({ body, particle })),
-      MOST_PARTICLES,
+      MAX_PARTICLES,
     );
   });
-  return sample(clip, evenly(subjects, MOST_SUBJECTS));
+  return sample(clip, evenly(subjects, MAX_SUBJECTS));
 }
 
 /**

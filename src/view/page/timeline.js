@@ -5,7 +5,7 @@ import { blank, element, theme } from "./dom.js";
 /** @typedef {{ time: number, isEvent: boolean, bodies: string[], text: string }} Mark */
 
 /** How near, in pixels, the pointer must be to a mark, and how many are then named. */
-const [NEAR, MOST_NAMED] = [5, 6];
+const [NEAR, MAX_NAMED] = [5, 6];
 /** The heights of the row of events, of the bar with the contacts, and of the seconds. */
 const ROWS = { events: 6, bar: 13, barHeight: 17, seconds: 42 };
 
@@ -116,8 +116,8 @@ export class Timeline {
     const [tip, scale] = [element("mark-tip"), this.pixelsPerSecond];
     const near = this.marks.filter((mark) => Math.abs(mark.time * scale - x) <= NEAR && this.concerns(mark));
     near.sort((a, b) => Number(b.isEvent) - Number(a.isEvent));
-    const lines = near.slice(0, MOST_NAMED).map(({ time, text }) => `${time.toFixed(3)} s   ${text}`);
-    if (near.length > MOST_NAMED) lines.push(`and ${near.length - MOST_NAMED} more`);
+    const lines = near.slice(0, MAX_NAMED).map(({ time, text }) => `${time.toFixed(3)} s   ${text}`);
+    if (near.length > MAX_NAMED) lines.push(`and ${near.length - MAX_NAMED} more`);
     tip.textContent = lines.join("\n");
     tip.hidden = near.length === 0;
     tip.style.left = `${x}px`;

@@ -6,7 +6,7 @@ import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
 import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
 import { vectorAt } from "./tracks.js";
 
-const MOST_POINTS = 200;
+const MAX_POINTS = 200;
 
 export class Trails extends LineSegments2 {
   /** The two ends of each segment, and their colours. */
@@ -27,9 +27,9 @@ export class Trails extends LineSegments2 {
    */
   draw(tracks, { frame, lastFrame, units, bodies, description }) {
     const stride = description.scene?.trail_stride ?? 1;
-    this.makeRoom(tracks.length * Math.min(MOST_POINTS, lastFrame + 1));
+    this.makeRoom(tracks.length * Math.min(MAX_POINTS, lastFrame + 1));
     const newest = stride * (Math.ceil(frame / stride) - 1);
-    const oldest = Math.max(0, newest - stride * (MOST_POINTS - 2));
+    const oldest = Math.max(0, newest - stride * (MAX_POINTS - 2));
     const [from, to] = [new Vector3(), new Vector3()];
     let count = 0;
     for (const { body, drawn } of tracks) {

@@ -3,7 +3,7 @@
 import { element, make, swatch } from "./dom.js";
 import { requestVariant } from "./server.js";
 
-const MOST_DRAWS = 500;
+const MAX_DRAWS = 500;
 
 /**
  * @param {unknown} value
@@ -51,7 +51,7 @@ export class Variants {
     this.available = variants;
     element("variant-section").hidden = variant === null;
     const rows = Object.entries(draws);
-    const more = rows.splice(MOST_DRAWS).length;
+    const more = rows.splice(MAX_DRAWS).length;
     if (more) rows.push([`and ${more} more`, ""]);
     element("draws").replaceChildren(...rows.map(row));
   }

@@ -17,11 +17,11 @@ use crate::sim::{SimulationError, blew_up};
 /// Past this distance in metres an `f32` cannot tell one kilometre from the next.
 const FARTHEST: f64 = 1e10;
 /// The engine turns a body by `2 atan(θ / 2)` for θ, which at this θ in radians is 0.1 % short.
-const MOST_TURN_IN_A_SUBSTEP: f64 = 0.11;
+const MAX_TURN_IN_A_SUBSTEP: f64 = 0.11;
 /// With more substeps than this in the solver's settings, that turn is smaller in proportion.
 const USUAL_SUBSTEPS: f64 = 8.0;
 /// A spin that needs more fails the variant, which would otherwise never end.
-const MOST_SUBSTEPS: f64 = 4096.0;
+const MAX_SUBSTEPS: f64 = 4096.0;
 
 impl Engine<'_> {
     /// A kinematic body's states at the two ends of `span`, each with its mean velocities between them.
@@ -175,8 +175,8 @@ impl RigidBody {
         solver: &Solver,
     ) -> Result<usize, SimulationError> {
         let spin = self.state.angular_velocity.norm();
-        let needed = spin * (span.end - span.start) / MOST_TURN_IN_A_SUBSTEP;
-        if needed > MOST_SUBSTEPS {
+        let needed = spin * (span.end - span.start) / MAX_TURN_IN_A_SUBSTEP;
+        if needed > MAX_SUBSTEPS {
             let (name, time) = (&body.name, span.start);
             let text =
                 format!("`{name}` spins at {spin:.0} rad/s at {time:.3} s, too fast to follow");

@@ -17,7 +17,7 @@ use crate::sim::state::{RigidState, exp};
 /// The engine's own limit would take energy from a swing in every substep, and a motor does not.
 const ROD_GAINS: [f32; 2] = [1e8, 2e4];
 /// The engine takes the short way to an angle, so it is shown none further off than this, in radians.
-const MOST_ANGLE_ERROR: f64 = 2.5;
+const MAX_ANGLE_ERROR: f64 = 2.5;
 /// It stands for no limit, in metres.
 const FARTHEST: f64 = 1e15;
 
@@ -53,7 +53,7 @@ impl Engine<'_> {
                 let [mut position, velocity] = motor::target(drive, span, is_settling);
                 if axis >= 3 {
                     position = libm::remainder(
-                        position.clamp(now - MOST_ANGLE_ERROR, now + MOST_ANGLE_ERROR),
+                        position.clamp(now - MAX_ANGLE_ERROR, now + MAX_ANGLE_ERROR),
                         TAU,
                     );
                 }
@@ -68,7 +68,7 @@ impl Engine<'_> {
             {
                 let middle = ((2.0 * now).round() / 2.0).clamp(low, high);
                 let limits =
-                    [low.max(middle - MOST_ANGLE_ERROR), high.min(middle + MOST_ANGLE_ERROR)];
+                    [low.max(middle - MAX_ANGLE_ERROR), high.min(middle + MAX_ANGLE_ERROR)];
                 data.set_limits(AXES[axis], limits.map(|end| end as f32));
             }
         }

@@ -10,7 +10,7 @@ use crate::sim::engine::Engine;
 /// and a light link passes on only its own share of it. At the standard eight substeps, this many
 /// keep a chain's stretch under 1 %.
 const SUBSTEPS_FOR_LOAD: f64 = 1.0 / 8.0;
-const MOST_TIMES_THE_SUBSTEPS: f64 = 32.0;
+const MAX_TIMES_THE_SUBSTEPS: f64 = 32.0;
 /// The engine never renormalizes a multibody's rotations, and keeps a hinge's whole angle in an
 /// `f32`. So each is built again after this many seconds. It is longer than falling asleep takes.
 const REBUILD_SECONDS: f64 = 1.0;
@@ -114,7 +114,7 @@ impl Engine<'_> {
         let masses = || mechanism.bodies.iter().map(|&at| self.bodies[at].mass.mass);
         let ratio = masses().sum::<f64>() / masses().fold(f64::MAX, f64::min);
         let times = SUBSTEPS_FOR_LOAD * libm::sqrt(mechanism.joints.len() as f64 * ratio);
-        let substeps = times.min(MOST_TIMES_THE_SUBSTEPS) * self.model.solver.substeps as f64;
+        let substeps = times.min(MAX_TIMES_THE_SUBSTEPS) * self.model.solver.substeps as f64;
         for &at in &mechanism.bodies {
             self.bodies[at].substeps = substeps as usize;
             self.bodies[at].request_substeps(substeps as usize, self.model, &mut self.world);

@@ -17,13 +17,13 @@ use crate::sim::state::exp;
 
 /// The engine's work on a multibody grows with the cube of its degrees of freedom. This many take
 /// about as long as the time that they simulate.
-const MOST_DEGREES_OF_FREEDOM: usize = 66;
+const MAX_DEGREES_OF_FREEDOM: usize = 66;
 /// A light link under tension between two loose joints vibrates like a string. In reduced
 /// coordinates that blows up, and measured on chains, impulse joints err less once a link carries
 /// this many times its own mass.
-const MOST_MASS_RATIO: f64 = 16.0;
+const MAX_MASS_RATIO: f64 = 16.0;
 /// Past this angle in radians, an `f32` rounds a slow hinge's substep by over 0.1 %.
-const MOST_WINDING: f32 = 16.0;
+const MAX_WINDING: f32 = 16.0;
 /// A kinematic base is a root this many times as heavy as all that it carries.
 const BASE_INERTIA_RATIO: f64 = 1e6;
 /// The engine inverts a link's inertia, in its units, through a determinant that must fit an `f32`.
@@ -101,7 +101,7 @@ impl KinematicTree {
             INVERTIBLE_MOMENTS.contains(&(model.bodies[at].inertia.tensor.trace() / 3.0))
         };
         if joints.len() + root.iter().len() != bodies.len()
-            || dofs + if base == MultibodyBase::Fixed { 0 } else { 6 } > MOST_DEGREES_OF_FREEDOM
+            || dofs + if base == MultibodyBase::Fixed { 0 } else { 6 } > MAX_DEGREES_OF_FREEDOM
             || !bodies.iter().all(fits)
         {
             return None;
@@ -127,7 +127,7 @@ impl KinematicTree {
         Some(KinematicTree { base, links }).filter(|tree| !tree.has_a_taut_link(model))
     }
 
-    /// See [`MOST_MASS_RATIO`].
+    /// See [`MAX_MASS_RATIO`].
     fn has_a_taut_link(&self, model: &Model) -> bool {
         // For each link, the mass of all beyond it, of what is rigidly fixed to it, and of what swings from it.
         let mut masses: Vec<[f64; 3]> = self
@@ -148,7 +148,7 @@ impl KinematicTree {
                 *fixed += if is_loose { 0.0 } else { welded };
                 *loose += if is_loose { all } else { swinging };
             }
-            is_loose && swinging > MOST_MASS_RATIO * welded
+            is_loose && swinging > MAX_MASS_RATIO * welded
         })
     }
 
@@ -188,7 +188,7 @@ impl Multibody {
 
     pub fn is_wound(&self, world: &PhysicsWorld) -> bool {
         let is_wound =
-            |coordinates: &[f32]| coordinates.iter().any(|angle| angle.abs() > MOST_WINDING);
+            |coordinates: &[f32]| coordinates.iter().any(|angle| angle.abs() > MAX_WINDING);
         let mut hinges = self.get(world).links().filter(|link| link.joint.ndofs() < 3);
         hinges.any(|link| is_wound(&[3, 4, 5].map(|axis| link.joint.coords()[axis])))
     }

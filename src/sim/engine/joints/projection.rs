@@ -10,7 +10,7 @@ use crate::sim::engine::units::LengthScale;
 use crate::sim::state::{RigidState, log};
 
 /// A smaller displacement of a coordinate, in radians or the engine's units, is rounding.
-const LEAST_DISPLACEMENT: f64 = 1e-9;
+const MIN_DISPLACEMENT: f64 = 1e-9;
 
 fn stacked(linear: Vec3, angular: Vec3) -> Vector6<f64> {
     Vector6::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
@@ -102,7 +102,7 @@ impl Engine<'_> {
         }
         let solved = matrix.cholesky().map_or(sides.map(|_| 0.0), |factors| factors.solve(&sides));
         velocities.rows_mut(given, count - given).copy_from(&solved.column(0));
-        let moves = solved.column(1).iter().any(|part| part.abs() > LEAST_DISPLACEMENT);
+        let moves = solved.column(1).iter().any(|part| part.abs() > MIN_DISPLACEMENT);
         let engine = multibody.get_mut(&mut self.world.multibody_joints);
         engine.generalized_velocity_mut().copy_from(&velocities.cast());
         if moves {

@@ -14,9 +14,9 @@ use crate::sim::engine::units::{LengthScale, TYPICAL_SIZE};
 use crate::sim::{SimulationError, blew_up};
 
 /// A piece this many times the body's size has exploded. Explosions usually stay finite.
-const MOST_GROWTH: f64 = 100.0;
+const MAX_GROWTH: f64 = 100.0;
 /// So has one in which a particle outruns another by this many times that size in a step.
-const MOST_SPREAD_IN_A_STEP: f64 = 10.0;
+const MAX_SPREAD_IN_A_STEP: f64 = 10.0;
 
 pub(in crate::sim::engine) struct EngineSoftBody {
     pub body: SoftBody,
@@ -214,9 +214,9 @@ impl EngineSoftBody {
 
     pub fn check(&self, world: &PhysicsWorld, time: f64) -> Result<(), SimulationError> {
         let scale = LengthScale::of(world);
-        let farthest = scale.length(MOST_GROWTH * self.size);
+        let farthest = scale.length(MAX_GROWTH * self.size);
         let fastest =
-            scale.length(MOST_SPREAD_IN_A_STEP * self.size) / world.integration_parameters.dt;
+            scale.length(MAX_SPREAD_IN_A_STEP * self.size) / world.integration_parameters.dt;
         let is_whole = |handle| {
             let particles = world.soft_bodies[handle].particles();
             let (position, velocity) = (particles[0].position(), particles[0].velocity());

@@ -26,7 +26,7 @@ const PROPAGATION_THRESHOLD: f64 = 0.02;
 /// `impact_iterations` is for an island of up to this many rows, such as a box on a box. A larger
 /// one gets fewer by the square of its size, and stops growing once it gets under twice the fewest.
 const ROWS_OF_A_SMALL_ISLAND: usize = 24;
-const FEWEST_SWEEPS: usize = 12;
+const MIN_SWEEPS: usize = 12;
 /// The engine rounds, and may take a slightly wider gap for a touch.
 const MARGIN_SHARE: f64 = 1.1;
 
@@ -138,7 +138,7 @@ impl ImpactIsland {
         let iterations = engine.model.solver.impact_iterations;
         let sweeps = |rows: usize| {
             (iterations * ROWS_OF_A_SMALL_ISLAND.pow(2) / rows.max(ROWS_OF_A_SMALL_ISLAND).pow(2))
-                .max(FEWEST_SWEEPS.min(iterations))
+                .max(MIN_SWEEPS.min(iterations))
         };
         while !waiting.is_empty() {
             let known = self.solver.rows.len();
@@ -155,7 +155,7 @@ impl ImpactIsland {
             }
             let threshold =
                 (PROPAGATION_THRESHOLD * self.speed).min(ImpactThresholds::of(engine).slowest()[0]);
-            let grows = sweeps(self.solver.rows.len()) > 2 * FEWEST_SWEEPS;
+            let grows = sweeps(self.solver.rows.len()) > 2 * MIN_SWEEPS;
             let others =
                 (0..self.members.len()).filter(|&at| grows && !self.members[at].is_expanded);
             waiting.extend(others.filter(|&at| self.change_of_speed(at, engine) > threshold));

@@ -31,7 +31,7 @@ const RESIDUAL_SPEED_SHARE: f64 = 0.15;
 /// A body that has had one impact in a step for each so many `impact_iterations` bounces no more,
 /// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
 const ITERATIONS_FOR_AN_IMPACT: usize = 16;
-const FEWEST_IMPACTS: usize = 4;
+const MIN_IMPACTS: usize = 4;
 /// About as many neighbours as a body has.
 const CACHED_AXES: usize = 8;
 
@@ -222,7 +222,7 @@ impl<'a> ImpactResolver<'a> {
 
     fn run(&mut self, engine: &mut Engine, loads: &mut JointLoads) {
         let most =
-            (engine.model.solver.impact_iterations / ITERATIONS_FOR_AN_IMPACT).max(FEWEST_IMPACTS);
+            (engine.model.solver.impact_iterations / ITERATIONS_FOR_AN_IMPACT).max(MIN_IMPACTS);
         while let Some(Reverse(QueuedImpact { time, bodies, versions })) = self.queue.pop() {
             let free = bodies.into_iter().filter(|&at| engine.model.bodies[at].is_dynamic());
             let count = free.clone().map(|at| self.ccd_states[at].impacts).min().unwrap_or(0);

@@ -20,7 +20,7 @@ const STEPS_OF_REST: f64 = 1.5;
 const SUPPORT_ACCELERATION: f64 = 1.0;
 /// The least and the most that a pair may turn between two samples, in radians.
 const TURN_BETWEEN_SAMPLES: [f64; 2] = [0.05, 0.3];
-const MOST_SAMPLES: usize = 128;
+const MAX_SAMPLES: usize = 128;
 
 /// The speeds from which an approach is an impact.
 #[derive(Clone, Copy)]
@@ -184,7 +184,7 @@ impl StepTrajectories<'_> {
             if bow > 0.0 { (2.0 * margin / bow).sqrt().clamp(least, most) } else { f64::INFINITY };
         let (mut time, mut states) = (query.from, query.states);
         let mut manifold = Manifold::default();
-        for _ in 0..MOST_SAMPLES {
+        for _ in 0..MAX_SAMPLES {
             let (left, velocity) = (self.duration - time, states[1].velocity - states[0].velocity);
             let top_speed = velocity.norm().max(query.last_velocity.norm()) + swings[0] + swings[1];
             let placed = [0, 1].map(|end| pieces[end].placed(&states[end]));

@@ -10,7 +10,7 @@ use rapier3d::prelude::{
 use crate::sim::engine::soft::EngineSoftBody;
 
 /// With more anchors than this, those of one holder share their tethers.
-const MOST_LONE_ANCHORS: usize = 4;
+const MAX_LONE_ANCHORS: usize = 4;
 /// A particle is kept out of what lies within this many of its radii.
 const CONTACT_RADII: f32 = 4.0;
 
@@ -149,7 +149,7 @@ impl StrainLimiterCoupling {
         pins.chain(attached)
             .for_each(|(holder, particle)| groups.entry(holder).or_default().push(particle));
         match groups.values().map(Vec::len).sum::<usize>() {
-            ..=MOST_LONE_ANCHORS => {
+            ..=MAX_LONE_ANCHORS => {
                 groups.into_values().flatten().map(|anchor| vec![anchor]).collect()
             }
             _ => groups.into_values().collect(),

@@ -31,7 +31,7 @@ const SWEEPS_WITH_ACTIVE_SET: usize = 16;
 /// After this many sweeps rigid bodies count as ever lighter. Light cloth takes too many to stop a
 /// heavy ball, which it must in the end whatever the ball weighs.
 const SWEEPS_AT_FULL_MASS: usize = 60;
-const MOST_SWEEPS: usize = 400;
+const MAX_SWEEPS: usize = 400;
 
 /// The particles of every body that has a limit or is linked to another, and what binds them.
 #[derive(Default)]
@@ -188,7 +188,7 @@ impl StrainLimiter {
             displacements: Vec::new(),
         };
         self.coupling.begin(&self.places, &self.pieces, &mut state, world);
-        for sweep in 0..MOST_SWEEPS {
+        for sweep in 0..MAX_SWEEPS {
             if sweep >= SWEEPS_AT_FULL_MASS {
                 state.reduce_body_masses();
             }
@@ -199,7 +199,7 @@ impl StrainLimiter {
                 || sweep < SWEEPS_WITH_ACTIVE_SET
                     && self.active_set.relax(&self.edges[0], &mut state);
             // In the end the limit wins over what is in the way.
-            if sweep < MOST_SWEEPS * 3 / 4 {
+            if sweep < MAX_SWEEPS * 3 / 4 {
                 self.coupling.solve_contacts(&mut state);
             }
             if is_done && self.is_accepted(&state) {
