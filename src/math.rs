@@ -64,7 +64,7 @@ pub fn pose_of(map: &Mat4) -> Pose {
 }
 
 /// The coordinate axis that points up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UpAxis {
     Y,
     Z,

@@ -7,6 +7,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::OpenedFiles;
 use super::imported::{Geometry, ImportedScene, Mesh, MeshInstance, Node, Transform};
+use super::locate::locate;
 use crate::material::{ColorSpace, Image, Material, Slot};
 use crate::math::{Mat4, Vec3, srgb_to_linear};
 use crate::mesh::Surface;
@@ -54,9 +55,9 @@ impl SceneBuilder {
         }
     }
 
-    /// A file that the mesh file names. Those from Windows name them with backslashes.
+    /// A file that the mesh file names.
     pub fn read_relative(&self, name: &str) -> Result<Vec<u8>, String> {
-        self.files.read(&self.folder.join(name.replace('\\', "/")))
+        self.files.read(&locate(&self.folder, name))
     }
 
     pub fn omit(&mut self, what: String) {
@@ -133,7 +134,7 @@ impl SceneBuilder {
     }
 }
 
-/// From the sRGB that OBJ and PLY files hold their vertex colours in.
+/// From the sRGB that OBJ, PLY and STL files hold their colours in.
 pub(super) fn linear(srgb: [f64; 3]) -> Vec3 {
     srgb.map(srgb_to_linear).into()
 }

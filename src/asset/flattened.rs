@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::imported::{Geometry, ImportedScene, Mesh, Units};
 use super::{Digest, NOT_SIMULATED};
 use crate::material::Material;
-use crate::math::split;
+use crate::math::{UpAxis, Vec3, split};
 use crate::mesh::MeshAsset;
 
 /// Instancing multiplies a small file's triangles.
@@ -25,7 +25,8 @@ pub struct FlattenedScene {
 }
 
 impl FlattenedScene {
-    pub(super) fn new(scene: &ImportedScene) -> Result<FlattenedScene, String> {
+    /// `up` is the up axis of a file that states none.
+    pub(super) fn new(scene: &ImportedScene, up: UpAxis) -> Result<FlattenedScene, String> {
         let visible = || scene.instances.iter().filter(|instance| instance.is_visible);
         let triangles = |mesh: &Mesh| -> usize {
             mesh.submeshes.iter().map(|submesh| submesh.surface.triangles.len()).sum()
@@ -47,14 +48,24 @@ impl FlattenedScene {
                 scene.posed_surfaces(instance, &pose).into_iter().zip(materials)
             })
             .filter(|(surface, _)| !surface.triangles.is_empty())
+            .map(|(surface, material)| {
+                // The default grey would darken the vertex colours that it multiplies.
+                let white = || Material::of_color(Vec3::repeat(1.0));
+                let material = material.or_else(|| (!surface.colors.is_empty()).then(white));
+                (surface, material)
+            })
             .unzip();
         let omissions = scene.omissions.iter().filter(|what| !what.contains(NOT_SIMULATED));
+        let mut channels = scene.clips.iter().flat_map(|clip| &clip.channels);
+        let unplayed = (channels.any(|channel| channel.times.len() > 1))
+            .then(|| "its animation is not played".to_owned());
+        let up = scene.units.map_or(up, |units| units.up);
         Ok(FlattenedScene {
-            mesh: Arc::new(MeshAsset::validated(surfaces)?),
+            mesh: Arc::new(MeshAsset::validated(surfaces, up)?),
             materials,
             units: scene.units,
             digest: scene.digest,
-            omissions: omissions.cloned().collect(),
+            omissions: omissions.cloned().chain(unplayed).collect(),
         })
     }
 }

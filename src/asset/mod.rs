@@ -8,7 +8,7 @@ mod flattened;
 mod gltf;
 mod hull_cache;
 pub mod imported;
-mod mtl;
+mod locate;
 mod obj;
 mod once_map;
 mod opened;
@@ -16,6 +16,7 @@ mod ply;
 mod stl;
 #[cfg(test)]
 mod tests;
+mod text;
 mod usd;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::material::{ColorSpace, Image};
+use crate::math::UpAxis;
 use builder::{ImageReference, SceneBuilder};
 use once_map::OnceMap;
 use opened::OpenedFiles;
@@ -47,7 +49,7 @@ pub fn hex(bytes: &[u8]) -> String {
 
 #[derive(Debug, Default)]
 pub struct Assets {
-    meshes: OnceMap<PathBuf, Result<Arc<FlattenedScene>, String>>,
+    meshes: OnceMap<(PathBuf, UpAxis), Result<Arc<FlattenedScene>, String>>,
     stages: OnceMap<PathBuf, Result<Arc<ImportedScene>, String>>,
     images: OnceMap<PathBuf, Result<Image, String>>,
     skies: OnceMap<PathBuf, Result<Image, String>>,
@@ -55,9 +57,10 @@ pub struct Assets {
 }
 
 impl Assets {
-    pub fn mesh(&self, path: &Path) -> Result<Arc<FlattenedScene>, String> {
-        let load = || FlattenedScene::new(&self.import(path, reader_for(path)?)?);
-        self.meshes.get(path.to_owned(), || guarded(load).map(Arc::new))
+    /// `up` is the up axis of a file that states none.
+    pub fn mesh(&self, path: &Path, up: UpAxis) -> Result<Arc<FlattenedScene>, String> {
+        let load = || FlattenedScene::new(&self.import(path, reader_for(path)?)?, up);
+        self.meshes.get((path.to_owned(), up), || guarded(load).map(Arc::new))
     }
 
     pub fn stage(&self, path: &Path) -> Result<Arc<ImportedScene>, String> {

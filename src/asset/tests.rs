@@ -176,8 +176,8 @@ fn files_that_other_files_name_are_listed_even_if_they_are_missing() {
         ("door.usda", DOOR),
     ]);
     let (assets, root) = (Assets::default(), folder.path().canonicalize().unwrap());
-    let is_read =
-        ["a.obj", "a.gltf", "a.usda", "b.usda"].map(|name| assets.mesh(&root.join(name)).is_ok());
+    let is_read = ["a.obj", "a.gltf", "a.usda", "b.usda"]
+        .map(|name| assets.mesh(&root.join(name), UpAxis::Y).is_ok());
     assert_eq!(is_read, [true, false, true, false]);
     let expected = "a.gltf|a.mtl|a.obj|a.usda|b.usda|door.usda|lost buffer.bin|lost.png|lost.usda";
     assert_eq!(assets.paths(), expected.split('|').map(|name| root.join(name)).collect::<Vec<_>>());

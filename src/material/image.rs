@@ -18,6 +18,8 @@ use crate::math::linear_to_srgb;
 const MAX_SIDE: u32 = 16384;
 /// The most decoded bytes of an image that is converted, which no estimate of memory counts.
 const MAX_CONVERTED_BYTES: u64 = 1 << 30;
+/// The most that the channels of a grey pixel differ by. Those of a flat normal differ by 127.
+const MAX_GREY_TINT: u8 = 16;
 
 /// What the 8-bit values of an image stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +56,9 @@ impl Image {
                 );
             }
         };
+        if is_cut_short(bytes, format) {
+            return Err("it is cut short".to_owned());
+        }
         Ok(Image {
             media_type: format.to_mime_type(),
             bytes: bytes.into(),
@@ -61,6 +66,22 @@ impl Image {
             format,
             decoded: Arc::default(),
         })
+    }
+
+    /// A PNG of these pixels, which are row by row.
+    pub(super) fn from_rgba(
+        [width, height]: [usize; 2],
+        pixels: &[[u8; 4]],
+    ) -> Result<Image, String> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(pixels.as_flattened())?;
+            writer.finish()
+        });
+        written.map_err(|error| error.to_string())?;
+        Image::new(&bytes, Path::new(""))
     }
 
     /// The image as glTF and USD can hold it: itself if it is a PNG or JPEG, and else a PNG of it.
@@ -111,6 +132,14 @@ impl Image {
         self.decoded[space as usize].get_or_init(decode).as_ref().map_err(|why| &**why)
     }
 
+    /// Whether it has no colour, but for what lossy compression adds.
+    pub fn is_grey(&self) -> bool {
+        let is_grey = |&[red, green, blue, _]: &[u8; 4]| {
+            red.abs_diff(green).max(green.abs_diff(blue)) <= MAX_GREY_TINT
+        };
+        self.rgba().is_ok_and(|(_, pixels)| pixels.iter().all(is_grey))
+    }
+
     /// Its size, and its pixels row by row.
     pub(super) fn rgba(&self) -> Result<([usize; 2], Vec<[u8; 4]>), String> {
         let pixels = self.pixels()?.into_rgba8();
@@ -145,6 +174,25 @@ impl Image {
 impl std::fmt::Debug for Image {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Image({}, {:02x?})", self.media_type, &self.digest[..8])
+    }
+}
+
+/// Whether a PNG or JPEG lacks its end marker. They are copied into outputs without being decoded,
+/// and the JPEG decoder fills in what is missing with grey.
+fn is_cut_short(bytes: &[u8], format: ImageFormat) -> bool {
+    let lacks = |bytes: &[u8], end: &[u8]| !bytes.windows(end.len()).rev().any(|it| it == end);
+    match format {
+        ImageFormat::Png => lacks(bytes, b"IEND"),
+        ImageFormat::Jpeg => {
+            // The segments before the first scan may hold a thumbnail, with an end of its own.
+            let mut rest = &bytes[2..];
+            while let [0xff, 0xc0..=0xd7 | 0xdb..=0xfe, high, low, ..] = *rest {
+                let length = 2 + usize::from(u16::from_be_bytes([high, low]));
+                rest = rest.get(length..).unwrap_or_default();
+            }
+            lacks(rest, &[0xff, 0xd9])
+        }
+        _ => false,
     }
 }
 
@@ -216,6 +264,21 @@ mod tests {
             let pixel = |space| first_pixel(&image.clone().embeddable(space).unwrap());
             assert_eq!(pixel(ColorSpace::Srgb), [255, 188, 0, 255]);
             assert_eq!(pixel(ColorSpace::Linear), [255, 128, 0, 255]);
+        }
+    }
+
+    #[test]
+    fn a_png_or_jpeg_that_is_cut_anywhere_is_refused() {
+        let pixels = image::RgbImage::from_fn(16, 16, |x, y| [x as u8 * 9, y as u8 * 9, 0].into());
+        let jpeg = encoded(pixels.clone(), ImageFormat::Jpeg);
+        let length = (jpeg.len() as u16 + 2).to_be_bytes();
+        let with_thumbnail = [&jpeg[..2], &[0xff, 0xef], &length, &jpeg, &jpeg[2..]].concat();
+        for whole in [jpeg, with_thumbnail, encoded(pixels, ImageFormat::Png)] {
+            let read = |bytes: &[u8]| Image::new(bytes, Path::new("a"));
+            assert!(read(&[&whole[..], b"trailer"].concat()).unwrap().rgba().is_ok());
+            for end in 8..whole.len() - 4 {
+                assert_eq!(read(&whole[..end]).unwrap_err(), "it is cut short", "{end}");
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod factors;
 mod image;
 mod mipmap;
 mod packing;
+mod specular_glossiness;
 mod texture;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use sha2::{Digest, Sha256};
 pub use self::image::{ColorSpace, Image};
 pub use mipmap::Mipmap;
 pub use packing::{ChannelSource, pack_channels};
+pub use specular_glossiness::SpecularGlossiness;
 pub use texture::{Filter, MAX_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
 use crate::math::{Mat3, Vec3};

@@ -1,7 +1,5 @@
 //! One image from channels of others. glTF fixes which channel holds what, and USD and OBJ do not.
 
-use std::path::Path;
-
 use super::Image;
 
 /// One channel of an image, as shares from 0 to 1, times `scale`, plus `bias`.
@@ -50,13 +48,5 @@ pub fn pack_channels(sources: [Option<ChannelSource>; 4]) -> Result<Image, Strin
             pixel[channel] = (byte * source.scale + 255.0 * source.bias).round() as u8;
         }
     }
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(pixels.as_flattened())?;
-        writer.finish()
-    });
-    written.map_err(|error| error.to_string())?;
-    Image::new(&bytes, Path::new(""))
+    Image::from_rgba([width, height], &pixels)
 }

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
+use super::box_projection::BoxProjection;
 use super::hull::{self, PointCloud};
 use super::{Moments, Surface, TriangleMesh, Welded, to_engine};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, UpAxis, Vec3};
 
 /// The most corners of the hull that it is measured by, and of the one that collides.
 const MAX_CORNERS: [usize; 2] = [1024, 192];
@@ -38,8 +39,10 @@ pub enum Soundness {
 pub struct MeshAsset {
     /// Unique in this process. It depends on the order of loading, so no output may show it.
     pub(super) id: u64,
-    /// One for each material.
+    /// One for each material. Those that came with no UVs have a box projection.
     pub surfaces: Vec<Surface>,
+    /// Whether any surface came with UVs.
+    pub has_own_uvs: bool,
     pub welded: Welded,
     pub soundness: Soundness,
     pub pieces: OnceLock<Vec<PointCloud>>,
@@ -55,22 +58,24 @@ pub struct MeshAsset {
 }
 
 impl MeshAsset {
-    /// From surfaces as a file gave them. An error says why they make no shape.
-    pub fn validated(mut surfaces: Vec<Surface>) -> Result<MeshAsset, String> {
+    /// From surfaces as a file gave them, with its up axis. An error says why they make no shape.
+    pub fn validated(mut surfaces: Vec<Surface>, up: UpAxis) -> Result<MeshAsset, String> {
         if surfaces.is_empty() {
             return Err("it holds no triangles".to_owned());
         }
         surfaces.iter_mut().try_for_each(Surface::validate)?;
-        MeshAsset::new(surfaces).ok_or_else(|| "its triangles have no area".to_owned())
+        MeshAsset::new(surfaces, up).ok_or_else(|| "its triangles have no area".to_owned())
     }
 
     /// `None` if it has no area.
-    fn new(surfaces: Vec<Surface>) -> Option<MeshAsset> {
+    fn new(mut surfaces: Vec<Surface>, up: UpAxis) -> Option<MeshAsset> {
         let mut welded = Welded::of(surfaces.iter());
         let (area, size) = (welded.area(), welded.bounds().size().max());
         if welded.faces.is_empty() || area <= 1e-12 * size * size {
             return None;
         }
+        let has_own_uvs = surfaces.iter().any(|surface| !surface.uvs.is_empty());
+        project_missing_uvs(&mut surfaces, &mut welded, up);
         let was_turned = welded.orient();
         let extreme_points = hull::extreme_points(&welded.positions, MAX_CORNERS[0]);
         let solid = hull::hull_of(&extreme_points)
@@ -98,6 +103,7 @@ impl MeshAsset {
             triangle_mesh: OnceLock::new(),
             shapes: Mutex::default(),
             surfaces,
+            has_own_uvs,
             welded,
             soundness,
             moments,
@@ -154,6 +160,20 @@ impl MeshAsset {
             TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
         let points = mesh.positions.iter().map(|&point| to_engine(point)).collect();
         SharedShape::trimesh_with_flags(points, mesh.triangles().collect(), flags).ok()
+    }
+}
+
+/// This comes after welding, so that the vertices which physics sees keep the file's order.
+fn project_missing_uvs(surfaces: &mut [Surface], welded: &mut Welded, up: UpAxis) {
+    let projection = BoxProjection::new(welded.bounds(), up);
+    for surface in surfaces.iter_mut().filter(|surface| surface.uvs.is_empty()) {
+        *surface = projection.applied_to(surface);
+    }
+    for face in &mut welded.faces {
+        let Surface { triangles, uvs, .. } = &surfaces[face.submesh];
+        if let Some(source) = face.source.index {
+            face.uvs = triangles[source as usize].map(|at| uvs[at as usize]);
+        }
     }
 }
 

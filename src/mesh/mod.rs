@@ -1,6 +1,7 @@
 //! Shapes: the triangles that draw them and the solids that collide.
 
 mod bottle;
+mod box_projection;
 mod collision;
 mod fill;
 mod hull;
@@ -24,7 +25,7 @@ pub use hull::{PointCloud, decompose};
 pub use lattice::{Lattice, faces_of};
 pub use mesh_asset::{Approximation, MeshAsset, Soundness};
 pub use moments::Moments;
-pub use polygon::triangulate;
+pub use polygon::{polygon_normal, triangulate};
 pub use primitive::{Primitive, PrimitiveKey};
 pub use ray::{Ray, Search};
 pub use solid::Solid;

@@ -2,10 +2,17 @@
 
 use crate::math::Vec3;
 
+/// Its length is twice the polygon's area.
+pub fn polygon_normal(corners: &[Vec3]) -> Vec3 {
+    corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(&(pair[1] - corners[0]))).sum()
+}
+
 /// The triangles of a polygon, as indices into its corners. It may be concave.
 pub fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
-    let normal: Vec3 =
-        corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(&(pair[1] - corners[0]))).sum();
+    if corners.len() == 3 {
+        return vec![[0, 1, 2]];
+    }
+    let normal = polygon_normal(corners);
     let turns = |[a, b, c]: [usize; 3]| {
         (corners[b] - corners[a]).cross(&(corners[c] - corners[a])).dot(&normal)
     };

@@ -1,8 +1,7 @@
 //! Triangles with what it takes to shade them.
 
-use std::borrow::Cow;
-
-use crate::math::{Bounds, Mat3, Vec3, perpendicular};
+use super::polygon_normal;
+use crate::math::{Mat3, Vec3, perpendicular};
 
 #[derive(Clone, Debug, Default)]
 pub struct Surface {
@@ -23,9 +22,9 @@ impl Surface {
         self.uvs.push(uv);
     }
 
-    /// Refuses bad vertices and indices. Bad normals and the like are only dropped.
+    /// Refuses bad vertices and indices. Bad normals, UVs and colours are mended one by one.
     pub fn validate(&mut self) -> Result<(), String> {
-        let Surface { positions, normals, uvs, colors, extra_uvs, triangles } = self;
+        let Surface { positions, uvs, colors, extra_uvs, triangles, .. } = self;
         if let Some(at) =
             positions.iter().position(|point| !point.iter().all(|part| part.abs() < 1e15))
         {
@@ -39,24 +38,60 @@ impl Surface {
                 positions.len()
             ));
         }
-        let unit: Option<Vec<_>> = normals
-            .iter()
-            .map(|normal| normal.try_normalize(1e-12).filter(|unit| unit.x.is_finite()))
-            .collect();
-        *normals = unit.filter(|unit| unit.len() == positions.len()).unwrap_or_default();
         for set in extra_uvs.iter_mut().chain([uvs]) {
-            if set.len() != positions.len()
-                || !set.as_flattened().iter().all(|part| part.abs() < 1e15)
-            {
+            if set.len() != positions.len() {
                 set.clear();
             }
+            for part in set.as_flattened_mut() {
+                *part = if part.abs() < 1e15 { *part } else { 0.0 };
+            }
         }
-        if colors.len() != positions.len()
-            || !colors.iter().flatten().all(|part| (0.0..=1.0).contains(part))
-        {
+        if colors.len() != positions.len() {
             colors.clear();
         }
+        for part in colors.iter_mut().flat_map(|color| color.iter_mut()) {
+            *part = if part.is_nan() { 0.0 } else { part.clamp(0.0, 1.0) };
+        }
+        self.normalize_normals();
         Ok(())
+    }
+
+    /// A normal with no direction gets that of the triangles around it. If none has one, all go.
+    fn normalize_normals(&mut self) {
+        let unit = |normal: &Vec3| normal.try_normalize(1e-30).filter(|unit| unit.x.is_finite());
+        let bad = self.normals.iter().filter(|normal| unit(normal).is_none()).count();
+        if self.normals.len() != self.positions.len() || bad == self.normals.len() {
+            return self.normals.clear();
+        }
+        let mut around = vec![Vec3::zeros(); if bad > 0 { self.normals.len() } else { 0 }];
+        for triangle in self.triangles.iter().filter(|_| bad > 0) {
+            let normal = polygon_normal(&triangle.map(|at| self.positions[at as usize]));
+            triangle.iter().for_each(|&at| around[at as usize] += normal);
+        }
+        for (at, normal) in self.normals.iter_mut().enumerate() {
+            *normal = unit(normal).or_else(|| unit(&around[at])).unwrap_or(Vec3::y());
+        }
+    }
+
+    /// Other triangles, over a copy of each vertex that `sources` names.
+    pub(super) fn reindexed(&self, sources: &[u32], triangles: Vec<[u32; 3]>) -> Surface {
+        fn picked<T: Copy>(all: &[T], sources: &[u32]) -> Vec<T> {
+            sources.iter().filter_map(|&at| all.get(at as usize).copied()).collect()
+        }
+        Surface {
+            positions: picked(&self.positions, sources),
+            normals: picked(&self.normals, sources),
+            uvs: picked(&self.uvs, sources),
+            colors: picked(&self.colors, sources),
+            extra_uvs: self.extra_uvs.iter().map(|uvs| picked(uvs, sources)).collect(),
+            triangles,
+        }
+    }
+
+    /// The same with a vertex of its own for each corner of each triangle.
+    pub fn unindexed(&self) -> Surface {
+        let triangles = (0..self.triangles.len() as u32).map(|at| [0, 1, 2].map(|to| 3 * at + to));
+        self.reindexed(self.triangles.as_flattened(), triangles.collect())
     }
 
     /// The surface under a linear map, still facing the way it did.
@@ -73,22 +108,10 @@ impl Surface {
         self
     }
 
-    /// Its image coordinates, or if it has none an image laid once across its two longest sides.
-    pub fn uvs_or_planar(&self) -> Cow<'_, [[f64; 2]]> {
-        if !self.uvs.is_empty() {
-            return Cow::Borrowed(&self.uvs);
-        }
-        let bounds = Bounds::around(self.positions.iter().copied());
-        let (size, flattest) = (bounds.size().map(|side| side.max(1e-30)), bounds.size().imin());
-        let [across, up] = [usize::from(flattest == 0), if flattest == 2 { 1 } else { 2 }];
-        let shares = self.positions.iter().map(|at| (at - bounds.min).component_div(&size));
-        shares.map(|share| [share[across], 1.0 - share[up]]).collect()
-    }
-
     /// One of its UV sets. The first stands in for any that it lacks.
-    pub fn uv_set(&self, set: usize) -> Cow<'_, [[f64; 2]]> {
+    pub fn uv_set(&self, set: usize) -> &[[f64; 2]] {
         let extra = set.checked_sub(1).and_then(|at| self.extra_uvs.get(at));
-        extra.filter(|uvs| !uvs.is_empty()).map_or_else(|| self.uvs_or_planar(), |uvs| uvs.into())
+        extra.filter(|uvs| !uvs.is_empty()).unwrap_or(&self.uvs)
     }
 
     /// For each vertex the way that its image runs to the right, and its handedness, as glTF has them.

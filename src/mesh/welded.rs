@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Surface;
+use super::box_projection::BoxProjection;
 use crate::math::{Bounds, Mat3, UpAxis, Vec3};
 
 pub type Uv = [f64; 2];
@@ -260,17 +261,11 @@ impl Welded {
 
     /// Spreads an image once over each side of its bounds: upright, and read from outside.
     pub fn project_uvs(&mut self, up: UpAxis) {
-        let (bounds, to_y_up) = (self.bounds(), up.upright().transpose());
+        let projection = BoxProjection::new(self.bounds(), up);
         for at in 0..self.faces.len() {
             let corners = self.faces[at].corners;
-            let normal = to_y_up * self.area_vector(corners);
-            let normal = Vec3::ith(normal.iamax(), normal[normal.iamax()].signum());
-            let top = if normal.y == 0.0 { Vec3::y() } else { Vec3::z() * -normal.y };
-            self.faces[at].uvs = self.points(corners).map(|point| {
-                let share = |along: f64, size: f64| if size > 0.0 { along / size } else { 0.0 };
-                let share = to_y_up * (point - bounds.center()).zip_map(&bounds.size(), share);
-                [0.5 + share.dot(&top.cross(&normal)), 0.5 - share.dot(&top)]
-            });
+            let side = projection.side(self.area_vector(corners));
+            self.faces[at].uvs = self.points(corners).map(|point| projection.uv(side, point));
         }
     }
 }

@@ -8,10 +8,11 @@ use crate::asset::{Assets, FlattenedScene, ImportedScene, MAX_FILE_BYTES};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::material::Image;
-use crate::math::Mat3;
+use crate::math::{Mat3, UpAxis};
 use crate::property::Units;
 
 const PATH_HINT: &str = "name a local file; a relative path starts at the file that wrote it";
+const IMAGE_HINT: &str = "save it again from an image editor, as PNG or JPEG, or a sky as OpenEXR";
 
 /// About what a mesh takes in memory for each byte of a binary file, welded and with its trees.
 const BYTES_FOR_A_BYTE: u64 = 12;
@@ -38,19 +39,32 @@ impl Files<'_> {
         }
     }
 
-    /// A missing image is only a warning.
     pub(super) fn image(&self, path: &WrittenPath) -> Built<Image> {
-        self.find(path)
-            .and_then(|file| self.assets.image(&file))
-            .map_err(|why| left_out(path, &why))
+        self.load_image(path, Assets::image)
     }
 
     pub(super) fn sky(&self, path: &WrittenPath) -> Built<Image> {
-        self.find(path).and_then(|file| self.assets.sky(&file)).map_err(|why| left_out(path, &why))
+        self.load_image(path, Assets::sky)
     }
 
-    pub(super) fn mesh(&self, path: &WrittenPath) -> Built<Arc<FlattenedScene>> {
-        self.load(path, Assets::mesh, "export it again as glTF, GLB, OBJ, STL, PLY or USD")
+    /// A missing or unreadable image is only a warning.
+    fn load_image(
+        &self,
+        path: &WrittenPath,
+        read: fn(&Assets, &Path) -> Result<Image, String>,
+    ) -> Built<Image> {
+        let left_out = |why: String, hint: &str| {
+            let text = format!("the image `{}` is left out: {why}", path.value);
+            Box::new(Diagnostic::warning(path.origin, text).hint(hint))
+        };
+        let file = self.find(path).map_err(|why| left_out(why, PATH_HINT))?;
+        read(self.assets, &file).map_err(|why| left_out(why, IMAGE_HINT))
+    }
+
+    /// `up` is the scene's up axis.
+    pub(super) fn mesh(&self, path: &WrittenPath, up: UpAxis) -> Built<Arc<FlattenedScene>> {
+        let read = |assets: &Assets, file: &Path| assets.mesh(file, up);
+        self.load(path, read, "export it again as glTF, GLB, OBJ, STL, PLY or USD")
     }
 
     pub(super) fn stage(&self, path: &WrittenPath) -> Built<Arc<ImportedScene>> {
@@ -64,7 +78,7 @@ impl Files<'_> {
     fn load<T>(
         &self,
         path: &WrittenPath,
-        read: fn(&Assets, &Path) -> Result<T, String>,
+        read: impl FnOnce(&Assets, &Path) -> Result<T, String>,
         hint: &str,
     ) -> Built<T> {
         let refuse = |why: String, hint: &str| {
@@ -87,11 +101,6 @@ impl Files<'_> {
 pub(super) fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-fn left_out(path: &WrittenPath, why: &str) -> Box<Diagnostic> {
-    let text = format!("the image `{}` is left out: {why}", path.value);
-    Diagnostic::warning(path.origin, text).hint(PATH_HINT).into()
 }
 
 /// Takes an asset's coordinates to metres in the scene's axes, with its longest side `fit` if

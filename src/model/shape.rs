@@ -100,7 +100,7 @@ impl<'a> Sizer<'a> {
     }
 
     fn mesh(&self, file: &MeshFile, approximation: Approximation) -> Built<Piece> {
-        let asset = self.files.mesh(&file.path)?;
+        let asset = self.files.mesh(&file.path, self.units.up_axis)?;
         let map = asset_map(&asset, file.fit, self.units, self.dialect);
         let solid =
             self.solid(mesh_primitive(&asset.mesh, approximation), map, &Trs::identity())?;

@@ -16,6 +16,7 @@ pub(super) struct SurfaceInteraction {
     pub color: Vector,
     pub metallic: f32,
     pub roughness: f32,
+    pub is_unlit: bool,
     pub is_overlay: bool,
 }
 
@@ -63,6 +64,7 @@ impl RenderFrame<'_> {
             color: to_engine(appearance.color(material)),
             metallic: material.metallic as f32,
             roughness: material.roughness as f32,
+            is_unlit: material.is_unlit,
             is_overlay: primitive.instance().is_none(),
         };
         let is_textured = !material.textures.is_empty();

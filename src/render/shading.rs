@@ -59,6 +59,9 @@ impl<'a> Shader<'a> {
                 albedo: Vector::ZERO,
             };
         }
+        if surface.is_unlit {
+            return Radiance { direct: surface.color, albedo: Vector::ZERO };
+        }
         let head_on = Vector::splat(GLOSS).lerp(surface.color, surface.metallic);
         let grazing =
             head_on.max(Vector::splat((1.0 - surface.roughness) * (1.0 - surface.roughness)));
@@ -124,6 +127,9 @@ impl<'a> Shader<'a> {
         let surface = self.frame.interaction(hit, ray, hit.distance * blur);
         if surface.is_overlay {
             return self.lights.sky(ray.direction, SKY_BLUR);
+        }
+        if surface.is_unlit {
+            return surface.color;
         }
         // No more rays go to the sky. The nearer the two surfaces are, for how large they look,
         // the more they are taken to hide it from each other.

@@ -12,7 +12,7 @@ use crate::shapes::Shape;
 const RIGID: &str = "type: geometry, subtype: mesh, path: a.gltf";
 
 /// One row of pixels.
-fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
+pub fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixels.len() as u32, 1);
     encoder.set_color(png::ColorType::Rgba);
@@ -24,13 +24,13 @@ fn red_and_blue() -> Vec<u8> {
     png(&[[[255, 0, 0, 255]; 8], [[0, 0, 255, 255]; 8]].concat())
 }
 
-fn data_uri(kind: &str, bytes: &[u8]) -> String {
+pub fn data_uri(kind: &str, bytes: &[u8]) -> String {
     format!("data:{kind};base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes))
 }
 
 /// A unit cube whose first UV set is its x and z, and whose second is its z and twice its x.
 /// Texture 0 repeats, 1 is mirrored and 2 is clamped.
-fn cube(material: Value) -> Value {
+pub fn cube(material: Value) -> Value {
     let shape = Shape::cuboid([0.0; 3], [1.0; 3]);
     let mut file = shape.gltf();
     let sets = [|at: &[f32; 3]| [at[0], at[2]], |at: &[f32; 3]| [at[2], 2.0 * at[0]]];
@@ -117,7 +117,7 @@ fn baked(folder: &Folder) -> (gltf::Gltf, Value) {
     (gltf::Gltf::from_slice(&bytes).unwrap(), json)
 }
 
-fn pixels_of(file: &gltf::Gltf, texture: &gltf::Texture) -> Vec<u8> {
+pub fn pixels_of(file: &gltf::Gltf, texture: &gltf::Texture) -> Vec<u8> {
     let gltf::image::Source::View { view, .. } = texture.source().source() else {
         panic!("no view")
     };

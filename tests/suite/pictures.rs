@@ -92,7 +92,7 @@ plate: {type: geometry, subtype: plane, size: 4, roughness: 1, texture_path: map
     let seen = film.light();
     assert_within(seen(40, 20)[0], 0.49, 0.03);
     assert!(seen(40, 20)[1] < 0.02 && seen(60, 20)[1] > 0.4 && seen(40, 40)[2] > 0.4);
-    film.folder.write("map.png", &quarters()[..60]);
+    film.folder.write("map.png", [&quarters()[..60], b"IEND"].concat());
     assert!(
         film.folder
             .succeed("bake scene.yaml -o cut --format rgb")

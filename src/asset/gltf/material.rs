@@ -5,10 +5,12 @@ use serde_json::Value;
 use super::{Reader, index, items, numbers};
 use crate::asset::ImageReference;
 use crate::material::{
-    AlphaMode, Filter, Image, MAX_UV_SETS, Material, Sampler, Slot, Texture, UvMapping, Wrap,
+    AlphaMode, Filter, Image, MAX_UV_SETS, Material, Sampler, Slot, SpecularGlossiness, Texture,
+    UvMapping, Wrap,
 };
 
 const UNLIT: &str = "KHR_materials_unlit";
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 impl Reader<'_> {
     /// The scene's index of one of the file's materials.
@@ -41,6 +43,10 @@ impl Reader<'_> {
             is_two_sided: source["doubleSided"] == true,
             ..Material::default()
         };
+        if material.is_unlit {
+            // What lights it all the same, as a USD viewer does, must not take it for a metal.
+            material.metallic = 0.0;
+        }
         for factor in material.factors_mut() {
             let Some(written) = source.pointer(factor.pointer) else { continue };
             let parts =
@@ -59,15 +65,45 @@ impl Reader<'_> {
             let texture = source.pointer(pointer).and_then(|info| self.texture(info, slot));
             material.textures.extend(texture.map(|texture| (slot, texture)));
         }
+        if let Some(extension) = source["extensions"].get(SPECULAR_GLOSSINESS) {
+            self.read_specular_glossiness(extension, &mut material);
+        }
         let pointers = material.factors().map(|(pointer, _)| pointer);
         for name in source["extensions"].as_object().into_iter().flat_map(|all| all.keys()) {
-            if name != UNLIT
+            if ![UNLIT, SPECULAR_GLOSSINESS].contains(&name.as_str())
                 && !pointers.iter().any(|pointer| pointer.split('/').nth(2) == Some(name))
             {
                 self.builder.omit(format!("the extension `{name}` of its materials is left out"));
             }
         }
         *self.materials.entry(at).or_insert(self.builder.add_material(material))
+    }
+
+    /// It takes the place of `pbrMetallicRoughness`, which is only a fallback beside it.
+    fn read_specular_glossiness(&mut self, source: &Value, material: &mut Material) {
+        let [red, green, blue, alpha] = numbers(&source["diffuseFactor"]).unwrap_or([1.0; 4]);
+        let model = SpecularGlossiness {
+            diffuse: [red, green, blue].into(),
+            specular: numbers(&source["specularFactor"]).unwrap_or([1.0; 3]).into(),
+            glossiness: source["glossinessFactor"].as_f64().unwrap_or(1.0),
+            diffuse_texture: self.texture(&source["diffuseTexture"], Slot::BaseColor),
+            specular_texture: self
+                .texture(&source["specularGlossinessTexture"], Slot::SpecularColor),
+        };
+        if let (Some(diffuse), Some(specular)) = (&model.diffuse_texture, &model.specular_texture)
+            && diffuse.mapping != specular.mapping
+        {
+            let what =
+                "its diffuse and specular textures are combined as if their UVs were the same";
+            self.builder.omit(what.to_owned());
+        }
+        material.alpha = alpha;
+        material
+            .textures
+            .retain(|slot, _| ![Slot::BaseColor, Slot::MetallicRoughness].contains(slot));
+        if let Err(why) = model.apply_to(material) {
+            self.builder.omit(format!("a specular-glossiness texture is left out: {why}"));
+        }
     }
 
     fn texture(&mut self, info: &Value, slot: Slot) -> Option<Texture> {
@@ -100,8 +136,9 @@ impl Reader<'_> {
         let reference = ImageReference { id: &name, name: &name, is_embedded: file.is_none() };
         self.builder.image(reference, slot, |_| {
             match (image["uri"].as_str(), index(&image["bufferView"])) {
-                (Some(uri), _) => draco_gltf::resolve_resource_uri(uri, Some(self.resolver), None)
-                    .map_err(|_| "it cannot be read".to_owned()),
+                (Some(uri), _) if file.is_some() => self.resolver.read(uri),
+                (Some(uri), _) => draco_gltf::resolve_resource_uri(uri, None, None)
+                    .map_err(|_| "its data URI is damaged".to_owned()),
                 (_, Some(view)) => (self.import.accessor_source().read_buffer_view(view))
                     .map_err(|error| error.to_string()),
                 _ if image.is_null() && texture["extensions"].is_null() => {

@@ -4,7 +4,7 @@ use draco_gltf::{MeshIndex, PackedGeometry, PrimitiveIndex, PrimitiveMode};
 use serde_json::Value;
 
 use super::accessor::{decoded, rows, vectors};
-use super::{Reader, items};
+use super::{Reader, index, items};
 use crate::asset::imported::{Influence, Mesh, MorphTarget, Submesh};
 use crate::material::MAX_UV_SETS;
 use crate::math::Vec3;
@@ -27,8 +27,9 @@ impl Reader<'_> {
         Ok(meshes.len() - 1)
     }
 
-    fn submesh(&self, at: PrimitiveIndex, source: &Value) -> Result<Submesh, String> {
+    fn submesh(&mut self, at: PrimitiveIndex, source: &Value) -> Result<Submesh, String> {
         let geometry = self.import.read_primitive(at).map_err(|error| error.to_string())?;
+        self.report_omissions(&geometry, source);
         let influences = (rows::<4>(&geometry, "JOINTS_0").into_iter())
             .zip(rows(&geometry, "WEIGHTS_0"))
             .map(|(joints, weights)| Influence { joints: joints.map(|at| at as u32), weights });
@@ -45,6 +46,24 @@ impl Reader<'_> {
             influences: influences.collect(),
             morph_targets: morph_targets?,
         })
+    }
+
+    fn report_omissions(&mut self, geometry: &PackedGeometry, source: &Value) {
+        use PrimitiveMode::{TriangleFan, TriangleStrip, Triangles};
+        let alpha_mode = index(&source["material"])
+            .and_then(|at| self.json["materials"][at]["alphaMode"].as_str());
+        let any_row = |name, test: fn(&[f64; 4]) -> bool| rows(geometry, name).iter().any(test);
+        if !matches!(geometry.mode(), Triangles | TriangleStrip | TriangleFan) {
+            self.builder.omit("its lines and points are left out".to_owned());
+        }
+        if matches!(alpha_mode, Some("BLEND" | "MASK")) && any_row("COLOR_0", |rgba| rgba[3] < 1.0)
+        {
+            self.builder.omit("the alpha of its vertex colours is left out".to_owned());
+        }
+        if any_row("WEIGHTS_1", |weights| *weights != [0.0; 4]) {
+            self.builder
+                .omit("the joints of a vertex after its first four are left out".to_owned());
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod accessor;
 mod animation;
+mod extensions;
+mod instancing;
 mod material;
 mod mesh;
 mod resolver;
@@ -16,17 +18,6 @@ use super::SceneBuilder;
 use super::imported::{Geometry, MeshInstance, Node, Skin, Transform, Units};
 use crate::math::{Mat4, quaternion};
 use resolver::Resolver;
-
-/// Required extensions that are read, or without which the shape is still right.
-const KNOWN: [&str; 7] = [
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-    "KHR_mesh_quantization",
-    "KHR_lights_punctual",
-    "KHR_materials_",
-    "_texture_",
-];
 
 struct Reader<'a> {
     import: &'a Import,
@@ -70,15 +61,12 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
         &extensions,
     )
     .map_err(|error| match resolver.missing.take() {
-        Some(name) => format!("it needs the file `{name}`, which cannot be read"),
+        Some((name, why)) => format!("it needs the file `{name}`, but {why}"),
         None => error.to_string(),
     })?;
     let json = import.document().to_json_bytes().map_err(|error| error.to_string())?;
     let json: Value = serde_json::from_slice(&json).map_err(|error| error.to_string())?;
-    let mut required = items(&json["extensionsRequired"]).iter().filter_map(Value::as_str);
-    if let Some(name) = required.find(|name| !KNOWN.iter().any(|known| name.contains(known))) {
-        return Err(format!("it needs the extension `{name}`"));
-    }
+    extensions::check(&json, builder)?;
     import.resources.buffers.iter().for_each(|buffer| builder.hash.update(buffer));
     builder.scene.units = Some(Units::default());
     let mut reader = Reader {
@@ -90,10 +78,15 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
         materials: HashMap::new(),
         skins: HashMap::new(),
     };
-    for node in reader.read_nodes()? {
-        reader.read_instance(node)?;
-    }
+    let drawn = reader.read_nodes()?;
     reader.read_animations();
+    let mut is_hidden = vec![false; reader.builder.scene.nodes.len()];
+    for node in drawn {
+        let parent = reader.builder.scene.nodes[node].parent;
+        is_hidden[node] = parent.is_some_and(|parent| is_hidden[parent])
+            || json["nodes"][node]["extensions"]["KHR_node_visibility"]["visible"] == false;
+        reader.read_instances(node, !is_hidden[node])?;
+    }
     Ok(())
 }
 
@@ -134,24 +127,24 @@ impl Reader<'_> {
         Ok(visited)
     }
 
-    fn read_instance(&mut self, node: usize) -> Result<(), String> {
+    fn read_instances(&mut self, node: usize, is_visible: bool) -> Result<(), String> {
         let json = self.json;
         let source = &json["nodes"][node];
         let Some(mesh) = index(&source["mesh"]) else { return Ok(()) };
         let skin = index(&source["skin"]).map(|skin| self.skin(skin)).transpose()?;
-        let geometry = Geometry::Mesh(self.mesh(mesh)?);
-        let materials = items(&json["meshes"][mesh]["primitives"])
+        let imported = self.mesh(mesh)?;
+        let materials: Vec<_> = items(&json["meshes"][mesh]["primitives"])
             .iter()
             .map(|primitive| Some(self.material(index(&primitive["material"])?)))
             .collect();
         let weights = items(source.get("weights").unwrap_or(&json["meshes"][mesh]["weights"]));
-        self.builder.scene.instances.push(MeshInstance {
-            skin,
-            morph_weights: weights.iter().map(|weight| weight.as_f64().unwrap_or(0.0)).collect(),
-            ..MeshInstance::new(node, geometry, materials)
-        });
-        if !source["extensions"]["EXT_mesh_gpu_instancing"].is_null() {
-            self.builder.omit("its GPU instances are left out, but for one of each".to_owned());
+        for node in self.instance_nodes(node)? {
+            self.builder.scene.instances.push(MeshInstance {
+                skin,
+                morph_weights: weights.iter().map(|it| it.as_f64().unwrap_or(0.0)).collect(),
+                is_visible,
+                ..MeshInstance::new(node, Geometry::Mesh(imported), materials.clone())
+            });
         }
         Ok(())
     }

@@ -3,35 +3,41 @@
 use std::cell::Cell;
 use std::path::PathBuf;
 
-use draco_gltf::{ExternalFilePolicy, FileResourceResolver, GltfError, ResourceResolver};
+use draco_gltf::{GltfError, ResourceResolver};
 
-use crate::asset::{OpenedFiles, SceneBuilder};
+use crate::asset::locate::locate;
+use crate::asset::{OpenedFiles, SceneBuilder, text};
 
 pub(super) struct Resolver {
-    inner: FileResourceResolver,
     folder: PathBuf,
     files: OpenedFiles,
-    /// The last file that could not be read, which the library's own error does not name.
-    pub missing: Cell<Option<String>>,
+    /// The last file that could not be read and why, which the library's own error does not say.
+    pub missing: Cell<Option<(String, String)>>,
 }
 
 impl Resolver {
     pub fn new(builder: &SceneBuilder) -> Resolver {
-        Resolver {
-            inner: FileResourceResolver::new(builder.folder.clone(), ExternalFilePolicy::Allow),
-            folder: builder.folder.clone(),
-            files: builder.files.clone(),
-            missing: Cell::default(),
+        let (folder, files) = (builder.folder.clone(), builder.files.clone());
+        Resolver { folder, files, missing: Cell::default() }
+    }
+
+    pub fn read(&self, uri: &str) -> Result<Vec<u8>, String> {
+        if uri.contains("://") && !uri.starts_with("file://") {
+            return Err("it is a URL, and nothing is downloaded".to_owned());
         }
+        let decoded = locate(&self.folder, &percent_decoded(uri));
+        // Some exporters write a name as it is, even if it holds a `%`.
+        let literal = (!decoded.is_file()).then(|| locate(&self.folder, uri));
+        self.files.read(&literal.filter(|path| path.is_file()).unwrap_or(decoded))
     }
 }
 
 impl ResourceResolver for Resolver {
     fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
-        if !uri.contains("://") {
-            self.files.note(&self.folder.join(percent_decoded(uri)));
-        }
-        self.inner.resolve(uri).inspect_err(|_| self.missing.set(Some(uri.to_owned())))
+        self.read(uri).map_err(|why| {
+            self.missing.set(Some((uri.to_owned(), why)));
+            GltfError::ExternalResourceDenied(uri.to_owned())
+        })
     }
 }
 
@@ -44,5 +50,5 @@ fn percent_decoded(uri: &str) -> String {
             None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
         }
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    text::decode(&bytes).into_owned()
 }

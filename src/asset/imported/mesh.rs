@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Collider;
-use crate::math::{Mat3, Mat4, Vec3};
+use crate::math::{Mat3, Mat4, UpAxis, Vec3};
 use crate::mesh::{MeshAsset, Primitive, Surface};
 
 #[derive(Debug, Default)]
@@ -76,9 +76,10 @@ impl Mesh {
     }
 
     /// The mesh alone as a rigid shape, which is made once for all its instances and variants.
-    pub fn asset(&self) -> Result<Arc<MeshAsset>, String> {
+    /// `up` is its file's up axis.
+    pub fn asset(&self, up: UpAxis) -> Result<Arc<MeshAsset>, String> {
         let surfaces = || self.submeshes.iter().map(|submesh| submesh.surface.clone()).collect();
-        self.asset.get_or_init(|| MeshAsset::validated(surfaces()).map(Arc::new)).clone()
+        self.asset.get_or_init(|| MeshAsset::validated(surfaces(), up).map(Arc::new)).clone()
     }
 }
 

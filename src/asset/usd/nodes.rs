@@ -125,7 +125,7 @@ impl Reader<'_> {
         if !self.meshes.contains_key(&digest) && !surfaces.is_empty() {
             let checked = surfaces.iter_mut().try_for_each(|surface| surface.validate());
             let mesh = Mesh::new(surfaces.into_iter().map(Into::into).collect());
-            checked.and_then(|()| mesh.asset()).map_err(|why| prim.fail(why)).ok()?;
+            checked.and_then(|()| mesh.asset(self.units.up)).map_err(|why| prim.fail(why)).ok()?;
             self.meshes.insert(digest, self.builder.scene.meshes.len());
             self.builder.scene.meshes.push(mesh);
         }

@@ -150,7 +150,7 @@ pub(super) fn compile(
         .pieces(&geometry.shape, approximation(geometry));
     let pieces = pieces.map_err(|error| findings.push(*error)).ok()?;
     if let Shape::Mesh(file) = &geometry.shape {
-        let asset = context.files.mesh(&file.path).ok()?;
+        let asset = context.files.mesh(&file.path, context.scene.units.up_axis).ok()?;
         used.add_asset(&file.path, asset.digest, &asset.omissions, findings);
     }
     let (motion, ()) = (motion.ok()?, check_position(named, &start, findings)?);

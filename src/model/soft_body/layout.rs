@@ -197,9 +197,9 @@ impl LatticeBuilder<'_> {
                 );
             }
             None => {
-                let asset = files.mesh(mesh)?;
+                let asset = files.mesh(mesh, self.up)?;
                 let mut surface = asset.mesh.welded.clone();
-                if asset.mesh.surfaces.iter().all(|surface| surface.uvs.is_empty()) {
+                if !asset.mesh.has_own_uvs {
                     surface.project_uvs(asset.units.map_or(self.up, |units| units.up));
                 }
                 (surface, asset_map(&asset, shape.fit, &scene.units, scene.dialect), Some(asset))
@@ -245,8 +245,7 @@ impl LatticeBuilder<'_> {
             return refuse(at, "this mesh cannot be filled with cells", hint);
         };
         if let Some(asset) = asset.filter(|_| !self.soft.shape.skin) {
-            let has_uvs = asset.mesh.surfaces.iter().any(|surface| !surface.uvs.is_empty());
-            lattice.surface.transfer_from(&surface, has_uvs);
+            lattice.surface.transfer_from(&surface, asset.mesh.has_own_uvs);
         }
         // A skin bends and tears only at its vertices.
         surface.refine(cell_size * if self.soft.can_tear() { 0.5 } else { 1.0 }, MAX_PARTICLES);

@@ -73,8 +73,13 @@ pub(super) fn compile(
         .iter()
         .for_each(|(_, track)| context.clock.check_track(track, findings));
     let file = layout.asset.clone().zip(soft.shape.mesh.as_ref());
-    file.iter()
-        .for_each(|(asset, path)| used.add_asset(path, asset.digest, &asset.omissions, findings));
+    if let Some((asset, path)) = &file {
+        let mut omissions = asset.omissions.clone();
+        if asset.mesh.surfaces.iter().any(|surface| !surface.colors.is_empty()) {
+            omissions.push("its vertex colours are left out of a soft body".to_owned());
+        }
+        used.add_asset(path, asset.digest, &omissions, findings);
+    }
     let (mass, properties) = fitted(named, soft, &layout);
     let body = SoftBody {
         name: named.name.clone(),

@@ -109,7 +109,8 @@ fn pieces(
     let (primitive, world) = match &shape.geometry {
         Geometry::Basic(primitive, size) => (primitive.clone(), node.world * size.to_homogeneous()),
         Geometry::Mesh(at) => {
-            let mesh = placed.stage.meshes[*at].asset().map_err(|why| {
+            let up = placed.stage.units.unwrap_or_default().up;
+            let mesh = placed.stage.meshes[*at].asset(up).map_err(|why| {
                 let text = format!("the mesh of `{}` cannot be used: {why}", node.name);
                 Box::new(Diagnostic::error(sizer.origin, text).hint("mend the mesh"))
             })?;
