@@ -41,7 +41,13 @@ pub(super) struct PlacedPrimitive<'a> {
 
 pub(super) enum IntersectableShape<'a> {
     TriangleMesh(Cow<'a, TriangleMesh>),
-    Spheres { centers: Vec<Vector>, radius: f32, tree: Bvh },
+    /// `living` has the sphere of each of the tree's leaves.
+    Spheres {
+        centers: Vec<Vector>,
+        radius: f32,
+        tree: Bvh,
+        living: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,10 +110,12 @@ impl<'a> RenderFrame<'a> {
         let ray = Ray { origin, direction, ..*ray };
         let (element, distance, weights) = match shape {
             IntersectableShape::TriangleMesh(mesh) => mesh.cast(&ray, search),
-            IntersectableShape::Spheres { centers, radius, tree } => {
-                ray.cast(tree, search, |at, best| {
-                    Some((ray.intersect_sphere(centers[at as usize], *radius, best)?, [0.0; 2]))
-                })
+            IntersectableShape::Spheres { centers, radius, tree, living } => {
+                let hit = ray.cast(tree, search, |leaf, best| {
+                    let center = centers[living[leaf as usize] as usize];
+                    Some((ray.intersect_sphere(center, *radius, best)?, [0.0; 2]))
+                });
+                hit.map(|(leaf, distance, weights)| (living[leaf as usize], distance, weights))
             }
         }?;
         Some(RayHit { distance, primitive, element, weights })
@@ -153,12 +161,15 @@ fn shape_of<'a>(
         (PrimitiveGeometry::Spheres { radius, .. }, PrimitiveFrameState::Spheres(centers)) => {
             // Particles mix, so a tree that was only refitted would soon be useless.
             let centers: Vec<Vector> = centers.iter().copied().map(Vector::from).collect();
-            let (radius, living) = (*radius as f32, centers.iter().enumerate());
-            let leaves = living
-                .filter(|(_, center)| center.is_finite())
-                .map(|(at, center)| (at, Aabb::from_half_extents(*center, Vector::splat(radius))));
-            let tree = Bvh::from_iter(BvhBuildStrategy::Ploc, leaves);
-            Some((IntersectableShape::Spheres { centers, radius, tree }, in_place))
+            let radius = *radius as f32;
+            // Parry panics on one or two leaves that are not numbered from 0.
+            let living: Vec<u32> =
+                (0..centers.len() as u32).filter(|&at| centers[at as usize].is_finite()).collect();
+            let around =
+                |&at: &u32| Aabb::from_half_extents(centers[at as usize], Vector::splat(radius));
+            let tree =
+                Bvh::from_iter(BvhBuildStrategy::Ploc, living.iter().map(around).enumerate());
+            Some((IntersectableShape::Spheres { centers, radius, tree, living }, in_place))
         }
         _ => None,
     }

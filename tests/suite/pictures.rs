@@ -194,3 +194,25 @@ fn a_preview_refuses_what_it_cannot_draw() {
     }
     assert_eq!(folder.files("").len(), 1);
 }
+
+#[test]
+fn particles_show_however_few_of_them_live() {
+    // Each is born a tenth of a second after the last and 10 pixels to its right.
+    for (lifetime, most) in [(0.09, 1), (0.19, 2), (0.29, 3)] {
+        let scene = format!(
+            "simulation_time: 0.6\nfps: 20\ngravity: 0
+p: {{type: particles, number: 4, radius: 0.3, position: [i, 0, 0], emit: {{end: 0.4}}, lifetime: {lifetime}}}"
+        );
+        let footage = Footage::from_above(&scene, "rgb,instance,flow,boxes,npz");
+        let positions: Vec<f32> =
+            footage.folder.array("out/000000/states.npz", "particles/p/position");
+        let mut counts = Vec::new();
+        for (frame, points) in positions.chunks(12).enumerate() {
+            let ids = footage.ids("instance", frame);
+            let seen = [0, 1, 2, 3].map(|at| ids[30 * WIDTH + 50 + 10 * at] > 0);
+            assert_eq!(seen, [0, 1, 2, 3].map(|at| points[3 * at].is_finite()), "frame {frame}");
+            counts.push(seen.iter().filter(|is_seen| **is_seen).count());
+        }
+        assert_eq!((counts.iter().min(), counts.iter().max()), (Some(&0), Some(&most)));
+    }
+}
