@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Place, Resolver, Slot};
-use crate::diag::{Diagnostic, Origin};
+use crate::diag::{Diagnostic, Origin, OriginKind};
 use crate::property::Whole;
 use crate::template::{Term, TopEntry};
 use crate::yaml::{Node, Value};
@@ -129,6 +129,13 @@ impl<'a> Resolver<'a> {
             "name" => Value::Text(name.clone()),
             _ => return None,
         };
-        Some(Node::new(value, self.entry_of(instance).count.as_ref()?.span))
+        let entry = self.instances[instance].entry;
+        let field = self.template.entries[entry].count.as_ref()?;
+        let is_by_chance = matches!(
+            &self.slots[self.instances[entry].slots + field.term],
+            Slot::Done(count) if key == "count" && count.origin.kind.by_chance()
+        );
+        let kind = if is_by_chance { OriginKind::Derived } else { OriginKind::Written };
+        Some(Node::new(value, Origin::with_kind(field.span, kind)))
     }
 }

@@ -160,3 +160,27 @@ fn a_crowd_keeps_its_gap_also_far_from_the_origin() {
         }
     }
 }
+
+#[test]
+fn a_region_that_is_far_too_small_is_no_matter_of_chance() {
+    // A bake would look through a thousand variants for one without an error that names its variant.
+    let variant_of = |keys: &str| {
+        let scene = format!(
+            "b: {{type: geometry, placement: {{region: [[-2, -2, 0], [2, 2, 2]]}}, {keys}}}"
+        );
+        let errors = load(&scene).variant(0).err().unwrap();
+        assert!(errors.messages()[0].message.starts_with("no room"), "{errors}");
+        errors.messages()[0].variant
+    };
+    for count in [40, 400, 20_000] {
+        let keys = format!("subtype: sphere, count: {count}, color: {{distribution_type: color}}");
+        assert_eq!(variant_of(&keys), None);
+    }
+    for keys in [
+        "subtype: sphere, radius: 1, count: 5",
+        "subtype: sphere, count: {distribution_type: integer, start: 90, end: 99}",
+        "subtype: sphere, count: 90, radius: {distribution_type: set, values: [0.5]}",
+    ] {
+        assert_eq!(variant_of(keys), Some(0), "{keys}");
+    }
+}

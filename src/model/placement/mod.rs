@@ -3,6 +3,7 @@
 //! It runs before the rest of compiling. Each pose becomes two plain operators of its mutable, so
 //! a resolved scene can hold them and bake the same again.
 
+mod no_room;
 mod placed_shape;
 mod spatial_index;
 
@@ -73,25 +74,27 @@ pub fn place(
     waiting
         .sort_by(|a, b| b.body.size.total_cmp(&a.body.size).then(a.named.name.cmp(&b.named.name)));
 
-    let (total, mut waiting) = (waiting.len(), VecDeque::from(waiting));
+    let (mut placed, mut waiting) = (Vec::new(), VecDeque::from(waiting));
     let (mut poses, mut unplaced) = (HashMap::new(), HashMap::new());
     for name in waiting.iter().flat_map(|request| request.named.names()) {
         *unplaced.entry(name).or_insert(0) += 1;
     }
     while !waiting.is_empty() {
         let next = next_ready(&waiting, &unplaced, findings)?;
-        let Request { named, placement, body } = waiting.remove(next)?;
+        let request = waiting.remove(next)?;
+        let Request { named, placement, body } = &request;
         let generator = &mut key.generator(&[&named.name, "/placement"]);
         let mut tries =
-            (0..MAX_TRIES).map(|_| attempt(&body, placement, &spatial_index, up, generator));
+            (0..MAX_TRIES).map(|_| attempt(body, placement, &spatial_index, up, generator));
         let Some(found) = tries.find_map(|found| found) else {
-            return findings.fail(no_room(named, placement, poses.len(), total));
+            return findings.fail(no_room::error(&request, &placed, &waiting, scene));
         };
         spatial_index.add(body.moved(&found));
         for name in named.names() {
             unplaced.entry(name).and_modify(|count| *count -= 1);
         }
         poses.insert(named.name.clone(), PlacedPose::new(&found, &scene.units));
+        placed.push(request);
     }
     Some(poses)
 }
@@ -224,18 +227,4 @@ fn attempt(
     let mut others =
         spatial_index.near(placed.bounds.grown(*gap)).filter(|other| !is_support(other));
     others.all(|other| placed.is_clear_of(other, *gap)).then_some(pose(position, rotation))
-}
-
-fn no_room(named: &Named, placement: &Placement, fitted: usize, total: usize) -> Diagnostic {
-    let text =
-        format!("no room for `{}` in {MAX_TRIES} tries: {fitted} of {total} fitted", named.name);
-    let hint = match &placement.rest_on {
-        Some(support) => format!(
-            "the region must hold the whole body as it rests on `{}`: widen it, or use fewer or smaller bodies",
-            support.value
-        ),
-        None => "the region must hold the whole body: widen it, or use fewer or smaller bodies"
-            .to_owned(),
-    };
-    Diagnostic::error(placement.region.origin, text).hint(hint).by_chance()
 }
