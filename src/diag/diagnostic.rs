@@ -30,6 +30,8 @@ pub struct Diagnostic {
     pub hints: Vec<String>,
     /// Another variant may not have this problem.
     pub by_chance: bool,
+    /// The file that it is about, so that `part_1.obj` and `part_2.obj` each get their message.
+    pub subject: Option<Arc<str>>,
 }
 
 impl Diagnostic {
@@ -43,6 +45,7 @@ impl Diagnostic {
             related: Vec::new(),
             hints: Vec::new(),
             by_chance: origin.kind.by_chance(),
+            subject: None,
         }
     }
 
@@ -78,10 +81,16 @@ impl Diagnostic {
         self
     }
 
+    pub fn about(mut self, file: &str) -> Self {
+        self.subject = Some(file.into());
+        self
+    }
+
     /// The same for every copy of a counted entry and every variant, which differ only in numbers.
     fn identity(&self) -> (Severity, Span, String) {
         let wording = self.text.chars().filter(|c| !c.is_ascii_digit() && !"-.".contains(*c));
-        (self.severity, self.origin.span, wording.collect())
+        let subject = self.subject.as_deref().unwrap_or_default();
+        (self.severity, self.origin.span, wording.chain(subject.chars()).collect())
     }
 }
 

@@ -88,24 +88,27 @@ impl Estimate {
     }
 }
 
-fn gib(bytes: u64) -> String {
-    format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
+/// Says that `bytes` pass the limit, with as many decimals as it takes to tell the two apart.
+fn over_limit(what: &str, bytes: u64, most: u64) -> String {
+    let (unit, name, least) =
+        if most < 1 << 30 { (1 << 20, "MiB", 0) } else { (1 << 30, "GiB", 1) };
+    let rounded = |decimals: usize| {
+        [bytes, most].map(|size| format!("{:.decimals$} {name}", size as f64 / f64::from(unit)))
+    };
+    let distinct = (least..=3).map(rounded).find(|[needed, limit]| needed != limit);
+    let [needed, limit] =
+        distinct.unwrap_or_else(|| [bytes, most].map(|size| format!("{size} bytes")));
+    format!("this would take {needed} of {what}, and the limit is {limit}")
 }
 
 pub fn too_much_memory(bytes: u64, most: u64, at: Origin, less: &str) -> Option<Diagnostic> {
-    let size =
-        |bytes: u64| if most < 1 << 30 { format!("{} MiB", bytes >> 20) } else { gib(bytes) };
-    let text =
-        || format!("this would take {} of memory, and the limit is {}", size(bytes), size(most));
-    (bytes > most)
-        .then(|| Diagnostic::error(at, text()).hint(format!("{less}, or raise `--max-memory`")))
+    let error = || Diagnostic::error(at, over_limit("memory", bytes, most));
+    (bytes > most).then(|| error().hint(format!("{less}, or raise `--max-memory`")))
 }
 
 pub fn too_much_disk(bytes: u64, at: Origin, less: &str) -> Option<Diagnostic> {
-    let text = || {
-        format!("this would take {} of disk, and the limit is {}", gib(bytes), gib(MAX_DISK_BYTES))
-    };
-    (bytes > MAX_DISK_BYTES).then(|| Diagnostic::error(at, text()).hint(less))
+    let error = || Diagnostic::error(at, over_limit("disk", bytes, MAX_DISK_BYTES));
+    (bytes > MAX_DISK_BYTES).then(|| error().hint(less))
 }
 
 /// Refuses a scene from its numbers alone, before anything is placed or laid out.
@@ -188,4 +191,24 @@ pub(super) fn check(
 ) -> Option<()> {
     let less = "lower `fps` or `simulation_time`, put less in the scene";
     estimate.refusal(most_memory, at, less).map_or(Some(()), |error| findings.fail(error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_never_reads_the_same_as_the_limit_that_it_passes() {
+        let most = 3 << 29;
+        for (bytes, most, needed, limit) in [
+            (2 * most, most, "3.0 GiB", "1.5 GiB"),
+            (most + (20 << 20), most, "1.52 GiB", "1.50 GiB"),
+            (most + 1, most, "1610612737 bytes", "1610612736 bytes"),
+            (40 << 20, 16 << 20, "40 MiB", "16 MiB"),
+            ((16 << 20) + 300_000, 16 << 20, "16.3 MiB", "16.0 MiB"),
+        ] {
+            let expected = format!("this would take {needed} of memory, and the limit is {limit}");
+            assert_eq!(over_limit("memory", bytes, most), expected);
+        }
+    }
 }

@@ -200,6 +200,10 @@ fn unknown_key_hint(entry: &Entry, names: Vec<&str>) -> String {
         None if key.starts_with(|c: char| c.is_ascii_digit()) && entry.node.is_none() => {
             "a decimal comma splits a number in two; write 0.5".to_owned()
         }
+        None if ["vec", "formula", "forces"].contains(&key) && names.contains(&"torque") => {
+            "write `force: [x, y, z]` with numbers, or put formulas in the body's own `forces`"
+                .to_owned()
+        }
         None if key.contains(':') => "put a space after the colon".to_owned(),
         None if nearest(key, names.iter().copied()).is_some() => suggestion(key, names),
         None => {

@@ -3,6 +3,7 @@
 use super::{Form, Range};
 use crate::diag::{Diagnostic, Findings, Origin, OriginKind, Span};
 use crate::dialect::{Dialect, LANGUAGE_VERSION};
+use crate::expr::python::why_not_computed;
 use crate::yaml::{Node, Value};
 
 /// A way to read a value. Marker types such as `Positive` carry the range, so fields stay plain.
@@ -100,6 +101,9 @@ impl<'a> Reader<'a> {
 
     /// Reports that `node` is not of the form wanted.
     pub fn mismatch<T>(&mut self, node: &Node, wanted: &Form) -> Option<T> {
+        if let Some(error) = not_computed(node, wanted) {
+            return self.findings.fail(error);
+        }
         let hint = likely_cause(node, wanted).unwrap_or_else(|| self.about_key());
         self.mismatch_with(node, wanted, hint)
     }
@@ -132,6 +136,20 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The error for arithmetic that was filled in as text. It holds neither the key nor the value, so
+/// that every use and every copy gives the same one.
+fn not_computed(node: &Node, wanted: &Form) -> Option<Diagnostic> {
+    let wants_number = matches!(wanted, Form::Number(_) | Form::Whole(_));
+    let is_filled_in = matches!(node.origin.kind, OriginKind::Computed | OriginKind::Derived);
+    let text = node.text().filter(|_| wants_number && is_filled_in && node.number().is_none())?;
+    let (why, hint) = why_not_computed(text)?;
+    let error = Diagnostic::error(
+        node.origin,
+        format!("expected a number, but this is not computed: {why}"),
+    );
+    Some(error.hint(hint).hint(format!("with its macros filled in, it is {}", node.describe())))
+}
+
 fn likely_cause(node: &Node, wanted: &Form) -> Option<String> {
     let wants_number = matches!(wanted, Form::Number(_) | Form::Whole(_));
     let hint = match (&node.value, wanted) {
@@ -145,12 +163,8 @@ fn likely_cause(node: &Node, wanted: &Form) -> Option<String> {
         (Value::Text(text), _) if wants_number && has_decimal_comma(text) => {
             return Some(format!("a decimal comma is not read; write {}", text.replace(',', ".")));
         }
-        (Value::Text(text), _) if wants_number && node.origin.kind != OriginKind::Written => {
-            if text.contains('^') {
-                "in an expression a power is `**`"
-            } else {
-                "this was filled in as text, not computed: check its brackets and names (`math.sin`)"
-            }
+        (Value::Text(_), _) if wants_number && node.origin.kind != OriginKind::Written => {
+            "this is text, not a computed value: check its names, and put spaces around a minus"
         }
         (Value::Text(text), _) if text.contains("$(") || text.contains("${") => {
             "a macro is written with square brackets: `$[name]`"
@@ -158,7 +172,7 @@ fn likely_cause(node: &Node, wanted: &Form) -> Option<String> {
         (Value::Text(text), _) if wants_number && text.starts_with('0') && is_digits(text) => {
             "leave out the leading zero, which some readers take for octal"
         }
-        (Value::Text(text), _) if wants_number && text.contains(['*', '/', '+']) => {
+        (Value::Text(text), _) if wants_number && text.contains(['*', '/', '+', '(']) => {
             "arithmetic is computed only in text that holds a macro; write the result"
         }
         (Value::Text(text), _)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Place, Resolver};
 use crate::diag::{Diagnostic, Origin, OriginKind};
 use crate::expr::ExprError;
-use crate::expr::formula::Formula;
+use crate::expr::formula::{self, Formula};
 use crate::expr::python::{self, Expression, Failure};
 use crate::template::{MacroForm, MacroPath, MacroText, Reference, Target};
 use crate::yaml::{Entry, Node, Value, number_in};
@@ -55,11 +55,16 @@ impl Resolver<'_> {
         text: &MacroText,
         expression: &Expression,
     ) -> Option<Node> {
-        let (mut by_chance, mut met_text) = (false, false);
+        let (mut by_chance, mut met_text, mut not_computed) = (false, false, None);
         let computed = expression.evaluate(&mut |index| {
             let node = self.follow(place, text, &text.references[index])?;
             let value = to_python(&node, &mut by_chance)?;
-            met_text |= matches!(value, python::Value::Text(_));
+            if let python::Value::Text(text) = &value {
+                met_text = true;
+                if !formula::has_variable(text) && python::why_not_computed(text).is_some() {
+                    not_computed.get_or_insert(node.origin.span);
+                }
+            }
             Some(value)
         });
         match computed {
@@ -68,7 +73,16 @@ impl Resolver<'_> {
                 self.spend(place, &node).then_some(node)
             }
             // `$[/assets]/$[/split]` parses as a division, but of texts it is a path.
-            Err(Failure::WrongType(_)) if met_text => self.fill(place, text),
+            Err(Failure::WrongType(_)) if met_text => {
+                let mut filled = self.fill(place, text)?;
+                // If a number is wanted, the fault lies in the operand. Only one in the same file
+                // is blamed, since a relative path starts at the file of its origin.
+                let here = filled.origin.span;
+                if let Some(span) = not_computed.filter(|span| span.file() == here.file()) {
+                    filled.origin = Origin { span, via: here, ..filled.origin };
+                }
+                Some(filled)
+            }
             Err(Failure::WrongType(error) | Failure::BadValue(error)) => {
                 self.fail_inside(self.computed(place, by_chance), text, error)
             }

@@ -3,7 +3,33 @@
 use super::Placing;
 use super::operator::OperatorTracks;
 use super::track::TrackOf;
-use crate::property::{Flag, Located, Real, Text, Vector, keywords, properties};
+use crate::expr::formula::has_variable;
+use crate::math::Vec3;
+use crate::property::{
+    Flag, Form, Kind, Located, Reader, Real, Text, Vector, keywords, properties,
+};
+use crate::yaml::Node;
+
+/// Three numbers. Whoever writes a formula here is sent to the key that takes one.
+pub struct ForceVector;
+
+impl Kind for ForceVector {
+    type Value = Vec3;
+
+    fn read(node: &Node, reader: &mut Reader) -> Option<Vec3> {
+        let parts = node.items().unwrap_or(std::slice::from_ref(node));
+        let Some(formula) = parts.iter().find(|part| part.text().is_some_and(has_variable)) else {
+            return Vector::<Real>::read(node, reader);
+        };
+        let hint = "a force that is a formula goes in the body's own `forces`, as in \
+            `forces: [{vec: [\"-10 * x\", 0, 0]}]`; keyframes go in `animation`";
+        reader.error(formula.origin, "a `type: force` takes numbers, and this is a formula", hint)
+    }
+
+    fn form() -> Form {
+        Vector::<Real>::form()
+    }
+}
 
 keywords! {
     /// What a force's numbers measure.
@@ -25,9 +51,9 @@ properties! {
     /// The tracks of a force. Operators move and turn the point where it acts.
     pub struct ForceAnimation with (operators: OperatorTracks) {
         /// The force through time. It replaces the constant `force`.
-        force: Option<TrackOf<Vector<Real>>>;
+        force: Option<TrackOf<ForceVector>>;
         /// The torque through time. It replaces the constant `torque`.
-        torque: Option<TrackOf<Vector<Real>>>;
+        torque: Option<TrackOf<ForceVector>>;
         /// Switches the force on and off. It replaces the constant `enabled`.
         enabled: Option<TrackOf<Flag>>;
     }
@@ -41,9 +67,9 @@ properties! {
         /// `count` means every copy.
         target: Located<Text>;
         /// The force along x, y and z, in kg unit/s², or in units/s² with `mode: acceleration`.
-        force: Located<Vector<Real>> = [0, 0, 0];
+        force: Located<ForceVector> = [0, 0, 0];
         /// The torque about x, y and z, in kg unit²/s², or in rad/s² with `mode: acceleration`.
-        torque: Located<Vector<Real>> = [0, 0, 0];
+        torque: Located<ForceVector> = [0, 0, 0];
         /// Whether it acts.
         enabled: Flag = true;
         /// What the numbers measure. With `acceleration` every body responds alike, whatever its mass.

@@ -66,6 +66,7 @@ impl MacroText {
         let is_formula = Formula::parse(text).is_ok();
         let form = match (&references[..], Expression::parse(text)) {
             ([only], _) if only.bytes.len() == text.trim().len() => MacroForm::Whole,
+            (_, Ok(_)) if is_hyphenated_name(text, &references) => MacroForm::Text,
             (_, Ok(expression)) => MacroForm::Expression(expression),
             // No one means `math.sqroot(...)` as text.
             (_, Err(error)) if !is_formula && is_math_call(&text[error.bytes.start..]) => {
@@ -99,6 +100,17 @@ impl Reference {
         }
         Some(filled + &text[done..within.end])
     }
+}
+
+/// `e-$[index]` and `$[index]-pi` are names, although they would parse as differences.
+fn is_hyphenated_name(text: &str, references: &[Reference]) -> bool {
+    let rest = Reference::fill_in(text, 0..text.len(), references, |_| Some(String::new()));
+    rest.is_some_and(|rest| {
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        rest.contains('-')
+            && rest.contains(is_letter)
+            && rest.chars().all(|c| c == '-' || is_letter(c))
+    })
 }
 
 fn is_math_call(text: &str) -> bool {

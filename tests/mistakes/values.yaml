@@ -1,6 +1,6 @@
 k: 2
 a: {type: geometry, subtype: cube, size: "$[/k]^2"}
-b: {type: geometry, subtype: cube, size: "sin($[/k])"}
+b: {type: geometry, subtype: cube, size: "sine($[/k])"}
 c: {type: geometry, subtype: cube, size: 2 m}
 d: {type: geometry, subtype: cube, size: 1/3}
 e: {type: geometry, subtype: cube, size: .nan}

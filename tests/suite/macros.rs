@@ -52,6 +52,33 @@ fn expressions_follow_python() {
 }
 
 #[test]
+fn a_function_or_constant_is_spelt_alike_in_a_macro_and_in_a_formula() {
+    let cases = [
+        ("@sqrt(K + 9)", 4.0),
+        ("@cos(@pi * K)", -1.0),
+        ("@sin(@radians(K + 23))", 0.5),
+        ("@degrees(@atan2(K, K))", 45.0),
+        ("@log(@e * K / 7)", 1.0),
+        ("@floor(@tau + K)", 13.0),
+        ("@abs(-K) + @fabs(-K) + @max(K, 8)", 22.0),
+        ("@fmod(-K, 4) + @copysign(1, -K)", -4.0),
+        ("@sign(-K) + @clamp(K, 0, 2) + @mix(0, 2, K)", 15.0),
+        ("@PI * @SQRT2 * 0 + @pow(K, 2)", 49.0),
+    ];
+    for (case, expected) in cases {
+        for prefix in ["", "math.", "Math."] {
+            let text = case.replace('@', prefix);
+            assert_within(value_of(&text.replace('K', "$[a]")).as_f64().unwrap(), expected, 1e-12);
+            let formula = text.replace('K', "(i + 7)");
+            let scene = format!(
+                "simulation_time: 0\np: {{type: particles, position: ['{formula}', 0, 0]}}"
+            );
+            assert_within(simulate(&scene).points("particles/p/position", 0)[0].x, expected, 1e-6);
+        }
+    }
+}
+
+#[test]
 fn a_lone_macro_takes_the_value_whole() {
     assert_eq!(value_of("$[/m]"), json!({"k": [4, {"deep": 5}]}));
     assert_eq!(value_of("$[/m/k~1/deep]"), json!(5));
@@ -66,6 +93,9 @@ fn what_is_no_expression_is_text_with_the_values_filled_in() {
         ("assets/$[word].glb", "assets/red.glb"),
         ("$[word]/$[file]", "red/parts/big.bolt.glb"),
         ("$[word]-$[a]", "red-7"),
+        ("e-$[a]", "e-7"),
+        ("$[a]-pi", "7-pi"),
+        ("$[word]/e/$[a]", "red/e/7"),
         ("size $[half] of $[v]", "size 0.5 of [1, 2, 3]"),
         ("__import__('os').system($[word])", "__import__('os').system(red)"),
     ];

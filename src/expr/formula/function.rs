@@ -89,9 +89,11 @@ operations! { Unary, UnaryVisitor,
     Clz32 "clz32" => |a| f64::from(to_int32(a).leading_zeros()),
     Cos "cos" => kernels::cos,
     Cosh "cosh" => libm::cosh,
+    Degrees "degrees" => f64::to_degrees,
     Exp "exp" => kernels::exp,
     Expm1 "expm1" => libm::expm1,
     F16round "f16round" => round_to_half_precision,
+    Fabs "fabs" => f64::abs,
     Floor "floor" => f64::floor,
     Fround "fround" => |a| f64::from(a as f32),
     Ln "ln" => kernels::ln,
@@ -99,6 +101,7 @@ operations! { Unary, UnaryVisitor,
     Log10 "log10" => libm::log10,
     Log1p "log1p" => libm::log1p,
     Log2 "log2" => libm::log2,
+    Radians "radians" => f64::to_radians,
     Round "round" => |a: f64| if a - a.floor() >= 0.5 { a.floor() + 1.0 } else { a.floor() },
     Sign "sign" => |a: f64| if a == 0.0 { a } else { a.signum() },
     Sin "sin" => kernels::sin,
@@ -114,7 +117,7 @@ operations! { Binary, BinaryVisitor,
     Subtract => |a, b| a - b,
     Multiply => |a, b| a * b,
     Divide => |a, b| a / b,
-    Remainder => libm::fmod,
+    Remainder "fmod" => libm::fmod,
     Equal => |a, b| flag(a == b),
     NotEqual => |a, b| flag(a != b),
     Less => |a, b| flag(a < b),
@@ -122,6 +125,7 @@ operations! { Binary, BinaryVisitor,
     And => |a, b| flag(holds(a) && holds(b)),
     Or => |a, b| flag(holds(a) || holds(b)),
     Atan2 "atan2" => libm::atan2,
+    Copysign "copysign" => f64::copysign,
     Hypot "hypot" => libm::hypot,
     Imul "imul" => |a, b| f64::from(to_int32(a).wrapping_mul(to_int32(b))),
     Max "max" => |a: f64, b| if a > b || a.is_nan() { a } else { b },
@@ -197,6 +201,7 @@ fn round_to_half_precision(value: f64) -> f64 {
 pub fn constant(name: &str) -> Option<f64> {
     Some(match name {
         "pi" => consts::PI,
+        "tau" => consts::TAU,
         "e" => consts::E,
         "ln2" => consts::LN_2,
         "ln10" => consts::LN_10,
@@ -217,6 +222,24 @@ pub fn arity(name: &str) -> Option<RangeInclusive<usize>> {
         _ if Unary::named(name).is_some() => Some(1..=1),
         _ if Binary::named(name).is_some() => Some(2..=2),
         _ => Ternary::named(name).map(|_| 3..=3),
+    }
+}
+
+/// Whether there is such a function, and its value depends on its arguments alone.
+pub fn is_pure_function(name: &str) -> bool {
+    name != "random" && arity(name).is_some()
+}
+
+/// A pure function's value, or `None` if it does not take these arguments.
+pub fn call(name: &str, arguments: &[f64]) -> Option<f64> {
+    arity(name).filter(|arity| arity.contains(&arguments.len()))?;
+    match (Ternary::named(name), arguments) {
+        (Some(ternary), _) => {
+            Some(ternary.apply([0, 1, 2].map(|at| arguments.get(at).copied().unwrap_or(0.0))))
+        }
+        (None, &[a]) => Some(Unary::named(name)?.of(a)),
+        (None, &[a, b]) => Some(Binary::named(name)?.of([a, b])),
+        (None, _) => None,
     }
 }
 

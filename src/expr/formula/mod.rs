@@ -16,11 +16,13 @@ mod tests;
 
 pub use factors::{Factored, Factors};
 pub use function::holds;
+pub(super) use function::{call, constant, is_pure_function, names as function_names};
 pub use graph::TapeBuilder;
 pub use interpreter::{BLOCK, Column, Inputs, Moment, Registers, Results, State};
 pub use noise::noise;
 pub use tape::{Tape, Uniforms};
 
+use super::lexer::{Token, tokens};
 use super::{Comparison, Expr, ExprError, Grammar, Kind, Operator, parser};
 use crate::diag::{listed, nearest};
 
@@ -121,13 +123,20 @@ impl Formula {
 }
 
 /// A name in lower case, without its optional `Math.`.
-fn bare(name: &str) -> String {
+pub(super) fn bare(name: &str) -> String {
     let name = name.to_ascii_lowercase();
     name.strip_prefix("math.").unwrap_or(&name).to_owned()
 }
 
 fn variable(name: &str) -> Option<Variable> {
     VARIABLES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|&(_, found)| found)
+}
+
+/// Whether text names one of a formula's variables, even if it has a mistake elsewhere.
+pub fn has_variable(text: &str) -> bool {
+    let is_variable =
+        |(token, _): &(Token, _)| matches!(token, Token::Name(name) if variable(name).is_some());
+    tokens(text).is_ok_and(|tokens| tokens.iter().any(is_variable))
 }
 
 /// Whether `name` is a variable or a constant, so that a bracket after it multiplies.

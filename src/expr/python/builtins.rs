@@ -1,12 +1,11 @@
 //! The functions and constants that expressions may name.
 
 use std::cmp::Ordering;
-use std::f64::consts;
 
 use super::operators::{binary, finite, negate, order, sequence};
 use super::value::Number;
 use super::{OperationError, OperationResult, Value};
-use crate::expr::Operator;
+use crate::expr::{Operator, formula};
 
 type Builtin = fn(&[Value]) -> Option<OperationResult>;
 
@@ -15,23 +14,35 @@ pub(super) fn constant(name: &str) -> Option<Value> {
         "True" | "true" => Value::Bool(true),
         "False" | "false" => Value::Bool(false),
         "None" => Value::None,
-        "math.pi" => Value::Real(consts::PI),
-        "math.e" => Value::Real(consts::E),
-        "math.tau" => Value::Real(consts::TAU),
         "math.inf" => Value::Real(f64::INFINITY),
-        _ => return None,
+        _ => Value::Real(formula::constant(&formula::bare(name))?),
     })
 }
 
 pub(super) fn is_function(name: &str) -> bool {
-    of_one_real(name).is_some() || of_two_reals(name).is_some() || of_values(name).is_some()
+    python_name(name).is_some() || formula::is_pure_function(&formula::bare(name))
+}
+
+/// Python's name for a function that is spelt as there, or as in a formula: `sqrt`, `Math.abs`.
+fn python_name(name: &str) -> Option<String> {
+    let is_known = |name: &String| {
+        of_one_real(name).is_some() || of_two_reals(name).is_some() || of_values(name).is_some()
+    };
+    let bare = formula::bare(name);
+    [name.to_owned(), format!("math.{bare}"), bare].into_iter().find(is_known)
 }
 
 pub(super) fn call(name: &str, arguments: Vec<Value>) -> OperationResult {
-    let computed = match (&arguments[..], of_one_real(name), of_two_reals(name)) {
-        ([a], Some(function), _) => Some(finite(function(a.real()?))),
-        ([a, b], _, Some(function)) => Some(finite(function(a.real()?, b.real()?))),
-        _ => of_values(name).and_then(|function| function(&arguments)),
+    let computed = match python_name(name) {
+        Some(name) => match (&arguments[..], of_one_real(&name), of_two_reals(&name)) {
+            ([a], Some(function), _) => Some(finite(function(a.real()?))),
+            ([a, b], _, Some(function)) => Some(finite(function(a.real()?, b.real()?))),
+            _ => of_values(&name).and_then(|function| function(&arguments)),
+        },
+        None => {
+            let reals: Vec<f64> = arguments.iter().map(Value::real).collect::<Result<_, _>>()?;
+            formula::call(&formula::bare(name), &reals).map(finite)
+        }
     };
     computed.unwrap_or_else(|| {
         Err(OperationError::BadValue(format!(

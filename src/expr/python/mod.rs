@@ -8,7 +8,8 @@ use std::ops::Range;
 
 pub use value::Value;
 
-use super::{Expr, ExprError, Grammar, Kind, Operator, parser};
+use super::{Expr, ExprError, Grammar, Kind, Operator, formula, parser};
+use crate::diag::nearest;
 
 /// Why an expression has no value.
 #[derive(Debug)]
@@ -54,21 +55,40 @@ impl Expression {
     }
 }
 
+/// What is wrong with text that was meant to be computed and was not, with a hint. `None` if it
+/// does not look like arithmetic.
+pub fn why_not_computed(text: &str) -> Option<(String, String)> {
+    let is_arithmetic = ["(", "*", "+", "^", "%", " / ", " - "].iter().any(|it| text.contains(it));
+    is_arithmetic.then(|| match Expression::parse(text) {
+        Err(error) if text[error.bytes.start..].starts_with('^') => {
+            (error.text, "in an expression a power is `**`".to_owned())
+        }
+        Err(error) => (error.text, error.hint),
+        Ok(_) => (
+            "part of it is text with no macro".to_owned(),
+            "arithmetic is computed only in text that holds a macro; write the result".to_owned(),
+        ),
+    })
+}
+
 fn check_names(expr: &Expr) -> Result<(), ExprError> {
     let unknown = match &expr.kind {
-        Kind::Name(name) => builtins::constant(name).is_none().then_some(name),
-        Kind::Call(name, _) => (!builtins::is_function(name)).then_some(name),
+        Kind::Name(name) if builtins::constant(name).is_none() => match name.contains('.') {
+            true => Some((name, "check its spelling".to_owned())),
+            false => Some((name, format!("write `$[{name}]` for a value of the scene"))),
+        },
+        Kind::Call(name, _) if !builtins::is_function(name) => {
+            let known = formula::function_names().filter(|name| builtins::is_function(name));
+            let hint = match (formula::bare(name).as_str(), nearest(&formula::bare(name), known)) {
+                ("random", _) => "use a draw, such as `{distribution_type: range, start: 0, end: 1}`".to_owned(),
+                (_, Some(near)) => format!("did you mean `{near}`?"),
+                (_, None) => "check its spelling; functions that give a pair, or work on the bits of a number, are left out".to_owned(),
+            };
+            Some((name, hint))
+        }
         _ => None,
     };
-    if let Some(name) = unknown {
-        let prefixed = format!("math.{}", name.to_lowercase());
-        let hint = if builtins::is_function(&prefixed) || builtins::constant(&prefixed).is_some() {
-            format!("write `{prefixed}`")
-        } else if name.starts_with("math.") {
-            "check its spelling; functions that give a pair, or work on the bits of a number, are left out".to_owned()
-        } else {
-            format!("write `$[{name}]` for a value of the scene")
-        };
+    if let Some((name, hint)) = unknown {
         return Err(ExprError::new(expr.bytes.clone(), format!("unknown name `{name}`"), hint));
     }
     expr.kind.children().into_iter().try_for_each(check_names)

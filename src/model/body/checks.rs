@@ -25,8 +25,12 @@ pub(super) fn check_soundness(
     };
     // With its mass given, only the centre of that is in doubt.
     let severity = if has_mass { Severity::Note } else { Severity::Warning };
-    let text = format!("the mesh of `{name}` {fault}: {remedy}");
-    let diagnostic = Diagnostic::new(severity, named.place_of(&["path", "usd_path"]), text);
+    let keys = ["path", "usd_path"];
+    let about = |text| Diagnostic::new(severity, named.place_of(&keys), text);
+    let diagnostic = match keys.iter().find_map(|key| named.keys.get(key)?.text()) {
+        Some(file) => about(format!("the mesh `{file}` of `{name}` {fault}: {remedy}")).about(file),
+        None => about(format!("the mesh of `{name}` {fault}: {remedy}")),
+    };
     findings.push(diagnostic.hint("mend the mesh, or give it a `mass`"));
 }
 

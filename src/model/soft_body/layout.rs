@@ -223,15 +223,16 @@ impl LatticeBuilder<'_> {
     fn volumetric(&self, mut surface: Welded, asset: Option<&FlattenedScene>) -> Built<Lattice> {
         let (cell_size, at) = (*self.soft.shape.cell_size, self.named.place_of(&["mesh"]));
         let hint = "close it, or use `kind: trimesh`, which needs no inside";
+        let file = self.soft.shape.mesh.as_ref().map_or("", |mesh| &mesh.value);
+        let unfit = |fault: &str, hint: &str| {
+            let error = Diagnostic::error(at, format!("the mesh `{file}` {fault}"));
+            Err(error.hint(hint).about(file).into())
+        };
         match surface.open_edges() {
             0 if surface.volume() > 1e-9 * surface.bounds().size().max().powi(3) => {}
-            0 => return refuse(at, "this mesh is flat, so it cannot be filled", hint),
+            0 => return unfit("is flat, so it cannot be filled", hint),
             open => {
-                return refuse(
-                    at,
-                    format!("this mesh has {open} open edges, so it cannot be filled"),
-                    hint,
-                );
+                return unfit(&format!("has {open} open edges, so it cannot be filled"), hint);
             }
         }
         self.fits(
@@ -242,7 +243,7 @@ impl LatticeBuilder<'_> {
         let Some(mut lattice) = Lattice::fill(&surface, cell_size, self.up) else {
             let hint =
                 "join or remove the parts of it that meet along an edge, or change `cell_size`";
-            return refuse(at, "this mesh cannot be filled with cells", hint);
+            return unfit("cannot be filled with cells", hint);
         };
         if let Some(asset) = asset.filter(|_| !self.soft.shape.skin) {
             lattice.surface.transfer_from(&surface, asset.mesh.has_own_uvs);
