@@ -11,6 +11,12 @@ isaacsim.replicator.object:
   gravity: 981
   friction: 0.8
   simulation_time: 2
+  output_switches: {depth: False, normal: False}
+
+  dome_light:
+    type: light
+    subtype: dome
+    intensity: 3000
 
   room:
     type: geometry
@@ -18,6 +24,7 @@ isaacsim.replicator.object:
     table_width: 240
     table_depth: 140
     color: [0.45, 0.28, 0.14]
+    zoom: 1
     has_walls: False
 
   stack:

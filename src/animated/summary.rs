@@ -29,6 +29,8 @@ pub struct Instance<'a> {
     pub name: &'a str,
     pub span: Span,
     pub label: &'a str,
+    /// The label is only its subtype or kind.
+    pub has_generic_label: bool,
     pub is_tracked: bool,
     /// 0 if it is not tracked, or the scene's `classes` lack its label.
     pub class: u16,
@@ -181,7 +183,16 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
     };
     let class =
         tags.tracked.then(|| model.output.imaging.class(&tags.label)).flatten().unwrap_or(0);
-    Instance { name, span, label: &tags.label, is_tracked: tags.tracked, class, geometry, matter }
+    Instance {
+        name,
+        span,
+        label: &tags.label,
+        has_generic_label: tags.is_generic,
+        is_tracked: tags.tracked,
+        class,
+        geometry,
+        matter,
+    }
 }
 
 /// A rope has a ring around each particle. A surface has half as many as faces, and some more at seams.

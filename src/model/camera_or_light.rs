@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::names::{Item, Names};
 use super::{Files, Model, Motion, UsedFiles, motion};
 use crate::diag::{Diagnostic, Findings, Span, Spanned};
+use crate::dialect::Dialect;
 use crate::material::Image;
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::property::AsKeyword;
@@ -13,6 +14,10 @@ use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named, Scene};
 /// A sphere light gives this many times what a distant one does, at one metre. So the two are as
 /// bright at about 3 m.
 pub const SPHERE_LIGHT_GAIN: f64 = 10.0;
+/// The `intensity` that shows a white surface as white.
+const ORDINARY_INTENSITY: f64 = 1000.0;
+/// The same for the dome of an IRO file: the brightest in the examples of IRO's guide.
+const IRO_DOME_INTENSITY: f64 = 3000.0;
 
 #[derive(Clone, Debug)]
 pub struct CameraOrLight {
@@ -142,9 +147,13 @@ pub(super) fn compile_light(
         used.digests.extend(image.iter().map(|image| image.digest));
         Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
     });
+    let ordinary = match (model.output.imaging.dialect, subtype) {
+        (Dialect::Iro, LightKind::Dome) => IRO_DOME_INTENSITY,
+        _ => ORDINARY_INTENSITY,
+    };
     let light = Light {
         kind: *subtype,
-        strength: intensity / 1000.0,
+        strength: intensity / ordinary,
         color: *color,
         angle: angle.to_radians(),
         radius: *radius,

@@ -7,8 +7,8 @@ use super::names::{Item, Names};
 use super::soft_body::compile_attachments;
 use super::{
     Clock, ContactSettings, Context, Environment, Estimate, Files, Model, OutputSettings,
-    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, particles, schedule, soft_body,
-    stage, wind,
+    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, motion, particles, schedule,
+    soft_body, stage, wind,
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
@@ -103,6 +103,7 @@ fn add_matter<'a>(
                     Item::Particles(model.particles.len() - 1)
                 }),
             Mutable::Stage(keys) => {
+                motion::check_shear(&keys.placing, &[], findings);
                 stage::compile(named, keys, &mut model.bodies, context, names, used, findings).map(
                     |placed| {
                         stages.push((named, placed));

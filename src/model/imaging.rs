@@ -43,5 +43,10 @@ pub(super) fn compile(scene: &Scene, findings: &mut Findings) -> Imaging {
             findings.push(Diagnostic::error(classes.origin, text).hint("merge some"));
         }
     }
+    let most = labelling.max_area_threshold;
+    if scene.dialect == Dialect::Iro && *most > 0.0 && *most <= 0.01 {
+        let text = "in an IRO file this is a percentage, so all but the smallest things get no box";
+        findings.push(Diagnostic::note(most.origin, text).hint("half of the image is 50"));
+    }
     Imaging { render: render.clone(), labelling: labelling.clone(), dialect: scene.dialect }
 }

@@ -1,7 +1,9 @@
 //! Operators together with the tracks that drive them.
 
+use std::f64::consts::FRAC_1_PI;
+
 use super::Clock;
-use crate::diag::Findings;
+use crate::diag::{Diagnostic, Findings, Origin};
 use crate::scene::{OperatorTrack, Placing, Track, Transform, Trs};
 
 /// A transform through time.
@@ -57,5 +59,26 @@ pub(super) fn compile(
     findings: &mut Findings,
 ) -> Motion {
     tracks.iter().for_each(|track| clock.check_track(&track.track, findings));
+    check_shear(placing, tracks, findings);
     Motion::new(placing, tracks)
+}
+
+/// Warns of operators that shear something that cannot be sheared.
+pub(super) fn check_shear(placing: &Placing, tracks: &[OperatorTrack], findings: &mut Findings) {
+    let is_uneven = |transform: Transform| matches!(transform, Transform::Affine(trs) if trs.scale.min() != trs.scale.max());
+    let operator = placing.transform_operators.iter().find(|op| is_uneven(op.transform));
+    let track = || tracks.iter().find(|it| it.track.values().any(is_uneven));
+    let at = operator.map(|op| Origin::at(op.span)).or_else(|| Some(track()?.track.last_time));
+    let Some(at) = at else { return };
+    let motion = Motion::new(placing, tracks);
+    let mut times: Vec<f64> = motion.times().collect();
+    times.sort_by(f64::total_cmp);
+    // A whole turn shears only on its way. No written angle is a right one at this share of it.
+    let between = times.windows(2).map(|pair| pair[0] + (pair[1] - pair[0]) * FRAC_1_PI);
+    let shears = |time| Trs::with_shear(motion.0.iter().map(|track| track.at(time))).1.is_some();
+    if times.iter().copied().chain(between).any(shears) {
+        let text = "this uneven scale above a turn gives a shear, which is left out";
+        let hint = "list the scale last; only a geometry with no `animation` can be sheared";
+        findings.push(Diagnostic::warning(at, text).hint(hint));
+    }
 }

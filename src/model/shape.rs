@@ -54,6 +54,8 @@ pub(super) struct Sizer<'a> {
     pub files: Files<'a>,
     /// The geometry's own scale.
     pub scale: Vec3,
+    /// What its operators do before that scale, if they shear it.
+    pub shear: Option<Mat3>,
     /// Where a bad size is reported.
     pub origin: Origin,
 }
@@ -61,7 +63,8 @@ pub(super) struct Sizer<'a> {
 /// The scaled bounds of a resolved geometry about its own origin, in scene units.
 pub fn local_bounds(node: &Node, units: &Units, dialect: Dialect, files: Files) -> Option<Bounds> {
     let (shape, placing) = scene::read_shape(node, units, dialect)?;
-    let sizer = Sizer { units, dialect, files, scale: placing.trs().scale, origin: node.origin };
+    let (Trs { scale, .. }, shear) = placing.trs_with_shear();
+    let sizer = Sizer { units, dialect, files, scale, shear, origin: node.origin };
     let pieces = sizer.pieces(&shape, Approximation::Hull).ok()?;
     let Bounds { min, max } = bounds_of(pieces.iter().map(|piece| &piece.solid), &Pose::identity());
     Some(Bounds { min: min / units.meters_per_unit, max: max / units.meters_per_unit })
@@ -95,8 +98,15 @@ impl<'a> Sizer<'a> {
             dialect: scene.dialect,
             files,
             scale,
+            shear: None,
             origin: named.span.into(),
         }
+    }
+
+    /// Also shears the solids as a geometry's operators do, unless those are animated.
+    pub fn sheared_like(self, geometry: &Geometry) -> Sizer<'a> {
+        let shear = geometry.placing.trs_with_shear().1.filter(|_| geometry.animation.is_none());
+        Sizer { shear, ..self }
     }
 
     fn mesh(&self, file: &MeshFile, approximation: Approximation) -> Built<Piece> {
@@ -117,7 +127,10 @@ impl<'a> Sizer<'a> {
             Shape::Compound(compound) => (compound.parts.iter())
                 .map(|(entry, part)| {
                     let sizer = Sizer { origin: entry.span.into(), ..*self };
-                    let solid = sizer.basic(&part.shape, &part.placing.trs())?;
+                    let (primitive, sized) = sizer.basic(&part.shape)?;
+                    let (trs, shear) = part.placing.trs_with_shear();
+                    let sized = shear.map_or(sized, |shear| shear * sized);
+                    let solid = sizer.solid(primitive, sized, &trs)?;
                     Ok(Piece::new(&entry.key, solid, part.color))
                 })
                 .collect(),
@@ -125,16 +138,18 @@ impl<'a> Sizer<'a> {
             Shape::Room(room) => self.room(room),
             _ => {
                 let basic = shape.basic().expect("the other shapes are matched above");
-                let solid = self.basic(&basic, &Trs::identity())?;
+                let (primitive, sized) = self.basic(&basic)?;
+                let solid = self.solid(primitive, sized, &Trs::identity())?;
                 Ok(vec![Piece::new("", solid, None)])
             }
         }
     }
 
-    fn basic(&self, shape: &BasicShape, part: &Trs) -> Built<Solid> {
+    /// A shape at unit size, and the map that gives it the size that is written.
+    fn basic(&self, shape: &BasicShape) -> Built<(Primitive, Mat3)> {
         let round = |radius: f64, height: f64| Vec3::new(radius, height, radius);
         let (primitive, size) = match shape {
-            BasicShape::Cube(cube) => return self.cuboid(cube.size, part),
+            BasicShape::Cube(cube) => return Ok((Primitive::Cube, self.cube_map(cube.size))),
             BasicShape::Sphere(sphere) => (Primitive::Sphere, Vec3::repeat(sphere.radius)),
             BasicShape::Cylinder(shape) => (Primitive::Cylinder, round(shape.radius, shape.height)),
             BasicShape::Cone(cone) => (Primitive::Cone, round(cone.radius, cone.height)),
@@ -173,16 +188,23 @@ impl<'a> Sizer<'a> {
                 (Primitive::Bottle(Bottle { base, neck, horizontal, vertical }), Vec3::repeat(1.0))
             }
         };
-        self.solid(primitive, self.units.up_axis.upright() * Mat3::from_diagonal(&size), part)
+        Ok((primitive, self.units.up_axis.upright() * Mat3::from_diagonal(&size)))
     }
 
     /// A box whose `size` is along the scene's axes.
     pub fn cuboid(&self, size: Vec3, part: &Trs) -> Built<Solid> {
-        self.solid(Primitive::Cube, Mat3::from_diagonal(&size) * self.units.up_axis.upright(), part)
+        self.solid(Primitive::Cube, self.cube_map(size), part)
+    }
+
+    fn cube_map(&self, size: Vec3) -> Mat3 {
+        Mat3::from_diagonal(&size) * self.units.up_axis.upright()
     }
 
     pub fn solid(&self, primitive: Primitive, sized: Mat3, part: &Trs) -> Built<Solid> {
         let turned = part.pose.rotation.to_rotation_matrix() * Mat3::from_diagonal(&part.scale);
+        let offset = part.pose.translation.vector;
+        let (turned, offset) =
+            self.shear.map_or((turned, offset), |shear| (shear * turned, shear * offset));
         let mut map = Mat3::from_diagonal(&self.scale) * turned * sized;
         if primitive.is_flat() {
             // A flat shape has no height to scale, so `scale: [20, 20, 0]` is as good as any.
@@ -192,8 +214,7 @@ impl<'a> Sizer<'a> {
                 &(normal * if normal.dot(&map.column(1)) < 0.0 { -1.0 } else { 1.0 }),
             );
         }
-        let solid =
-            Solid::new(primitive, map, self.scale.component_mul(&part.pose.translation.vector));
+        let solid = Solid::new(primitive, map, self.scale.component_mul(&offset));
         let extent = solid.extent();
         let sides = match solid.primitive {
             Primitive::Mesh(..) if map.determinant().abs() > 0.0 => vec![extent.max()],

@@ -73,7 +73,7 @@ impl VisibilityBuffer<'_> {
         let limits = &self.frame.scene.summary.imaging.labelling;
         let area =
             annotation.pixels.map_or(0, |[min, max]| (max[0] - min[0] + 1) * (max[1] - min[1] + 1));
-        let areas = limits.min_area_threshold..=limits.max_area_threshold;
+        let areas = limits.min_area_threshold..=*limits.max_area_threshold;
         1.0 - annotation.visible_share() <= limits.occlusion_threshold
             && areas.contains(&(area as f64 / self.hits.len() as f64))
     }

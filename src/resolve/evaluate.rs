@@ -1,7 +1,8 @@
 //! Evaluating a term once, with cycles and runaway depth caught.
 
-use super::{Place, Resolver, Slot, has_word, is_type, shared_x};
+use super::{Place, Resolver, Slot, has_word, is_type};
 use crate::diag::Diagnostic;
+use crate::dialect::Dialect;
 use crate::template::{Field, MacroForm, TermKind};
 use crate::yaml::{Entry, Node, Value};
 
@@ -19,7 +20,7 @@ impl Resolver<'_> {
             self.read_harmonizer(&node);
         }
         if is_type(&node, "force") {
-            shared_x::share(&node).unwrap_or(node)
+            self.share_x(instance, &node).unwrap_or(node)
         } else if is_type(&node, "geometry") && has_word(&node, "subtype", "pyramid") {
             self.draw_each_box(instance, &node).unwrap_or(node)
         } else {
@@ -78,6 +79,12 @@ impl Resolver<'_> {
             TermKind::Map(fields) => Some(Node::map(self.fields(place, fields), origin)),
             TermKind::Draw(fields) => {
                 let parameters = Node::map(self.fields(place, fields), origin);
+                // It filters an image of `shader_attributes`, which a note says are not honoured.
+                if self.template.dialect == Dialect::Iro
+                    && has_word(&parameters, "distribution_type", "texture")
+                {
+                    return Some(parameters);
+                }
                 let drawn = self.draw(place, &parameters)?;
                 self.draws.push((place, drawn.clone()));
                 Some(drawn)

@@ -14,7 +14,7 @@ mod pyramid;
 mod shape_bounds;
 mod shared_x;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub use copies::MAX_COPIES;
@@ -89,7 +89,9 @@ pub fn resolve(
         return Err(resolver.unmeasured);
     }
     let entries = resolver.gather(made);
-    let mut draws = std::mem::take(&mut resolver.draws);
+    let draws = std::mem::take(&mut resolver.draws).into_iter();
+    let mut draws: Vec<_> =
+        draws.filter_map(|(place, node)| Some((place, resolver.as_used(place, node)?))).collect();
     draws.sort_unstable_by_key(|(place, _)| resolver.order_of(*place));
     let draws = draws.into_iter().map(|(place, node)| (resolver.path_of(place), node)).collect();
     let Resolver { key, lists_folders, .. } = resolver;
@@ -129,6 +131,8 @@ struct Resolver<'a> {
     /// How many values macros have copied.
     spliced: usize,
     draws: Vec<(Place, Node)>,
+    /// The value of each keyframe that took another's X, by its force and its position.
+    with_shared_x: HashMap<(usize, usize), Node>,
     harmonized: harmonizer::Solved,
     unmeasured: Vec<UnmeasuredShape>,
     /// Instances that a harmonizer had no room for.
@@ -159,6 +163,7 @@ impl<'a> Resolver<'a> {
             depth: 0,
             spliced: 0,
             draws: Vec::new(),
+            with_shared_x: HashMap::new(),
             harmonized: harmonizer::Solved::default(),
             unmeasured: Vec::new(),
             left_out: HashSet::new(),

@@ -76,7 +76,7 @@ properties! {
         /// Where its rays come from. A `dome` is the whole sky, a `distant` light shines down its
         /// own -Z like the sun, and a `sphere` shines every way from its origin.
         subtype: LightKind;
-        /// Its brightness, where 1000 is ordinary.
+        /// Its brightness, where 1000 is ordinary, or 3000 for the dome of an IRO file.
         intensity: NonNegative = 1000;
         /// Its colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name.
         color: Color = [1, 1, 1];
@@ -84,7 +84,8 @@ properties! {
         angle: Spread = 3;
         /// The radius of a sphere light. Larger makes softer shadows.
         radius: Length<NonNegative> = 0.1;
-        /// A dome's sky, as an HDR, OpenEXR or 8-bit image of latitude and longitude. glTF cannot
+        /// A dome's sky, as an HDR, OpenEXR or 8-bit image of latitude and longitude. Its top is
+        /// along the up axis, or in an IRO file along the light's own +Z. glTF cannot
         /// hold one, so only its name is kept there, in the node's `extras`.
         texture_path: Option<Located<Text>>;
     }

@@ -125,21 +125,17 @@ impl Scene {
         let has_camera =
             self.mutables.iter().any(|named| matches!(named.mutable, Mutable::Camera(_)));
         let is_iro = self.dialect == Dialect::Iro;
-        let more = match &labelling.output_switches {
-            Some(switches) => {
-                let is_on =
-                    |name| switches.iter().any(|(entry, is_on)| *is_on && &*entry.key == name);
-                render::SWITCHES
-                    .iter()
-                    .filter(|switch| is_on(switch.0))
-                    .filter_map(|switch| switch.1)
-                    .collect()
-            }
-            None if is_iro && outputs.origin.is_default() => vec![Format::Rgb, Format::Boxes],
-            None => Vec::new(),
+        // `outputs` alone is the whole choice, in an IRO file too.
+        let takes_defaults =
+            is_iro && (labelling.output_switches.is_some() || outputs.origin.is_default());
+        let is_on = |switch: &&render::Switch| {
+            let mut written = labelling.output_switches.iter().flatten();
+            let written = written.find(|(entry, _)| &*entry.key == switch.name);
+            written.map_or(takes_defaults && switch.is_on_by_default, |(_, is_on)| *is_on)
         };
+        let more = render::SWITCHES.iter().filter(is_on).filter_map(|switch| switch.format);
         let can_be_made = |format: &Format| has_camera || !is_iro || !format.needs_camera();
-        outputs.iter().copied().chain(more.into_iter().filter(can_be_made)).collect()
+        outputs.iter().copied().chain(more.filter(can_be_made)).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::track::{Blend, Track, WrittenTrack};
 use crate::diag::{Span, suggestion};
+use crate::dialect::Dialect;
 use crate::math::{Mat3, Pose, Rotation, Vec3, pose, quaternion, rotation_of, signed_like, turn};
 use crate::property::{
     Array, Declared, Fields, Form, Group, Kind, Layout, Length, Reader, Real, Spread, Vector,
@@ -29,6 +30,9 @@ pub enum Transform {
     Rotate(Vec3, &'static [usize]),
     Orient(Rotation),
     Matrix(Trs),
+    /// A `scale` or `transform` of an IRO file. As in USD, its scale also acts on the moves and
+    /// turns that are listed after it.
+    Affine(Trs),
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +60,8 @@ properties! {
     /// Where something is.
     pub struct Placing {
         /// A list of one-key mappings, such as `- translate: [0, 0, 1]`, the first outermost.
-        /// Scale acts innermost wherever it is listed, so nothing is sheared.
+        /// Scale acts innermost wherever it is listed, so nothing is sheared. In an IRO file it acts
+        /// where it is listed, as in USD.
         transform_operators: Vec<Operator> = [];
     }
 }
@@ -112,7 +117,7 @@ impl OperatorSyntax {
         node: &Node,
         reader: &mut Reader,
     ) -> Option<Transform> {
-        Some(match self {
+        let transform = match self {
             OperatorSyntax::Translate => {
                 Transform::Translate(reader.read::<Length<Vector<Real>>>(name, doc, node)?)
             }
@@ -146,6 +151,12 @@ impl OperatorSyntax {
                     Err((text, hint)) => return reader.error(node.origin, text, hint),
                 }
             }
+        };
+        Some(match (reader.dialect, transform) {
+            (Dialect::Iro, Transform::Scale(_) | Transform::Matrix(_)) => {
+                Transform::Affine(transform.trs())
+            }
+            _ => transform,
         })
     }
 
@@ -257,18 +268,60 @@ impl Trs {
         Trs { pose: Pose::identity(), scale: Vec3::repeat(1.0) }
     }
 
-    /// What a list of operators comes to.
+    /// What a list of operators comes to, but for any shear.
     pub fn of(transforms: impl IntoIterator<Item = Transform>) -> Trs {
-        transforms.into_iter().fold(Trs::identity(), |outer, transform| {
-            let inner = transform.trs();
-            Trs { pose: outer.pose * inner.pose, scale: outer.scale.component_mul(&inner.scale) }
-        })
+        Trs::with_shear(transforms).0
     }
+
+    /// What a list of operators comes to, and the shear that acts before its scale, if there is any.
+    pub fn with_shear(transforms: impl IntoIterator<Item = Transform>) -> (Trs, Option<Mat3>) {
+        let mut all = Trs::identity();
+        // What the affine operators so far do to lengths, in the axes of `all.pose`.
+        let mut stretch: Option<Mat3> = None;
+        for transform in transforms {
+            let Trs { mut pose, scale } = transform.trs();
+            if let Some(stretch) = &mut stretch {
+                let axes = pose.rotation.to_rotation_matrix().into_inner();
+                pose.translation.vector = *stretch * pose.translation.vector;
+                // An even scale is the same in all axes, and turning it would only round it.
+                if *stretch != Mat3::from_diagonal_element(stretch.m11) {
+                    *stretch = axes.transpose() * *stretch * axes;
+                }
+            }
+            all.pose *= pose;
+            if let Transform::Affine(_) = transform {
+                let own = Mat3::from_diagonal(&scale);
+                stretch = Some(stretch.map_or(own, |outer| outer * own));
+            } else {
+                all.scale.component_mul_assign(&scale);
+            }
+        }
+        let Some(stretch) = stretch else { return (all, None) };
+        let (scale, shear) = scale_and_shear(stretch * Mat3::from_diagonal(&all.scale));
+        (Trs { scale, ..all }, shear)
+    }
+}
+
+/// Factors a linear map into a scale and the shear before it.
+fn scale_and_shear(map: Mat3) -> (Vec3, Option<Mat3>) {
+    // Loose enough for a quarter turn that is written as a quaternion with six decimals.
+    const ROUNDING: f64 = 1e-5;
+    let diagonal = map.diagonal();
+    if (map - Mat3::from_diagonal(&diagonal)).norm() <= ROUNDING * map.norm() {
+        return (diagonal, None);
+    }
+    let scale = Vec3::from_fn(|axis, _| map.row(axis).norm().copysign(diagonal[axis]));
+    let inverse = scale.map(|factor| if factor == 0.0 { 0.0 } else { 1.0 / factor });
+    (scale, Some(Mat3::from_diagonal(&inverse) * map))
 }
 
 impl Placing {
     pub fn trs(&self) -> Trs {
-        Trs::of(self.transform_operators.iter().map(|operator| operator.transform))
+        self.trs_with_shear().0
+    }
+
+    pub fn trs_with_shear(&self) -> (Trs, Option<Mat3>) {
+        Trs::with_shear(self.transform_operators.iter().map(|operator| operator.transform))
     }
 }
 
@@ -286,7 +339,7 @@ impl Transform {
                     .fold(Rotation::identity(), |inner, &axis| turn(axis, angles[axis]) * inner),
             ),
             Transform::Orient(rotation) => turned(rotation),
-            Transform::Matrix(trs) => trs,
+            Transform::Matrix(trs) | Transform::Affine(trs) => trs,
         }
     }
 }
@@ -295,16 +348,18 @@ impl Blend for Transform {
     fn blend(self, next: Transform, share: f64) -> Transform {
         use Transform::*;
         let slerp = |a: Rotation, b: Rotation| a.try_slerp(&b, share, 1e-9).unwrap_or(a);
+        let between = |a: Trs, b: Trs| {
+            let offset = a.pose.translation.vector.blend(b.pose.translation.vector, share);
+            let pose = pose(offset, slerp(a.pose.rotation, b.pose.rotation));
+            Trs { pose, scale: a.scale.blend(b.scale, share) }
+        };
         match (self, next) {
             (Translate(a), Translate(b)) => Translate(a.blend(b, share)),
             (Scale(a), Scale(b)) => Scale(a.blend(b, share)),
             (Rotate(a, order), Rotate(b, _)) => Rotate(a.blend(b, share), order),
             (Orient(a), Orient(b)) => Orient(slerp(a, b)),
-            (Matrix(a), Matrix(b)) => {
-                let offset = a.pose.translation.vector.blend(b.pose.translation.vector, share);
-                let pose = pose(offset, slerp(a.pose.rotation, b.pose.rotation));
-                Matrix(Trs { pose, scale: a.scale.blend(b.scale, share) })
-            }
+            (Matrix(a), Matrix(b)) => Matrix(between(a, b)),
+            (Affine(a), Affine(b)) => Affine(between(a, b)),
             _ => unreachable!("a track's values are all read as one operator"),
         }
     }
@@ -318,7 +373,7 @@ impl Blend for Transform {
             let ((start, before), (end, value)) = (keys[at - 1], &mut keys[at]);
             match (before, value) {
                 (Orient(before), Orient(value)) => *value = signed_like(*value, &before),
-                (Matrix(before), Matrix(value)) => {
+                (Matrix(before), Matrix(value)) | (Affine(before), Affine(value)) => {
                     value.pose.rotation = signed_like(value.pose.rotation, &before.pose.rotation)
                 }
                 (Rotate(before, _), Rotate(value, _)) => {

@@ -1,5 +1,6 @@
 //! The settings for what cameras give: `render`, `classes`, and IRO's switches and thresholds.
 
+use crate::dialect::Dialect;
 use crate::format::Format;
 use crate::property::{
     Color, Dictionary, Flag, Form, Fraction, Kind, Located, Range, Reader, Text, Whole, keywords,
@@ -47,10 +48,12 @@ properties! {
         classes: Option<Located<Vec<Text>>>;
         /// A thing with more than this share of itself hidden gets no box.
         occlusion_threshold: Fraction = 1;
-        /// A thing whose 2D box covers less than this share of the image gets no box.
-        min_area_threshold: Fraction = 0;
-        /// A thing whose 2D box covers more than this share of the image gets no box.
-        max_area_threshold: Fraction = 1;
+        /// A thing whose 2D box covers less than this share of the image gets no box. In an
+        /// IRO file it is a percentage.
+        min_area_threshold: AreaShare = 0;
+        /// A thing whose 2D box covers more than this share of the image gets no box. In an
+        /// IRO file it is a percentage.
+        max_area_threshold: Located<AreaShare> = 1, iro 100;
         /// Leaves out the images of a frame in which no tracked thing gets a box.
         skip_frames_with_no_visible_tracked_mutables: Flag = false;
         /// Names a frame's image files, in place of its number. `$[camera]` is the camera's name.
@@ -58,23 +61,53 @@ properties! {
         output_name: Option<Text>;
         /// IRO's choice of images and labels, which are written besides `outputs`: `images`,
         /// `labels`, `3d_labels`, `segmentation`, `instance_id_segmentation`, `depth`, `normal`,
-        /// `usd` and `descriptions`.
+        /// `usd` and `descriptions`. In an IRO file one that is not written is on, except for
+        /// `instance_id_segmentation` and `usd`.
         output_switches: Option<Dictionary<Flag>>;
     }
 }
 
-/// IRO's switches. `resolved.yaml` is always written, and that is what `descriptions` asks for.
-pub const SWITCHES: [(&str, Option<Format>); 9] = [
-    ("images", Some(Format::Rgb)),
-    ("labels", Some(Format::Kitti)),
-    ("3d_labels", Some(Format::Boxes)),
-    ("segmentation", Some(Format::Semantic)),
-    ("instance_id_segmentation", Some(Format::Instance)),
-    ("depth", Some(Format::Depth)),
-    ("normal", Some(Format::Normal)),
-    ("usd", Some(Format::Usdc)),
-    ("descriptions", None),
+/// One of IRO's output switches.
+pub struct Switch {
+    pub name: &'static str,
+    pub format: Option<Format>,
+    /// Whether it is on in an IRO file that does not write it, as all are that IRO's guide lists.
+    pub is_on_by_default: bool,
+}
+
+/// `resolved.yaml` is always written, and that is what `descriptions` asks for.
+pub const SWITCHES: [Switch; 9] = [
+    Switch { name: "images", format: Some(Format::Rgb), is_on_by_default: true },
+    Switch { name: "labels", format: Some(Format::Kitti), is_on_by_default: true },
+    Switch { name: "3d_labels", format: Some(Format::Boxes), is_on_by_default: true },
+    Switch { name: "segmentation", format: Some(Format::Semantic), is_on_by_default: true },
+    Switch {
+        name: "instance_id_segmentation",
+        format: Some(Format::Instance),
+        is_on_by_default: false,
+    },
+    Switch { name: "depth", format: Some(Format::Depth), is_on_by_default: true },
+    Switch { name: "normal", format: Some(Format::Normal), is_on_by_default: true },
+    Switch { name: "usd", format: Some(Format::Usdc), is_on_by_default: false },
+    Switch { name: "descriptions", format: None, is_on_by_default: true },
 ];
+
+/// A share of an image's area, from 0 to 1. An IRO file writes it in per cent.
+pub struct AreaShare;
+
+impl Kind for AreaShare {
+    type Value = f64;
+
+    fn read(node: &Node, reader: &mut Reader) -> Option<f64> {
+        let whole = if reader.dialect == Dialect::Iro { 100.0 } else { 1.0 };
+        reader.number(node, Range::new(0.0, whole)).map(|part| part / whole)
+    }
+
+    fn form() -> Form {
+        let widest = Form::Number(Range::new(0.0, 100.0));
+        Form::Named("a number from 0 to 1 (IRO: to 100)", Box::new(widest))
+    }
+}
 
 /// A choice among the frames of a clip whose length may not be known yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -172,7 +172,7 @@ properties! {
         /// The length of a box's edges. A draw here, or in `color`, is made afresh for each box.
         box_size: Length<Spread<Positive>> = 0.25;
         /// The gap between neighbours in a row.
-        offset: Length<NonNegative> = 0;
+        offset: Length<NonNegative> = 0, iro 0.01;
         /// How far along Y the wall is moved.
         y_position: Length<Real> = 0;
         /// Each box in turn. `simkiln resolve` writes here what was drawn for it.
@@ -185,9 +185,9 @@ properties! {
     /// lies 0.75 m below, and the walls are 3 m tall.
     pub struct Room {
         /// The table's length along X.
-        table_width: Length<Positive> = 2;
+        table_width: Length<Positive> = 2, iro 5;
         /// The table's length along the other level axis.
-        table_depth: Length<Positive> = 1.2;
+        table_depth: Length<Positive> = 1.2, iro 5;
         /// Whether there is a table.
         has_table: Flag = true;
         /// Whether there are walls.
@@ -197,7 +197,7 @@ properties! {
         /// The colour of the floor. `color` is that of the table.
         floor_color: Color = [0.3, 0.3, 0.32];
         /// Scales the width of the room, which at 1 is three times the table's diagonal.
-        zoom: Positive = 1;
+        zoom: Positive = 1, iro 0.5;
     }
 }
 

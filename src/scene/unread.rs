@@ -114,7 +114,7 @@ pub(super) fn set_aside_iro_dimensions(node: &Node, fields: &mut Fields, reader:
 /// One note for everything in an IRO file that only its own renderer could honour.
 pub(super) fn note_rendering_keys(scene: &Scene, reader: &mut Reader) {
     let mut keys = std::mem::take(&mut reader.rendering_keys);
-    let known = || SWITCHES.iter().map(|(name, _)| *name);
+    let known = || SWITCHES.iter().map(|switch| switch.name);
     for (entry, is_on) in scene.settings.labelling.output_switches.iter().flatten() {
         if known().any(|name| name == &*entry.key) {
             continue;

@@ -289,7 +289,15 @@ fn an_iro_file_gets_its_last_frame_by_its_switches_and_name() {
     folder.succeed("bake scene.yaml -o plain");
     assert_eq!(
         folder.files("plain/000000/cam").keys().collect::<Vec<_>>(),
-        ["boxes.json", "camera.json", "rgb/0015.png"]
+        [
+            "boxes.json",
+            "camera.json",
+            "depth/0015.npy",
+            "kitti/0015.txt",
+            "normal/0015.npy",
+            "rgb/0015.png",
+            "semantic/0015.png"
+        ]
     );
     assert_eq!(
         folder.json("plain/000000/cam/boxes.json")["frames"][0]["things"].as_array().unwrap().len(),
@@ -297,7 +305,7 @@ fn an_iro_file_gets_its_last_frame_by_its_switches_and_name() {
     );
     let more = "
         output_name: frame_$[seed]_$[camera]
-        output_switches: {images: False, labels: True, segmentation: True, depth: True, usd: True, descriptions: True}";
+        output_switches: {images: False, 3d_labels: False, normal: False, labels: True, segmentation: True, depth: True, usd: True, descriptions: True}";
     folder.write("scene.yaml", iro(&format!("{scene}{more}")));
     folder.succeed("bake scene.yaml -o named --strict");
     let expected = "cam/camera.json cam/depth/frame_7_cam.npy cam/kitti/frame_7_cam.txt cam/semantic/frame_7_cam.png \

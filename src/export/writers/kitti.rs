@@ -39,14 +39,17 @@ fn write_lines(
     mut out: impl Write,
 ) -> io::Result<()> {
     for (annotation, [min, max]) in annotations.iter().filter_map(|it| Some((it, it.pixels?))) {
-        let label = frame.scene.summary.instances[annotation.instance].label;
-        let label =
-            if label.is_empty() { "_".to_owned() } else { label.replace(char::is_whitespace, "_") };
+        let instance = &frame.scene.summary.instances[annotation.instance];
         let hidden = 1.0 - annotation.visible_share();
-        let occluded = match frame.scene.summary.imaging.dialect {
-            Dialect::Iro => format!("{hidden:.2}"),
-            Dialect::Simkiln => (u8::from(hidden > 0.05) + u8::from(hidden > 0.5)).to_string(),
-        };
+        if frame.scene.summary.imaging.dialect == Dialect::Iro {
+            // IRO's line has only a name, the share that is hidden, and the 2D box.
+            let name = if instance.has_generic_label { instance.name } else { instance.label };
+            let (name, [left, top], [right, bottom]) = (one_word(name), min, max);
+            writeln!(out, "{name} 0 {hidden:.2} 0 {left} {top} {right} {bottom} 0 0 0 0 0 0 0")?;
+            continue;
+        }
+        let label = one_word(instance.label);
+        let occluded = u8::from(hidden > 0.05) + u8::from(hidden > 0.5);
         let (KittiBox { size: [height, width, length], foot, yaw }, truncated) =
             (kitti_box(frame, annotation), truncation(frame, annotation));
         let alpha = (yaw - libm::atan2(foot.x, foot.z) + PI).rem_euclid(TAU) - PI;
@@ -59,6 +62,11 @@ fn write_lines(
         )?;
     }
     out.flush()
+}
+
+/// Spaces part the fields of a line.
+fn one_word(name: &str) -> String {
+    if name.is_empty() { "_".to_owned() } else { name.replace(char::is_whitespace, "_") }
 }
 
 /// A box as KITTI has it, in the camera's axes.

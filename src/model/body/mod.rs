@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 pub(super) use checks::{check_position, check_unused_keys};
 
-use super::files::stem;
 use super::names::{Item, Names};
 use super::shape::{Piece, Sizer, approximation, bounds_of};
 use super::{
@@ -147,6 +146,7 @@ pub(super) fn compile(
     let is_rescaled = matches!(&motion, Ok(Some(motion)) if motion.changes_scale());
     let scale = if is_rescaled { Vec3::repeat(1.0) } else { start.scale };
     let pieces = Sizer::new(named, context.scene, context.files, scale)
+        .sheared_like(geometry)
         .pieces(&geometry.shape, approximation(geometry));
     let pieces = pieces.map_err(|error| findings.push(*error)).ok()?;
     if let Shape::Mesh(file) = &geometry.shape {
@@ -155,16 +155,15 @@ pub(super) fn compile(
     }
     let (motion, ()) = (motion.ok()?, check_position(named, &start, findings)?);
 
-    let class = if let Shape::Mesh(file) = &geometry.shape {
-        stem(&file.path)
-    } else {
-        geometry.shape.word()
-    };
-    let source = BodySource { named, properties: geometry, class, physics };
+    let source = BodySource { named, properties: geometry, class: geometry.shape.word(), physics };
     let mut make =
         |name, start, pieces| build(source, name, start, pieces, context, used, findings);
     if !matches!(geometry.shape, Shape::Pyramid(_)) {
-        return Some(vec![Body { motion, ..make(named.name.clone(), start, pieces)? }]);
+        let mut body = Body { motion, ..make(named.name.clone(), start, pieces)? };
+        if let Shape::Mesh(file) = &geometry.shape {
+            body.tags = Tags::of_file(&geometry.labels, &file.path);
+        }
+        return Some(vec![body]);
     }
     let make_box = |mut piece: Piece| {
         let center = std::mem::take(&mut piece.solid.pose.translation.vector);

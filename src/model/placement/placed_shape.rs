@@ -1,7 +1,9 @@
 //! A shape at a pose, with the distance queries and shape casts that placement needs.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::math::Pose as EnginePose;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 use rapier3d::parry::shape::Shape;
@@ -17,7 +19,8 @@ pub(super) struct PlacedShape<'a> {
     pub named: &'a Named,
     /// The diagonal of its bounds before it is placed.
     pub size: f64,
-    shape: Rc<(Vec<Solid>, Collision)>,
+    /// Its collision shape is built when it is first needed, as a full region ends the search early.
+    shape: Rc<(Vec<Solid>, OnceCell<Collision>)>,
     pose: Pose,
     pub bounds: Bounds,
 }
@@ -26,7 +29,7 @@ impl<'a> PlacedShape<'a> {
     /// A body of a stage, under the stage's name.
     pub fn of_body(named: &'a Named, body: &Body) -> PlacedShape<'a> {
         let (solids, bounds) = (body.solids().cloned().collect(), body.bounds(&body.pose));
-        let shape = Rc::new((solids, body.collision.clone()));
+        let shape = Rc::new((solids, body.collision.clone().into()));
         PlacedShape { named, size: bounds.size().norm(), shape, pose: body.pose, bounds }
     }
 
@@ -36,7 +39,7 @@ impl<'a> PlacedShape<'a> {
             Mutable::Geometry(geometry) => {
                 let tracks = geometry.animation.as_ref().map_or(&[][..], |a| &a.operators.0);
                 let start = Motion::new(&geometry.placing, tracks).at(0.0);
-                let sizer = Sizer::new(named, scene, files, start.scale);
+                let sizer = Sizer::new(named, scene, files, start.scale).sheared_like(geometry);
                 let pieces = sizer.pieces(&geometry.shape, approximation(geometry)).ok()?;
                 (pieces.into_iter().map(|piece| piece.solid).collect(), start.pose)
             }
@@ -47,11 +50,10 @@ impl<'a> PlacedShape<'a> {
             _ => return None,
         };
         let bounds = bounds_of(&solids, &pose);
-        let collision = Collision::of(&solids, SHEET_THICKNESS)?;
         Some(PlacedShape {
             named,
             size: bounds.size().norm(),
-            shape: Rc::new((solids, collision)),
+            shape: Rc::new((solids, OnceCell::new())),
             pose,
             bounds,
         })
@@ -68,7 +70,10 @@ impl<'a> PlacedShape<'a> {
     /// Its convex pieces, measured from `origin` so that `f32` keeps its precision there.
     fn pieces(&self, origin: Vec3) -> impl Iterator<Item = (EnginePose, &dyn Shape)> {
         let body = to_engine_pose(&pose(self.pose.translation.vector - origin, self.pose.rotation));
-        self.shape.1.0.iter().map(move |(local, shape)| (body * *local, &*shape.0))
+        let (solids, collision) = &*self.shape;
+        // One that is too thin to collide is reported when it is compiled.
+        let build = || Collision::of(solids, SHEET_THICKNESS).unwrap_or_default();
+        collision.get_or_init(build).0.iter().map(move |(local, shape)| (body * *local, &*shape.0))
     }
 
     /// Each of its pieces with each of `other`'s.
@@ -84,13 +89,21 @@ impl<'a> PlacedShape<'a> {
 
     pub fn is_clear_of(&self, other: &PlacedShape, gap: f64) -> bool {
         // Bounds are exact, so by them two things may just touch. The distance query needs a margin.
-        let is_apart = !self.bounds.grown(gap - 1e-9).meets(&other.bounds);
-        let gap = gap + 1e-4 * self.size;
-        is_apart
-            || self.pairs(other).all(|[(a, a_shape), (b, b_shape)]| {
-                query::distance(&a, a_shape, &b, b_shape)
+        if !self.bounds.grown(gap - 1e-9).meets(&other.bounds) {
+            return true;
+        }
+        let (gap, origin) = (gap + 1e-4 * self.size, self.bounds.center());
+        // Most pairs of pieces are far apart, which their boxes show for much less.
+        let reach = (gap + 1e-2 * self.size) as f32;
+        let others: Vec<_> =
+            other.pieces(origin).map(|(at, shape)| (at, shape, shape.compute_aabb(&at))).collect();
+        self.pieces(origin).all(|(a, a_shape)| {
+            let around = a_shape.compute_aabb(&a).loosened(reach);
+            others.iter().filter(|(.., aabb)| aabb.intersects(&around)).all(|(b, b_shape, _)| {
+                query::distance(&a, a_shape, b, *b_shape)
                     .is_ok_and(|apart| f64::from(apart.distance) > gap)
             })
+        })
     }
 
     /// How far it sinks along `down` until it rests on one of `supports`.

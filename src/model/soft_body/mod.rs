@@ -11,7 +11,7 @@ pub use attachments::{Attachment, AttachmentTarget};
 pub(super) use layout::MAX_PARTICLES;
 pub use layout::SoftLayout;
 
-use super::files::{asset_map, stem};
+use super::files::asset_map;
 use super::{
     Contact, Context, Events, ForceField, Material, Motion, Tags, UsedFiles, body, event, material,
     motion,
@@ -128,7 +128,10 @@ pub(super) fn compile(
         },
         forces: context.formulas().force_field(&named.name, &soft.forces, [&None; 3]),
         events: event::compile(&named.name, &soft.events, context, findings),
-        tags: Tags::new(&soft.labels, file.map_or(soft.shape.kind.word(), |(_, path)| stem(path))),
+        tags: match file {
+            Some((_, path)) => Tags::of_file(&soft.labels, path),
+            None => Tags::new(&soft.labels, soft.shape.kind.word()),
+        },
         spawn: context.clock.spawn_step(soft.spawn, findings),
         layout,
         properties,

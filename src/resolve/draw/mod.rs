@@ -29,7 +29,7 @@ tagged! {
         Color(color::Hsv) = "color",
         Rotation(space::Orientation) = "rotation",
         Shell(space::Shell) = "shell",
-        CameraFrustum(space::Frustum) = "camera_frustum",
+        CameraFrustum(space::Frustum) = "camera_frustum" | "frustum",
         Harmonized(Harmonized) = "harmonized",
     }
 }

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::packer;
 use crate::diag::{Diagnostic, Origin, OriginKind};
+use crate::dialect::Dialect;
 use crate::math::{Bounds, Mat3, Vec3};
 use crate::property::{Array, Located, Positive, Real, Units, Vector, properties, same_word};
 use crate::random::Generator;
@@ -86,7 +87,7 @@ impl Resolver<'_> {
     fn pitched_bounds(&mut self, member: Place, pitch: &Node, units: &Units) -> Option<Bounds> {
         if pitch.text().is_some_and(|word| same_word(word, "local_aabb")) {
             let name = self.instances[member.instance].name.clone();
-            let keys = self.shape_of(member.instance);
+            let keys = self.shape_of(member);
             let shape = UnmeasuredShape { name, keys, units: units.clone() };
             let Some(bounds) = self.inputs.shapes.get(&shape) else {
                 self.unmeasured.push(shape);
@@ -111,7 +112,8 @@ impl Resolver<'_> {
 
     /// The keys of a geometry that decide its size. Its other operators are not evaluated, since
     /// one of them is waiting for this.
-    fn shape_of(&mut self, instance: usize) -> Node {
+    fn shape_of(&mut self, member: Place) -> Node {
+        let (instance, outside) = (member.instance, self.operators_outside(member));
         let root = Place { instance, term: 0 };
         let term = self.term_at(root);
         let shapes = self.inputs.shapes;
@@ -126,6 +128,7 @@ impl Resolver<'_> {
         let scales = match operators.map(|place| (place, &self.term_at(place).kind)) {
             Some((place, TermKind::List(items))) => items
                 .iter()
+                .skip(outside)
                 .filter_map(|&term| self.scale_operator(Place { term, ..place }))
                 .collect(),
             Some((place, _)) => {
@@ -136,6 +139,14 @@ impl Resolver<'_> {
         };
         entries.push(Entry::new("transform_operators", Node::list(scales, term.span.into())));
         Node::map(entries, term.span.into())
+    }
+
+    /// How many of its operators act on the whole bin. In an IRO file a scale above the member's
+    /// does, so it must not count in the member's bounds as well.
+    fn operators_outside(&self, member: Place) -> usize {
+        let rest = self.term_at(member).path.strip_prefix("/transform_operators~");
+        let position = rest.and_then(|rest| rest.split('/').next()?.parse().ok());
+        position.filter(|_| self.template.dialect == Dialect::Iro).unwrap_or(0)
     }
 
     fn scale_operator(&mut self, place: Place) -> Option<Node> {
