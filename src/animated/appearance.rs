@@ -18,23 +18,25 @@ pub enum Appearance {
 #[derive(Clone, Debug)]
 pub struct AppearanceTrack {
     lifetime: Range<usize>,
+    /// For each frame, whether a stage has it visible. Empty if it always does.
+    pub(super) is_visible: Vec<bool>,
     /// For each point that ever changes, the frames in which it does, in order.
     keys: HashMap<usize, Vec<(usize, Appearance)>>,
 }
 
 impl AppearanceTrack {
     pub(super) fn new(lifetime: Range<usize>) -> AppearanceTrack {
-        AppearanceTrack { lifetime, keys: HashMap::new() }
+        AppearanceTrack { lifetime, is_visible: Vec::new(), keys: HashMap::new() }
     }
 
     pub(super) fn key(&mut self, point: usize, frame: usize, appearance: Appearance) {
         self.keys.entry(point).or_default().push((frame, appearance));
     }
 
-    /// What is once hidden stays so.
+    /// What an event has hidden stays so.
     pub fn at(&self, point: usize, frame: usize) -> Appearance {
-        let first =
-            if self.lifetime.contains(&frame) { Appearance::Original } else { Appearance::Hidden };
+        let is_shown = self.lifetime.contains(&frame) && self.is_visible.get(frame) != Some(&false);
+        let first = if is_shown { Appearance::Original } else { Appearance::Hidden };
         let past = self.keys.get(&point).into_iter().flatten().filter(|(since, _)| *since <= frame);
         past.fold(first, |old, &(_, new)| if old == Appearance::Hidden { old } else { new })
     }

@@ -82,12 +82,16 @@ pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<
     for entity in recording.entities() {
         let Some(content) = content(model, entity) else { continue };
         node_of[entity.id.0] = Some(nodes.len());
-        let scales = match entity.source {
-            Source::Matter(MatterId::Body(at)) => {
-                scales(&model.bodies[at], model, recording.frames)
-            }
+        let body = match entity.source {
+            Source::Matter(MatterId::Body(at)) => Some(&model.bodies[at]),
             _ => None,
         };
+        let scales = body.and_then(|body| scales(body, model, recording.frames));
+        let mut appearance = AppearanceTrack::new(entity.lifetime.clone());
+        if let Some(track) = body.and_then(|body| body.is_visible.as_ref()) {
+            let times = (0..recording.frames).map(|frame| model.clock.frame_time(frame));
+            appearance.is_visible = times.map(|time| track.at(time)).collect();
+        }
         nodes.push(Node {
             name: &entity.name,
             parent: None,
@@ -97,7 +101,7 @@ pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<
                 .flatten(),
             poses: entity.find(channel::POSE).map_or(&[], Vec::as_slice),
             scales,
-            appearance: AppearanceTrack::new(entity.lifetime.clone()),
+            appearance,
             content,
         });
     }

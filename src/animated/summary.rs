@@ -126,6 +126,16 @@ impl<'a> SceneSummary<'a> {
         self.model.stages.len()
     }
 
+    /// The name of a rigid body that a point instancer made, and that so has no prim in its stage.
+    pub fn dynamic_point_instance(&self) -> Option<&str> {
+        let stages = self.model.stages.iter();
+        let mut bodies = stages.flat_map(|placed| placed.stage.bodies.iter().zip(&placed.bodies));
+        bodies.find_map(|(source, placed)| {
+            let body = &self.model.bodies[placed.as_ref()?.0];
+            (source.is_point_instance && body.is_dynamic()).then_some(&*body.name)
+        })
+    }
+
     /// About what all its channels take.
     pub fn channel_bytes(&self) -> u64 {
         Estimate::of(self.model).recording

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::imported::{Geometry, ImportedScene, Mesh, Units};
+use super::imported::{Geometry, ImportedScene, Mesh, MeshInstance, Units};
 use super::{Digest, NOT_SIMULATED};
 use crate::material::Material;
 use crate::math::{UpAxis, Vec3, split};
@@ -27,7 +27,8 @@ pub struct FlattenedScene {
 impl FlattenedScene {
     /// `up` is the up axis of a file that states none.
     pub(super) fn new(scene: &ImportedScene, up: UpAxis) -> Result<FlattenedScene, String> {
-        let visible = || scene.instances.iter().filter(|instance| instance.is_visible);
+        let (instances, outside) = referenced_instances(scene);
+        let visible = || instances.iter().copied();
         let triangles = |mesh: &Mesh| -> usize {
             mesh.submeshes.iter().map(|submesh| submesh.surface.triangles.len()).sum()
         };
@@ -65,7 +66,22 @@ impl FlattenedScene {
             materials,
             units: scene.units,
             digest: scene.digest,
-            omissions: omissions.cloned().chain(unplayed).collect(),
+            omissions: omissions.cloned().chain(unplayed).chain(outside).collect(),
         })
     }
+}
+
+/// The visible instances under the default root, or all if it has none, and a warning of any others.
+fn referenced_instances(scene: &ImportedScene) -> (Vec<&MeshInstance>, Option<String>) {
+    let visible = scene.instances.iter().filter(|instance| instance.is_visible);
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        visible.partition(|instance| scene.is_under_default_root(instance.node));
+    if inside.is_empty() {
+        return (outside, None);
+    }
+    let warning = outside.first().map(|instance| {
+        let path = scene.path_of(instance.node);
+        format!("the shapes outside its `defaultPrim` are left out, such as `{path}`")
+    });
+    (inside, warning)
 }

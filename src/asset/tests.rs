@@ -116,7 +116,7 @@ const DOOR: &str = r#"#usda 1.0
 def Xform "House" {
     double3 xformOp:translate = (1, 0, 0)
     uniform token[] xformOpOrder = ["xformOp:translate"]
-    def Xform "Door" (prepend apiSchemas = ["PhysicsRigidBodyAPI"]) {
+    def Xform "Door" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]) {
         double3 xformOp:translate = (0, 2, 0)
         uniform token[] xformOpOrder = ["xformOp:translate"]
         float physics:mass = 3

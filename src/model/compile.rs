@@ -7,8 +7,8 @@ use super::names::{Item, Names};
 use super::soft_body::compile_attachments;
 use super::{
     Clock, ContactSettings, Context, Environment, Estimate, Files, Model, OutputSettings,
-    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, motion, particles, schedule,
-    soft_body, stage, wind,
+    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, joint_checks, motion, particles,
+    schedule, soft_body, stage, wind,
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
@@ -32,6 +32,7 @@ pub fn compile(
         stage::add_links(named, &placed, &mut model, scene, findings);
         model.stages.push(placed);
     }
+    joint_checks::free_joined_bodies(&mut model, findings);
     (model.symbols, model.used_files) = (names.into_table(), used);
     model.ends_at_rest = scene.settings.until_rest.then(|| schedule::last_scheduled_time(&model));
     schedule::check_spawns(&model, &Vec::from_iter(&model.soft_bodies), findings);
@@ -140,6 +141,7 @@ fn add_what_refers_to_matter(
             Mutable::Joint(written) => {
                 let joint =
                     joint::compile(named, written, &model.bodies, units, clock, names, findings);
+                joint.iter().for_each(|at| joint_checks::check_limits(at, named.span, findings));
                 model.joints.extend(joint);
             }
             Mutable::Wind(written) => {

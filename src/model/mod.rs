@@ -18,6 +18,7 @@ mod formulas;
 mod imaging;
 mod inertia;
 mod joint;
+mod joint_checks;
 mod material;
 mod matter;
 mod motion;

@@ -16,6 +16,8 @@ pub(super) fn last_scheduled_time(model: &Model) -> f64 {
         .collect();
     let spawns = bodies.iter().map(|body| body.spawn).chain(soft.iter().map(|body| body.spawn));
     times.extend(spawns.flatten().map(|step| model.clock.step_time(step)));
+    let switches = bodies.iter().flat_map(|body| body.is_kinematic.iter().chain(&body.is_visible));
+    times.extend(switches.map(|track| track.end()));
     times.extend(model.forces.iter().flat_map(|force| &force.breaks));
     times.extend(model.environment.winds.iter().map(|wind| wind.track.end()));
     times.extend(model.particles.iter().map(|system| system.emission[1]));

@@ -121,6 +121,7 @@ impl<'a> Simulation<'a> {
 
     fn between_steps(&mut self) {
         self.spawn();
+        self.engine.switch_kinematic_bodies(self.time());
         self.rest.note(&self.engine);
         self.act_on_events();
     }

@@ -190,11 +190,7 @@ fn a_missing_reference_is_named() {
     let mut file = brick().gltf();
     file["buffers"][0]["uri"] = json!("gone.bin");
     assert_refused("a.gltf", file.to_string(), "gone.bin");
-    assert_refused(
-        "a.usda",
-        "#usda 1.0\ndef Cube \"a\" {}\ndef \"b\" (references = @gone.usda@) {}\n",
-        "gone.usda",
-    );
+    assert_refused("a.usda", "#usda 1.0\ndef \"b\" (references = @gone.usda@) {}\n", "gone.usda");
 }
 
 #[test]

@@ -164,7 +164,11 @@ const WEIGHTLESS: &str = "def PhysicsScene \"S\" {\nfloat physics:gravityMagnitu
 
 fn spun(spin: &str, joint: &str) -> Vec3 {
     let body = cube("A", [0.0; 3], "", &format!("vector3f physics:angularVelocity = ({spin})"));
-    run(&format!("{WEIGHTLESS}{body}{joint}")).turn("A").map(f64::to_degrees)
+    let clip =
+        stage(&format!("{WEIGHTLESS}{body}{joint}"), "set: {type: stage, path: a.usda}").clip();
+    let warnings = clip.warnings().to_string();
+    assert_eq!(warnings.contains("warning"), joint.contains("coneAngle"), "{warnings}");
+    States::of(&clip).turn("A").map(f64::to_degrees)
 }
 
 #[test]
@@ -261,10 +265,14 @@ fn a_damaged_name_or_path_is_refused_and_does_not_hang() {
         "def Cube \"b\" {\nuniform token[] xformOpOrder = [\"xformOp:scale}\"]\n}",
         "def PhysicsJoint \"b\" {\nrel physics:body0 = </a}b>\n}",
         "def Xform \"b\" (references = @other.usda@</c>\n) {}",
+        "def Xform \"b\" (references = @arc.usda@</c>\n) {}",
+        "def Xform \"b\" (references = @root.usda@\n) {}",
     ];
     for prims in in_metadata.iter().map(String::as_str).chain(others) {
         let folder = stage(prims, "set: {type: stage, path: a.usda}");
         folder.write("other.usda", "#usda 1.0\ndef Xform \"c\" {\ndef Cube \"d}\" {}\n}\n");
+        folder.write("arc.usda", "#usda 1.0\ndef Xform \"c\" (inherits = </a}>\n) {}\n");
+        folder.write("root.usda", "#usda 1.0\n(\ndefaultPrim = \"a}\"\n)\n");
         let checked = folder.run("check scene.yaml");
         assert!(
             checked.code == 2 && checked.err.contains("that USD allows"),

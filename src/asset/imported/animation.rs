@@ -57,6 +57,17 @@ pub enum Keyframes {
 }
 
 impl ImportedScene {
+    /// The world transform that gives a node's shapes their size: the one at rest, or for a node
+    /// that grows from nothing its largest.
+    pub fn sized_world(&self, node: usize) -> Mat4 {
+        let (rest, size) = (self.nodes[node].world, |world: &Mat4| world.determinant().abs());
+        if size(&rest) > 0.0 {
+            return rest;
+        }
+        let samples = self.world_samples(node).into_iter().map(|(_, world)| world);
+        samples.fold(rest, |a, b| if size(&b) > size(&a) { b } else { a })
+    }
+
     /// A node's sampled world transform in the first clip.
     pub fn world_samples(&self, node: usize) -> TransformSamples {
         let channels = self.clips.first().map_or(&[][..], |clip| &clip.channels);

@@ -52,7 +52,10 @@ pub struct MeshInstance {
     pub materials: Vec<Option<usize>>,
     pub skin: Option<usize>,
     pub morph_weights: Vec<f64>,
+    /// At the start.
     pub is_visible: bool,
+    /// Whether it is visible from each time on. Empty if that never changes.
+    pub visibility: Vec<(f64, bool)>,
     pub collider: Option<Collider>,
 }
 
@@ -93,6 +96,7 @@ impl MeshInstance {
             skin: None,
             morph_weights: Vec::new(),
             is_visible: true,
+            visibility: Vec::new(),
             collider: None,
         }
     }

@@ -119,6 +119,13 @@ impl ImportedScene {
         self.ancestors(node).fold(String::new(), |rest, node| format!("/{}{rest}", node.name))
     }
 
+    /// Whether a reference to the file would bring in this node.
+    pub fn is_under_default_root(&self, node: usize) -> bool {
+        self.default_root.as_ref().is_none_or(|root| {
+            format!("{}/", self.path_of(node)).starts_with(&format!("/{}/", root.trim_matches('/')))
+        })
+    }
+
     /// The material of each surface of an instance.
     pub fn materials_of(&self, instance: &MeshInstance) -> Vec<Option<Material>> {
         instance.materials.iter().map(|at| at.map(|at| self.materials[at].clone())).collect()

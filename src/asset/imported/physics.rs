@@ -15,6 +15,14 @@ pub struct Body {
     /// Its shapes, among the scene's instances.
     pub instances: Range<usize>,
     pub filter: CollisionFilter,
+    /// It is an end of one of the file's joints.
+    pub is_joined: bool,
+    /// The gravity of its own physics scene, as a multiple of the file's.
+    pub gravity_scale: f64,
+    /// The paths of the prims above it that keep another layer from moving it.
+    pub instanceable_ancestors: Vec<String>,
+    /// A point instancer made it, so the file has no prim at its path.
+    pub is_point_instance: bool,
 }
 
 impl Body {
@@ -26,7 +34,10 @@ impl Body {
 #[derive(Debug)]
 pub struct RigidBody {
     pub is_enabled: bool,
+    /// At all times.
     pub is_kinematic: bool,
+    /// Whether it is kinematic from each time on. Empty if that never changes.
+    pub kinematic_switches: Vec<(f64, bool)>,
     /// In the stage's axes.
     pub velocity: Vec3,
     /// In degrees a second.

@@ -1,12 +1,15 @@
 //! Collision groups and filtered pairs.
 
 use super::Reader;
-use super::prim::Prim;
+use super::prim::{Prim, is_at_or_under};
+
+/// A filter holds for the whole body.
+const PART_OF_A_BODY: &str = "filtering the collisions of only some shapes of a body";
 
 impl Reader<'_> {
     pub(super) fn add_filtered_pairs(&mut self, prim: &Prim) {
         let [filtering, others] =
-            [vec![prim.path().to_owned()], prim.targets("physics:filteredPairs")]
+            [vec![prim.authored_path().to_owned()], prim.targets("physics:filteredPairs")]
                 .map(|paths| self.bodies_in(prim, &paths));
         filtering.into_iter().for_each(|at| {
             self.builder.scene.bodies[at].filter.avoids.push(prim.path().to_owned())
@@ -18,18 +21,15 @@ impl Reader<'_> {
 
     /// The bodies at or under a path, or the body that it is part of.
     fn bodies_at(&self, from: &Prim, path: &str) -> Vec<usize> {
-        let is_under = |inner: &str| {
-            inner
-                .strip_prefix(path)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || path == "/")
-        };
-        let under =
-            (0..self.builder.scene.bodies.len()).filter(|&at| is_under(&self.body_paths[at]));
-        from.other(path)
-            .and_then(|prim| self.rigid_body_above(&prim))
-            .into_iter()
-            .chain(under)
-            .collect()
+        let Some(top) = from.other(path) else { return Vec::new() };
+        let bodies = 0..self.body_prims.len();
+        let under = bodies.filter(|&at| is_at_or_under(self.body_prims[at].path(), top.path()));
+        let above = self.rigid_body_above(&top);
+        let is_outside = |collider: &Prim| !is_at_or_under(collider.path(), top.path());
+        if above.is_some_and(|at| self.body_colliders[at].iter().any(is_outside)) {
+            top.omit_from_stage(PART_OF_A_BODY);
+        }
+        above.into_iter().chain(under).collect()
     }
 
     fn bodies_in(&self, from: &Prim, paths: &[String]) -> Vec<usize> {
@@ -37,17 +37,16 @@ impl Reader<'_> {
     }
 
     fn members(&self, group: &Prim) -> Vec<usize> {
-        // For each body, the longest path that names it decides.
-        let mut verdicts = std::collections::BTreeMap::new();
-        for (list, is_out) in [("includes", false), ("excludes", true)] {
-            for path in group.targets(&format!("collection:colliders:{list}")) {
-                for at in self.bodies_at(group, &path) {
-                    let verdict = verdicts.entry(at).or_insert((0, true));
-                    *verdict = (path.len(), is_out).max(*verdict);
-                }
+        let is_member = |&at: &usize| {
+            let colliders = &self.body_colliders[at];
+            let inside =
+                colliders.iter().filter(|shape| group.collects("colliders", shape)).count();
+            if 0 < inside && inside < colliders.len() {
+                self.body_prims[at].omit_from_stage(PART_OF_A_BODY);
             }
-        }
-        verdicts.into_iter().filter(|(_, (_, is_out))| !is_out).map(|(at, _)| at).collect()
+            inside > 0 || group.collects("colliders", &self.body_prims[at])
+        };
+        (0..self.body_prims.len()).filter(is_member).collect()
     }
 
     pub(super) fn add_group(&mut self, group: &Prim, all: &[Prim]) {

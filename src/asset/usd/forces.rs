@@ -7,9 +7,8 @@ use crate::asset::imported::Force;
 
 impl Reader<'_> {
     pub(super) fn add_force(&mut self, prim: &Prim) {
-        let Some((target, body)) = self
-            .rigid_body_above(prim)
-            .and_then(|at| Some((at, prim.other(&self.body_paths[at])?)))
+        let Some((target, body)) =
+            self.rigid_body_above(prim).map(|at| (at, self.body_prims[at].clone()))
         else {
             return self.builder.omit(format!(
                 "the force `{}` {NOT_SIMULATED}: it lies under no rigid body",

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::material::{self, bound_material};
+use super::material::{self, Look, bound_material};
 use super::prim::Prim;
 use super::texture::UvSets;
 use crate::asset::SceneBuilder;
@@ -60,10 +60,18 @@ struct Primvar<const N: usize> {
 
 impl<const N: usize> Primvar<N> {
     fn of(prim: &Prim, name: &str, usual: &str) -> Option<Primvar<N>> {
+        Primvar::of_width(prim, name, usual, N)
+    }
+
+    /// The first `N` of each `width` numbers.
+    fn of_width(prim: &Prim, name: &str, usual: &str, width: usize) -> Option<Primvar<N>> {
+        let numbers = prim.numbers(name)?;
         Some(Primvar {
-            values: prim.numbers(name)?.as_chunks().0.to_vec(),
+            values: numbers.chunks_exact(width).filter_map(<[f64]>::first_chunk).copied().collect(),
             indices: prim.numbers(&format!("{name}:indices")),
-            interpolation: prim.interpolation(name).unwrap_or(usual.to_owned()),
+            interpolation: prim
+                .property_metadata(name, "interpolation")
+                .unwrap_or(usual.to_owned()),
         })
     }
 
@@ -79,6 +87,32 @@ impl<const N: usize> Primvar<N> {
             self.indices.as_ref().map_or(Some(at), |indices| Some(*indices.get(at)? as usize))?;
         (at < self.values.len()).then_some(at)
     }
+}
+
+/// The looks of a mesh and of its subsets that have a material, and for each face which it has.
+fn looks(
+    mesh: &Prim,
+    faces: usize,
+    uv_sets: &mut UvSets,
+    builder: &mut SceneBuilder,
+) -> (Vec<Look>, Vec<usize>) {
+    let (mut looks, mut look_of) = (vec![material::read(mesh, uv_sets, builder)], vec![0; faces]);
+    let material_of = |prim: &Prim| bound_material(prim).map(|bound| bound.path().to_owned());
+    let has_material = |subset: &Prim| {
+        !subset.targets("material:binding").is_empty() || material_of(subset) != material_of(mesh)
+    };
+    for subset in mesh.children().iter().filter(|child| child.kind() == "GeomSubset") {
+        if !subset.targets("material:binding:physics").is_empty() {
+            subset.omit_from_stage("the physics material of a part of a mesh");
+        }
+        if has_material(subset) {
+            for face in subset.numbers("indices").unwrap_or_default() {
+                look_of.get_mut(face as usize).into_iter().for_each(|slot| *slot = looks.len());
+            }
+            looks.push(material::read(subset, uv_sets, builder));
+        }
+    }
+    (looks, look_of)
 }
 
 /// A mesh's triangles, apart for each material.
@@ -103,22 +137,14 @@ pub(super) fn subsets(
     let normals = Primvar::<3>::of(prim, "primvars:normals", "constant")
         .or_else(|| Primvar::of(prim, "normals", "vertex"));
     let mut uv_sets = UvSets::of(prim);
-    let colors = Primvar::<3>::of(prim, "primvars:displayColor", "constant")
-        .filter(|primvar| primvar.values.len() > 1 && bound_material(prim).is_none());
-    let of_mesh = if colors.is_some() {
-        Some(Material::of_color(Vec3::repeat(1.0)))
-    } else {
-        material::read(prim, &mut uv_sets, builder)
+    let (looks, subset_of) = looks(prim, counts.len(), &mut uv_sets, builder);
+    let colors_of = |look: &Look| {
+        let name = look.vertex_colors.as_ref()?;
+        Primvar::<3>::of_width(prim, name, "constant", prim.color_width(name))
     };
-    let (mut subsets, mut subset_of) = (vec![(Surface::default(), of_mesh)], vec![0; counts.len()]);
-    for subset in prim.children().iter().filter(|child| {
-        child.kind() == "GeomSubset" && !child.targets("material:binding").is_empty()
-    }) {
-        for face in subset.numbers("indices").unwrap_or_default() {
-            subset_of.get_mut(face as usize).into_iter().for_each(|slot| *slot = subsets.len());
-        }
-        subsets.push((Surface::default(), material::read(subset, &mut uv_sets, builder)));
-    }
+    let colors: Vec<_> = looks.iter().map(colors_of).collect();
+    let mut subsets: Vec<_> =
+        looks.into_iter().map(|look| (Surface::default(), look.material)).collect();
     let uv_sets: Vec<Primvar<2>> = (uv_sets.names.iter())
         .filter_map(|name| Primvar::of(prim, &format!("primvars:{name}"), "constant"))
         .collect();
@@ -141,8 +167,9 @@ pub(super) fn subsets(
                     normals.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
                 let uvs =
                     || uv_sets.iter().map(|primvar| Some(primvar.values[primvar.slot(place)?]));
-                let color =
-                    colors.as_ref().and_then(|primvar| Some(primvar.values[primvar.slot(place)?]));
+                let color = (colors[subset_of[face]].as_ref())
+                    .and_then(|primvar| Some(primvar.values[primvar.slot(place)?]))
+                    .map(|color| color.map(|part| part.clamp(0.0, 1.0)));
                 let bits = (
                     [normal, color].map(|vector| vector.map(|parts| parts.map(f64::to_bits))),
                     uvs().map(|uv| uv.map(|parts| parts.map(f64::to_bits))).collect::<Vec<_>>(),

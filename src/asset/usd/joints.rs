@@ -16,17 +16,25 @@ fn unmirrored(mut world: Mat4) -> Pose {
     pose_of(&world)
 }
 
+fn targets(joint: &Prim) -> [Option<String>; 2] {
+    ["physics:body0", "physics:body1"].map(|name| joint.targets(name).into_iter().next())
+}
+
+/// The prims that a joint joins.
+pub(super) fn ends<'a>(joint: &Prim<'a>) -> [Option<Prim<'a>>; 2] {
+    targets(joint).map(|path| joint.other(&path?))
+}
+
 impl Reader<'_> {
     pub(super) fn add_joint(&mut self, prim: &Prim) {
-        let targets =
-            ["physics:body0", "physics:body1"].map(|name| prim.targets(name).into_iter().next());
+        let targets = targets(prim);
         if let Some(missing) = targets.iter().flatten().find(|path| prim.other(path).is_none()) {
             return self.builder.omit(format!(
                 "the joint `{}` {NOT_SIMULATED}: there is no `{missing}`",
                 prim.path()
             ));
         }
-        let (ends, kind) = (targets.map(|path| prim.other(&path?)), prim.kind());
+        let (ends, kind) = (ends(prim), prim.kind());
         // The joint's own axis becomes X.
         let first = prim
             .text("physics:axis")
@@ -74,10 +82,11 @@ impl Reader<'_> {
                 .map(|name| bound(name).unwrap_or(f64::INFINITY) * self.units.kilograms_per_unit),
             collides: prim.flag("physics:collisionEnabled").unwrap_or(false),
         };
-        self.builder
-            .scene
-            .joints
-            .extend(prim.flag("physics:jointEnabled").unwrap_or(true).then_some(joint));
+        if prim.flag("physics:jointEnabled").unwrap_or(true) {
+            let scene = &mut self.builder.scene;
+            joint.bodies.iter().flatten().for_each(|&at| scene.bodies[at].is_joined = true);
+            scene.joints.push(joint);
+        }
     }
 
     fn dofs(&self, prim: &Prim, kind: &str) -> [DegreeOfFreedom; 6] {
@@ -124,7 +133,9 @@ impl Reader<'_> {
             prim.number(&name(key)).unwrap_or(0.0).clamp(0.0, 1e15)
                 * if is_acceleration { 1.0 } else { self.units.kilograms_per_unit }
         };
-        prim.has(&format!("PhysicsDriveAPI:{axis}")).then(|| Drive {
+        // The engine would take a drive with no gains for a rigid one.
+        let has_gains = || gain("stiffness") > 0.0 || gain("damping") > 0.0;
+        (prim.has(&format!("PhysicsDriveAPI:{axis}")) && has_gains()).then(|| Drive {
             position: track("targetPosition"),
             velocity: track("targetVelocity"),
             stiffness: gain("stiffness"),

@@ -1,28 +1,36 @@
 //! A USD stage, composed and read with its UsdPhysics.
 
+mod binding;
+mod compose;
 mod filters;
 mod forces;
 mod geometry;
+mod instancer;
 mod joints;
 mod material;
 mod nodes;
+mod notes;
+mod omissions;
+mod omni_pbr;
 mod paths;
 mod physics;
 mod prim;
 mod resolver;
+mod shaders;
+mod spline;
+mod surface;
+mod text_layer;
 mod texture;
+mod transform;
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
-
-use openusd::usd::{PrimPredicate, Stage};
-use sha2::Digest as _;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::imported::{AnimationClip, Channel, MeshInstance, Timeline, Units};
-use super::{Digest, NOT_SIMULATED, SceneBuilder, opened};
+use super::{Digest, SceneBuilder};
 use crate::math::UpAxis;
-use prim::Prim;
-use resolver::Resolver;
+use compose::{Composed, compose};
+use notes::Notes;
+use prim::{Prim, is_at_or_under};
 
 /// What reading one prim needs of the whole.
 struct Reader<'a> {
@@ -34,18 +42,21 @@ struct Reader<'a> {
     /// The index of each node, and of each body, by its prim's path.
     nodes: HashMap<String, usize>,
     bodies: HashMap<String, usize>,
-    /// The path and the shapes of each body.
-    body_paths: Vec<String>,
+    /// The prim, the colliders and the shapes of each body.
+    body_prims: Vec<Prim<'a>>,
+    body_colliders: Vec<Vec<Prim<'a>>>,
     body_instances: Vec<Vec<MeshInstance>>,
     /// Meshes by the hash of their content, so that each is kept once however often it is used.
     meshes: HashMap<Digest, usize>,
+    /// The mesh and the materials of each prim of a prototype, by its authored path.
+    prototypes: HashMap<String, (usize, Vec<Option<usize>>)>,
     /// By node.
     channels: BTreeMap<usize, Channel>,
 }
 
 /// The library reads the file again by its path, which its sublayers' paths start from.
 pub(super) fn read(_: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
-    let (stage, paths) = compose(builder)?;
+    let Composed { stage, paths, broken_arcs } = compose(builder)?;
     let metadata = |name: &str| stage.stage_metadata(name).ok().flatten();
     let positive = |name: &str| {
         metadata(name)
@@ -69,9 +80,9 @@ pub(super) fn read(_: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
     let scene = &mut builder.scene;
     (scene.units, scene.timeline) = (Some(units), timeline);
     scene.default_root = stage.default_prim().map(|name| name.to_string());
-    let failure = RefCell::new(None);
-    let prims: Vec<Prim> =
-        paths.into_iter().map(|path| Prim::new(stage.prim(path), start_code, &failure)).collect();
+    let notes = Notes::default();
+    let authored = paths.into_iter().map(|path| Prim::new(stage.prim(path), start_code, &notes));
+    let prims = with_point_instances(authored);
     let reader = Reader {
         builder,
         units,
@@ -79,46 +90,48 @@ pub(super) fn read(_: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
         end_code: if seconds.is_some() { end_code } else { f64::MAX },
         nodes: HashMap::new(),
         bodies: HashMap::new(),
-        body_paths: Vec::new(),
+        body_prims: Vec::new(),
+        body_colliders: Vec::new(),
+        prototypes: HashMap::new(),
         body_instances: Vec::new(),
         meshes: HashMap::new(),
         channels: BTreeMap::new(),
     };
     reader.read(&prims);
-    failure.take().map_or(Ok(()), Err)
-}
-
-/// The stage, and the paths of its prims depth first.
-fn compose(builder: &mut SceneBuilder) -> Result<(Stage, Vec<openusd::sdf::Path>), String> {
-    let path = &builder.scene.path;
-    let stage = Stage::builder()
-        .resolver(Resolver(Default::default(), builder.files.clone()))
-        .open(&path.to_string_lossy())
-        .map_err(|error| error.root_cause().to_string())?;
-    paths::check_stage(&stage)?;
-    let mut paths = Vec::new();
-    stage
-        .traverse(PrimPredicate::DEFAULT_PROXIES, |path| paths.push(path.clone()))
-        .map_err(|error| error.to_string())?;
-    if let Some(error) = stage.composition_errors().first() {
-        // The folder that it lies in is no part of the mistake.
-        let folder = path.parent().map(|folder| format!("{}/", folder.display()));
-        return Err(error.to_string().replace(&folder.unwrap_or_default(), ""));
+    notes.failure.take().map_or(Ok(()), Err)?;
+    // With nothing left to use, what is missing is the cause.
+    if let Some(arc) = broken_arcs.first().filter(|_| builder.scene.instances.is_empty()) {
+        return Err(arc.clone());
     }
-    let mut layers = stage.layer_identifiers();
-    layers.sort_unstable();
-    layers
-        .iter()
-        .filter_map(|layer| opened::read(layer.as_ref()).ok())
-        .for_each(|bytes| builder.hash.update(bytes));
-    Ok((stage, paths))
+    broken_arcs.into_iter().chain(notes.messages()).for_each(|what| builder.omit(what));
+    Ok(())
 }
 
-impl Reader<'_> {
-    fn read(mut self, prims: &[Prim]) {
+/// What lies under a PointInstancer is seen only through its instances.
+fn with_point_instances<'a>(authored: impl Iterator<Item = Prim<'a>>) -> Vec<Prim<'a>> {
+    let (mut prims, mut instanced, mut last_instancer) = (Vec::new(), 0, None::<Prim>);
+    for prim in authored {
+        if last_instancer.as_ref().is_some_and(|top| is_at_or_under(prim.path(), top.path())) {
+            continue;
+        }
+        prims.push(prim.clone());
+        if prim.kind() == "PointInstancer" {
+            instancer::expand(&prim, &mut prims, &mut instanced);
+            last_instancer = Some(prim);
+        }
+    }
+    prims
+}
+
+impl<'a> Reader<'a> {
+    fn read(mut self, prims: &[Prim<'a>]) {
+        let joined: HashSet<String> = (prims.iter().filter(|prim| prim.kind().ends_with("Joint")))
+            .flat_map(|joint| joints::ends(joint).into_iter().flatten())
+            .map(|end| end.path().to_owned())
+            .collect();
         for prim in prims {
             self.note_unknown_schemas(prim);
-            self.note_what_is_lost(prim);
+            omissions::note(prim);
             // The shapes of a body that is switched off belong to any body above it.
             let is_merged = prim.flag("physics:rigidBodyEnabled") == Some(false)
                 && self.rigid_body_above(prim).is_some();
@@ -126,19 +139,20 @@ impl Reader<'_> {
                 self.add_body(prim);
             }
             match prim.kind().as_str() {
-                "PhysicsScene" => {
-                    let gravity = self.gravity(prim);
-                    self.builder.scene.gravity.get_or_insert(gravity);
-                }
                 "Camera" => self.add_camera(prim),
                 "Xform" => _ = self.node(prim),
-                kind @ ("PointInstancer" | "Points" | "BasisCurves" | "NurbsPatch" | "TetMesh") => {
-                    self.builder.omit(format!("its `{kind}` prims are left out"));
-                }
                 _ => self.add_instance(prim),
+            }
+            // Any prim that moves carries its end of a joint along.
+            if joined.contains(prim.path())
+                && self.body_of(prim).is_none()
+                && !prim.motion_times().is_empty()
+            {
+                self.add_body(prim);
             }
         }
         prims.iter().for_each(|prim| self.add_what_refers_to_bodies(prim, prims));
+        self.share_among_physics_scenes(prims);
         let scene = &mut self.builder.scene;
         for (body, instances) in scene.bodies.iter_mut().zip(self.body_instances) {
             body.instances = scene.instances.len()..scene.instances.len() + instances.len();
@@ -147,25 +161,6 @@ impl Reader<'_> {
         if !self.channels.is_empty() {
             let channels = self.channels.into_values().collect();
             scene.clips.push(AnimationClip { name: String::new(), channels });
-        }
-    }
-
-    fn note_what_is_lost(&mut self, prim: &Prim) {
-        let (path, kind) = (prim.path(), prim.kind());
-        if kind.ends_with("_1") && prim.number("radiusTop") != prim.number("radiusBottom") {
-            self.builder.omit(format!("`{path}` has its mean radius at both ends"));
-        }
-        if prim.has("PhysicsRigidBodyAPI") && prim.flag("physics:startsAsleep") == Some(true) {
-            self.builder
-                .omit(format!("`startsAsleep` {}, so `{path}` starts awake", NOT_SIMULATED));
-        }
-        let is_shifted = |name: &&str| prim.number(name).is_some_and(|offset| offset != 0.0);
-        if kind == "Camera"
-            && (["horizontalApertureOffset", "verticalApertureOffset"].iter().any(is_shifted)
-                || prim.sample_times("focalLength").len() > 1)
-        {
-            self.builder
-                .omit(format!("`{path}` keeps its first focal length, and has no aperture offset"));
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::asset::imported::{
 use crate::material::Material;
 use crate::math::Mat4;
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// The index of a prim's node. It is added with those of its ancestors if it is new.
     pub(super) fn node(&mut self, prim: &Prim) -> usize {
         let new: Vec<Prim> =
@@ -52,7 +52,7 @@ impl Reader<'_> {
         node
     }
 
-    pub(super) fn add_body(&mut self, prim: &Prim) -> usize {
+    pub(super) fn add_body(&mut self, prim: &Prim<'a>) -> usize {
         let parent = prim.parent();
         let is_carried = parent.as_ref().is_some_and(|parent| {
             self.rigid_body_above(parent).is_some() || !parent.motion_times().is_empty()
@@ -64,11 +64,18 @@ impl Reader<'_> {
             rigid_body: prim.has("PhysicsRigidBodyAPI").then(|| self.rigid_body(prim)),
             instances: 0..0,
             filter: CollisionFilter::default(),
+            is_joined: false,
+            gravity_scale: 1.0,
+            instanceable_ancestors: (prim.ancestors().skip(1).filter(Prim::is_instanceable))
+                .map(|ancestor| ancestor.path().to_owned())
+                .collect(),
+            is_point_instance: prim.instancer().is_some(),
         };
-        let at = self.body_paths.len();
+        let at = self.body_prims.len();
         self.builder.scene.bodies.push(body);
         self.bodies.insert(prim.path().to_owned(), at);
-        self.body_paths.push(prim.path().to_owned());
+        self.body_prims.push(prim.clone());
+        self.body_colliders.push(Vec::new());
         self.body_instances.push(Vec::new());
         at
     }
@@ -80,34 +87,63 @@ impl Reader<'_> {
             .find(|&at| self.builder.scene.bodies[at].rigid_body.is_some())
     }
 
-    pub(super) fn add_instance(&mut self, prim: &Prim) {
-        let shape = match geometry::basic_shape(prim, self.units.meters_per_unit) {
-            Some((primitive, size)) => Some((
-                Geometry::Basic(primitive, size),
-                vec![material::read(prim, &mut UvSets::of(prim), self.builder)],
-            )),
-            None => self.mesh(prim),
-        };
-        let Some((geometry, materials)) = shape else { return };
-        let is_hidden = |prim: Prim| prim.text("visibility").as_deref() == Some("invisible");
-        let purpose = prim.ancestors().find_map(|ancestor| ancestor.text("purpose"));
-        let is_visible = !prim.ancestors().any(is_hidden)
-            && purpose.is_none_or(|purpose| purpose == "render" || purpose == "default");
-        let (node, collider) = (self.checked_node(prim), self.collider(prim));
-        if is_visible || collider.is_some() {
-            let add = |material: Option<_>| Some(self.builder.add_material(material?));
-            let instance =
-                MeshInstance::new(node, geometry, materials.into_iter().map(add).collect());
-            let body = self.rigid_body_above(prim).unwrap_or_else(|| self.add_body(prim));
-            self.body_instances[body].push(MeshInstance { is_visible, collider, ..instance });
+    pub(super) fn add_instance(&mut self, prim: &Prim<'a>) {
+        let Some((geometry, materials)) = self.shape(prim) else { return };
+        let (visibility, collider) = (self.visibility(prim), self.collider(prim));
+        let is_visible = is_visible(prim);
+        if !is_visible && visibility.is_empty() && collider.is_none() {
+            return;
         }
+        let instance = MeshInstance::new(self.checked_node(prim), geometry, materials);
+        let body = self.rigid_body_above(prim).unwrap_or_else(|| self.add_body(prim));
+        let top = self.body_prims[body].path().len();
+        if prim.ancestors().take_while(|inner| inner.path().len() > top).any(|at| at.moves()) {
+            prim.omit_from_stage("the motion of a shape within its rigid body");
+        }
+        self.body_colliders[body].extend(collider.is_some().then(|| prim.clone()));
+        self.body_instances[body].push(MeshInstance {
+            is_visible,
+            visibility,
+            collider,
+            ..instance
+        });
     }
 
-    /// `None` if it is no mesh, or an empty one.
-    fn mesh(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<Material>>)> {
-        if prim.kind() != "Mesh" {
-            return None;
+    /// Whether it is drawn from each time on. Empty if that never changes.
+    fn visibility(&self, prim: &Prim) -> Vec<(f64, bool)> {
+        let codes = prim.ancestors().flat_map(|ancestor| {
+            let of_instances = ancestor.as_instance().and(ancestor.instancer());
+            let of_instances = of_instances.map(|instancer| instancer.sample_times("invisibleIds"));
+            ancestor.sample_times("visibility").into_iter().chain(of_instances.unwrap_or_default())
+        });
+        self.changes(prim, codes.collect(), is_visible)
+    }
+
+    /// With the index of each surface's material. `None` if it is no shape, or an empty mesh.
+    fn shape(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<usize>>)> {
+        if let Some((mesh, materials)) = self.prototypes.get(prim.authored_path()) {
+            return Some((Geometry::Mesh(*mesh), materials.clone()));
         }
+        let (geometry, materials) = match geometry::basic_shape(prim, self.units.meters_per_unit) {
+            Some((primitive, size)) => (
+                Geometry::Basic(primitive, size),
+                vec![material::read(prim, &mut UvSets::of(prim), self.builder).material],
+            ),
+            None if prim.kind() == "Mesh" => self.mesh(prim)?,
+            None => return None,
+        };
+        let add = |material: Option<_>| Some(self.builder.add_material(material?));
+        let materials: Vec<_> = materials.into_iter().map(add).collect();
+        // An instancer's own display colours differ from one instance to the next.
+        if let (Geometry::Mesh(mesh), Some(instancer)) = (&geometry, prim.instancer())
+            && instancer.type_of("primvars:displayColor").is_none()
+        {
+            self.prototypes.insert(prim.authored_path().to_owned(), (*mesh, materials.clone()));
+        }
+        Some((geometry, materials))
+    }
+
+    fn mesh(&mut self, prim: &Prim) -> Option<(Geometry, Vec<Option<Material>>)> {
         let subsets = geometry::subsets(prim, self.builder).map_err(|why| prim.fail(why)).ok()?;
         let (mut surfaces, materials): (Vec<_>, Vec<_>) =
             subsets.into_iter().filter(|(surface, _)| !surface.triangles.is_empty()).unzip();
@@ -140,6 +176,10 @@ impl Reader<'_> {
         if prim.text("projection").as_deref() == Some("orthographic") {
             return self.builder.omit("its orthographic cameras are left out".to_owned());
         }
+        if self.rigid_body_above(prim).is_some_and(|at| self.builder.scene.bodies[at].is_dynamic())
+        {
+            prim.omit_from_stage("the motion that a camera takes from the rigid body above it");
+        }
         let node = self.animated_node(prim);
         self.builder.scene.cameras.push(Camera {
             node,
@@ -154,4 +194,14 @@ impl Reader<'_> {
                 .unwrap_or([1.0, 1e6]),
         });
     }
+}
+
+fn is_visible(prim: &Prim) -> bool {
+    let is_hidden = |prim: Prim| {
+        prim.text("visibility").as_deref() == Some("invisible")
+            || prim.as_instance().is_some_and(|instance| instance.is_hidden(prim.time))
+    };
+    let purpose = prim.ancestors().find_map(|ancestor| ancestor.text("purpose"));
+    !prim.ancestors().any(is_hidden)
+        && purpose.is_none_or(|purpose| purpose == "render" || purpose == "default")
 }

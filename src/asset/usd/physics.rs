@@ -1,6 +1,9 @@
 //! UsdPhysics: the scene, rigid bodies and colliders.
 
+use std::collections::BTreeSet;
+
 use super::Reader;
+use super::instancer::PointInstance;
 use super::prim::Prim;
 use crate::asset::NOT_SIMULATED;
 use crate::asset::imported::{Collider, MassDistribution, RigidBody, TransformSamples};
@@ -48,7 +51,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn gravity(&self, scene: &Prim) -> Vec3 {
+    fn gravity(&self, scene: &Prim) -> Vec3 {
         let direction = scene
             .vector("physics:gravityDirection")
             .and_then(|direction| direction.try_normalize(1e-12));
@@ -57,6 +60,49 @@ impl Reader<'_> {
             .filter(|magnitude| (0.0..1e15).contains(magnitude));
         direction.unwrap_or(-self.units.up.vector())
             * magnitude.unwrap_or(9.81 / self.units.meters_per_unit)
+    }
+
+    /// Each body falls as its `simulationOwner` has it, and meets only the bodies of that scene. The
+    /// stage's gravity is the strongest that any body feels.
+    pub(super) fn share_among_physics_scenes(&mut self, prims: &[Prim]) {
+        let scenes: Vec<&Prim> = prims.iter().filter(|at| at.kind() == "PhysicsScene").collect();
+        let gravities: Vec<Vec3> = scenes.iter().map(|scene| self.gravity(scene)).collect();
+        self.builder.scene.gravity = gravities.first().copied();
+        if scenes.len() < 2 {
+            return;
+        }
+        let owners_of = |prim: &Prim| {
+            let named = prim.targets("physics:simulationOwner");
+            let find = |path: &String| scenes.iter().position(|scene| scene.path() == path);
+            let owners: Vec<usize> = named.iter().filter_map(find).collect();
+            if owners.len() < named.len() {
+                prim.omit_from_stage("a `simulationOwner` that is no PhysicsScene");
+            }
+            if owners.is_empty() { vec![0] } else { owners }
+        };
+        let owners: Vec<Vec<usize>> = self.body_prims.iter().map(owners_of).collect();
+        let distinct: BTreeSet<&Vec<usize>> = owners.iter().collect();
+        let bodies = &mut self.builder.scene.bodies;
+        let falling = bodies.iter().zip(&owners).filter(|(body, _)| body.is_dynamic());
+        let strongest = (falling.map(|(_, owners)| gravities[owners[0]]))
+            .reduce(|a, b| if b.norm() > a.norm() { b } else { a })
+            .unwrap_or(gravities[0]);
+        let group = |owners: &Vec<usize>| format!("scenes {owners:?}");
+        for ((body, prim), own) in bodies.iter_mut().zip(&self.body_prims).zip(&owners) {
+            let apart = distinct.iter().filter(|other| !other.iter().any(|at| own.contains(at)));
+            body.filter.avoids.extend(apart.map(|other| group(other)));
+            body.filter.groups.push(group(own));
+            let gravity = gravities[own[0]];
+            if body.is_dynamic() && gravity != strongest {
+                body.gravity_scale = gravity.dot(&strongest) / strongest.norm_squared();
+                if (gravity - strongest * body.gravity_scale).norm() > 1e-6 * gravity.norm() {
+                    prim.omit_from_stage(
+                        "gravity at an angle to that of the strongest PhysicsScene",
+                    );
+                }
+            }
+        }
+        self.builder.scene.gravity = Some(strongest);
     }
 
     fn seconds(&self, code: f64) -> f64 {
@@ -74,6 +120,25 @@ impl Reader<'_> {
             .filter(|codes| !codes.is_empty())
             .unwrap_or(vec![prim.time]);
         codes.into_iter().map(|code| (self.seconds(code), value(&prim.at(code)))).collect()
+    }
+
+    /// A flag at the start, and at each later one of `codes` at which it changes. Empty if it never does.
+    pub(super) fn changes(
+        &self,
+        prim: &Prim,
+        mut codes: Vec<f64>,
+        flag: impl Fn(&Prim) -> bool,
+    ) -> Vec<(f64, bool)> {
+        codes.retain(|&code| code > prim.time);
+        if codes.is_empty() {
+            return Vec::new();
+        }
+        codes.push(prim.time);
+        codes.sort_by(f64::total_cmp);
+        let mut changes: Vec<_> =
+            codes.into_iter().map(|code| (self.seconds(code), flag(&prim.at(code)))).collect();
+        changes.dedup_by_key(|(_, flag)| *flag);
+        if changes.len() > 1 { changes } else { Vec::new() }
     }
 
     pub(super) fn motion<'a>(
@@ -101,12 +166,22 @@ impl Reader<'_> {
             .map(|value| value * self.units.kilograms_per_unit)
     }
 
+    /// A mass or a density, which counts only under the schema that declares it.
+    fn of_mass_api(&self, prim: &Prim, name: &str) -> Option<f64> {
+        self.in_kilograms(prim, name).filter(|_| prim.has("PhysicsMassAPI"))
+    }
+
     fn distribution(&self, prim: &Prim) -> MassDistribution {
-        let moments = prim.vector("physics:diagonalInertia").filter(|moments| moments.min() > 0.0);
+        let vector = |name: &str| prim.vector(name).filter(|_| prim.has("PhysicsMassAPI"));
+        let moments = vector("physics:diagonalInertia");
+        if moments.is_some_and(|moments| moments.min() <= 0.0 && moments.max() > 0.0) {
+            prim.omit_from_stage("a `physics:diagonalInertia` with a moment of zero or less");
+        }
+        let moments = moments.filter(|moments| moments.min() > 0.0);
         let axes = prim.rotation("physics:principalAxes").unwrap_or_default();
         MassDistribution {
             world: prim.world(),
-            center_of_mass: prim.vector("physics:centerOfMass"),
+            center_of_mass: vector("physics:centerOfMass"),
             inertia: moments.map(|moments| (moments * self.units.kilograms_per_unit, axes)),
         }
     }
@@ -119,12 +194,18 @@ impl Reader<'_> {
             .map_or((Mat3::identity(), Rotation::identity()), |world| {
                 (split(&world).0, pose_of(&world).rotation)
             });
+        let is_kinematic = |prim: &Prim| prim.flag("physics:kinematicEnabled").unwrap_or(false);
+        let switches =
+            self.changes(prim, prim.sample_times("physics:kinematicEnabled"), is_kinematic);
+        let [velocity, spin] = prim.as_instance().map_or([None; 2], PointInstance::velocities);
         RigidBody {
             is_enabled: prim.flag("physics:rigidBodyEnabled").unwrap_or(true),
-            is_kinematic: prim.flag("physics:kinematicEnabled").unwrap_or(false),
-            velocity: outer * prim.vector("physics:velocity").unwrap_or_default(),
-            angular_velocity: axes * prim.vector("physics:angularVelocity").unwrap_or_default(),
-            mass: self.in_kilograms(prim, "physics:mass"),
+            is_kinematic: switches.is_empty() && is_kinematic(prim),
+            kinematic_switches: switches,
+            velocity: outer * velocity.or(prim.vector("physics:velocity")).unwrap_or_default(),
+            angular_velocity: axes
+                * spin.or(prim.vector("physics:angularVelocity")).unwrap_or_default(),
+            mass: self.of_mass_api(prim, "physics:mass"),
             distribution: self.distribution(prim),
         }
     }
@@ -137,24 +218,26 @@ impl Reader<'_> {
         if holder.flag("physics:collisionEnabled") == Some(false) {
             return None;
         }
-        let bound = |name: &str| prim.bound(&[name], |material| material.has("PhysicsMaterialAPI"));
-        let material = bound("material:binding:physics").or_else(|| bound("material:binding"));
+        let material = prim.bound(&["physics", ""], |material| material.has("PhysicsMaterialAPI"));
         // A body's density does not reach into another body below it.
-        let body = self.rigid_body_above(prim).map_or("", |at| &self.body_paths[at]);
+        let body = self.rigid_body_above(prim).map_or("", |at| self.body_prims[at].path());
         let density = prim
             .ancestors()
             .take_while(|ancestor| ancestor.path().len() >= body.len())
-            .chain(material.clone())
-            .find_map(|holder| self.in_kilograms(&holder, "physics:density"));
+            .find_map(|holder| self.of_mass_api(&holder, "physics:density"))
+            .or_else(|| self.in_kilograms(material.as_ref()?, "physics:density"));
         Some(Collider {
             approximation: holder.text("physics:approximation").unwrap_or("none".to_owned()),
-            mass: self.in_kilograms(prim, "physics:mass"),
+            mass: self.of_mass_api(prim, "physics:mass"),
             density,
             distribution: self.distribution(prim),
             material: material.map(|material| {
-                let friction = material
-                    .number("physics:dynamicFriction")
-                    .or(material.number("physics:staticFriction"));
+                let [sliding, sticking] = ["physics:dynamicFriction", "physics:staticFriction"]
+                    .map(|name| material.number(name));
+                if sticking.zip(sliding).is_some_and(|(sticking, sliding)| sticking > sliding) {
+                    material.omit_from_stage("a static friction above the dynamic one");
+                }
+                let friction = sliding.or(sticking);
                 [
                     friction.unwrap_or(0.0).clamp(0.0, 1e6),
                     material.number("physics:restitution").unwrap_or(0.0).clamp(0.0, 1.0),

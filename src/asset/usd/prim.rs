@@ -1,19 +1,23 @@
 //! Reading a prim's values. The `openusd` crate knows no schema, so every default is the caller's.
 
-use std::cell::RefCell;
+use std::rc::Rc;
 
-use openusd::sdf::Value;
+use openusd::sdf::{self, Value};
 use openusd::usd::{self, TimeCode};
 
-use crate::math::{Mat4, Rotation, Vec3, quaternion, turn};
+use super::instancer::PointInstance;
+use super::notes::Notes;
+use crate::asset::NOT_SIMULATED;
+use crate::math::{Rotation, Vec3, quaternion};
 
 /// A prim at the stage's first time code.
 #[derive(Clone)]
 pub(super) struct Prim<'a> {
     inner: usd::Prim,
     pub time: f64,
-    /// The first value that could not be read, which fails the whole stage.
-    failure: &'a RefCell<Option<String>>,
+    pub notes: &'a Notes,
+    /// For a prim of a prototype, the instance that it stands in, and its path there.
+    instance: Option<(Rc<PointInstance<'a>>, Rc<str>)>,
 }
 
 macro_rules! flatten {
@@ -26,6 +30,9 @@ macro_rules! flatten {
             )+
             Value::Matrix4d(matrix) => matrix.0.to_vec(),
             Value::Int64(one) => vec![one as f64],
+            // The library leaves the `true` of a time sample as a word.
+            Value::Token(word) => vec![f64::from(word.as_str().to_lowercase().parse::<bool>().ok()?)],
+            Value::Int64Vec(all) => all.into_iter().map(|one| one as f64).collect(),
             _ => return None,
         }
     };
@@ -37,7 +44,8 @@ pub(super) fn flat(value: Value) -> Option<Vec<f64>> {
         value;
         Bool BoolVec Int IntVec Uint UintVec Half HalfVec Float FloatVec Double DoubleVec;
         Vec2h Vec2hVec [x y] Vec2f Vec2fVec [x y] Vec2d Vec2dVec [x y]
-        Vec3h Vec3hVec [x y z] Vec3f Vec3fVec [x y z] Vec3d Vec3dVec [x y z] Vec4f Vec4fVec [x y z w]
+        Vec3h Vec3hVec [x y z] Vec3f Vec3fVec [x y z] Vec3d Vec3dVec [x y z]
+        Vec4h Vec4hVec [x y z w] Vec4f Vec4fVec [x y z w] Vec4d Vec4dVec [x y z w]
         Quath QuathVec [w x y z] Quatf QuatfVec [w x y z] Quatd QuatdVec [w x y z]
     ))
 }
@@ -57,13 +65,48 @@ pub(super) fn text(value: Value) -> Option<String> {
 }
 
 impl<'a> Prim<'a> {
-    pub fn new(inner: usd::Prim, time: f64, failure: &'a RefCell<Option<String>>) -> Prim<'a> {
-        Prim { inner, time, failure }
+    pub fn new(inner: usd::Prim, time: f64, notes: &'a Notes) -> Prim<'a> {
+        Prim { inner, time, notes, instance: None }
     }
 
+    /// The prim at an authored path. A prim of its own prototype is taken in the same instance.
     pub fn other(&self, path: &str) -> Option<Prim<'a>> {
-        let inner = self.inner.stage().prim(openusd::sdf::Path::new(path).ok()?);
-        inner.is_valid().ok()?.then(|| Prim { inner, ..self.clone() })
+        let inner = self.stage().prim(sdf::Path::new(path).ok()?);
+        inner.is_valid().ok()?.then(|| self.beside(inner))
+    }
+
+    fn beside(&self, inner: usd::Prim) -> Prim<'a> {
+        let instance =
+            std::iter::successors(Some(self), |prim| prim.instancer()).find_map(|prim| {
+                let (instance, _) = prim.instance.as_ref()?;
+                Some((instance.clone(), instance.path_of(inner.path().as_str())?.into()))
+            });
+        Prim { inner, instance, ..*self }
+    }
+
+    pub fn as_root_of(&self, instance: PointInstance<'a>) -> Prim<'a> {
+        let path = instance.path.as_str().into();
+        Prim { instance: Some((Rc::new(instance), path)), ..self.clone() }
+    }
+
+    /// The point instance that it is the root of.
+    pub fn as_instance(&self) -> Option<&PointInstance<'a>> {
+        let (instance, _) = self.instance.as_ref()?;
+        (instance.prototype == self.authored_path()).then_some(&**instance)
+    }
+
+    /// The PointInstancer that made it.
+    pub fn instancer(&self) -> Option<&Prim<'a>> {
+        self.instance.as_ref().map(|(instance, _)| &instance.instancer.prim)
+    }
+
+    /// Itself where it is written, and not in a point instance.
+    pub fn authored(&self) -> Prim<'a> {
+        Prim::new(self.inner.clone(), self.time, self.notes)
+    }
+
+    pub fn stage(&self) -> &usd::Stage {
+        self.inner.stage()
     }
 
     pub fn at(&self, time: f64) -> Prim<'a> {
@@ -71,6 +114,10 @@ impl<'a> Prim<'a> {
     }
 
     pub fn path(&self) -> &str {
+        self.instance.as_ref().map_or(self.authored_path(), |(_, path)| path)
+    }
+
+    pub fn authored_path(&self) -> &str {
         self.inner.path().as_str()
     }
 
@@ -79,7 +126,11 @@ impl<'a> Prim<'a> {
     }
 
     pub fn parent(&self) -> Option<Prim<'a>> {
-        self.other(self.path().rsplit_once('/').filter(|(parent, _)| !parent.is_empty())?.0)
+        if let Some(instance) = self.as_instance() {
+            return Some(instance.instancer.prim.at(self.time));
+        }
+        let (parent, _) = self.authored_path().rsplit_once('/')?;
+        self.other(Some(parent).filter(|parent| !parent.is_empty())?)
     }
 
     /// Itself, then its parent, and so on.
@@ -88,22 +139,31 @@ impl<'a> Prim<'a> {
     }
 
     pub fn children(&self) -> Vec<Prim<'a>> {
-        self.or_note(self.inner.children())
-            .into_iter()
-            .map(|inner| Prim { inner, ..self.clone() })
-            .collect()
+        self.or_note(self.inner.children()).into_iter().map(|inner| self.beside(inner)).collect()
     }
 
     pub fn fail(&self, why: impl std::fmt::Display) {
-        self.failure.borrow_mut().get_or_insert_with(|| format!("in `{}`, {why}", self.path()));
+        let message = || format!("in `{}`, {why}", self.authored_path());
+        self.notes.failure.borrow_mut().get_or_insert_with(message);
+    }
+
+    /// Notes a warning, as a whole sentence that names no prim.
+    pub fn omit(&self, what: impl Into<String>) {
+        let mut omissions = self.notes.omissions.borrow_mut();
+        omissions.entry(what.into()).or_default().insert(self.authored_path().to_owned());
+    }
+
+    /// The same for what a file that is used as a mesh does not miss, given as a sentence's subject.
+    pub fn omit_from_stage(&self, what: impl std::fmt::Display) {
+        self.omit(format!("{what} {NOT_SIMULATED}"));
     }
 
     /// Reads from it without failing the stage.
     pub fn unchecked<T>(&self, read: impl FnOnce(&Prim) -> T) -> T {
-        read(&Prim::new(self.inner.clone(), self.time, &RefCell::default()))
+        read(&Prim { notes: &Notes::default(), ..self.clone() })
     }
 
-    fn or_note<T: Default, E: std::fmt::Display>(&self, result: Result<T, E>) -> T {
+    pub fn or_note<T: Default, E: std::fmt::Display>(&self, result: Result<T, E>) -> T {
         result.map_err(|error| self.fail(error)).unwrap_or_default()
     }
 
@@ -120,7 +180,65 @@ impl<'a> Prim<'a> {
     }
 
     fn value(&self, name: &str) -> Option<Value> {
-        self.or_note(self.inner.attribute(name).get_at::<Value>(TimeCode::from(self.time)))
+        let attribute = self.inner.attribute(name);
+        let value = self.or_note(attribute.get_at::<Value>(TimeCode::from(self.time)))?;
+        let is_new = || self.notes.searched.borrow_mut().insert(attribute.path().to_string());
+        if !is_followed(name) && is_new() && self.varies(name) {
+            match name.contains("phys") {
+                true => self.omit_from_stage(format_args!("the change of `{name}` over time")),
+                false => self.omit(format!("the change of `{name}` over time is left out")),
+            }
+        }
+        Some(value)
+    }
+
+    /// Whether it has time samples that differ.
+    pub fn varies(&self, name: &str) -> bool {
+        let attribute = self.inner.attribute(name);
+        self.or_note(attribute.num_time_samples()) > 1
+            && (self.or_note(attribute.time_samples()))
+                .is_none_or(|samples| samples.iter().any(|(_, value)| *value != samples[0].1))
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.or_note(self.inner.is_active())
+    }
+
+    /// Whether its own specifier is `def`. Prototypes are often kept under an `over` or a `class`.
+    pub fn is_def(&self) -> bool {
+        self.or_note(self.inner.specifier()) == Some(sdf::Specifier::Def)
+    }
+
+    pub fn is_instanceable(&self) -> bool {
+        self.or_note(self.inner.is_instanceable())
+    }
+
+    pub fn property_names(&self) -> Vec<String> {
+        self.or_note(self.inner.property_names()).iter().map(ToString::to_string).collect()
+    }
+
+    /// Of a PointInstancer. The library composes no such metadata, so the strongest opinion is taken.
+    pub fn inactive_ids(&self) -> Vec<i64> {
+        let opinion = |(layer, path): (String, sdf::Path)| {
+            let layer = self.stage().layer(&layer)?;
+            match &*layer.data().try_field(&path, "inactiveIds").ok()?? {
+                Value::Int64Vec(ids) => Some(ids.clone()),
+                Value::Int64ListOp(ids) => Some(ids.compose_over(&[])),
+                _ => None,
+            }
+        };
+        self.or_note(self.inner.prim_stack()).into_iter().find_map(opinion).unwrap_or_default()
+    }
+
+    pub fn type_of(&self, name: &str) -> Option<String> {
+        Some(self.or_note(self.inner.attribute(name).type_name())?.to_string())
+    }
+
+    pub fn tokens(&self, name: &str) -> Vec<String> {
+        match self.value(name) {
+            Some(Value::TokenVec(tokens)) => tokens.iter().map(ToString::to_string).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn numbers(&self, name: &str) -> Option<Vec<f64>> {
@@ -134,7 +252,7 @@ impl<'a> Prim<'a> {
     /// writes with no decimal point for an integer, and would hold it until the next.
     fn between_samples(&self, name: &str) -> Option<f64> {
         let attribute = self.inner.attribute(name);
-        let kind = self.or_note(attribute.type_name())?.to_string();
+        let kind = self.type_of(name)?;
         let (start, end) =
             self.or_note(attribute.bracketing_time_samples(TimeCode::from(self.time)))?;
         if start == end || !["half", "float", "double"].contains(&kind.as_str()) {
@@ -176,8 +294,9 @@ impl<'a> Prim<'a> {
         text(self.value(name)?)
     }
 
-    pub fn interpolation(&self, name: &str) -> Option<String> {
-        text(self.or_note(self.inner.attribute(name).get_metadata::<Value>("interpolation"))?)
+    /// The library reads that of a relationship through an attribute too.
+    pub fn property_metadata(&self, name: &str, key: &str) -> Option<String> {
+        text(self.or_note(self.inner.attribute(name).get_metadata::<Value>(key))?)
     }
 
     pub fn targets(&self, name: &str) -> Vec<String> {
@@ -185,28 +304,6 @@ impl<'a> Prim<'a> {
             .iter()
             .map(|path| path.as_str().to_owned())
             .collect()
-    }
-
-    /// The material that binds it by one of these relationships: the outermost that is marked as
-    /// stronger than its descendants, or else the nearest.
-    pub fn bound(&self, names: &[&str], counts: impl Fn(&Prim) -> bool) -> Option<Prim<'a>> {
-        let binding = |ancestor: Prim<'a>| {
-            names.iter().find_map(|name| {
-                let material = ancestor.other(ancestor.targets(name).first()?).filter(&counts)?;
-                // The library reads any property's metadata through an attribute.
-                let strength =
-                    ancestor.inner.attribute(*name).get_metadata::<Value>("bindMaterialAs");
-                Some((
-                    material,
-                    ancestor.or_note(strength).and_then(text).as_deref()
-                        == Some("strongerThanDescendants"),
-                ))
-            })
-        };
-        let bindings = self.ancestors().filter_map(binding);
-        bindings
-            .reduce(|inner, outer| if outer.1 { outer } else { inner })
-            .map(|(material, _)| material)
     }
 
     /// The prim and the attribute that an input is connected to.
@@ -219,91 +316,27 @@ impl<'a> Prim<'a> {
     pub fn sample_times(&self, name: &str) -> Vec<f64> {
         self.or_note(self.inner.attribute(name).time_sample_times())
     }
-
-    fn operators(&self) -> Vec<String> {
-        match self.value("xformOpOrder") {
-            Some(Value::TokenVec(names)) => {
-                let checked = |name: String| super::paths::check(&name).map(|()| name);
-                self.or_note(names.iter().map(ToString::to_string).map(checked).collect())
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// Itself and the ancestors whose transforms it takes.
-    fn transform_chain(&self) -> Vec<Prim<'a>> {
-        let mut is_reset = false;
-        self.ancestors()
-            .take_while(|ancestor| {
-                !std::mem::replace(
-                    &mut is_reset,
-                    ancestor.operators().iter().any(|name| name == RESET),
-                )
-            })
-            .collect()
-    }
-
-    pub fn world(&self) -> Mat4 {
-        let world = self
-            .transform_chain()
-            .iter()
-            .fold(Mat4::identity(), |inner, ancestor| ancestor.local() * inner);
-        (!world.iter().all(|part| part.abs() < 1e15))
-            .then(|| self.fail("the transform is not finite"));
-        world
-    }
-
-    /// The time codes at which its transform or an ancestor's has a sample, in order.
-    pub fn motion_times(&self) -> Vec<f64> {
-        let of = |ancestor: &Prim| -> Vec<f64> {
-            let names = ancestor.operators().into_iter().filter(|name| name != RESET);
-            names.flat_map(|name| ancestor.sample_times(name.trim_start_matches(INVERT))).collect()
-        };
-        let mut times: Vec<f64> = self.transform_chain().iter().flat_map(of).collect();
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        times
-    }
-
-    pub fn local(&self) -> Mat4 {
-        let operator = |name: &String| {
-            let attribute = name.trim_start_matches(INVERT);
-            let matrix = operator(attribute.split(':').nth(1)?, &self.numbers(attribute)?)
-                .or_else(|| {
-                    self.fail(format_args!("`{attribute}` is no transform that USD knows"));
-                    None
-                })?;
-            if name.starts_with(INVERT) { matrix.try_inverse() } else { Some(matrix) }
-        };
-        self.operators().iter().filter(|name| *name != RESET).filter_map(operator).product()
-    }
 }
 
-const RESET: &str = "!resetXformStack!";
-const INVERT: &str = "!invert!";
+pub(super) fn is_at_or_under(path: &str, top: &str) -> bool {
+    path.strip_prefix(top)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || top == "/")
+}
 
-fn operator(kind: &str, values: &[f64]) -> Option<Mat4> {
-    let (verb, axes) = kind.split_at(kind.find(['X', 'Y', 'Z']).unwrap_or(kind.len()));
-    let axes: Vec<usize> = axes.chars().map(|letter| "XYZ".find(letter)).collect::<Option<_>>()?;
-    let along = |rest: f64| match (values, &axes[..]) {
-        (&[x, y, z], _) => Some(Vec3::new(x, y, z)),
-        (&[value], &[axis]) => Some(Vec3::from_fn(|at, _| if at == axis { value } else { rest })),
-        _ => None,
-    };
-    Some(match verb {
-        "translate" => Mat4::new_translation(&along(0.0)?),
-        "scale" => Mat4::new_nonuniform_scaling(&along(1.0)?),
-        "rotate" => {
-            let degrees = along(0.0)?;
-            axes.iter()
-                .fold(Rotation::identity(), |inner, &axis| {
-                    turn(axis, degrees[axis].to_radians()) * inner
-                })
-                .to_homogeneous()
-        }
-        "orient" => quaternion(values.try_into().ok()?).to_homogeneous(),
-        // USD's rows are our columns.
-        "transform" if values.len() == 16 => Mat4::from_column_slice(values),
-        _ => return None,
-    })
+/// Whether an attribute is read at each of its time samples, and not only at the start.
+fn is_followed(name: &str) -> bool {
+    const NAMES: [&str; 11] = [
+        "visibility",
+        "physics:kinematicEnabled",
+        "physxForce:force",
+        "physxForce:torque",
+        "physxForce:forceEnabled",
+        "positions",
+        "orientations",
+        "orientationsf",
+        "scales",
+        "invisibleIds",
+        "velocities",
+    ];
+    NAMES.contains(&name) || name.starts_with("xformOp:") || name.contains(":physics:target")
 }

@@ -1,9 +1,10 @@
-//! UsdUVTexture, with the UsdTransform2d and the primvar reader before it.
+//! UsdUVTexture and MaterialX's images, with the transform and the primvar reader before them.
 
 use std::io::Read;
 
-use super::material::{MAX_LINKS, source_of};
+use super::material::{MAX_LINKS, primvar, source_of};
 use super::prim::Prim;
+use super::shaders::identity;
 use crate::asset::{ImageReference, SceneBuilder};
 use crate::material::{Image, MAX_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
@@ -18,7 +19,7 @@ pub(super) struct TextureInput {
 
 /// The names of the primvars that are a mesh's UV sets, in order.
 pub(super) struct UvSets<'a> {
-    mesh: Prim<'a>,
+    pub mesh: Prim<'a>,
     pub names: Vec<String>,
 }
 
@@ -36,10 +37,7 @@ impl<'a> UvSets<'a> {
     /// `None` if the mesh has no such primvar, or too many sets already.
     fn index(&mut self, name: &str) -> Option<usize> {
         self.names.iter().position(|known| known == name).or_else(|| {
-            let is_name =
-                name.chars().all(|letter| letter.is_alphanumeric() || "_:".contains(letter));
-            let is_usable = is_name && self.names.len() < MAX_UV_SETS;
-            is_usable.then(|| self.mesh.numbers(&format!("primvars:{name}")))??;
+            self.mesh.numbers(&primvar(name).filter(|_| self.names.len() < MAX_UV_SETS)?)?;
             self.names.push(name.to_owned());
             Some(self.names.len() - 1)
         })
@@ -54,12 +52,21 @@ pub(super) fn read(
     uv_sets: &mut UvSets,
     builder: &mut SceneBuilder,
 ) -> Option<TextureInput> {
-    let (node, output) = source_of(shader, input);
-    let image = image(&node, slot, builder)?;
-    let wrap = ["inputs:wrapS", "inputs:wrapT"].map(|name| match text(&node, name).as_deref() {
+    let (mut node, mut output) = source_of(shader, input);
+    // MaterialX decodes a normal map with a node of its own.
+    if is_a(&node, "ND_normalmap") {
+        (node, output) = source_of(&node, "inputs:in");
+    }
+    if output.starts_with("outputs:") && text(&node, "inputs:file").is_none() {
+        leave_out(&node);
+    }
+    let image = image(&node, "inputs:file", slot, builder)?;
+    let wrap = [["inputs:wrapS", "inputs:uaddressmode"], ["inputs:wrapT", "inputs:vaddressmode"]];
+    let wrap = wrap.map(|names| names.iter().find_map(|name| text(&node, name)));
+    let wrap = wrap.map(|mode| match mode.as_deref() {
         Some("clamp") => Wrap::ClampToEdge,
         Some("mirror") => Wrap::MirroredRepeat,
-        Some("black") => {
+        Some("black" | "constant") => {
             builder.omit("its textures that are black past their edges are clamped".to_owned());
             Wrap::ClampToEdge
         }
@@ -75,6 +82,20 @@ pub(super) fn read(
     })
 }
 
+fn is_a(node: &Prim, start: &str) -> bool {
+    identity(node).is_some_and(|identity| identity.starts_with(start))
+}
+
+fn leave_out(node: &Prim) {
+    let kind = identity(node).unwrap_or(node.kind());
+    node.omit(format!("a shader node `{kind}` is left out, with all that leads into it"));
+}
+
+/// The primvar that a node reads.
+pub(super) fn primvar_name(node: &Prim) -> Option<String> {
+    text(node, "inputs:varname").or_else(|| text(node, "inputs:geomprop"))
+}
+
 fn text(node: &Prim, input: &str) -> Option<String> {
     let (holder, name) = source_of(node, input);
     holder.text(&name)
@@ -86,8 +107,15 @@ pub(super) fn array<const N: usize>(node: &Prim, input: &str) -> Option<[f64; N]
 }
 
 fn mapping(texture: &Prim, uv_sets: &mut UvSets, builder: &mut SceneBuilder) -> UvMapping {
-    let (mut node, mut mapping) = (source_of(texture, "inputs:st").0, UvMapping::default());
-    let is_transform = |node: &Prim| node.text("info:id").as_deref() == Some("UsdTransform2d");
+    let input = if texture.source("inputs:st").is_some() { "inputs:st" } else { "inputs:texcoord" };
+    let (mut node, mut mapping) = (source_of(texture, input).0, UvMapping::default());
+    let is_transform =
+        |node: &Prim| is_a(node, "UsdTransform2d") || is_a(node, "ND_UsdTransform2d");
+    if is_a(texture, "ND_tiledimage") {
+        let scale = array(texture, "inputs:uvtiling").unwrap_or([1.0; 2]);
+        let offset = array(texture, "inputs:uvoffset").unwrap_or([0.0; 2]).map(|part| 0.0 - part);
+        mapping = UvMapping { scale, offset, ..mapping }.flipped(true);
+    }
     if is_transform(&node) {
         mapping = UvMapping {
             uv_set: 0,
@@ -104,12 +132,22 @@ fn mapping(texture: &Prim, uv_sets: &mut UvSets, builder: &mut SceneBuilder) -> 
             std::iter::successors(Some(node.clone()), |node| Some(source_of(node, "inputs:in").0));
         node = chain.take(MAX_LINKS).find(|node| !is_transform(node)).unwrap_or(node);
     }
-    let uv_set = text(&node, "inputs:varname").and_then(|name| uv_sets.index(&name));
+    let name = primvar_name(&node);
+    if name.is_none() && node.path() != texture.path() && !is_a(&node, "ND_texcoord") {
+        leave_out(&node);
+    }
+    let uv_set = name.and_then(|name| uv_sets.index(&name));
     UvMapping { uv_set: uv_set.unwrap_or(0), ..mapping }
 }
 
-fn image(texture: &Prim, slot: Slot, builder: &mut SceneBuilder) -> Option<Image> {
-    let path = text(texture, "inputs:file")?;
+/// The image that an input names.
+pub(super) fn image(
+    node: &Prim,
+    input: &str,
+    slot: Slot,
+    builder: &mut SceneBuilder,
+) -> Option<Image> {
+    let path = text(node, input).filter(|path| !path.is_empty())?;
     // A file in a package is named as `package.usdz[inner.png]`.
     let packed = path.strip_suffix(']').and_then(|path| path.split_once('['));
     let shown = packed.map_or(path.rsplit('/').next().unwrap_or(&path), |(_, inner)| inner);

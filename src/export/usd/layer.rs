@@ -84,6 +84,8 @@ pub struct Prim<'a> {
     pub name: String,
     /// The path of the prim of this layer that it takes its content from.
     pub reference: Option<String>,
+    /// It overrides an instance, whose descendants take no opinions while it is one.
+    pub stops_instancing: bool,
     /// The path of its material.
     pub material: Option<String>,
     pub attributes: Vec<Attribute<'a>>,

@@ -16,6 +16,9 @@ pub fn motion_layer<'a>(scene: &AnimatedScene) -> io::Result<Layer<'a>> {
     };
     let mut root = Prim::default();
     for motion in prims {
+        for path in motion.instanceable_ancestors {
+            path.split('/').skip(1).fold(&mut root, over).stops_instancing = true;
+        }
         let prim = motion.path.split('/').skip(1).fold(&mut root, over);
         let keys = (0..).map(code).zip(motion.transforms.into_iter().map(Value::Matrix));
         prim.key("matrix4d", OPERATOR, keys);

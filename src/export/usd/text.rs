@@ -36,6 +36,7 @@ fn write_prim(prim: &Prim, indent: &str, out: &mut impl Write) -> io::Result<()>
         prim.material.iter().map(|_| "prepend apiSchemas = [\"MaterialBindingAPI\"]".to_owned());
     let metadata: Vec<String> = schemas
         .chain(prim.reference.iter().map(|path| format!("prepend references = <{path}>")))
+        .chain(prim.stops_instancing.then(|| "instanceable = false".to_owned()))
         .collect();
     let metadata =
         if metadata.is_empty() { String::new() } else { format!(" ({})", metadata.join("; ")) };

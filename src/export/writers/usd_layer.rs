@@ -15,6 +15,12 @@ impl Writer for UsdOverrideLayerWriter {
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
+        if let Some(name) = summary.dynamic_point_instance() {
+            let text = format!("`usd-layer` does not move point instances, such as `{name}`");
+            findings.push(
+                Diagnostic::warning(Span::Nowhere, text).hint("write `usdc` for the whole scene"),
+            );
+        }
         let stages = summary.source_stages();
         if stages != 1 {
             let text = format!("`usd-layer` lies over one USD stage, and the scene has {stages}");

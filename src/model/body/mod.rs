@@ -16,7 +16,7 @@ use crate::diag::{Diagnostic, Findings, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
 use crate::mesh::{Collision, SHEET_THICKNESS, Solid};
 use crate::property::AsKeyword;
-use crate::scene::{BodyProperties, Geometry, Named, Physics, Scene, Shape, Trs};
+use crate::scene::{BodyProperties, Geometry, Named, Physics, Scene, Shape, Track, Trs};
 
 #[derive(Clone)]
 pub struct Body {
@@ -30,6 +30,10 @@ pub struct Body {
     /// Its operators' scale, which is already in its parts unless its motion changes it.
     pub scale: Vec3,
     pub motion: Option<Motion>,
+    /// When a dynamic body follows its `motion` as a kinematic one does.
+    pub is_kinematic: Option<Track<bool>>,
+    /// When it is drawn, which has no bearing on what it collides with.
+    pub is_visible: Option<Track<bool>>,
     pub parts: Vec<Part>,
     /// Empty if it is only drawn.
     pub collision: Collision,
@@ -258,6 +262,8 @@ pub(super) fn build(
         pose: start.pose,
         scale: start.scale,
         motion: None,
+        is_kinematic: None,
+        is_visible: None,
         collision,
         contact: Contact {
             friction: geometry.friction.map_or(settings.friction, |written| *written),

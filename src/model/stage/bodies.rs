@@ -1,34 +1,19 @@
 //! One body of a stage as a body of the model.
 
-use super::{PlacedStage, properties};
-use crate::asset::imported::{self, Geometry, MassDistribution, MeshInstance, TransformSamples};
+use super::{PlacedStage, mass, properties, samples};
+use crate::asset::imported::{self, Geometry, MeshInstance};
 use crate::diag::{Diagnostic, Findings};
 use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, signed_like, split};
 use crate::mesh::{Approximation, Primitive};
 use crate::model::body::BodySource;
 use crate::model::shape::{Piece, Sizer, mesh_primitive};
-use crate::model::{Body, Built, Context, Filter, Inertia, Motion, UsedFiles, body};
+use crate::model::{Body, Built, Context, Filter, UsedFiles, body};
 use crate::random::hash_text;
-use crate::scene::{BodyProperties, Named, Physics, Track, Transform, Trs};
-
-/// In kg/m³, for a collider that has neither a mass nor a density.
-const USUAL_DENSITY: f64 = 1000.0;
-
-/// A prim's motion as the scene sees it, with no change of scale.
-pub(super) fn poses(
-    placed: &PlacedStage,
-    motion: &TransformSamples,
-    turn: impl Fn(&Mat4) -> Pose,
-) -> Motion {
-    let key = |(time, world): &(f64, Mat4)| {
-        (*time, Transform::Matrix(Trs { pose: turn(&(placed.map * world)), ..Trs::identity() }))
-    };
-    Motion(vec![Track::linear(motion.iter().map(key).collect())])
-}
+use crate::scene::{BodyProperties, Named, Physics, Trs};
 
 impl PlacedStage {
     /// The pose of a prim, with its own axes converted too, so that an unturned body stays unturned.
-    fn pose(&self, world: &Mat4) -> Pose {
+    pub(super) fn pose(&self, world: &Mat4) -> Pose {
         let pose = pose_of(world);
         Pose { rotation: pose.rotation * self.upright.inverse(), ..pose }
     }
@@ -44,11 +29,10 @@ pub(super) fn compile(
     findings: &mut Findings,
 ) -> Option<(Body, Pose)> {
     let properties = properties::of_body(named, placed, source, context.scene, findings)?;
-    let (node, samples) =
-        (&placed.stage.nodes[source.node], placed.stage.world_samples(source.node));
+    let node = &placed.stage.nodes[source.node];
     let physics = properties.physics.map(|physics| *physics);
     body::check_unused_keys(&properties, physics, findings);
-    let authored = placed.pose(&(placed.map * node.world));
+    let authored = placed.pose(&(placed.map * placed.stage.sized_world(source.node)));
     let is_moved = named.keys.get("transform_operators").is_some();
     let start =
         if is_moved { properties.placing.trs() } else { Trs { pose: authored, ..Trs::identity() } };
@@ -56,12 +40,12 @@ pub(super) fn compile(
         .map_err(|error| findings.push(*error))
         .ok()?;
     let mut start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
+    let is_kinematic = samples::kinematic_switches(source, named);
     if motion.is_none()
-        && !samples.is_empty()
         && !is_moved
-        && matches!(physics, None | Some(Physics::Kinematic))
+        && let Some(sampled) = samples::motion(named, placed, source, physics, findings)
     {
-        let sampled = poses(placed, &samples, |world| placed.pose(world));
+        start.pose = placed.pose(&(placed.map * node.world));
         // Its samples may begin before the stage does, and have come round to the other sign.
         start.pose.rotation = signed_like(start.pose.rotation, &sampled.at(0.0).pose.rotation);
         motion = Some(sampled);
@@ -71,9 +55,15 @@ pub(super) fn compile(
         Sizer::new(named, context.scene, context.files, start.scale),
         authored.inverse().to_homogeneous() * placed.map,
     );
-    let pieces: Built<Vec<Vec<Piece>>> = (placed.instances(source).iter())
-        .map(|shape| pieces(placed, source, shape, &to_body, &sizer, &properties))
-        .collect();
+    let is_visible = samples::visibility(named, placed.instances(source), findings);
+    let of_shape = |shape: &MeshInstance| {
+        let is_drawn = shape.is_visible || is_visible.is_some() && !shape.visibility.is_empty();
+        pieces(placed, source, (shape, is_drawn), &to_body, &sizer, &properties)
+    };
+    let pieces: Built<Vec<Vec<Piece>>> = match placed.instances(source) {
+        [] => stand_in(&sizer).map(|piece| vec![vec![piece]]),
+        shapes => shapes.iter().map(of_shape).collect(),
+    };
     let pieces = pieces.map_err(|error| findings.push(*error)).ok()?.concat();
     let mut body = body::build(
         BodySource { named, properties: &properties, class: &node.name, physics },
@@ -89,32 +79,42 @@ pub(super) fn compile(
         groups: source.filter.groups.iter().map(group).collect(),
         avoids: source.filter.avoids.iter().map(group).collect(),
     };
-    body.motion = motion;
+    let held = || is_kinematic.as_ref().map(|_| samples::still(start.pose));
+    body.motion = motion.or_else(held);
+    (body.is_kinematic, body.is_visible) = (is_kinematic, is_visible);
     if properties.density.origin.is_default() {
-        body.inertia = inertia(placed, source, &body, properties.mass.map(|mass| *mass), &to_body);
+        body.inertia =
+            mass::inertia(placed, source, &body, properties.mass.map(|mass| *mass), &to_body);
     }
     Some((body, authored))
+}
+
+/// What gives a body with no shape its inertia. It is neither drawn nor touched.
+fn stand_in(sizer: &Sizer) -> Built<Piece> {
+    let size = Mat3::identity() * mass::SHAPELESS_RADIUS;
+    let ball = sizer.solid(Primitive::Sphere, size, &Trs::identity())?;
+    Ok(Piece { is_drawn: false, collides: false, ..Piece::new("", ball, None) })
 }
 
 /// The piece that is drawn, and after it the one that collides if that is another.
 fn pieces(
     placed: &PlacedStage,
     source: &imported::Body,
-    shape: &MeshInstance,
+    (shape, is_drawn): (&MeshInstance, bool),
     to_body: &Mat4,
     sizer: &Sizer,
     properties: &BodyProperties,
 ) -> Built<Vec<Piece>> {
-    let node = &placed.stage.nodes[shape.node];
+    let (node, world) = (&placed.stage.nodes[shape.node], placed.stage.sized_world(shape.node));
     let (primitive, world) = match &shape.geometry {
-        Geometry::Basic(primitive, size) => (primitive.clone(), node.world * size.to_homogeneous()),
+        Geometry::Basic(primitive, size) => (primitive.clone(), world * size.to_homogeneous()),
         Geometry::Mesh(at) => {
             let up = placed.stage.units.unwrap_or_default().up;
             let mesh = placed.stage.meshes[*at].asset(up).map_err(|why| {
                 let text = format!("the mesh of `{}` cannot be used: {why}", node.name);
                 Box::new(Diagnostic::error(sizer.origin, text).hint("mend the mesh"))
             })?;
-            (Primitive::Mesh(mesh, Approximation::Hull), node.world)
+            (Primitive::Mesh(mesh, Approximation::Hull), world)
         }
     };
     let solid = |primitive: Primitive, within: Mat4| {
@@ -131,7 +131,7 @@ fn pieces(
         let piece = Piece::new(&node.name, solid(primitive, Mat4::identity())?, None);
         Built::Ok(Piece {
             imported_materials: placed.stage.materials_of(shape),
-            is_drawn: shape.is_visible,
+            is_drawn,
             collides,
             ..piece
         })
@@ -161,49 +161,4 @@ fn pieces(
     let within = Mat4::new_translation(&bounds.center()) * Mat4::new_nonuniform_scaling(&size);
     let hidden = Piece { is_drawn: false, ..Piece::new(&node.name, solid(proxy, within)?, None) };
     Ok(vec![Piece { collides: false, ..drawn(primitive.clone())? }, hidden])
-}
-
-/// A body's mass wins over those of its colliders, and a mass over a density.
-fn inertia(
-    placed: &PlacedStage,
-    source: &imported::Body,
-    body: &Body,
-    mass: Option<f64>,
-    to_body: &Mat4,
-) -> Inertia {
-    let colliders = placed.colliders(source).map(Some).chain(std::iter::repeat(None));
-    let center = |distribution: &MassDistribution| {
-        Some(
-            (to_body * distribution.world)
-                .transform_point(&distribution.center_of_mass?.into())
-                .coords,
-        )
-    };
-    let tensor = |distribution: &MassDistribution| {
-        let (moments, axes) = distribution.inertia?;
-        let axes = (pose_of(&(to_body * distribution.world)).rotation * axes).to_rotation_matrix();
-        Some(axes * Mat3::from_diagonal(&(moments * placed.meters().powi(2))) * axes.transpose())
-    };
-    let weighed = body.matter().zip(colliders).map(|(part, collider)| {
-        let mut moments = part.solid.moments();
-        let density = collider
-            .and_then(|collider| collider.density)
-            .map(|density| density / placed.units.meters_per_unit.powi(3));
-        let mass = collider
-            .and_then(|collider| collider.mass)
-            .unwrap_or(density.unwrap_or(USUAL_DENSITY) * moments.volume);
-        moments.center =
-            collider.and_then(|collider| center(&collider.distribution)).unwrap_or(moments.center);
-        if let Some(tensor) = collider.and_then(|collider| tensor(&collider.distribution)) {
-            moments.spread = (Mat3::identity() * tensor.trace() / 2.0 - tensor) / mass;
-        }
-        (mass, moments)
-    });
-    let mut inertia = Inertia::of_masses(&weighed.collect::<Vec<_>>(), mass);
-    let Some(authored) = &source.rigid_body else { return inertia };
-    inertia.center = center(&authored.distribution).unwrap_or(inertia.center);
-    if let Some(tensor) = tensor(&authored.distribution) {
-        inertia.tensor = tensor * authored.mass.map_or(1.0, |authored| inertia.mass / authored);
-    }
-    inertia
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::PlacedStage;
-use super::bodies::poses;
+use super::{PlacedStage, samples};
 use crate::asset::imported;
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
@@ -111,7 +110,8 @@ pub(super) fn camera(
 ) -> CameraOrLight {
     let (still, [half_width, half_height]) =
         (vec![(0.0, placed.stage.nodes[camera.node].world)], camera.half_view);
-    let samples = placed.stage.world_samples(camera.node);
+    let moving = placed.stage.world_samples(camera.node);
+    let unscaled = |world: &Mat4| Trs { pose: pose_of(world), ..Trs::identity() };
     let height = (width as f64 * half_height / half_width).round().clamp(1.0, MAX_PIXELS as f64);
     CameraOrLight {
         name,
@@ -121,7 +121,7 @@ pub(super) fn camera(
             half_width,
             clip: camera.clip.map(|distance| distance * placed.meters()),
         }),
-        motion: poses(placed, if samples.is_empty() { &still } else { &samples }, pose_of),
+        motion: samples::track(placed, if moving.is_empty() { &still } else { &moving }, unscaled),
         subjects: Vec::new(),
         up: Vec3::zeros(),
     }

@@ -2,19 +2,24 @@
 
 mod bodies;
 mod links;
+mod mass;
 mod properties;
+mod samples;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Body, Clock, Context, Files, Model, UsedFiles};
+use super::{Body, Clock, Context, Files, Model, UsedFiles, joint_checks};
 use crate::asset::imported::{self, Collider, ImportedScene, MeshInstance, Units};
 use crate::diag::{Diagnostic, Findings, suggestion};
 use crate::math::{Mat4, Pose, Rotation, split};
 use crate::random::VariantKey;
 use crate::scene::{self, Mutable, Named, Scene};
 use crate::yaml::Node;
+
+/// In seconds. Isaac Sim saves a stage with a million time codes, which is hours.
+const LONGEST_LIKELY_RANGE: f64 = 600.0;
 
 /// A stage as it stands in the scene.
 #[derive(Clone, Debug)]
@@ -81,6 +86,7 @@ pub(super) fn compile<'a>(
 ) -> Option<PlacedStage> {
     let stage = context.files.stage(&keys.path).map_err(|error| findings.push(*error)).ok()?;
     used.add_asset(&keys.path, stage.digest, &stage.omissions, findings);
+    check_time_range(&stage, named, context, findings);
     let (trs, units) = (keys.placing.trs(), stage.units.unwrap_or_default());
     let upright = context.scene.units.up_axis.upright()
         * units.up.upright().transpose()
@@ -115,7 +121,7 @@ pub(super) fn compile<'a>(
             .iter()
             .filter(|(entry, _)| is_its_name(&entry.key))
             .map(|(_, keys)| keys);
-        let body = if source.instances.is_empty() {
+        let body = if source.instances.is_empty() && !source.is_joined {
             let text = format!("`{path}` is left out, since it has no shape");
             let warning = Diagnostic::warning(named.place_of(&["path", "usd_path"]), text);
             findings.fail(warning.hint("give the rigid body a collider"))
@@ -149,6 +155,23 @@ pub(super) fn compile<'a>(
         findings.push(error.hint(suggestion(&entry.key, body_names.iter().map(|name| &**name))));
     }
     Some(placed)
+}
+
+fn check_time_range(
+    stage: &ImportedScene,
+    named: &Named,
+    context: Context,
+    findings: &mut Findings,
+) {
+    let seconds = *context.scene.settings.simulation_time;
+    let is_authored = stage.timeline.seconds.is_some_and(|range| (range - seconds).abs() < 1e-6);
+    // A clock that is past its own limit has one frame, and has said so.
+    if is_authored && seconds > LONGEST_LIKELY_RANGE && context.clock.frames > 1 {
+        let frames = context.clock.frames;
+        let text = format!("the stage's authored time range is {frames} frames, or {seconds:.0} s");
+        let hint = "lower its `endTimeCode`, or add `--set simulation_time=5`";
+        findings.push(Diagnostic::warning(named.span, text).hint(hint));
+    }
 }
 
 /// A prim's own name if nothing else has it, else its whole path with `_` for `/`.
@@ -191,20 +214,10 @@ pub(super) fn add_links(
         scene,
     ));
     let joints: Vec<_> = joints
-        .filter(|(joint, name)| {
-            let is_lost =
-                |&at: &usize| stage.bodies[at].is_dynamic() && placed.bodies[at].is_none();
-            let is_whole = !joint.bodies.iter().flatten().any(is_lost);
-            if !is_whole {
-                let text =
-                    format!("the joint `{name}` is left out, since one of its bodies has no shape");
-                findings
-                    .push(Diagnostic::warning(named.span, text).hint("give that body a collider"));
-            }
-            is_whole
-        })
         .filter_map(|(joint, name)| links::joint(placed, joint, name, &model.bodies))
+        .map(|joint| joint_checks::closed(joint, named.span, findings))
         .collect();
+    joints.iter().for_each(|joint| joint_checks::check_limits(joint, named.span, findings));
     model.joints.extend(joints);
     let forces = stage.forces.iter().zip(prim_names(
         placed,
@@ -223,16 +236,16 @@ pub(super) fn add_links(
     model.cameras_and_lights.extend(
         cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
     );
-    let settings = &scene.settings;
-    if let Some(gravity) = stage
-        .gravity
-        .filter(|_| settings.gravity.origin.is_default() && settings.gravity_direction.is_none())
-    {
+    if let Some(gravity) = stage.gravity.filter(|_| !writes_gravity(scene)) {
         model.environment.gravity = model.up.upright()
             * placed.units.up.upright().transpose()
             * gravity
             * placed.units.meters_per_unit;
     }
+}
+
+fn writes_gravity(scene: &Scene) -> bool {
+    !scene.settings.gravity.origin.is_default() || scene.settings.gravity_direction.is_some()
 }
 
 fn prim_name(path: &str) -> &str {

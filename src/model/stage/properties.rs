@@ -51,6 +51,11 @@ pub(super) fn of_body(
         properties.physics = physics(placed, body).map(authored);
     }
     if let Some([friction, restitution]) = placed.colliders(body).find_map(|shape| shape.material) {
+        if placed.colliders(body).any(|shape| shape.material != Some([friction, restitution])) {
+            let text = format!("all colliders of `{}` have its first physics material", named.name);
+            let hint = "bind one material to the whole body, or join several bodies";
+            findings.push(Diagnostic::warning(named.span, text).hint(hint));
+        }
         if is_unset("friction") {
             properties.friction = Some(authored(friction));
         }
@@ -59,6 +64,9 @@ pub(super) fn of_body(
         }
     }
     let Some(rigid_body) = &body.rigid_body else { return Some(properties) };
+    if is_unset("gravity_scale") && !super::writes_gravity(scene) {
+        properties.gravity_scale = authored(body.gravity_scale);
+    }
     let mut checked = |key: &str, is_in_range: bool| {
         if is_in_range {
             return Some(());
@@ -89,11 +97,12 @@ pub(super) fn of_body(
 
 fn physics(placed: &PlacedStage, body: &Body) -> Option<Physics> {
     let is_kinematic = body.rigid_body.as_ref().is_some_and(|rigid_body| rigid_body.is_kinematic);
+    let moves = is_kinematic || !placed.stage.world_samples(body.node).is_empty();
     if body.is_dynamic() {
         Some(Physics::Rigidbody)
     } else if placed.colliders(body).next().is_none() {
-        None
-    } else if is_kinematic || !placed.stage.world_samples(body.node).is_empty() {
+        (moves && body.is_joined).then_some(Physics::Kinematic)
+    } else if moves {
         Some(Physics::Kinematic)
     } else {
         Some(Physics::Collision)

@@ -75,6 +75,7 @@ impl<'a> Engine<'a> {
             bodies,
         };
         engine.disable_unspawned();
+        engine.switch_kinematic_bodies(model.clock.step_time(0));
         engine.thicken_planes();
         engine
     }
@@ -124,7 +125,9 @@ impl<'a> Engine<'a> {
     /// Whether a step would change nothing.
     fn is_asleep(&self) -> bool {
         let is_idle = |(at, body): (usize, &RigidBody)| match self.model.bodies[at].role {
-            Role::Dynamic(_) => self.world.bodies[body.handle].is_sleeping(),
+            Role::Dynamic(_) => {
+                body.mass.inverse_mass > 0.0 && self.world.bodies[body.handle].is_sleeping()
+            }
             Role::Static | Role::Drawn => true,
             Role::Kinematic => false,
         };

@@ -108,7 +108,7 @@ impl ObstaclesAtStepStart {
         let rigid = engine.present_bodies().zip(self.poses).map(|((index, simulated), before)| {
             let body = &engine.model.bodies[index];
             let pose = simulated.state.pose(body);
-            let is_movable = body.is_dynamic();
+            let is_movable = simulated.mass.inverse_mass > 0.0;
             let axes = pose.rotation.to_rotation_matrix();
             let inverse =
                 body.inertia.tensor.try_inverse().filter(|_| is_movable).unwrap_or_default();

@@ -21,7 +21,7 @@ pub(super) fn integrate_free_bodies(engine: &mut Engine) {
     for at in 0..engine.bodies().len() {
         let body = &engine.bodies()[at];
         let Role::Dynamic(dynamics) = engine.model.bodies[at].role else { continue };
-        if !body.has_moved || !is_free(body) {
+        if !body.has_moved || !is_free(body) || body.mass.inverse_mass == 0.0 {
             continue;
         }
         // The constant rate of change that ends as `y' = rate - damping y` does.

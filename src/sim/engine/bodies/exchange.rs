@@ -26,7 +26,7 @@ const MAX_SUBSTEPS: f64 = 4096.0;
 impl Engine<'_> {
     /// A kinematic body's states at the two ends of `span`, each with its mean velocities between them.
     pub fn kinematic_states(&self, at: usize, span: &Range<f64>) -> Option<[RigidState; 2]> {
-        kinematic_states(&self.model.bodies[at], self.bodies[at].state, span)
+        kinematic_states(&self.model.bodies[at], &self.bodies[at], span)
     }
 
     /// Hands over forces, substeps and the targets of kinematic bodies.
@@ -40,7 +40,7 @@ impl Engine<'_> {
             if !rigid.is_present {
                 continue;
             }
-            if let Some([start, end]) = kinematic_states(body, rigid.state, span) {
+            if let Some([start, end]) = kinematic_states(body, rigid, span) {
                 (rigid.start, rigid.state) = (start, end);
                 let target = scale.pose_to_engine(&end.frame());
                 self.world.bodies[rigid.handle].set_next_kinematic_position(target);
@@ -126,11 +126,10 @@ impl Engine<'_> {
     }
 }
 
-fn kinematic_states(body: &Body, start: RigidState, span: &Range<f64>) -> Option<[RigidState; 2]> {
-    let (end, seconds) = (
-        RigidState::at_rest(body, &body.motion.as_ref()?.at(span.end).pose),
-        span.end - span.start,
-    );
+fn kinematic_states(body: &Body, rigid: &RigidBody, span: &Range<f64>) -> Option<[RigidState; 2]> {
+    let motion = body.motion.as_ref().filter(|_| rigid.mass.inverse_mass == 0.0)?;
+    let (start, seconds) = (rigid.state, span.end - span.start);
+    let end = RigidState::at_rest(body, &motion.at(span.end).pose);
     // The engine takes a change of sign for a whole turn.
     let end = RigidState { rotation: signed_like(end.rotation, &start.rotation), ..end };
     let velocity = (end.center - start.center) / seconds;

@@ -2,6 +2,7 @@
 //! engine assumes of the root of a multibody, and what rounds least.
 
 mod exchange;
+mod switching;
 
 use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, MassProperties as EngineMass, PhysicsWorld, RigidBodyBuilder,

@@ -224,7 +224,8 @@ impl<'a> ImpactResolver<'a> {
         let most =
             (engine.model.solver.impact_iterations / ITERATIONS_FOR_AN_IMPACT).max(MIN_IMPACTS);
         while let Some(Reverse(QueuedImpact { time, bodies, versions })) = self.queue.pop() {
-            let free = bodies.into_iter().filter(|&at| engine.model.bodies[at].is_dynamic());
+            let free = bodies.map(|at| (engine.bodies()[at].mass.inverse_mass > 0.0).then_some(at));
+            let free = free.into_iter().flatten();
             let count = free.clone().map(|at| self.ccd_states[at].impacts).min().unwrap_or(0);
             if versions != bodies.map(|at| self.ccd_states[at].version) || count >= 2 * most {
                 continue;
