@@ -30,6 +30,7 @@ mod diag;
 mod material;
 mod math;
 mod memory;
+mod paths;
 mod random;
 
 mod dialect;
@@ -80,8 +81,9 @@ mod python;
 
 pub use animated::Array;
 pub use batch::{
-    Agreement, BakeError, Checked, Comparison, Convergence, Options, PreviewOptions, Previewed,
-    Progress, Shard, Summary, Variants, Worst, bake, check, converge, index, preview,
+    Agreement, BakeError, Checked, Comparison, Convergence, Damage, Options, PreviewOptions,
+    Previewed, Progress, Shard, Summary, Variants, Verified, Worst, bake, check, converge, index,
+    index_with_warnings, preview, verify,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use format::Format;

@@ -23,9 +23,12 @@ class Dataset(Sequence[Arrays]):
         if not manifest.is_file():
             raise FileNotFoundError(f"`{manifest}` is missing: bake there, or run `simkiln index`")
         with manifest.open(encoding="utf-8") as lines:
-            self.reports: list[dict[str, Any]] = [
-                report for report in map(json.loads, lines) if report["status"] == "ok"
-            ]
+            self.reports: list[dict[str, Any]] = []
+            for report in map(json.loads, lines):
+                # With a hash for each image, a large dataset's reports would fill the memory.
+                report.pop("checksums", None)
+                if report["status"] == "ok":
+                    self.reports.append(report)
         if any("states.npz" not in report["files"] for report in self.reports):
             raise ValueError(f"`{folder}` has variants with no arrays: bake with `--format npz`")
 

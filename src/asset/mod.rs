@@ -1,4 +1,4 @@
-//! Files that a scene names: meshes, USD stages and images, each read once for all variants.
+//! Files that a scene names: meshes, USD stages and images, each read once and cached for other variants.
 //!
 //! The reader of each format fills an [`ImportedScene`]. An error is text that says why, to follow
 //! "cannot read FILE: ".
@@ -8,6 +8,7 @@ mod flattened;
 mod gltf;
 mod hull_cache;
 pub mod imported;
+mod lease;
 mod locate;
 mod obj;
 mod once_map;
@@ -32,6 +33,7 @@ use opened::OpenedFiles;
 pub use flattened::FlattenedScene;
 pub use hull_cache::ensure_pieces;
 pub use imported::ImportedScene;
+pub use lease::{InputFile, Lease, MESH_BYTES_FOR_A_BYTE, digest};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -54,6 +56,11 @@ pub struct Assets {
     images: OnceMap<PathBuf, Result<Image, String>>,
     skies: OnceMap<PathBuf, Result<Image, String>>,
     files: OpenedFiles,
+    /// The files that importing a mesh or a stage opened, its own included.
+    named_files: OnceMap<PathBuf, Vec<PathBuf>>,
+    /// Those of a file and of the files that it names.
+    digests: OnceMap<PathBuf, Vec<(Digest, PathBuf)>>,
+    usage: lease::Usage,
 }
 
 impl Assets {
@@ -85,8 +92,11 @@ impl Assets {
 
     fn import(&self, path: &Path, reader: Reader) -> Result<ImportedScene, String> {
         let bytes = self.files.read_scene_file(path)?;
-        let mut builder = SceneBuilder::new(path, &bytes, &self.files);
+        let files = self.files.sublist();
+        files.note(path);
+        let mut builder = SceneBuilder::new(path, &bytes, &files);
         reader(&bytes, &mut builder)?;
+        self.named_files.get(path.to_owned(), || files.paths());
         Ok(builder.finish())
     }
 }

@@ -13,6 +13,15 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         slot.get_or_init(make).clone()
     }
+
+    /// The value, if it has been made.
+    pub fn peek(&self, key: &K) -> Option<V> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key)?.get().cloned()
+    }
+
+    pub fn remove(&self, key: &K) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(key);
+    }
 }
 
 impl<K, V> Default for OnceMap<K, V> {

@@ -8,16 +8,26 @@ use super::{MAX_FILE_BYTES, extension};
 
 /// Every file that a reader opened or tried to open. Clones share the list.
 #[derive(Clone, Debug, Default)]
-pub(super) struct OpenedFiles(Arc<Mutex<BTreeSet<PathBuf>>>);
+pub(super) struct OpenedFiles {
+    paths: Arc<Mutex<BTreeSet<PathBuf>>>,
+    /// The list that this is a part of.
+    whole: Option<Box<OpenedFiles>>,
+}
 
 impl OpenedFiles {
     /// For a file that a library opens.
     pub fn note(&self, path: &Path) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        self.paths.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        self.whole.iter().for_each(|whole| whole.note(path));
+    }
+
+    /// An empty list whose files join this one too.
+    pub fn sublist(&self) -> OpenedFiles {
+        OpenedFiles { paths: Arc::default(), whole: Some(Box::new(self.clone())) }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.paths.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {

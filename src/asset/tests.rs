@@ -182,3 +182,32 @@ fn files_that_other_files_name_are_listed_even_if_they_are_missing() {
     let expected = "a.gltf|a.mtl|a.obj|a.usda|b.usda|door.usda|lost buffer.bin|lost.png|lost.usda";
     assert_eq!(assets.paths(), expected.split('|').map(|name| root.join(name)).collect::<Vec<_>>());
 }
+
+#[test]
+fn idle_assets_are_evicted_oldest_first_and_held_ones_never() {
+    // Each counts as 32 MiB, so eight are the budget.
+    let (folder, assets) = (tempfile::tempdir().unwrap(), Assets::default());
+    let path = |at: usize| folder.path().join(format!("{at}.png"));
+    image::GrayImage::new(2048, 2047).save(path(0)).unwrap();
+    (1..30).for_each(|at| _ = std::fs::copy(path(0), path(at)).unwrap());
+    let read = |files: std::ops::Range<usize>| {
+        let lease = Lease::new(&assets);
+        for at in files {
+            lease.hold(&path(at), false);
+            assets.image(&path(at)).unwrap();
+        }
+        lease
+    };
+    let cached =
+        || (0..30).filter(|&at| assets.images.peek(&path(at)).is_some()).collect::<Vec<_>>();
+
+    let held = read(0..1);
+    (1..20).for_each(|at| drop(read(at..at + 1)));
+    assert!(cached().into_iter().eq([0].into_iter().chain(11..20)), "{:?}", cached());
+    drop(held);
+    // The files of the last variant stay for the next, though they pass the budget.
+    drop(read(15..30));
+    assert!((15..30).all(|at| cached().contains(&at)));
+    drop(read(29..30));
+    assert!(cached().into_iter().eq(21..30), "{:?}", cached());
+}

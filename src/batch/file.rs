@@ -71,7 +71,7 @@ pub(super) fn bake(
     let index = prepared.index;
     let first = Cell::new(Some(prepared).filter(|first| first.resolved.key.redraws == 0));
     let prepare = |redraws| first.take().unwrap_or_else(|| batch.prepare(index, redraws));
-    match batch.guarded(index, || batch.simulate(prepare)) {
+    match batch.guarded(index, || batch.simulate(index, prepare, &[])) {
         Some(Some((prepared, Some(recording)))) if !prepared.findings.has_errors() => {
             write(output, format, &prepared, &recording)?;
             summary.add_baked(index, &recording.quality, prepared.resolved.key.tries());
@@ -91,10 +91,7 @@ fn write(
 ) -> Result<(), BakeError> {
     let model = prepared.model.as_ref().expect("a recording comes from a model");
     let scene = AnimatedScene::new(model, recording);
-    replace_file(output, |partial| {
-        std::fs::create_dir_all(partial.parent().unwrap_or(Path::new("")))?;
-        export::write(format, &scene, export::create(partial)?)
-    })?;
+    replace_file(output, |partial| export::write_file(format, &scene, partial))?;
     let companions = export::single_file_companions(format, &scene);
     for (name, bytes) in companions.map_err(|error| BakeError::write(output, &error))? {
         replace_file(&output.with_file_name(name), |partial| std::fs::write(partial, bytes))?;

@@ -3,31 +3,42 @@
 //! A variant's folder appears whole or not at all, what is already there is not made again, and
 //! nothing is deleted that simkiln did not write.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::mpsc::SyncSender;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{fs, io};
 
 use super::classes::Classes;
+use super::commit::{Finished, while_committing};
 use super::manifest::{self, folder_of, variants_in};
+use super::mixing::Neighbours;
 use super::options::Indices;
-use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, Status};
+use super::report::Status;
+use super::resume::{Resumer, Work};
 use super::schedule::Workers;
-use super::staging::{self, Staged};
-use super::{BakeError, Batch, PANICKED, Progress, Summary, file, versions};
-use crate::animated::{AnimatedScene, SceneSummary};
+use super::staging::{self, replace_file};
+use super::variant::{Outcome, VariantBake};
+use super::{BakeError, Batch, Progress, Summary, file};
 use crate::export;
-use crate::format::Format;
-use crate::pipeline::Prepared;
-use crate::recording::Recording;
-use crate::yaml;
+use crate::pipeline::{PROJECT_FILE, Prepared, Project};
 
+/// A bake under way.
 struct Folder<'a> {
     batch: &'a Batch<'a>,
     output: &'a Path,
-    recipe: String,
     seed: u64,
+    /// For each variant that was there at the start.
+    work: &'a BTreeMap<u64, Work>,
+    /// Set once `simkiln.json` is up to date.
+    project: OnceLock<Result<(), BakeError>>,
+    tally: Mutex<Tally>,
+}
+
+struct Tally {
+    summary: Summary,
+    classes: Classes,
+    neighbours: Neighbours,
 }
 
 /// `sample` is any variant that compiles.
@@ -40,200 +51,132 @@ pub(super) fn bake(
 ) -> Result<Summary, BakeError> {
     file::check_folder_name(output)?;
     manifest::check(output, &sample.formats(batch.formats.as_deref()))?;
-    let recipe = report::recipe(batch.file, batch.formats.as_deref());
-    let folder = Folder { batch, output, recipe, seed: sample.resolved.key.seed };
+    let (seed, inputs) = (sample.resolved.key.seed, batch.file.input_digests(&sample));
     let Prepared { findings, index: sample_index, .. } = { sample };
-    // Every clash is found before the first write.
-    let done = folder.finished_among(indices, workers)?;
-    versions::check(batch, output, indices, &done)?;
 
-    if done.contains(&sample_index) {
+    // Every clash is found before the first write.
+    let there = variants_in(output);
+    let work = &work_among(batch, workers, output, &there, indices)?;
+    let is_done = |index: &u64| matches!(work.get(index), Some(Work::Nothing));
+    let is_kept = |index: &u64| {
+        !indices.contains(*index)
+            || work.get(index).is_some_and(|work| !matches!(work, Work::Bake { .. }))
+    };
+    let kept: Vec<u64> = there.iter().copied().filter(is_kept).collect();
+    let adds_variants =
+        kept.iter().filter(|&&index| indices.contains(index)).count() as u64 != indices.count;
+    let mut neighbours = Neighbours::default();
+    if adds_variants && !batch.is_stopped() {
+        neighbours = Neighbours::survey(batch, output, &kept, |index| indices.contains(index));
+        neighbours.compare_inputs(&inputs);
+    }
+    if batch.options.strict {
+        neighbours.refuse(output)?;
+    }
+    neighbours.warn(batch, output);
+    if is_done(&sample_index) {
         batch.tell(&findings, sample_index);
     }
 
     fs::create_dir_all(output).map_err(|error| BakeError::write(output, &error))?;
     staging::sweep(output, |name| name.parse().is_ok_and(|index| indices.contains(index)));
+    let skipped = work.keys().filter(|index| is_done(index)).count() as u64;
+    let summary = Summary { output: output.to_owned(), skipped, ..Summary::default() };
+    let tally = Mutex::new(Tally { summary, classes: Classes::default(), neighbours });
+    let folder = Folder { batch, output, seed, work, project: OnceLock::new(), tally };
+    let is_linked = export::opens_with(&output.join(PROJECT_FILE), Project::OPENING) == Some(true);
+    if is_linked || !batch.options.keep_manifest && manifest::names_relative_inputs(output, &kept) {
+        folder.link_to_the_scene()?;
+    }
     (batch.progress)(Progress::Started(indices.count));
-    done.iter().for_each(|_| (batch.progress)(Progress::Advanced));
-    let summary = Mutex::new(Summary {
-        output: output.to_owned(),
-        skipped: done.len() as u64,
-        ..Summary::default()
+    (0..skipped).for_each(|_| (batch.progress)(Progress::Advanced));
+    let left = indices.iter().filter(|index| !is_done(index));
+    let finished = while_committing(output, |committer| {
+        workers.run(left, indices.count - skipped, |index| folder.bake_variant(index, &committer))
     });
-    let classes = Mutex::new(Classes::default());
-    let left = indices.iter().filter(|index| !done.contains(index));
-    let finished = workers.run(left, indices.count - done.len() as u64, |index| {
-        let Some(report) = folder.bake_variant(index)? else { return Ok(()) };
-        classes.lock().unwrap_or_else(PoisonError::into_inner).add(&report)?;
-        let mut summary = summary.lock().unwrap_or_else(PoisonError::into_inner);
-        match report.quality.filter(|_| report.status == Status::Ok) {
-            Some(quality) => summary.add_baked(index, &quality, report.tries),
-            None => summary.failed.push(index),
-        }
-        (batch.progress)(Progress::Advanced);
+
+    let Tally { summary, mut neighbours, .. } =
+        folder.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if !neighbours.are_of_another_dataset() && summary.baked > 0 && !batch.is_stopped() {
+        // Shards that start together find the folder empty.
+        let is_newcomer = |index: &u64| !there.contains(index) && !indices.contains(*index);
+        let newcomers: Vec<u64> = variants_in(output).into_iter().filter(is_newcomer).collect();
+        neighbours = Neighbours::survey(batch, output, &newcomers, |_| false);
+        neighbours.compare_inputs(&inputs);
+        neighbours.warn(batch, output);
+    }
+    let listed = (!batch.options.keep_manifest).then(|| manifest::index_with_warnings(output));
+    finished?;
+    if let Some((_, warnings)) = listed.transpose()?.filter(|(_, it)| !it.messages().is_empty()) {
+        (batch.progress)(Progress::Messages(&warnings));
+    }
+    Ok(summary.close(indices.count))
+}
+
+/// What is left to do for those of `indices` that are `there`.
+fn work_among(
+    batch: &Batch,
+    workers: &Workers,
+    output: &Path,
+    there: &BTreeSet<u64>,
+    indices: Indices,
+) -> Result<BTreeMap<u64, Work>, BakeError> {
+    let (resumer, all) = (Resumer::new(batch, output), Mutex::new(BTreeMap::new()));
+    let asked: Vec<u64> = there.iter().copied().filter(|&index| indices.contains(index)).collect();
+    workers.run(asked.iter().copied(), asked.len() as u64, |index| {
+        let work = batch.guarded(index, || resumer.work_for(index));
+        let work = work.unwrap_or(Ok(Work::Bake { keeping: Vec::new() }))?;
+        all.lock().unwrap_or_else(PoisonError::into_inner).insert(index, work);
         Ok(())
-    });
-    finished.and(if batch.options.keep_manifest { Ok(0) } else { manifest::index(output) })?;
-    Ok(summary.into_inner().unwrap_or_else(PoisonError::into_inner).close(indices.count))
+    })?;
+    Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 impl Folder<'_> {
-    fn finished_among(
-        &self,
-        indices: Indices,
-        workers: &Workers,
-    ) -> Result<BTreeSet<u64>, BakeError> {
-        let done = Mutex::new(BTreeSet::new());
-        let there: Vec<u64> =
-            variants_in(self.output).into_iter().filter(|&index| indices.contains(index)).collect();
-        workers.run(there.iter().copied(), there.len() as u64, |index| {
-            if self.batch.guarded(index, || self.is_done(index)).unwrap_or(Ok(false))? {
-                done.lock().unwrap_or_else(PoisonError::into_inner).insert(index);
-            }
-            Ok(())
-        })?;
-        Ok(done.into_inner().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// A variant's formats, its `resolved.yaml`, and its fingerprint.
-    fn describe(&self, prepared: &Prepared) -> (Vec<Format>, String, String) {
-        let formats = prepared.formats(self.batch.formats.as_deref());
-        let resolved_yaml = yaml::to_yaml(&self.batch.file.standalone(prepared));
-        let fingerprint = report::fingerprint(&resolved_yaml, prepared, &formats);
-        (formats, resolved_yaml, fingerprint)
-    }
-
-    /// Whether its folder already holds a variant. An error if the folder holds what must be kept.
-    fn is_done(&self, index: u64) -> Result<bool, BakeError> {
+    fn bake_variant(&self, index: u64, committer: &SyncSender<Finished>) -> Result<(), BakeError> {
+        let tally = || self.tally.lock().unwrap_or_else(PoisonError::into_inner);
         let folder = folder_of(self.output, index);
-        let old = Report::read(&folder);
-        let baked = old.as_ref().filter(|old| old.status == Status::Ok);
-        let is_whole = |old: &Report| old.files.iter().all(|name| folder.join(name).is_file());
-        if baked.is_some_and(|old| {
-            old.variant == index && old.recipe.as_ref() == Some(&self.recipe) && is_whole(old)
-        }) {
-            return Ok(true);
-        }
-        let prepared =
-            self.batch.prepare(index, baked.map_or(0, |old| old.tries.saturating_sub(1)));
-        let (formats, _, fingerprint) = self.describe(&prepared);
-        let ours: BTreeSet<&str> = old
-            .iter()
-            .flat_map(|old| old.files.iter().map(String::as_str).chain([REPORT_FILE]))
-            .collect();
-        let is_ours = |name: &str| ours.contains(name);
-        let summary = prepared.model.as_ref().map(SceneSummary::new);
-        let mut names = export::claimed_files(&formats, summary.as_ref(), &folder);
-        names.extend([RESOLVED_FILE, REPORT_FILE].map(str::to_owned));
-        let mut others = names.iter().filter(|name| !is_ours(name)).map(|name| folder.join(name));
-        if let Some(path) =
-            others.find(|path| path.exists()).or(Some(folder.clone()).filter(|path| !path.is_dir()))
-        {
-            return Err(BakeError::not_ours(&path));
-        }
-        match baked {
-            Some(old) if old.fingerprint == fingerprint && prepared.model.is_some() => {
-                self.batch.tell(&prepared.findings, index);
-                Ok(is_whole(old))
-            }
-            Some(_) if !self.batch.options.overwrite => Err(BakeError::input(
-                format!(
-                    "`{}` holds results of another scene, or of other options",
-                    folder.display()
-                ),
-                "add `--overwrite` to replace them, or bake into another folder with `-o`",
-            )),
-            _ => Ok(false),
-        }
-    }
-
-    /// `None` if the bake was stopped first.
-    fn bake_variant(&self, index: u64) -> Result<Option<Report>, BakeError> {
-        let (folder, reads_files) = (folder_of(self.output, index), Cell::new(false));
-        let prepare = |redraws| {
-            let prepared = self.batch.prepare(index, redraws);
-            reads_files.set(reads_files.get() || prepared.reads_files());
-            prepared
-        };
-        let bake = || {
-            let (prepared, recording) = self.batch.simulate(prepare)?;
-            Some(commit(&folder, |partial| {
-                self.fill(partial, &prepared, recording.as_ref(), reads_files.get())
-            }))
-        };
-        let give_up =
-            || Some(commit(&folder, |_| Ok(Report::of_failure(index, self.seed, PANICKED))));
-        let written = self.batch.guarded(index, bake).unwrap_or_else(give_up);
-        let is_cut_short = |result: &io::Result<_>| result.is_err() && self.batch.is_stopped();
-        written
-            .filter(|result| !is_cut_short(result))
-            .transpose()
-            .map_err(|error| BakeError::write(&folder, &error))
-    }
-
-    /// Writes all but the report, and gives that.
-    fn fill(
-        &self,
-        partial: &Path,
-        prepared: &Prepared,
-        recording: Option<&Recording>,
-        reads_files: bool,
-    ) -> io::Result<Report> {
-        let (formats, resolved_yaml, fingerprint) = self.describe(prepared);
-        let (mut files, mut others, mut classes) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-        if let Some((model, recording)) =
-            prepared.model.as_ref().zip(recording).filter(|_| !prepared.findings.has_errors())
-        {
-            let scene = AnimatedScene::new(model, recording);
-            let (written, companions) =
-                export::write_folder(&formats, &scene, partial, &self.batch.options.stop)?;
-            files = written;
-            others.extend(companions);
-            if export::has_class_ids(&formats) {
-                classes = scene.summary.classes();
+        match VariantBake::new(self.batch, index, folder, self.work.get(&index)).run(self.seed)? {
+            Outcome::Stopped => return Ok(()),
+            Outcome::FailedAndKept => tally().summary.failed.push(index),
+            Outcome::Staged(finished) => {
+                let report = finished.report.clone();
+                if report.has_relative_inputs() {
+                    self.link_to_the_scene()?;
+                }
+                // The committer's own error is the one that is given.
+                let ended = |_| BakeError::write(self.output, &io::ErrorKind::BrokenPipe.into());
+                committer.send(*finished).map_err(ended)?;
+                let Tally { summary, classes, neighbours } = &mut *tally();
+                classes.add(&report)?;
+                neighbours.compare_inputs(&report.inputs);
+                neighbours.warn(self.batch, self.output);
+                match report.quality.filter(|_| report.status == Status::Ok) {
+                    Some(quality) => summary.add_baked(index, &quality, report.tries),
+                    None => summary.failed.push(index),
+                }
             }
         }
-        others.insert(RESOLVED_FILE.to_owned(), resolved_yaml.into_bytes().into());
-        others.iter().try_for_each(|(name, bytes)| fs::write(partial.join(name), bytes))?;
-        files.extend(others.into_keys());
-        let report = Report::new(prepared, recording, fingerprint, files);
-        // One with warnings is drawn anew on resuming, so that they are given again.
-        let is_plain = !reads_files && report.warnings.is_empty();
-        Ok(Report { recipe: is_plain.then(|| self.recipe.clone()), classes, ..report })
+        (self.batch.progress)(Progress::Advanced);
+        Ok(())
     }
-}
 
-/// Fills a folder beside `folder`, and puts it in that one's place.
-fn commit(folder: &Path, fill: impl FnOnce(&Path) -> io::Result<Report>) -> io::Result<Report> {
-    let staged = Staged::beside(folder)?;
-    let report = fill(&staged.path)?;
-    report.write(&staged.path.join(REPORT_FILE))?;
-    match fs::rename(&staged.path, folder) {
-        Err(_) if folder.is_dir() => replace_within(folder, &staged.path, &report),
-        renamed => renamed,
-    }?;
-    Ok(report)
-}
-
-/// Moves new files into a folder that is already there, and that may hold the user's own as well.
-///
-/// Until the last step its report says that it is incomplete, so a cut-short swap is never trusted.
-fn replace_within(folder: &Path, partial: &Path, report: &Report) -> io::Result<()> {
-    let old_files = Report::read(folder).map(|old| old.files).unwrap_or_default();
-    let files = [&old_files[..], &report.files].concat();
-    let marker = partial.join("incomplete.json");
-    Report { status: Status::Incomplete, files, ..report.clone() }.write(&marker)?;
-    fs::rename(marker, folder.join(REPORT_FILE))?;
-    let kept: BTreeSet<&String> = report.files.iter().collect();
-    for name in old_files.iter().filter(|name| !kept.contains(name)) {
-        _ = fs::remove_file(folder.join(name));
-        // Only a folder that is empty goes.
-        let parents = Path::new(name).ancestors().skip(1).filter(|parent| *parent != Path::new(""));
-        parents.for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
+    /// Brings `simkiln.json` up to date, unless it leads to the scene of another dataset.
+    fn link_to_the_scene(&self) -> Result<(), BakeError> {
+        let write = || {
+            let (old, new) =
+                (Project::read(self.output), Project::of(self.batch.file, self.output));
+            let tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_anothers = tally.neighbours.are_of_another_dataset();
+            if old.is_some_and(|old| is_anothers || old.scene_folder == new.scene_folder) {
+                return Ok(());
+            }
+            let path = self.output.join(PROJECT_FILE);
+            if export::opens_with(&path, Project::OPENING) == Some(false) {
+                return Err(BakeError::not_ours(&path));
+            }
+            replace_file(&path, |partial| fs::write(partial, new.to_json()))
+        };
+        self.project.get_or_init(write).clone()
     }
-    report.files.iter().map(String::as_str).chain([REPORT_FILE]).try_for_each(|name| {
-        let target = folder.join(name);
-        fs::create_dir_all(target.parent().unwrap_or(folder))?;
-        fs::rename(partial.join(name), target)
-    })
 }

@@ -1,11 +1,12 @@
 //! The manifest: every variant's report, as JSON lines, and the files that formats join for the whole dataset.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::BakeError;
@@ -13,10 +14,12 @@ use super::classes::Classes;
 use super::report::{Report, Status, first_physics_version};
 use super::staging::{lock, replace_file, sweep};
 use crate::animated::{Column, Table};
+use crate::diag::{Diagnostic, Diagnostics, Sources, Span};
 use crate::export::{self, DatasetMerger, MergeInputs};
 use crate::format::Format;
+use crate::pipeline::PROJECT_FILE;
 
-const LINES_FILE: &str = "manifest.jsonl";
+pub(super) const LINES_FILE: &str = "manifest.jsonl";
 const PHYSICS_COLUMN: &str = "physics_version";
 
 pub(super) fn folder_of(output: &Path, index: u64) -> PathBuf {
@@ -39,7 +42,7 @@ fn mergers(formats: &[Format]) -> impl Iterator<Item = (Format, &'static dyn Dat
 /// Refuses a folder in which the manifest is someone else's, or a file that these formats would write.
 pub(super) fn check(output: &Path, formats: &[Format]) -> Result<(), BakeError> {
     let lines = output.join(LINES_FILE);
-    if opens_with(&lines, "{\"format_version\"") == Some(false) {
+    if export::opens_with(&lines, "{\"format_version\"") == Some(false) {
         return Err(BakeError::not_ours(&lines));
     }
     mergers(formats).try_for_each(|(_, merger)| {
@@ -48,11 +51,26 @@ pub(super) fn check(output: &Path, formats: &[Format]) -> Result<(), BakeError> 
     })
 }
 
-/// `None` if there is no such file, or it is empty.
-fn opens_with(path: &Path, opening: &str) -> Option<bool> {
-    let mut start = Vec::new();
-    fs::File::open(path).ok()?.take(opening.len() as u64).read_to_end(&mut start).ok()?;
-    (!start.is_empty()).then(|| start == opening.as_bytes())
+/// Each report that the manifest lists, with its JSON. Damaged lines are passed over.
+pub(super) fn lines(output: &Path) -> impl Iterator<Item = (Report, Value)> {
+    let file = fs::File::open(output.join(LINES_FILE)).into_iter();
+    let lines = file.flat_map(|file| io::BufReader::new(file).split(b'\n').map_while(Result::ok));
+    lines.filter_map(|line| {
+        let json = serde_json::from_slice(&line).ok()?;
+        Some((Report::deserialize(&json).ok()?, json))
+    })
+}
+
+/// The manifest's copies of the reports that cannot be read in their own folders.
+pub(super) fn damaged_reports(output: &Path) -> HashMap<u64, Report> {
+    let listed = lines(output).map(|(report, _)| (report.variant, report));
+    listed.filter(|(index, _)| Report::read(&folder_of(output, *index)).is_none()).collect()
+}
+
+/// Whether any of these variants names a file by its path from the scene's folder.
+pub(super) fn names_relative_inputs(output: &Path, indices: &[u64]) -> bool {
+    let mut reports = indices.iter().filter_map(|&index| Report::read(&folder_of(output, index)));
+    reports.any(|report| report.has_relative_inputs())
 }
 
 /// Rebuilds a folder's manifest from its variants' reports, and says how many there are.
@@ -60,6 +78,14 @@ fn opens_with(path: &Path, opening: &str) -> Option<bool> {
 /// # Errors
 /// When there is no such folder, the manifest is someone else's, or it cannot be written.
 pub fn index(output: &Path) -> Result<u64, BakeError> {
+    index_with_warnings(output).map(|(count, _)| count)
+}
+
+/// Like [`index`], with a warning if a variant's folder has no sound report, and so is left out.
+///
+/// # Errors
+/// As for [`index`].
+pub fn index_with_warnings(output: &Path) -> Result<(u64, Diagnostics), BakeError> {
     if !output.is_dir() {
         let text = format!("`{}` is not a folder", output.display());
         return Err(BakeError::input(text, "name the folder that `simkiln bake` wrote"));
@@ -71,31 +97,53 @@ pub fn index(output: &Path) -> Result<u64, BakeError> {
     if turn.is_some() {
         let is_merged =
             |name: &str| mergers(Format::ALL).any(|(_, merger)| merger.file_name() == name);
-        sweep(output, |name| name == LINES_FILE || is_merged(name));
+        sweep(output, |name| [LINES_FILE, PROJECT_FILE].contains(&name) || is_merged(name));
     }
-    let (mut listed, mut count) = (None, 0);
+    let (mut seen, mut listed) = (None, BTreeSet::new());
     for _ in 0..if turn.is_some() { 1 } else { 3 } {
         let present = variants_in(output);
-        if listed.as_ref() != Some(&present) {
-            count = write(output, &present)?;
+        if seen.as_ref() != Some(&present) {
+            listed = build(output, &present, &mut |path, write| replace_file(path, write))?;
         }
-        listed = Some(present);
+        seen = Some(present);
     }
-    Ok(count)
+    let left_out: Vec<u64> = seen.unwrap_or_default().difference(&listed).copied().collect();
+    let warning = left_out.first().map(|&first| {
+        let others = match left_out.len() - 1 {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        let text = format!(
+            "the manifest leaves out `{}`{others}, for want of a whole report",
+            folder_of(output, first).display()
+        );
+        Diagnostic::warning(Span::Nowhere, text)
+            .hint("`simkiln verify` lists the damage, and baking again mends it")
+    });
+    let warnings = Diagnostics::new(&warning.into_iter().collect(), &Sources::default(), None);
+    Ok((listed.len() as u64, warnings))
 }
 
-fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
+/// Writes a file's contents to the path that it is given.
+pub(super) type WriteFile<'a> = &'a mut dyn FnMut(&Path) -> io::Result<()>;
+
+/// Hands `put` each of the files that join the variants, and gives the indices that they list.
+pub(super) fn build(
+    output: &Path,
+    present: &BTreeSet<u64>,
+    put: &mut dyn FnMut(&Path, WriteFile) -> Result<(), BakeError>,
+) -> Result<BTreeSet<u64>, BakeError> {
     let reports = || {
         let found = present
             .iter()
             .filter_map(|&index| Some((index, Report::read_with_json(&folder_of(output, index))?)));
         found.filter(|(_, (report, _))| report.status != Status::Incomplete)
     };
-    let mut count = 0;
+    let mut listed = BTreeSet::new();
     let mut merges: Vec<_> =
         mergers(Format::ALL).map(|(format, merger)| (format, merger, Vec::new())).collect();
     let (mut classes, mut clash) = (Classes::default(), Ok(()));
-    replace_file(&output.join(LINES_FILE), |partial| {
+    put(&output.join(LINES_FILE), &mut |partial| {
         let mut lines = io::BufWriter::new(fs::File::create(partial)?);
         for (index, (report, json)) in reports() {
             writeln!(lines, "{json}")?;
@@ -107,7 +155,7 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
                 parts.extend(files.map(|name| format!("{index:06}/{name}")));
             }
             clash = clash.clone().and_then(|()| classes.add(&report));
-            count += 1;
+            listed.insert(index);
         }
         lines.flush()
     })?;
@@ -123,9 +171,9 @@ fn write(output: &Path, present: &BTreeSet<u64>) -> Result<u64, BakeError> {
         }
         check(output, &[*format])?;
         let dataset = MergeInputs { folder: output, parts, reports };
-        replace_file(&path, |partial| merger.merge(&dataset, export::create(partial)?))?;
+        put(&path, &mut |partial| merger.merge(&dataset, export::create(partial)?))?;
     }
-    clash.map(|()| count)
+    clash.map(|()| listed)
 }
 
 /// One row a variant, and one column for each figure and each draw, or each part of a drawn vector.

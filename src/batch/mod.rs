@@ -1,19 +1,26 @@
 //! Baking many variants: which ones, on how many threads, and into what.
 
 mod check;
+mod checksums;
 mod classes;
+mod commit;
 mod converge;
+mod difference;
 mod file;
 mod file_list;
 mod folder;
 mod manifest;
+mod mixing;
 mod options;
 mod preview;
 mod report;
+mod resume;
 mod schedule;
 mod staging;
 mod summary;
-mod versions;
+mod sync;
+mod variant;
+mod verify;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,10 +30,11 @@ use std::sync::{Mutex, PoisonError};
 
 pub use check::{Checked, check};
 pub use converge::{Agreement, Comparison, Convergence, converge};
-pub use manifest::index;
+pub use manifest::{index, index_with_warnings};
 pub use options::{Options, Shard, Variants};
 pub use preview::{PreviewOptions, Previewed, preview};
 pub use summary::{Summary, Worst};
+pub use verify::{Damage, Verified, verify};
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Diagnostics, Findings, PANICKED, Severity, Span};
@@ -46,6 +54,16 @@ pub enum Progress<'a> {
     Messages(&'a Diagnostics),
     /// One more variant is done with, whether it was baked, failed or was already there.
     Advanced,
+    /// A variant has got one frame further.
+    #[non_exhaustive]
+    Working {
+        /// Its index.
+        variant: u64,
+        /// `simulating` or `rendering`.
+        stage: &'static str,
+        /// How much of that stage is done, from 0 to 1.
+        share: f64,
+    },
 }
 
 /// Why a bake stopped.
@@ -153,14 +171,18 @@ impl Batch<'_> {
         }
         let is_by_chance = first.findings.errors().all(|error| error.by_chance);
         let tries = if only_the_first { 0 } else { TRIES[usize::from(is_by_chance)] };
+        if is_by_chance && tries > 0 && first.most_tries() == 1 && indices.contains(first.index) {
+            // This variant fails whatever the others do, and trying those can take long.
+            self.tell(&first.findings, first.index);
+        }
         // A few variants that all fail by chance are no proof that the scene is at fault.
         let is_part =
             matches!(self.options.variants, Variants::Between(..)) || self.options.shard.is_some();
         let others = indices.iter().skip(1).chain((0..).take_while(|_| is_part && is_by_chance));
         let redraws = (1..first.most_tries()).take(TRIES[usize::from(is_by_chance)]);
         let again = redraws.map(|redraws| self.prepare(first.index, redraws));
-        let mut others = again.chain(others.take(tries).map(|index| self.prepare(index, 0)));
-        match others.find(|other| other.model.is_some()) {
+        let others = again.chain(others.take(tries).map(|index| self.prepare(index, 0)));
+        match others.take_while(|_| !self.is_stopped()).find(|other| other.model.is_some()) {
             Some(sound) => Ok((sound, indices)),
             None => Err(BakeError::Input(self.file.publish(&first.findings, first.index))),
         }
@@ -185,14 +207,29 @@ impl Batch<'_> {
         self.options.stop.load(Ordering::Relaxed)
     }
 
+    /// The formats that are asked for and those that the variant keeps, in order.
+    fn formats_with(&self, prepared: &Prepared, kept: &[Format]) -> Vec<Format> {
+        prepared.formats(Some(&[&prepared.formats(self.formats.as_deref()), kept].concat()))
+    }
+
+    fn working(&self, variant: u64, stage: &'static str) -> impl Fn(f64) + Sync {
+        move |share| (self.progress)(Progress::Working { variant, stage, share })
+    }
+
     /// The variant's last try, and its recording if it ran to its end. It has failed if its findings
     /// hold errors. `None` if the bake was stopped first.
-    fn simulate(&self, prepare: impl Fn(u64) -> Prepared) -> Option<(Prepared, Option<Recording>)> {
-        let (mut prepared, recording) = draw_until_valid(prepare, &self.options.stop);
+    fn simulate(
+        &self,
+        index: u64,
+        prepare: impl Fn(u64) -> Prepared,
+        kept_formats: &[Format],
+    ) -> Option<(Prepared, Option<Recording>)> {
+        let progress = self.working(index, "simulating");
+        let (mut prepared, recording) = draw_until_valid(prepare, &self.options.stop, &progress);
         if self.is_stopped() && prepared.findings.has_errors() {
             return None;
         }
-        let formats = prepared.formats(self.formats.as_deref());
+        let formats = self.formats_with(&prepared, kept_formats);
         if let Some((model, recording)) = prepared.model.as_ref().zip(recording.as_ref()) {
             export::check_result(
                 &formats,

@@ -154,9 +154,9 @@ impl Previewer<'_> {
         work: impl FnOnce(&PreviewRenderer, &Model, &[usize]) -> Result<T, BakeError>,
     ) -> Result<Option<T>, BakeError> {
         let unwritten = |error: io::Error| BakeError::write(self.output, &error);
-        let simulated = self
-            .batch
-            .guarded(index, || self.batch.simulate(|again| self.batch.prepare(index, again)));
+        let simulated = self.batch.guarded(index, || {
+            self.batch.simulate(index, |again| self.batch.prepare(index, again), &[])
+        });
         let Some((prepared, Some(recording))) = simulated.flatten() else { return Ok(None) };
         let Some(model) = prepared.model.as_ref().filter(|_| !prepared.findings.has_errors())
         else {

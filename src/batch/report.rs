@@ -6,8 +6,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::checksums::Checksum;
 use crate::asset::hex;
 use crate::diag::Severity;
+use crate::export;
 use crate::format::Format;
 use crate::model::PHYSICS_VERSION;
 use crate::pipeline::{Prepared, SceneFile};
@@ -45,9 +47,15 @@ pub(super) struct Report {
     pub status: Status,
     /// Stands for all that decides the variant's files.
     pub fingerprint: String,
-    /// The same, from the scene's text alone, where no other file went into the variant. Resuming
-    /// then need not draw it to know it.
+    /// The same, from the scene's text alone, where `inputs` lists all else that went into the
+    /// variant. Resuming then need not compile it to know it.
     pub recipe: Option<String>,
+    /// The SHA-256 of each file that it was made from, by its path from the scene's folder.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
+    /// Empty in a report of physics version 1, as `inputs` and `checksums` are.
+    #[serde(default)]
+    pub formats: Vec<String>,
     /// What simkiln wrote in the folder besides this report, and so may replace.
     #[serde(with = "super::file_list")]
     pub files: Vec<String>,
@@ -61,6 +69,9 @@ pub(super) struct Report {
     pub events: Vec<Fired>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
+    /// One for each of `files`.
+    #[serde(default)]
+    pub checksums: BTreeMap<String, Checksum>,
 }
 
 /// That of a report which states none.
@@ -90,8 +101,6 @@ impl Report {
             status: if prepared.findings.has_errors() { Status::Failed } else { Status::Ok },
             fingerprint,
             files,
-            recipe: None,
-            classes: BTreeMap::new(),
             tries: prepared.resolved.key.tries(),
             quality: recording.map(|recording| recording.quality.clone()),
             draws: prepared.resolved.draws_as_json(),
@@ -103,6 +112,7 @@ impl Report {
                 .collect(),
             warnings: texts(Severity::Warning),
             errors: texts(Severity::Error),
+            ..Report::default()
         }
     }
 
@@ -131,9 +141,23 @@ impl Report {
         Some((Report::deserialize(&json).ok()?, json))
     }
 
+    pub fn has_relative_inputs(&self) -> bool {
+        self.inputs.keys().any(|name| Path::new(name).is_relative())
+    }
+
     pub fn write(&self, path: &Path) -> std::io::Result<()> {
         std::fs::write(path, serde_json::to_string_pretty(self)? + "\n")
     }
+}
+
+/// For a folder with no readable report: whether that is missing or damaged, and not a file of the
+/// user's or of a later format version.
+pub(super) fn is_lost(folder: &Path) -> bool {
+    let path = folder.join(REPORT_FILE);
+    let json = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let is_later = |json: serde_json::Value| json["format_version"] != FORMAT_VERSION;
+    export::opens_with(&path, "{\n  \"format_version\"") != Some(false)
+        && !json.is_some_and(is_later)
 }
 
 /// A hash of the resolved scene, the files that it names, and the formats. The physics version is

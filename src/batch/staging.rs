@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::BakeError;
+use super::sync::sync;
 
 const SUFFIX: &str = ".partial";
 
@@ -21,7 +22,14 @@ pub(super) fn replace_file<T>(
     write: impl FnOnce(&Path) -> io::Result<T>,
 ) -> Result<T, BakeError> {
     let partial = partial_beside(path);
-    write(&partial).and_then(|made| fs::rename(&partial, path).map(|()| made)).map_err(|error| {
+    let replace = || {
+        let made = write(&partial)?;
+        sync(&partial)?;
+        fs::rename(&partial, path)?;
+        sync(&Path::new(".").join(path.parent().unwrap_or(Path::new(""))))?;
+        Ok(made)
+    };
+    replace().map_err(|error| {
         _ = fs::remove_file(&partial);
         BakeError::write(path, &error)
     })

@@ -10,7 +10,7 @@ use simkiln::{Diagnostics, Format, Options, SceneFile, Shard, Variants};
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 done, 1 a variant or a write failed, 2 bad input, 130 stopped."
+    after_help = "Exit status: 0 done, 1 a variant or a write failed or a file is damaged, 2 bad input, 130 stopped."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -40,6 +40,11 @@ pub enum Command {
     /// Rebuild an output folder's manifest.jsonl from its variants
     Index {
         /// A folder that `bake` wrote
+        folder: PathBuf,
+    },
+    /// Check every file of an output folder against its hash, and name what is damaged or missing
+    Verify {
+        /// A folder that `bake` wrote, or one variant's folder
         folder: PathBuf,
     },
     /// Print a starter scene

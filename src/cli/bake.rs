@@ -33,7 +33,10 @@ fn describe(summary: &Summary, seconds: f64) -> String {
     let mut line =
         format!("baked {} to {} in {seconds:.2} s", counted(*baked, "variant"), output.display());
     if *baked > 1 {
-        line += &format!(" ({:.1} a second)", *baked as f64 / seconds);
+        line += &match *baked as f64 / seconds {
+            rate if rate < 1.0 => format!(" ({:.1} s each)", 1.0 / rate),
+            rate => format!(" ({rate:.1} a second)"),
+        };
     }
     if *skipped > 0 {
         line += &format!("; {skipped} already there");
@@ -64,7 +67,13 @@ fn quality(summary: &Summary) -> String {
         ("deepest overlap", summary.max_overlap, 1000.0, "mm"),
         ("top speed", summary.max_speed, 1.0, "m/s"),
         ("most stretch", summary.max_stretch, 100.0, "%"),
-        ("most energy gained", summary.energy_gain, per_joule, energy_unit),
+        // What would show as 0.0 µJ is rounding error.
+        (
+            "most energy gained",
+            summary.energy_gain.filter(|worst| worst.value >= 5e-8),
+            per_joule,
+            energy_unit,
+        ),
     ];
     let worst = figures.into_iter().filter_map(|(name, worst, factor, unit)| {
         let Worst { value, variant, .. } = worst?;

@@ -3,45 +3,47 @@
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 use simkiln::{Diagnostics, Progress, Severity};
 
+use super::progress::Meter;
 use super::{CommandError, ExitStatus};
 
 pub struct Console {
     pub is_quiet: bool,
     pub is_json: bool,
-    /// Draws only on a terminal, and only once it has a length.
-    bar: ProgressBar,
+    meter: Meter,
     /// Everything shown, for the JSON summary.
     shown: Mutex<Diagnostics>,
 }
 
 impl Console {
     pub fn new(is_quiet: bool, is_json: bool) -> Console {
-        Console { is_quiet, is_json, bar: ProgressBar::hidden(), shown: Mutex::default() }
+        Console { is_quiet, is_json, meter: Meter::new(), shown: Mutex::default() }
     }
 
     /// `noun` is what the steps are, in the plural.
     pub fn follow(&self, progress: Progress, noun: &'static str) {
         match progress {
-            Progress::Started(steps) => self.start_progress(steps, noun),
             Progress::Messages(diagnostics) => self.show(diagnostics),
-            Progress::Advanced => self.bar.inc(1),
+            _ if self.is_quiet || self.is_json => {}
+            Progress::Started(steps) => self.meter.start(steps, noun),
+            Progress::Advanced => self.meter.advance(),
+            Progress::Working { variant, stage, share, .. } => {
+                self.meter.work(variant, stage, share)
+            }
             _ => {}
         }
     }
 
-    fn start_progress(&self, steps: u64, noun: &'static str) {
-        if !self.is_quiet && !self.is_json {
-            let layout = "{spinner} {bar:32} {pos}/{len} {msg}, {elapsed} gone, {eta} to go";
-            self.bar
-                .set_style(ProgressStyle::with_template(layout).expect("the template is valid"));
-            self.bar.set_message(noun);
-            self.bar.set_length(steps);
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            self.bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    /// For the error that ends a command, which may have been shown as soon as it was found.
+    pub fn show_unless_shown(&self, diagnostics: &Diagnostics) {
+        let texts = |all: &Diagnostics| -> Vec<String> {
+            all.messages().iter().map(|message| message.render(false)).collect()
+        };
+        let shown = texts(&self.shown.lock().unwrap_or_else(PoisonError::into_inner));
+        if !texts(diagnostics).iter().all(|text| shown.contains(text)) {
+            self.show(diagnostics);
         }
     }
 
@@ -62,7 +64,7 @@ impl Console {
 
     /// A line on standard error. If that is closed there is no one left to tell.
     pub(super) fn remark(&self, line: &str) {
-        self.bar.suspend(|| _ = writeln!(anstream::stderr(), "{line}"));
+        self.meter.bar.suspend(|| _ = writeln!(anstream::stderr(), "{line}"));
     }
 
     /// Ends a command: with `fields` as JSON on standard output, or else with `line` on standard error.
@@ -72,7 +74,7 @@ impl Console {
         mut fields: Value,
         line: &str,
     ) -> Result<ExitStatus, CommandError> {
-        self.bar.finish_and_clear();
+        self.meter.bar.finish_and_clear();
         if self.is_json {
             fields["ok"] = (exit == ExitStatus::Done).into();
             fields["diagnostics"] =

@@ -7,10 +7,14 @@ mod console;
 mod converge;
 mod init;
 mod preview;
+mod progress;
+mod verify;
 mod view;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 use serde_json::json;
@@ -56,20 +60,29 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let console = Console::new(arguments.quiet, arguments.json);
     let exit =
         dispatch(&arguments.command, &console).unwrap_or_else(|CommandError(exit, diagnostics)| {
-            console.show(&diagnostics);
+            console.show_unless_shown(&diagnostics);
             _ = console.conclude(exit, json!({}), "");
             exit
         });
     exit as u8
 }
 
-/// Lets Ctrl-C set `options.stop`. A second one ends the process at once, which also leaves only
-/// whole files.
+/// Lets Ctrl-C set `options.stop`. Work that has not ended soon after, or at a second Ctrl-C, is cut
+/// off, which also leaves only whole files.
 fn stop_on_interrupt(options: &Options) {
+    // Time to commit the finished variants and list them, within the two seconds that are promised.
+    const GRACE: Duration = Duration::from_millis(1500);
     let stop = options.stop.clone();
+    let exit = || std::process::exit(ExitStatus::Interrupted as i32);
     _ = ctrlc::set_handler(move || {
-        if stop.swap(true, Ordering::Relaxed) {
-            std::process::exit(ExitStatus::Interrupted as i32);
+        let cut_off = move || {
+            std::thread::sleep(GRACE);
+            _ = writeln!(std::io::stderr(), "\nstopped; run the same command to go on");
+            exit()
+        };
+        if stop.swap(true, Ordering::Relaxed) || std::thread::Builder::new().spawn(cut_off).is_err()
+        {
+            exit()
         }
     });
 }
@@ -83,13 +96,15 @@ fn dispatch(command: &Command, console: &Console) -> Result<ExitStatus, CommandE
         Command::View(arguments) => view::run(arguments, console),
         Command::Resolve(arguments) => resolve(arguments, console),
         Command::Index { folder } => {
-            let count = simkiln::index(folder)?;
+            let (count, warnings) = simkiln::index_with_warnings(folder)?;
+            console.show(&warnings);
             console.conclude(
                 ExitStatus::Done,
                 json!({ "variants": count }),
                 &format!("listed {count} variants"),
             )
         }
+        Command::Verify { folder } => verify::run(folder, console),
         Command::Init(arguments) => init::run(arguments, console),
         Command::Schema => console.print(&simkiln::json_schema()),
         Command::Explain { markdown: true, .. } => console.print(&simkiln::reference()),

@@ -116,6 +116,8 @@ pub struct Sources {
     list: Vec<Source>,
     /// What `path_from` has answered, so that the viewer knows which files to watch.
     named: Mutex<BTreeSet<PathBuf>>,
+    /// Each folder that files are drawn from, as those files' paths spell it, and where they start.
+    drawn_folders: Mutex<BTreeSet<(PathBuf, PathBuf)>>,
 }
 
 impl Sources {
@@ -139,10 +141,34 @@ impl Sources {
         span.file().is_some_and(|file| self.get(file).folder.is_none())
     }
 
-    /// `path` as seen from the file that wrote it.
+    /// Where the relative paths of a span's file start.
+    pub fn folder_of(&self, span: Span) -> &Path {
+        span.file().and_then(|file| self.get(file).folder.as_deref()).unwrap_or(Path::new(""))
+    }
+
+    pub fn set_folder(&mut self, file: FileId, folder: PathBuf) {
+        self.list[usize::from(file.0)].folder = Some(folder);
+    }
+
+    /// Says that the draw at `span` gives paths that begin with `folder`.
+    pub fn add_drawn_folder(&self, span: Span, folder: &str) {
+        let mut drawn = self.drawn_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        drawn.insert((folder.into(), self.folder_of(span).to_owned()));
+    }
+
+    /// The file that `path` names if it leads into a folder that files are drawn from.
+    pub fn drawn_file(&self, path: &str) -> Option<PathBuf> {
+        let drawn = self.drawn_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let leading =
+            drawn.iter().filter(|(folder, _)| folder == "." || Path::new(path).starts_with(folder));
+        leading.map(|(_, start)| start.join(path)).find(|file| file.is_file())
+    }
+
+    /// `path` as seen from the file that wrote it. A macro in another file may have made it from a
+    /// drawn path, which starts at the draw's file.
     pub fn path_from(&self, span: Span, path: &str) -> PathBuf {
-        let folder = span.file().and_then(|file| self.get(file).folder.as_deref());
-        let path = folder.unwrap_or(Path::new("")).join(path);
+        let beside = self.folder_of(span).join(path);
+        let path = self.drawn_file(path).filter(|_| !beside.exists()).unwrap_or(beside);
         self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         path
     }

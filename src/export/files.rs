@@ -1,6 +1,7 @@
 //! Which files some formats make: in a variant's folder, or as a single file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::{fs, io};
@@ -11,24 +12,70 @@ use super::writers::{AnyWriter, scene_writer};
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::format::Format;
 
-/// Writes a variant into `folder`. It gives the paths from there of the formats' files, and the
-/// companions that are still to be written, by name.
-pub fn write_folder<'a>(
+/// Writes a variant into `folder`, but for the formats that are `present` elsewhere, and gives the
+/// paths of the files from there. `progress` is told what share of the images is done.
+pub fn write_folder(
     formats: &[Format],
-    scene: &AnimatedScene<'a>,
+    present: &[Format],
+    scene: &AnimatedScene,
     folder: &Path,
     stop: &AtomicBool,
-) -> io::Result<(Vec<String>, Vec<Companion<'a>>)> {
+    progress: &dyn Fn(f64),
+) -> io::Result<Vec<String>> {
+    let formats: Vec<Format> = formats.iter().copied().filter(|it| !present.contains(it)).collect();
     let (mut files, mut companions) = (Vec::new(), BTreeMap::new());
     for (format, writer) in
         formats.iter().filter_map(|&format| Some((format, scene_writer(format)?)))
     {
-        writer.write(scene, &mut super::create(&folder.join(format.file_name()))?)?;
+        writer.write_in(folder, scene, &mut super::create(&folder.join(format.file_name()))?)?;
         files.push(format.file_name().to_owned());
         companions.extend(writer.companions(scene)?);
     }
-    files.extend(cameras::write(formats, scene, folder, stop)?);
-    Ok((files, companions.into_iter().collect()))
+    for (name, bytes) in companions {
+        fs::write(folder.join(&name), bytes)?;
+        files.push(name);
+    }
+    files.extend(cameras::write(&formats, present, scene, folder, stop, progress)?);
+    Ok(files)
+}
+
+/// A variant's files, each once: those of the whole scene, those of cameras, and then the rest.
+pub fn in_listed_order(files: impl Iterator<Item = String>) -> Vec<String> {
+    let rank = |name: &str| match format_of(name).filter(|format| !format.needs_camera()) {
+        Some(format) => (0, Some(format)),
+        None => (if name.contains('/') { 1 } else { 2 }, None),
+    };
+    let ranked: BTreeSet<_> = files.map(|name| (rank(&name), name)).collect();
+    ranked.into_iter().map(|(_, name)| name).collect()
+}
+
+/// The formats that made these files of a variant, in order.
+pub fn formats_of(files: &[String]) -> Vec<Format> {
+    let formats: BTreeSet<Format> = files.iter().filter_map(|name| format_of(name)).collect();
+    formats.into_iter().collect()
+}
+
+fn format_of(name: &str) -> Option<Format> {
+    let in_camera = name.split('/').nth(1);
+    let made_it = |format: &Format| match format.needs_camera() {
+        true => in_camera == Some(format.file_name()),
+        false => name == format.file_name(),
+    };
+    Format::ALL.iter().copied().find(made_it)
+}
+
+/// Whether a variant's file of this name can be sound with no bytes in it.
+pub fn may_be_empty(name: &str) -> bool {
+    matches!(format_of(name).map(AnyWriter::of), Some(AnyWriter::Frame(writer)) if writer.may_be_empty())
+}
+
+/// Whether a file starts with `opening`, or is what a power cut may leave of one that did: a part
+/// of it, and zeros. `None` if there is no such file, or it is empty.
+pub fn opens_with(path: &Path, opening: &str) -> Option<bool> {
+    let mut start = Vec::new();
+    fs::File::open(path).ok()?.take(opening.len() as u64).read_to_end(&mut start).ok()?;
+    let agrees = |(&found, expected): (&u8, u8)| found == expected || found == 0;
+    (!start.is_empty()).then(|| start.iter().zip(opening.bytes()).all(agrees))
 }
 
 /// The files in a variant's folder that writing these formats could replace. A variant with no

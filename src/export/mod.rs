@@ -20,7 +20,8 @@ use std::path::Path;
 
 pub use cameras::check::{CLASH_HINT, clash};
 pub use files::{
-    claimed_files, single_file_companions, single_file_extensions, single_file_format, write_folder,
+    claimed_files, formats_of, in_listed_order, may_be_empty, opens_with, single_file_companions,
+    single_file_extensions, single_file_format, write_folder,
 };
 pub use preflight::{check, check_result, has_class_ids, memory, size};
 pub use preview::{ContactSheet, PreviewRenderer, write_animation};
@@ -32,10 +33,19 @@ use writers::{scene_writer, writer};
 
 /// Writes a format that is one file for the whole variant.
 pub fn write(format: Format, scene: &AnimatedScene, mut out: impl Write + Seek) -> io::Result<()> {
+    single_file_writer(format)?.write(scene, &mut out)
+}
+
+/// Like `write`, for a file whose place is known.
+pub fn write_file(format: Format, scene: &AnimatedScene, path: &Path) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    std::fs::create_dir_all(folder)?;
+    single_file_writer(format)?.write_in(folder, scene, &mut create(path)?)
+}
+
+fn single_file_writer(format: Format) -> io::Result<&'static dyn writer::SceneWriter> {
     let many = || format!("`{format}` is many files, so it is baked to a folder");
-    let writer =
-        scene_writer(format).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, many()))?;
-    writer.write(scene, &mut out)
+    scene_writer(format).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, many()))
 }
 
 /// The files that belong beside one of this format.

@@ -52,6 +52,16 @@ pub struct MemoryEstimate {
 pub trait SceneWriter: Writer {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()>;
 
+    /// For a file that will lie in `folder`, and so can name other files by relative paths.
+    fn write_in(
+        &self,
+        _folder: &Path,
+        scene: &AnimatedScene,
+        out: &mut dyn SeekWrite,
+    ) -> io::Result<()> {
+        self.write(scene, out)
+    }
+
     fn companions<'a>(&self, _scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
         Ok(Vec::new())
     }
@@ -72,6 +82,11 @@ pub trait FrameWriter: Writer {
     fn extension(&self) -> &'static str;
 
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()>;
+
+    /// Whether a frame in which nothing is seen gets an empty file.
+    fn may_be_empty(&self) -> bool {
+        false
+    }
 
     /// Whether this frame gets a file.
     fn covers(&self, _frame: &CameraFrame) -> bool {

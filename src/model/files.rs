@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Built, too_much_memory};
-use crate::asset::{Assets, FlattenedScene, ImportedScene, MAX_FILE_BYTES};
+use crate::asset::{
+    Assets, FlattenedScene, ImportedScene, Lease, MAX_FILE_BYTES, MESH_BYTES_FOR_A_BYTE,
+};
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
 use crate::material::Image;
@@ -14,15 +16,13 @@ use crate::property::Units;
 const PATH_HINT: &str = "name a local file; a relative path starts at the file that wrote it";
 const IMAGE_HINT: &str = "save it again from an image editor, as PNG or JPEG, or a sky as OpenEXR";
 
-/// About what a mesh takes in memory for each byte of a binary file, welded and with its trees.
-const BYTES_FOR_A_BYTE: u64 = 12;
-
 pub(super) type WrittenPath = Spanned<Arc<str>>;
 
 #[derive(Clone, Copy)]
 pub struct Files<'a> {
     pub sources: &'a Sources,
     pub assets: &'a Assets,
+    pub lease: &'a Lease<'a>,
     /// The most bytes that one variant may take.
     pub max_memory: u64,
 }
@@ -33,6 +33,7 @@ impl Files<'_> {
         if path.contains("://") {
             Err("it is a URL, and nothing is downloaded".to_owned())
         } else if file.is_file() {
+            self.lease.hold(&file, Path::new(&*path.value).is_absolute());
             Ok(file)
         } else {
             Err("there is no such file".to_owned())
@@ -87,7 +88,7 @@ impl Files<'_> {
         };
         let file = self.find(path).map_err(|why| refuse(why, PATH_HINT))?;
         let bytes = file.metadata().map_or(0, |metadata| metadata.len());
-        let needed = if bytes > MAX_FILE_BYTES { 0 } else { bytes * BYTES_FOR_A_BYTE };
+        let needed = if bytes > MAX_FILE_BYTES { 0 } else { bytes * MESH_BYTES_FOR_A_BYTE };
         if let Some(error) =
             too_much_memory(needed, self.max_memory, path.origin, "simplify this file")
         {

@@ -95,7 +95,7 @@ impl SceneFile {
         let mut seen: Vec<_> = known.errors().map(|error| error.origin.span).collect();
         for turn in 0..EDGE_TURNS {
             let mut findings = Findings::default();
-            let resolved = self.resolve_with(0, Sampling::Edge(turn), &mut findings);
+            let resolved = self.resolve_with(0, Sampling::Edge(turn), &self.lease(), &mut findings);
             self.read(&resolved, &mut findings);
             for error in findings.errors().filter(|error| error.origin.kind.by_chance()) {
                 if !seen.contains(&error.origin.span) {

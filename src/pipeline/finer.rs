@@ -21,7 +21,9 @@ impl SceneFile {
         let settings = solver.refine(&prepared.scene.settings);
         let (scene, mut findings) =
             (Scene { settings, ..prepared.scene.clone() }, Findings::default());
-        let model = model::compile(&scene, prepared.resolved.key, self.files(), &mut findings);
+        let lease = self.lease();
+        let model =
+            model::compile(&scene, prepared.resolved.key, self.files(&lease), &mut findings);
         let recording = model.as_ref().and_then(|model| record(model, stop, &mut findings));
         let of_finer = |error: &Diagnostic| Diagnostic {
             text: format!("in the finer run, {}", error.text),

@@ -227,7 +227,7 @@ impl Simulation<'_> {
         let soft_bodies =
             (0..model.soft_bodies.len()).map(|at| self.running.soft_body(at)).collect();
         Replacement { scene, key: resolved.key, model, soft_bodies, at }
-            .compile(&named, soft, file.files(), &mut findings)
+            .compile(&named, soft, file.files(&file.lease()), &mut findings)
             .ok_or_else(|| file.publish(&findings, *index))
     }
 

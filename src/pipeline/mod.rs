@@ -2,7 +2,9 @@
 
 mod check;
 mod finer;
+mod inputs;
 mod live;
+mod project;
 mod record;
 mod redraw;
 mod resolved;
@@ -14,13 +16,15 @@ use std::sync::atomic::AtomicBool;
 
 pub use check::{Listed, Overview};
 pub use live::Simulation;
+pub(crate) use project::{PROJECT_FILE, Project};
 use record::record;
 pub(crate) use record::record_with_progress;
 pub(crate) use redraw::draw_until_valid;
+pub(crate) use resolved::PATH_KEYS;
 pub use resolved::ResolvedScene;
 
 use crate::animated::{self, AnimatedScene, Array};
-use crate::asset::{self, Assets};
+use crate::asset::{self, Assets, InputFile, Lease};
 use crate::diag::{Diagnostics, Findings, Severity, Sources};
 use crate::export;
 use crate::format::Format;
@@ -34,6 +38,8 @@ use crate::template::{self, Input, Template};
 #[derive(Debug)]
 pub struct SceneFile {
     path: PathBuf,
+    /// Where its relative paths start.
+    folder: PathBuf,
     sources: Sources,
     template: Template,
     folders: Folders,
@@ -59,6 +65,7 @@ pub(crate) struct Prepared {
     pub model: Option<Model>,
     /// Its values are all known, even if they do not make a valid scene.
     pub is_resolved: bool,
+    pub inputs: Vec<InputFile>,
     pub findings: Findings,
 }
 
@@ -114,6 +121,7 @@ impl SceneFile {
         match template::load(input, overrides, &mut sources, &mut findings) {
             Some(template) => Ok(SceneFile {
                 path: path.to_owned(),
+                folder: project::settle_folder(path, &template, &mut sources),
                 sources,
                 template,
                 folders: Folders::default(),
@@ -174,26 +182,48 @@ impl SceneFile {
 
     pub(crate) fn prepare_again(&self, index: u64, redraws: u64) -> Prepared {
         let mut findings = self.findings.clone();
-        let resolved = self.resolve_with(index, Sampling::Random(redraws), &mut findings);
+        let lease = self.lease();
+        let files = self.files(&lease);
+        let resolved = self.resolve_with(index, Sampling::Random(redraws), &lease, &mut findings);
         let is_valid = !findings.has_errors();
         let scene = self.read(&resolved, &mut findings);
         let fits = model::check_size(&scene, self.max_memory, &mut findings).is_some();
         let poses = match model::has_placement(&scene) {
-            true => fits
-                .then(|| model::place(&scene, resolved.key, self.files(), &mut findings))
-                .flatten(),
+            true => {
+                fits.then(|| model::place(&scene, resolved.key, files, &mut findings)).flatten()
+            }
             false => Some(Poses::new()),
         };
         let (is_resolved, poses) = (is_valid && poses.is_some(), poses.unwrap_or_default());
         let scene = scene.with_poses(&poses);
-        let model = fits
-            .then(|| model::compile(&scene, resolved.key, self.files(), &mut findings))
-            .flatten();
-        Prepared { index, resolved, poses, scene, model, is_resolved, findings }
+        let model =
+            fits.then(|| model::compile(&scene, resolved.key, files, &mut findings)).flatten();
+        Prepared {
+            index,
+            resolved,
+            poses,
+            scene,
+            model,
+            is_resolved,
+            inputs: lease.inputs(),
+            findings,
+        }
+    }
+
+    /// What each draw of a variant's first try gives, by its path.
+    pub(crate) fn draws(&self, index: u64) -> serde_json::Map<String, serde_json::Value> {
+        self.resolve_with(index, Sampling::Random(0), &self.lease(), &mut Findings::default())
+            .draws_as_json()
     }
 
     /// Resolves a variant. If it asks for the bounds of shapes, it is resolved again with them.
-    fn resolve_with(&self, index: u64, sampling: Sampling, findings: &mut Findings) -> Resolved {
+    fn resolve_with(
+        &self,
+        index: u64,
+        sampling: Sampling,
+        lease: &Lease,
+        findings: &mut Findings,
+    ) -> Resolved {
         let SceneFile { template, sources, folders, .. } = self;
         let mut shapes = ShapeBounds::new(scene::shape_layout());
         loop {
@@ -206,7 +236,7 @@ impl SceneFile {
                             &shape.keys,
                             &shape.units,
                             template.dialect,
-                            self.files(),
+                            self.files(lease),
                         );
                         shapes.insert(&shape, bounds);
                     }
@@ -215,8 +245,12 @@ impl SceneFile {
         }
     }
 
-    fn files(&self) -> Files<'_> {
-        Files { sources: &self.sources, assets: &self.assets, max_memory: self.max_memory }
+    fn lease(&self) -> Lease<'_> {
+        Lease::new(&self.assets)
+    }
+
+    fn files<'a>(&'a self, lease: &'a Lease) -> Files<'a> {
+        Files { sources: &self.sources, assets: &self.assets, lease, max_memory: self.max_memory }
     }
 
     fn read(&self, resolved: &Resolved, findings: &mut Findings) -> Scene {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::record::record;
+use super::record::record_with_progress;
 use super::{Clip, Prepared, SceneFile};
 use crate::diag::{Diagnostics, Findings};
 use crate::model::Model;
@@ -14,8 +14,11 @@ impl SceneFile {
     /// # Errors
     /// Every mistake in it, what blew up, or the limits that its last try missed.
     pub fn simulate(&self, index: u64) -> Result<Clip, Diagnostics> {
-        let (prepared, recording) =
-            draw_until_valid(|redraws| self.prepare_again(index, redraws), &AtomicBool::new(false));
+        let (prepared, recording) = draw_until_valid(
+            |redraws| self.prepare_again(index, redraws),
+            &AtomicBool::new(false),
+            &|_| (),
+        );
         let warnings = self.publish(&prepared.findings, index);
         match prepared.model.zip(recording).filter(|_| !prepared.findings.has_errors()) {
             Some((model, recording)) => {
@@ -53,8 +56,12 @@ impl Prepared {
 pub(crate) fn draw_until_valid(
     prepare: impl Fn(u64) -> Prepared,
     stop: &AtomicBool,
+    progress: &(dyn Fn(f64) + Sync),
 ) -> (Prepared, Option<Recording>) {
-    first_valid_try(prepare, |model, findings| record(model, stop, findings), stop)
+    let record = |model: &mut Model, findings: &mut Findings| {
+        record_with_progress(model, stop, progress, findings)
+    };
+    first_valid_try(prepare, record, stop)
 }
 
 fn first_valid_try(

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Prepared, SceneFile};
 use crate::diag::{Diagnostics, Origin, OriginKind};
+use crate::paths;
 use crate::scene::Poses;
 use crate::template::RESOLVED_KEY;
 use crate::yaml::{self, Entry, Node, Value};
@@ -13,7 +14,7 @@ use crate::yaml::{self, Entry, Node, Value};
 const BATCH_KEYS: [&str; 4] = ["variants", "num_frames", "output_path", RESOLVED_KEY];
 
 /// The keys of a mutable that name files.
-const PATH_KEYS: [&str; 4] = ["texture_path", "mesh", "path", "usd_path"];
+pub const PATH_KEYS: [&str; 4] = ["texture_path", "mesh", "path", "usd_path"];
 
 /// One variant of a scene, with every macro and draw replaced.
 #[derive(Clone, Debug)]
@@ -26,7 +27,10 @@ pub struct ResolvedScene {
 impl ResolvedScene {
     pub(super) fn new(file: &SceneFile, prepared: &Prepared, warnings: Diagnostics) -> Self {
         let entries = with_poses(&prepared.resolved.entries, &prepared.poses).without(RESOLVED_KEY);
-        ResolvedScene { entries, standalone: file.standalone(prepared), warnings }
+        // Nothing is known of where these will be kept, so no relative path would hold.
+        let standalone = file.standalone(prepared, &absolute);
+        let [entries, standalone] = [entries, standalone].map(|node| file.with_full_draws(&node));
+        ResolvedScene { entries, standalone, warnings }
     }
 
     /// A scene file that bakes this one variant, from any folder.
@@ -45,29 +49,21 @@ impl ResolvedScene {
     }
 }
 
-impl Prepared {
-    /// Whether anything but the scene's own text may have gone into it.
-    pub fn reads_files(&self) -> bool {
-        let names_one = |entry: &Entry| {
-            PATH_KEYS.iter().any(|key| entry.node.get(key).is_some_and(|path| !path.is_none()))
-        };
-        let has_textures =
-            self.model.as_ref().is_none_or(|model| !model.used_files.textures.is_empty());
-        self.resolved.lists_folders
-            || has_textures
-            || self.resolved.entries.entries().iter().any(names_one)
-    }
-}
-
 impl SceneFile {
-    pub(crate) fn standalone(&self, prepared: &Prepared) -> Node {
+    /// A variant's `resolved.yaml`, whose paths start at the scene's folder.
+    pub(crate) fn resolved_yaml(&self, prepared: &Prepared) -> String {
+        yaml::to_yaml(&self.standalone(prepared, &|path| paths::relative(&self.folder, path)))
+    }
+
+    /// `spell` writes each path that the scene gives as a relative one.
+    fn standalone(&self, prepared: &Prepared, spell: &dyn Fn(&Path) -> String) -> Node {
         let Prepared { resolved, poses, .. } = prepared;
         let posed = with_poses(&resolved.entries, poses);
         let kept = posed.entries().iter().filter(|entry| {
             let is_setting = BATCH_KEYS.contains(&&*entry.key) && entry.node.get("type").is_none();
             !is_setting
         });
-        let mut entries: Vec<Entry> = kept.map(|entry| self.with_full_paths(entry)).collect();
+        let mut entries: Vec<Entry> = kept.map(|entry| self.with_paths(entry, spell)).collect();
         let mut marker = serde_json::json!({ "variant": resolved.key.index, "variables": self.variables(&entries) });
         if resolved.key.redraws > 0 {
             marker["redraws"] = resolved.key.redraws.into();
@@ -92,22 +88,44 @@ impl SceneFile {
     }
 
     /// A relative path starts at the file that wrote it, and the resolved scene is another file.
-    fn with_full_paths(&self, entry: &Entry) -> Entry {
+    fn with_paths(&self, entry: &Entry, spell: &dyn Fn(&Path) -> String) -> Entry {
         let mut node = entry.node.clone();
         for key in PATH_KEYS.into_iter().filter(|_| entry.node.get("type").is_some()) {
             let full = node.get(key).filter(|path| !path.is_none()).and_then(|path| {
                 // A `mesh` with no extension is the name of a basic shape.
                 let text = path.text().filter(|text| {
-                    !text.contains("://") && (key != "mesh" || text.contains('.'))
+                    !text.contains("://")
+                        && Path::new(text).is_relative()
+                        && (key != "mesh" || text.contains('.'))
                 })?;
                 let file = self.sources.path_from(path.origin.span, text);
-                let full = std::path::absolute(Path::new(".").join(file)).ok()?;
-                Some(Node::new(full.to_str()?, path.origin))
+                Some(Node::new(&*spell(&file), path.origin))
             });
             node = full.map_or(node.clone(), |full| node.with(key, full));
         }
         Entry { node, ..entry.clone() }
     }
+
+    /// With the absolute path of each file that was drawn from a folder.
+    fn with_full_draws(&self, node: &Node) -> Node {
+        let drawn = node.text().filter(|_| node.origin.kind == OriginKind::Drawn);
+        if let Some(file) = drawn.and_then(|text| self.sources.drawn_file(text)) {
+            Node::new(&*absolute(&file), node.origin)
+        } else if let Some(items) = node.items() {
+            Node::list(items.iter().map(|item| self.with_full_draws(item)), node.origin)
+        } else if node.is_map() {
+            let entry =
+                |entry: &Entry| Entry { node: self.with_full_draws(&entry.node), ..entry.clone() };
+            Node::map(node.entries().iter().map(entry), node.origin)
+        } else {
+            node.clone()
+        }
+    }
+}
+
+fn absolute(path: &Path) -> String {
+    let path = Path::new(".").join(path);
+    std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned()
 }
 
 /// The entries as they are shown to the user, with each `placement` replaced by the operators that

@@ -15,3 +15,8 @@ pub use emit::to_yaml;
 pub use node::{Entry, Node, Value};
 pub use parse::{Syntax, parse, parse_at};
 pub use scalar::number_in;
+
+/// The plain values of a text that simkiln wrote, with no origins. `None` if it is damaged.
+pub fn read_back(text: &str) -> Option<serde_json::Value> {
+    serde_yaml::from_str(text).ok()
+}

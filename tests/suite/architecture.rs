@@ -4,7 +4,7 @@ use crate::harness::root;
 
 /// A module may import only from rows above its own.
 const ROWS: [&[&str]; 15] = [
-    &["diag", "math", "memory", "random"],
+    &["diag", "math", "memory", "paths", "random"],
     &["dialect", "format", "threads"],
     &["expr", "material", "mesh", "yaml"],
     &["asset", "property", "template"],

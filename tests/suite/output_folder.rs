@@ -92,7 +92,7 @@ fn other_results_are_kept_without_overwrite_and_the_users_files_even_with_it() {
     folder.succeed("bake scene.yaml --variant 1 --format glb,npz -o out");
     folder.write("out/000001/notes.txt", "mine");
     let before = folder.files("out");
-    for change in ["--seed 1", "--set gravity=1", "--set outputs=gltf"] {
+    for change in ["--seed 1", "--set gravity=1"] {
         let refused = folder.run(&format!("bake scene.yaml --variants 2 -o out {change}"));
         assert!(refused.code == 2 && refused.err.contains("--overwrite"), "{}", refused.err);
         assert_eq!(folder.files("out"), before);
@@ -162,14 +162,13 @@ fn the_arrays_are_what_another_reader_finds_in_the_npz() {
 }
 
 #[test]
-fn resuming_notices_a_changed_asset_or_format() {
+fn resuming_notices_a_changed_asset() {
     let folder =
         Folder::with_scene("simulation_time: 0\na: {type: geometry, subtype: mesh, path: a.obj}");
     let brick = |height| crate::shapes::Shape::cuboid([0.0; 3], [1.0, 1.0, height]).obj();
     folder.write("a.obj", brick(1.0));
     folder.succeed("bake scene.yaml -o out");
     assert!(folder.succeed("bake scene.yaml -o out").err.contains("1 already there"));
-    assert_eq!(folder.run("bake scene.yaml -o out --format npz").code, 2);
     folder.write("a.obj", brick(2.0));
     assert!(folder.run("bake scene.yaml -o out").err.contains("--overwrite"));
 }

@@ -71,6 +71,24 @@ fn a_finished_folder_is_left_alone() {
 }
 
 #[test]
+fn an_emptied_file_is_found_and_no_format_joins_motion_of_other_physics() {
+    let folder = released();
+    assert!(folder.succeed("verify dataset").err.contains("2 variants had no hashes"));
+    let refused = folder.run("bake scene.yaml -o dataset --format usdc");
+    assert!(
+        refused.code == 2 && refused.err.contains("would show other motion"),
+        "{}",
+        refused.err
+    );
+
+    folder.write("dataset/000001/scene.glb", "");
+    assert_eq!(folder.run("verify dataset").out, "dataset/000001/scene.glb is empty\n");
+    let said = folder.succeed("bake scene.yaml -o dataset").err;
+    assert!(said.contains("baked 1 variant") && said.contains("mixes versions"), "{said}");
+    folder.succeed("verify dataset");
+}
+
+#[test]
 fn strict_refuses_to_mix_versions_before_it_writes() {
     let folder = released();
     let before = folder.files("dataset");

@@ -104,7 +104,7 @@ impl Batch<'_> {
     /// `None` if either run failed or was stopped.
     fn compare(&self, index: u64, tolerance: Option<f64>) -> Result<Option<Comparison>, BakeError> {
         let Some((prepared, Some(recording))) =
-            self.simulate(|redraws| self.prepare(index, redraws))
+            self.simulate(index, |redraws| self.prepare(index, redraws), &[])
         else {
             return Ok(None);
         };

@@ -21,11 +21,14 @@ use crate::render::{self, RenderFrame, RenderScene, VisibilityBuffer};
 pub const CAMERA_FILE: &str = "camera.json";
 
 /// Writes those of `formats` that cameras make into `folder`, and lists the files from there.
+/// The formats that are `present` have been written before.
 pub fn write(
     formats: &[Format],
+    present: &[Format],
     animated: &AnimatedScene,
     folder: &Path,
     stop: &AtomicBool,
+    progress: &dyn Fn(f64),
 ) -> io::Result<Vec<String>> {
     if !formats.iter().any(|format| format.needs_camera()) {
         return Ok(Vec::new());
@@ -33,12 +36,20 @@ pub fn write(
     let scene = &RenderScene::new(animated)?;
     let frames = &scene.summary.imaging.render.frames.among(animated.clock.frames);
     let mut files = Vec::new();
-    for (camera, name) in render::cameras(animated).iter().zip(camera_folders(scene.summary)) {
+    let cameras = render::cameras(animated);
+    for (at, (camera, name)) in cameras.iter().zip(camera_folders(scene.summary)).enumerate() {
         let mut folder = CameraFolder { path: folder.join(&name), name, files: Vec::new() };
-        write_camera(formats, CameraSequence { scene, camera, frames }, &mut folder, stop)?;
+        let clip = CameraSequence { scene, camera, frames };
+        let progress = &|share| progress((at as f64 + share) / cameras.len() as f64);
+        let stems = write_camera(formats, clip, &mut folder, stop, progress)?;
+        // One that lists the frames stays, since these formats may have rendered none.
+        if !present.iter().any(|&format| needs_frames(format)) {
+            let mut out = folder.create(CAMERA_FILE)?;
+            writeln!(out, "{}", describe(clip, stems))?;
+            out.flush()?;
+        }
         files.extend(folder.files);
     }
-    files.sort_unstable();
     Ok(files)
 }
 
@@ -57,30 +68,38 @@ impl CameraFolder {
     }
 }
 
+fn needs_frames(format: Format) -> bool {
+    match AnyWriter::of(format) {
+        AnyWriter::Scene(_) => false,
+        AnyWriter::Camera(writer) => writer.needs_frames(),
+        AnyWriter::Frame(_) => true,
+    }
+}
+
+/// Gives the name of each frame's files, by its number.
 fn write_camera(
     formats: &[Format],
     clip: CameraSequence,
     folder: &mut CameraFolder,
     stop: &AtomicBool,
-) -> io::Result<()> {
-    let (mut sinks, mut frame_writers, mut needs_frames) = (Vec::new(), Vec::new(), false);
+    progress: &dyn Fn(f64),
+) -> io::Result<Map<String, Value>> {
+    let (mut sinks, mut frame_writers) = (Vec::new(), Vec::new());
     for &format in formats {
         match AnyWriter::of(format) {
             AnyWriter::Scene(_) => {}
             AnyWriter::Camera(writer) => {
                 sinks.push(writer.begin(clip, folder.create(format.file_name())?)?);
-                needs_frames |= writer.needs_frames();
             }
-            AnyWriter::Frame(writer) => {
-                frame_writers.push((format.file_name(), writer));
-                needs_frames = true;
-            }
+            AnyWriter::Frame(writer) => frame_writers.push((format.file_name(), writer)),
         }
     }
     let CameraSequence { scene, camera, frames } = clip;
     let labelling = &scene.summary.imaging.labelling;
     let mut stems = Map::new();
-    for &index in frames.iter().filter(|_| needs_frames) {
+    let renders = formats.iter().any(|&format| needs_frames(format));
+    for (done, &index) in frames.iter().enumerate().filter(|_| renders) {
+        progress(done as f64 / frames.len() as f64);
         if stop.load(Ordering::Relaxed) {
             return Err(io::ErrorKind::Interrupted.into());
         }
@@ -102,9 +121,7 @@ fn write_camera(
         stems.insert(index.to_string(), frame.stem.into());
     }
     sinks.into_iter().try_for_each(|sink| sink.finish())?;
-    let mut out = folder.create(CAMERA_FILE)?;
-    writeln!(out, "{}", describe(clip, stems))?;
-    out.flush()
+    Ok(stems)
 }
 
 /// `camera.json`. `stems` has the name of each frame's files, by its number.

@@ -1,13 +1,16 @@
 //! A layer that holds only what the simulation did to the bodies of a stage.
 
 use std::io;
+use std::path::Path;
 
 use super::layer::{Layer, Prim, Specifier, Value};
 use crate::animated::{AnimatedScene, StageMotion};
+use crate::paths;
 
 const OPERATOR: &str = "xformOp:transform:simulated";
 
-pub fn motion_layer<'a>(scene: &AnimatedScene) -> io::Result<Layer<'a>> {
+/// It names the stage by its path from `folder`, or by its absolute path if there is none.
+pub fn motion_layer<'a>(scene: &AnimatedScene, folder: Option<&Path>) -> io::Result<Layer<'a>> {
     let Some(StageMotion { stage, prims }) = scene.stage_motion() else {
         return Err(io::Error::other("a layer lies over exactly one USD stage"));
     };
@@ -37,11 +40,15 @@ pub fn motion_layer<'a>(scene: &AnimatedScene) -> io::Result<Layer<'a>> {
         ("timeCodesPerSecond", Value::Double(stage.timeline.codes_per_second)),
     ];
     metadata.extend(stage.default_root.as_deref().map(|name| ("defaultPrim", Value::token(name))));
-    Ok(Layer {
-        metadata,
-        sublayer: Some(stage.path.to_string_lossy().replace('\\', "/")),
-        prims: root.children,
-    })
+    let sublayer = match folder.map(|folder| paths::relative(folder, &stage.path)) {
+        // Without a leading dot, USD would also look along its search path.
+        Some(path) if !path.starts_with("../") && Path::new(&path).is_relative() => {
+            format!("./{path}")
+        }
+        Some(path) => path,
+        None => stage.path.to_string_lossy().replace('\\', "/"),
+    };
+    Ok(Layer { metadata, sublayer: Some(sublayer), prims: root.children })
 }
 
 /// Prims come in the order of a walk, so a child that is there already is the last.

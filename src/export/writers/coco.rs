@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
+use crate::export::opens_with;
 use crate::export::writer::{
     CameraFrame, CameraSequence, CameraWriter, DatasetMerger, MergeInputs, OpenCameraFile, Writer,
     all_annotations,
@@ -63,9 +64,7 @@ impl DatasetMerger for CocoWriter {
     }
 
     fn is_ours(&self, path: &Path) -> Option<bool> {
-        let mut start = Vec::new();
-        File::open(path).ok()?.take(COCO_OPENING.len() as u64).read_to_end(&mut start).ok()?;
-        (!start.is_empty()).then(|| start == COCO_OPENING.as_bytes())
+        opens_with(path, COCO_OPENING)
     }
 
     fn merge(&self, dataset: &MergeInputs, out: BufWriter<File>) -> io::Result<()> {
@@ -214,8 +213,12 @@ fn merge(top: &Path, parts: &[String], mut out: impl Write) -> io::Result<()> {
 
 /// Gives each row with the number of its list: annotations, images, categories.
 fn each_row(path: &Path, mut visit: impl FnMut(usize, Value) -> io::Result<()>) -> io::Result<()> {
-    let changed =
-        || io::Error::other(format!("`{}` is missing or has been changed", path.display()));
+    let changed = || {
+        io::Error::other(format!(
+            "`{}` is missing or damaged, so its variant must be baked again",
+            path.display()
+        ))
+    };
     let mut lines = BufReader::new(File::open(path).map_err(|_| changed())?).lines();
     if lines.next().transpose()?.as_deref() != Some(COCO_OPENING) {
         return Err(changed());

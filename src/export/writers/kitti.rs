@@ -28,6 +28,10 @@ impl FrameWriter for KittiWriter {
         "txt"
     }
 
+    fn may_be_empty(&self) -> bool {
+        true
+    }
+
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
         write_lines(frame.visibility.frame, frame.annotations(), out)
     }

@@ -5,11 +5,14 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use crate::animated::{AnimatedScene, GeometrySummary, SceneSummary};
+use crate::export::opens_with;
 use crate::export::parquet::write_table;
 use crate::export::writer::{
     Companion, DatasetMerger, MergeInputs, SceneWriter, SeekWrite, Writer,
 };
 
+/// How a Parquet file starts and ends.
+const MAGIC: &str = "PAR1";
 const CONTACTS_FILE: &str = "contacts.parquet";
 
 pub struct ParquetWriter;
@@ -48,12 +51,14 @@ impl DatasetMerger for ParquetWriter {
         "manifest.parquet"
     }
 
-    /// A table of ours names its writer just before its end.
+    /// A table of ours names its writer just before its end. One that has lost its end can be read
+    /// by no one.
     fn is_ours(&self, path: &Path) -> Option<bool> {
-        let names_us = |bytes: Vec<u8>| {
-            bytes.starts_with(b"PAR1") && bytes.windows(7).rev().any(|word| word == b"simkiln")
+        let is_ours = |bytes: Vec<u8>| {
+            let is_whole = bytes.len() > MAGIC.len() && bytes.ends_with(MAGIC.as_bytes());
+            !is_whole || bytes.windows(7).rev().any(|word| word == b"simkiln")
         };
-        path.exists().then(|| fs::read(path).is_ok_and(names_us))
+        Some(opens_with(path, MAGIC)? && fs::read(path).is_ok_and(is_ours))
     }
 
     fn merge(&self, dataset: &MergeInputs, out: BufWriter<File>) -> io::Result<()> {

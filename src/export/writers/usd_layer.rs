@@ -1,6 +1,7 @@
 //! The motion of a USD stage's bodies, as a text layer over that stage.
 
 use std::io;
+use std::path::Path;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span};
@@ -33,7 +34,16 @@ impl Writer for UsdOverrideLayerWriter {
 
 impl SceneWriter for UsdOverrideLayerWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        usd::write_text(&usd::motion_layer(scene.played())?, out)
+        usd::write_text(&usd::motion_layer(scene.played(), None)?, out)
+    }
+
+    fn write_in(
+        &self,
+        folder: &Path,
+        scene: &AnimatedScene,
+        out: &mut dyn SeekWrite,
+    ) -> io::Result<()> {
+        usd::write_text(&usd::motion_layer(scene.played(), Some(folder))?, out)
     }
 
     fn other_extensions(&self) -> &'static [&'static str] {

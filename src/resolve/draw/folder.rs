@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::choice::Picking;
 use super::{Drawn, Sampler, misfit};
 use crate::diag::{Diagnostic, Sources};
+use crate::paths;
 use crate::property::{Located, OneOrMany, Text, properties};
 use crate::random::hash_text;
 use crate::yaml::Node;
 
 properties! {
-    /// The full path of one file in a folder, searched in depth and sorted by name.
+    /// The path of one file in a folder, searched in depth and sorted by name.
     pub struct Folder with (picking: Picking) {
         /// The folder. A relative path starts at the file that wrote it.
         value: Located<Text>;
@@ -41,7 +42,12 @@ impl Folder {
             return misfit(self.value.origin, format!("`{}` is a URL", *self.value), hint);
         }
         let folder = sources.path_from(self.value.origin.span, &self.value);
-        let folder = std::path::absolute(Path::new(".").join(&folder)).unwrap_or(folder);
+        let spelt = match Path::new(&**self.value).is_absolute() {
+            true => self.value.to_string(),
+            false => paths::relative(sources.folder_of(sampler.origin.span), &folder),
+        };
+        sources.add_drawn_folder(sampler.origin.span, &spelt);
+        let folder = Path::new(".").join(folder);
         let slice = self.picking.slice.map(|slice| slice.map(f64::to_bits));
         let request = (folder.clone(), self.suffix.clone(), slice);
         let mut known = folders.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -49,8 +55,12 @@ impl Folder {
             Some(files) => files.clone(),
             None => known.entry(request).or_insert(self.list(&folder)?.into()).clone(),
         };
-        let file = folder.join(&files[self.picking.position(sampler, files.len(), None)]);
-        Ok(Node::new(&*file.to_string_lossy(), sampler.origin))
+        let file = &*files[self.picking.position(sampler, files.len(), None)];
+        let path = match spelt.trim_end_matches('/') {
+            "." => file.to_owned(),
+            folder => format!("{folder}/{file}"),
+        };
+        Ok(Node::new(&*path, sampler.origin))
     }
 
     /// The files to pick from, named from the folder down.
