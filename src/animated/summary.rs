@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Clock, Device, Imaging, Material, Optics, overlays};
 use crate::diag::{Diagnostic, Origin, Span};
+use crate::dialect::Dialect;
 use crate::material::{Image, Slot};
 use crate::math::UpAxis;
 use crate::mesh::Primitive;
@@ -119,6 +120,15 @@ impl<'a> SceneSummary<'a> {
             }
             Device::Camera(_) => None,
         })
+    }
+
+    /// The axis of a dome light on which the top of its image lies.
+    pub fn sky_pole(&self) -> UpAxis {
+        match self.imaging.dialect {
+            Dialect::Simkiln => self.up,
+            // IRO's guide stands every sky upright in a Y-up scene with `rotateX: 270`.
+            Dialect::Iro => UpAxis::Z,
+        }
     }
 
     /// How many USD stages it was made from.

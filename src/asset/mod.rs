@@ -81,7 +81,8 @@ impl Assets {
     }
 
     pub fn sky(&self, path: &Path) -> Result<Image, String> {
-        self.skies.get(path.to_owned(), || Image::new(&self.files.read(path)?, path))
+        let load = || Image::new(&self.files.read(path)?, path)?.embeddable_sky();
+        self.skies.get(path.to_owned(), load)
     }
 
     /// Every file that has been opened, or looked for in vain: those that the scene names, and the

@@ -7,7 +7,6 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use image::codecs::hdr::HdrDecoder;
-use image::codecs::png::PngEncoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use sha2::{Digest as _, Sha256};
 
@@ -90,14 +89,38 @@ impl Image {
         if matches!(self.format, ImageFormat::Png | ImageFormat::Jpeg) {
             return Ok(self);
         }
+        let pixels = self.pixels_to_convert()?;
+        let pixels = if is_float(pixels.color()) { quantized(pixels, space) } else { pixels };
+        Image::encoded(&pixels, ImageFormat::Png)
+    }
+
+    /// The image as a USD dome light can hold it, with its full range: as PNG, JPEG, OpenEXR or
+    /// Radiance HDR.
+    pub fn embeddable_sky(self) -> Result<Image, String> {
+        use ImageFormat::{Hdr, Jpeg, OpenExr, Png};
+        if matches!(self.format, Png | Jpeg | OpenExr | Hdr) {
+            return Ok(self);
+        }
+        let pixels = self.pixels_to_convert()?;
+        Image::encoded(&pixels, if is_float(pixels.color()) { OpenExr } else { Png })
+    }
+
+    /// The usual one of its format.
+    pub fn extension(&self) -> &'static str {
+        self.format.extensions_str()[0]
+    }
+
+    fn pixels_to_convert(&self) -> Result<DynamicImage, String> {
         if guarded(|| Ok(self.decoder()?.total_bytes()))? > MAX_CONVERTED_BYTES {
             return Err(format!("its pixels take over {} GiB", MAX_CONVERTED_BYTES >> 30));
         }
-        let pixels = self.pixels()?;
-        let pixels = if is_float(pixels.color()) { quantized(pixels, space) } else { pixels };
-        let mut png = Vec::new();
-        pixels.write_with_encoder(PngEncoder::new(&mut png)).map_err(damaged)?;
-        Image::new(&png, Path::new(""))
+        self.pixels()
+    }
+
+    fn encoded(pixels: &DynamicImage, format: ImageFormat) -> Result<Image, String> {
+        let mut bytes = Cursor::new(Vec::new());
+        pixels.write_to(&mut bytes, format).map_err(damaged)?;
+        Image::new(bytes.get_ref(), Path::new(""))
     }
 
     /// About how many bytes decoding it takes. 0 if it cannot be decoded.
@@ -257,9 +280,10 @@ mod tests {
     #[test]
     fn floats_stay_whole_in_a_sky_and_are_encoded_for_a_surface() {
         let pixels = image::Rgb32FImage::from_pixel(2, 2, image::Rgb([4.0, 0.5, 0.0]));
-        for format in [ImageFormat::OpenExr, ImageFormat::Hdr] {
+        for format in [ImageFormat::OpenExr, ImageFormat::Hdr, ImageFormat::Tiff] {
             let image = Image::new(&encoded(pixels.clone(), format), Path::new("a")).unwrap();
-            let mipmap = image.mipmap(ColorSpace::Srgb).unwrap();
+            let sky = image.clone().embeddable_sky().unwrap();
+            let mipmap = sky.mipmap(ColorSpace::Srgb).unwrap();
             assert_eq!(mipmap.sample([0.5; 2], 0.0, Default::default()), [4.0, 0.5, 0.0]);
             let pixel = |space| first_pixel(&image.clone().embeddable(space).unwrap());
             assert_eq!(pixel(ColorSpace::Srgb), [255, 188, 0, 255]);

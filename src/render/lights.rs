@@ -7,9 +7,8 @@ use rapier3d::parry::math::{Matrix, Vector};
 use super::frame::RenderFrame;
 use super::samples::{UnitDiskPoint, across};
 use crate::animated::{Content, LightKind, SPHERE_LIGHT_GAIN};
-use crate::dialect::Dialect;
 use crate::material::{ColorSpace, Mipmap, Wrap};
-use crate::math::{Rotation, UpAxis, Vec3};
+use crate::math::{Rotation, Vec3};
 use crate::mesh::{Ray, to_engine};
 
 pub(super) struct FrameLights<'a> {
@@ -72,12 +71,8 @@ impl<'a> FrameLights<'a> {
                         .sky
                         .as_ref()
                         .and_then(|sky| sky.image.as_ref()?.mipmap(ColorSpace::Srgb).ok());
-                    // IRO's guide stands every sky upright in a Y-up scene with `rotateX: 270`.
-                    let pole = match summary.imaging.dialect {
-                        Dialect::Simkiln => summary.up,
-                        Dialect::Iro => UpAxis::Z,
-                    };
-                    let turn = matrix((pose.rotation * pole.upright_rotation()).inverse());
+                    let turn =
+                        matrix((pose.rotation * summary.sky_pole().upright_rotation()).inverse());
                     lights
                         .domes
                         .push(DomeLight { color, image: texture.map(|texture| (texture, turn)) });

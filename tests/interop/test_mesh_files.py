@@ -206,3 +206,30 @@ def test_blender_agrees(shown, case):
             # Blender keeps a glTF's vertex colours in 8 bits.
             tolerance = 0.005 if case.startswith("ply") and key == "color" else 1e-5
             assert np.allclose(found[key], value, atol=tolerance), (key, expected, found)
+
+
+def test_blender_shows_the_sky_of_a_usdz_as_our_camera_does(tmp_path):
+    Image.fromarray(PIXELS).resize((256, 128), Image.NEAREST).save(tmp_path / "sky.tga")
+    lens = {"screen_width": 32, "screen_height": 32, "focal_length": 18, "horizontal_aperture": 36}
+    for up in "YZ":
+        scene = {
+            "simulation_time": 0,
+            "up_axis": up,
+            "dome": {"type": "light", "subtype": "dome", "texture_path": "sky.tga"},
+            "dot": {
+                "type": "geometry",
+                "subtype": "sphere",
+                "transform_operators": [{"translate": [90, 50, 40]}],
+            },
+            "camera": {"type": "camera", "camera_parameters": lens, "look_at": "dot"},
+        }
+        scene["dome"]["transform_operators"] = [{f"rotate{up}": 30}]
+        (tmp_path / "s.json").write_text(json.dumps(scene))
+        run(os.environ["SIMKILN"], "bake", tmp_path / "s.json", "-o", tmp_path / up, "--format", "usdz,rgb")
+    folders = [tmp_path / up / "000000" for up in "YZ"]
+    run(sys.executable, HERE / "sky_blender.py", *(folder / "scene.usdz" for folder in folders))
+    for folder in folders:
+        files = [folder / "scene.usdz.png", folder / "camera/rgb/0000.png"]
+        theirs, ours = (np.array(Image.open(file).convert("RGB"), float) for file in files)
+        # The two blur the edges between the image's patches differently.
+        assert np.quantile(np.abs(theirs - ours).max(axis=-1), 0.7) <= 6, folder

@@ -65,6 +65,28 @@ fn a_folder_of_textures_in_every_format_reaches_gltf_and_usd() {
 }
 
 #[test]
+fn a_sky_in_every_format_reaches_usd() {
+    for extension in EXTENSIONS {
+        let folder = Folder::with_scene(&format!(
+            "simulation_time: 0\nball: {{type: geometry, subtype: sphere}}
+dome: {{type: light, subtype: dome, texture_path: a.{extension}, count: 2}}"
+        ));
+        folder.write(&format!("a.{extension}"), quarters(extension));
+        folder.succeed("bake scene.yaml -o out --format usda,usdz --strict");
+        let files = folder.files("out/000000");
+        let (name, image) = files.iter().find(|(name, _)| name.starts_with("image_")).unwrap();
+        match extension {
+            "exr" | "hdr" => assert!(name.ends_with(extension) && *image == quarters(extension)),
+            _ => assert_is_quarters(&decode_png(image.clone()).2),
+        }
+        let layer = String::from_utf8_lossy(&files["scene.usda"]);
+        assert_eq!(layer.matches(&format!("inputs:texture:file = @./{name}@")).count(), 2);
+        let package = zip::ZipArchive::new(Cursor::new(&files["scene.usdz"])).unwrap();
+        assert_eq!(package.file_names().collect::<Vec<_>>(), ["scene.usdc", name]);
+    }
+}
+
+#[test]
 fn a_sky_and_a_meshs_texture_look_the_same_in_every_format() {
     let seen = |extension: &str| {
         let folder = Folder::with_scene(&format!(

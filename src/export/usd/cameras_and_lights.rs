@@ -3,7 +3,9 @@
 use std::f64::consts::PI;
 
 use super::layer::{Prim, Value};
+use super::material::image_name;
 use crate::animated::{Light, LightKind, Optics, SPHERE_LIGHT_GAIN};
+use crate::math::{Mat3, UpAxis, Vec3};
 
 /// 35 mm. USD counts a lens in tenths of the stage's unit.
 const FOCAL_LENGTH: f64 = 0.35;
@@ -23,7 +25,22 @@ pub(super) fn camera(prim: &mut Prim, optics: &Optics) {
     prim.set("float2", "clippingRange", Value::Vector(range.to_vec()));
 }
 
-pub(super) fn light(prim: &mut Prim, light: &Light) {
+/// A dome with an image is a child of `prim`, since it needs a turn of its own.
+pub(super) fn light(prim: &mut Prim, light: &Light, sky_pole: UpAxis) {
+    let Some(image) = light.sky.as_ref().and_then(|sky| sky.image.as_ref()) else {
+        return set_light(prim, light);
+    };
+    let dome = prim.adopt(Prim::new("Xform", "sky"));
+    set_light(dome, light);
+    dome.set("asset", "inputs:texture:file", Value::Asset(format!("./{}", image_name(image))));
+    dome.set("token", "inputs:texture:format", Value::token("latlong"));
+    // USD has an image's top at +Y and its middle at +Z. Our middle is ahead, at -Z.
+    let turn = sky_pole.upright() * Mat3::from_diagonal(&Vec3::new(-1.0, 1.0, -1.0));
+    dome.set("matrix4d", "xformOp:transform", Value::Matrix(turn.to_homogeneous()));
+    dome.order_transforms();
+}
+
+fn set_light(prim: &mut Prim, light: &Light) {
     let &Light { kind, strength, color, angle, radius, .. } = light;
     let (name, ordinary) = match kind {
         LightKind::Dome => ("DomeLight", 1.0),

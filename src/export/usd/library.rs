@@ -23,9 +23,15 @@ pub(super) struct MaterialAndShapeLibrary<'a> {
     first_surfaces: HashMap<(PrimitiveKey, usize), usize>,
 }
 
+/// Those of the materials and the skies, each once, with their files' names.
 pub fn images<'a>(summary: &SceneSummary<'a>) -> Vec<(String, &'a [u8])> {
-    let images = material::images(summary).into_iter();
-    images.map(|image| (material::image_name(image), &*image.bytes)).collect()
+    let mut images = material::images(summary);
+    for (.., sky) in summary.skies() {
+        if !images.iter().any(|known| known.digest == sky.digest) {
+            images.push(sky);
+        }
+    }
+    images.into_iter().map(|image| (material::image_name(image), &*image.bytes)).collect()
 }
 
 /// USD's images have their origin at the bottom.

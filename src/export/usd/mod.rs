@@ -54,12 +54,20 @@ pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
 }
 
 pub fn binary_size(summary: &SceneSummary) -> u64 {
-    summary.channel_bytes() + summary.mesh_bytes()
+    layer_size(summary) + images_size(summary)
 }
 
 /// A number takes about three times as much in digits.
 pub fn text_size(summary: &SceneSummary) -> u64 {
-    3 * binary_size(summary)
+    3 * layer_size(summary) + images_size(summary)
+}
+
+fn layer_size(summary: &SceneSummary) -> u64 {
+    summary.channel_bytes() + summary.mesh_bytes()
+}
+
+fn images_size(summary: &SceneSummary) -> u64 {
+    images(summary).iter().map(|(_, bytes)| bytes.len() as u64).sum()
 }
 
 /// A ZIP of the layer and its images, each stored as it is at a multiple of 64 bytes.
@@ -103,7 +111,9 @@ impl<'a> UsdBuilder<'a> {
             Content::DeformedMesh(mesh) => self.deformed_mesh(&mut prim, node, mesh),
             Content::Points(points) => self.points(&mut prim, node, points),
             Content::Camera(optics) => cameras_and_lights::camera(&mut prim, optics),
-            Content::Light(light) => cameras_and_lights::light(&mut prim, light),
+            Content::Light(light) => {
+                cameras_and_lights::light(&mut prim, light, self.scene.summary.sky_pole())
+            }
         }
         if !node.poses.is_empty() {
             key_poses(&mut prim, node.poses.iter().copied());
