@@ -11,6 +11,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::{Assets, Digest};
 use crate::material::Material;
+use crate::math::UpAxis;
 
 /// For the assets that no variant is being compiled from. It holds a library of some dozens of
 /// scanned meshes, and leaves most of a gigabyte to the variants themselves.
@@ -107,7 +108,7 @@ impl Drop for Lease<'_> {
 
 impl Assets {
     fn evict(&self, path: &PathBuf) {
-        self.meshes.remove(path);
+        mesh_keys(path).iter().for_each(|key| self.meshes.remove(key));
         self.stages.remove(path);
         self.images.remove(path);
         self.skies.remove(path);
@@ -117,7 +118,7 @@ impl Assets {
 
     /// About how many bytes what is cached of a file takes, once its images are decoded.
     fn memory_of(&self, path: &PathBuf) -> u64 {
-        let mesh = self.meshes.peek(path).and_then(Result::ok);
+        let mesh = mesh_keys(path).iter().find_map(|key| self.meshes.peek(key)?.ok());
         let stage = self.stages.peek(path).and_then(Result::ok);
         let materials = (mesh.iter().flat_map(|mesh| mesh.materials.iter().flatten()))
             .chain(stage.iter().flat_map(|stage| &stage.materials));
@@ -132,6 +133,10 @@ impl Assets {
         let lengths = geometry.filter_map(|file| Some(file.metadata().ok()?.len()));
         of_images + MESH_BYTES_FOR_A_BYTE * lengths.sum::<u64>()
     }
+}
+
+fn mesh_keys(path: &Path) -> [(PathBuf, UpAxis); 2] {
+    [UpAxis::Y, UpAxis::Z].map(|up| (path.to_owned(), up))
 }
 
 /// The SHA-256 of a file.
