@@ -39,9 +39,13 @@ fn trail_costs(model: &Model) -> [u64; 2] {
     ]
 }
 
-pub(super) fn size(model: &Model) -> u64 {
+/// How many trails there can be, and the bytes of all their points. Each share is rounded up.
+pub(super) fn trail_size(model: &Model) -> [u64; 2] {
     let [things, each] = trail_costs(model);
-    (things * each).min(TRAIL_BUDGET)
+    let paths = things.min(TRAIL_BUDGET / each + model.particles.len() as u64 + 1);
+    let mutables =
+        model.bodies.iter().filter(|body| body.is_dynamic()).count() + model.particles.len();
+    [paths.min(mutables as u64), paths * each]
 }
 
 /// A path with no gaps: before its birth a particle waits where it will appear, and after its

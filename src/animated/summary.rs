@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Clock, Device, Imaging, Material, Optics, overlays};
-use crate::diag::{Diagnostic, Origin, Span};
+use super::{Clock, DeformedMesh, Device, Imaging, Material, Optics, overlays};
+use crate::diag::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::material::{Image, Slot};
 use crate::math::UpAxis;
 use crate::mesh::Primitive;
 use crate::model::{Estimate, MatterId, Model, SoftBody, too_much_disk, too_much_memory};
-use crate::scene::Gltf;
+use crate::scene::{Gltf, SoftKind};
 
 pub struct SceneSummary<'a> {
     pub variant: u64,
@@ -47,6 +47,8 @@ pub enum GeometrySummary {
     /// The number is an estimate.
     DeformedMesh {
         vertices: usize,
+        /// Its vertices are other than its particles.
+        is_skin: bool,
     },
     /// `colors` is the most that one point can take in turn.
     Points {
@@ -146,9 +148,8 @@ impl<'a> SceneSummary<'a> {
         })
     }
 
-    /// About what all its channels take.
-    pub fn channel_bytes(&self) -> u64 {
-        Estimate::of(self.model).recording
+    pub fn estimate(&self) -> Estimate {
+        Estimate::of(self.model)
     }
 
     /// About what the meshes of files take, each counted once.
@@ -164,23 +165,28 @@ impl<'a> SceneSummary<'a> {
         surfaces.map(|it| (32 * it.positions.len() + 12 * it.triangles.len()) as u64).sum()
     }
 
-    pub fn overlay_bytes(&self) -> u64 {
-        overlays::size(self.model)
+    /// How many trails there can be, and the bytes of all their points.
+    pub fn trail_size(&self) -> [u64; 2] {
+        overlays::trail_size(self.model)
     }
 
-    /// About how much memory simulating it and copying it into a file take.
+    /// The most memory that it takes before a writer adds its own.
     pub fn memory(&self) -> u64 {
-        Estimate::of(self.model).memory
+        let images = self.images(|_| true).into_iter().chain(self.skies().map(|(.., sky)| sky));
+        // A file's bytes are copied once as it is read.
+        let files: u64 = images.map(|image| 2 * image.bytes.len() as u64).sum();
+        self.estimate().memory.saturating_add(files)
     }
 
     /// The error for needing more memory or disk than a variant may. Each number of bytes comes
-    /// with what to lower.
+    /// with what to lower. It points at the camera if there is one, and else at the clip's length.
     pub fn over_budget(
         &self,
-        at: Origin,
+        camera: Option<&CameraSummary>,
         (memory, less_memory): (u64, &str),
         (disk, less_disk): (u64, &str),
     ) -> Option<Diagnostic> {
+        let at = camera.map_or(self.model.output.length_origin, |camera| camera.span.into());
         too_much_memory(memory, self.model.output.max_memory, at, less_memory)
             .or_else(|| too_much_disk(disk, at, less_disk))
     }
@@ -194,7 +200,11 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
             GeometrySummary::RigidMeshes { may_move: body.is_dynamic() || body.motion.is_some() }
         }
         MatterId::SoftBody(at) => {
-            GeometrySummary::DeformedMesh { vertices: vertices(&model.soft_bodies[at]) }
+            let soft = &model.soft_bodies[at];
+            GeometrySummary::DeformedMesh {
+                vertices: vertices(soft),
+                is_skin: DeformedMesh::is_skin(soft),
+            }
         }
         MatterId::Particles(at) => GeometrySummary::Points {
             count: model.particles[at].number(),
@@ -215,11 +225,19 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
     }
 }
 
-/// A rope has a ring around each particle. A surface has half as many as faces, and some more at seams.
+/// A rope has a ring around each particle. A surface has half as many as faces, and more along
+/// its borders and seams, whose length grows with the root of its area.
 fn vertices(soft: &SoftBody) -> usize {
     let lattice = &soft.layout.lattice;
-    match lattice.is_rope() {
-        true => 9 * lattice.particles(),
-        false => lattice.skin.as_ref().unwrap_or(&lattice.surface).faces.len() * 3 / 5,
+    if lattice.is_rope() {
+        return 9 * lattice.particles();
     }
+    let faces = lattice.drawn_triangles();
+    let surfaces = soft.layout.asset.iter().flat_map(|asset| &asset.mesh.surfaces);
+    let keeps_file = lattice.skin.is_some() || lattice.cells.is_empty();
+    let in_file = surfaces.filter(|_| keeps_file).map(|surface| surface.positions.len()).sum();
+    let in_shell = if lattice.cells.is_empty() { lattice.particles() } else { 0 };
+    // The outside of a filled mesh's cells is full of creases.
+    let is_creased = soft.properties.shape.kind == SoftKind::Volumetric && !keeps_file;
+    (faces / if is_creased { 1 } else { 2 } + 4 * faces.isqrt() + 6).max(in_file).max(in_shell)
 }

@@ -15,7 +15,7 @@ use crate::math::UpAxis;
 
 /// For the assets that no variant is being compiled from. It holds a library of some dozens of
 /// scanned meshes, and leaves most of a gigabyte to the variants themselves.
-const MAX_IDLE_BYTES: u64 = 256 << 20;
+pub const MAX_IDLE_BYTES: u64 = 256 << 20;
 
 /// About what a mesh takes in memory for each byte of a binary file, welded and with its trees.
 pub const MESH_BYTES_FOR_A_BYTE: u64 = 12;

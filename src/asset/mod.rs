@@ -33,7 +33,7 @@ use opened::OpenedFiles;
 pub use flattened::FlattenedScene;
 pub use hull_cache::ensure_pieces;
 pub use imported::ImportedScene;
-pub use lease::{InputFile, Lease, MESH_BYTES_FOR_A_BYTE, digest};
+pub use lease::{InputFile, Lease, MAX_IDLE_BYTES, MESH_BYTES_FOR_A_BYTE, digest};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 

@@ -185,10 +185,10 @@ fn files_that_other_files_name_are_listed_even_if_they_are_missing() {
 
 #[test]
 fn idle_assets_are_evicted_oldest_first_and_held_ones_never() {
-    // Each counts as 32 MiB, so eight are the budget.
+    // Each counts as just under 32 MiB, so eight fit in the budget.
     let (folder, assets) = (tempfile::tempdir().unwrap(), Assets::default());
     let path = |at: usize| folder.path().join(format!("{at}.png"));
-    image::GrayImage::new(2048, 2047).save(path(0)).unwrap();
+    image::GrayImage::new(2048, 2000).save(path(0)).unwrap();
     (1..30).for_each(|at| _ = std::fs::copy(path(0), path(at)).unwrap());
     let read = |files: std::ops::Range<usize>| {
         let lease = Lease::new(&assets);

@@ -275,7 +275,13 @@ mod tests {
             ball: {type: geometry, subtype: sphere, physics: rigidbody, transform_operators: [translate: [9, 0, 0]]}
             heap: {type: geometry, subtype: pyramid, pyramid_size: 1}";
         let scene = SceneFile::from_text("scene.yaml", text, &[]).unwrap();
-        assert_eq!(check(&scene, &Options::default()).overview.unwrap().output_bytes, 120);
+        let estimate = |outputs: &str| {
+            let text = text.replace("[nodes]", outputs);
+            let scene = SceneFile::from_text("scene.yaml", &text, &[]).unwrap();
+            check(&scene, &Options::default()).overview.unwrap().output_bytes
+        };
+        // Its 120 bytes, and 40 for its longer name in `resolved.yaml`.
+        assert_eq!(estimate("[npz, nodes]") - estimate("[npz, npz]"), 120 + 40);
 
         let folder = tempfile::tempdir().unwrap();
         let bake_to = |name: &str| {

@@ -31,6 +31,7 @@ fn describe(overview: &Overview) -> String {
         steps_per_second,
         bodies,
         memory_bytes,
+        cache_bytes,
         output_bytes,
         ..
     } = overview;
@@ -39,9 +40,16 @@ fn describe(overview: &Overview) -> String {
         let mass = mass.map_or(String::new(), |mass| format!("{} kg", four_digits(mass)));
         format!("{name:width$}  {kind:9}  {mass:>11}  {detail}").trim_end().to_owned() + "\n"
     };
+    let cache = match *variants > 1 && *cache_bytes > 0 {
+        true => format!(
+            "\nup to {} of meshes and images stay in memory between variants",
+            DecimalBytes(*cache_bytes)
+        ),
+        false => String::new(),
+    };
     format!(
         "{}\n{} at {fps} fps, {} steps a second\n\
-         each variant takes about {} of memory and {} of disk ({} for {})",
+         each variant takes up to {} of memory and {} of disk ({} for {}){cache}",
         bodies.iter().map(row).collect::<String>(),
         counted(*frames as u64, "frame"),
         four_digits(*steps_per_second),

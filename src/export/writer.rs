@@ -17,7 +17,8 @@ pub type Companion<'a> = (String, Cow<'a, [u8]>);
 
 /// What every writer tells before anything is simulated.
 pub trait Writer: Sync {
-    /// About how many bytes its files take for one variant.
+    /// The most bytes that its files take for one variant. A size that does not follow from the
+    /// format is an upper bound on what `benches/estimates.py` measures.
     fn size(&self, summary: &SceneSummary) -> u64;
 
     /// Says what it cannot hold, or would leave out.
@@ -44,8 +45,14 @@ pub trait Writer: Sync {
 pub struct MemoryEstimate {
     /// Held for as long as the variant is written.
     pub resident: u64,
-    /// Held for a while, and never together with a frame or another writer's.
+    /// Held for a while, and never together with another writer's.
     pub transient: u64,
+}
+
+impl MemoryEstimate {
+    pub fn transient(transient: u64) -> MemoryEstimate {
+        MemoryEstimate { resident: 0, transient }
+    }
 }
 
 /// Writes one file for a variant.
@@ -178,7 +185,7 @@ pub fn pixels(optics: &Optics) -> u64 {
 }
 
 /// How many frames get images.
-fn imaged_frames(summary: &SceneSummary) -> u64 {
+pub fn imaged_frames(summary: &SceneSummary) -> u64 {
     summary.imaging.render.frames.among(summary.clock.frames).len() as u64
 }
 
@@ -186,6 +193,11 @@ fn imaged_frames(summary: &SceneSummary) -> u64 {
 pub fn all_pixels(summary: &SceneSummary) -> u64 {
     imaged_frames(summary)
         * summary.cameras.iter().map(|camera| pixels(&camera.optics)).sum::<u64>()
+}
+
+/// All the images' masks once compressed, even those of a fine spray of particles.
+pub fn mask_bytes(summary: &SceneSummary) -> u64 {
+    all_pixels(summary) / 4
 }
 
 /// The most that all the images of all cameras can have.

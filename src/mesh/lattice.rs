@@ -38,6 +38,14 @@ impl Lattice {
         self.surface.faces.is_empty()
     }
 
+    /// How many triangles are drawn for it. A rope is a tube of eight sides.
+    pub fn drawn_triangles(&self) -> usize {
+        match self.is_rope() {
+            true => 16 * self.particles(),
+            false => self.skin.as_ref().unwrap_or(&self.surface).faces.len(),
+        }
+    }
+
     pub fn cell_volume(&self, cell: [u32; 4]) -> f64 {
         triple_product(self.surface.points(cell)).abs() / 6.0
     }

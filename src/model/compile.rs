@@ -6,7 +6,7 @@ use super::camera_or_light::{compile_camera, compile_light};
 use super::names::{Item, Names};
 use super::soft_body::compile_attachments;
 use super::{
-    Clock, ContactSettings, Context, Environment, Estimate, Files, Model, OutputSettings,
+    Clock, ContactSettings, Context, Counts, Environment, Estimate, Files, Model, OutputSettings,
     PlacedStage, Solver, UsedFiles, body, estimate, force, joint, joint_checks, motion, particles,
     schedule, soft_body, stage, wind,
 };
@@ -39,9 +39,7 @@ pub fn compile(
     if findings.has_errors() {
         return None;
     }
-    let time = scene.settings.simulation_time.origin;
-    let at = if time.is_default() { scene.span.into() } else { time };
-    estimate::check(Estimate::of(&model), at, files.max_memory, findings)?;
+    estimate::check(Estimate::of(&model), model.output.length_origin, files.max_memory, findings)?;
     Some(model)
 }
 
@@ -63,6 +61,7 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
         cameras_and_lights: Vec::new(),
         stages: Vec::new(),
         output: OutputSettings::new(scene, files.max_memory, findings),
+        text_counts: Counts::of_text(scene),
         used_files: UsedFiles::default(),
         symbols: Arc::default(),
     }

@@ -42,7 +42,7 @@ pub use clock::Clock;
 pub use compile::compile;
 pub use contact::{Contact, ContactSettings, Filter};
 pub use environment::Environment;
-pub use estimate::{Estimate, check_size, too_much_disk, too_much_memory};
+pub use estimate::{Counts, Estimate, check_size, too_much_disk, too_much_memory};
 pub use event::{Event, Events};
 pub use files::Files;
 pub use force::Force;
@@ -100,6 +100,8 @@ pub struct Model {
     pub stages: Vec<PlacedStage>,
 
     pub output: OutputSettings,
+    /// How large the resolved scene is, which is held for as long as the model is.
+    text_counts: Counts,
     pub used_files: UsedFiles,
     symbols: Arc<SymbolTable>,
 }

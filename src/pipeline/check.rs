@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Prepared, SceneFile};
 use crate::animated::SceneSummary;
+use crate::asset::MAX_IDLE_BYTES;
 use crate::diag::{Diagnostic, Diagnostics, Findings, Origin, OriginKind, Severity};
 use crate::export;
 use crate::format::Format;
@@ -12,6 +13,10 @@ use crate::resolve::Sampling;
 
 /// Both ends of every draw, and this many values of every set.
 const EDGE_TURNS: usize = 12;
+
+/// `resolved.yaml` and `report.json`, which between them hold a drawn value twice.
+const RECORD_BYTES: u64 = 8000;
+const RECORD_BYTES_FOR_A_VALUE: u64 = 40;
 
 /// What one variant of a scene holds, and what baking it takes.
 #[derive(Clone, Debug, Serialize)]
@@ -27,9 +32,11 @@ pub struct Overview {
     pub steps_per_second: f64,
     /// Everything in the scene.
     pub bodies: Vec<Listed>,
-    /// About how many bytes of memory one variant needs.
+    /// The most bytes of memory that one variant needs.
     pub memory_bytes: u64,
-    /// About how many bytes one variant's files take.
+    /// The most bytes of meshes and images that a bake keeps for later variants besides.
+    pub cache_bytes: u64,
+    /// The most bytes that one variant's files take.
     pub output_bytes: u64,
 }
 
@@ -75,6 +82,7 @@ impl Prepared {
     pub fn overview(&self, formats: Option<&[Format]>) -> Option<Overview> {
         let model = self.model.as_ref()?;
         let (formats, summary) = (self.formats(formats), SceneSummary::new(model));
+        let records = RECORD_BYTES + RECORD_BYTES_FOR_A_VALUE * self.scene.values;
         Some(Overview {
             variants: self.variant_count(),
             frames: model.clock.frames,
@@ -82,7 +90,8 @@ impl Prepared {
             steps_per_second: model.clock.steps_per_second(),
             bodies: list(model),
             memory_bytes: export::memory(&formats, &summary),
-            output_bytes: export::size(&formats, &summary),
+            cache_bytes: if self.inputs.is_empty() { 0 } else { MAX_IDLE_BYTES },
+            output_bytes: export::size(&formats, &summary).saturating_add(records),
         })
     }
 }

@@ -6,9 +6,6 @@ use crate::model::{MatterId, Model, MotionModel, Role};
 use crate::recording::{ArrowKind, Entity, EntityId, Recording, Source, channel};
 use crate::scene::Arrows;
 
-/// The most rigid bodies that get arrows.
-const MAX_BODIES: usize = 200;
-
 /// In each frame, where a force acts and how large it is.
 type ForceTrack = Vec<[Vec3; 2]>;
 
@@ -60,7 +57,7 @@ fn of_bodies(model: &Model, recording: &Recording) -> impl Iterator<Item = FreeB
     }
     let bodies = model.bodies.iter().zip(forces).enumerate();
     let pushed = bodies.filter(|(_, (body, forces))| !forces.is_empty() || !body.forces.is_empty());
-    pushed.take(MAX_BODIES).filter_map(move |(at, (body, forces))| {
+    pushed.take(Arrows::MAX_OWNERS).filter_map(move |(at, (body, forces))| {
         let Role::Dynamic(dynamics) = body.role else { return None };
         let (entity, mass) = (&recording[MatterId::Body(at)], body.inertia.mass);
         let poses = entity.get(channel::POSE).iter();

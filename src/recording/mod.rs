@@ -25,9 +25,6 @@ use crate::math::evenly;
 use crate::model::{MatterId, Model, MotionModel};
 use crate::scene::Arrows;
 
-/// The most particles of one system that are also recorded one by one, for their force arrows.
-const MAX_TRACERS: usize = 200;
-
 #[derive(Debug, Default)]
 pub struct Recording {
     /// Fewer than the clock has, if an event paused the clip.
@@ -89,11 +86,12 @@ impl Recording {
         }
     }
 
+    /// Some particles are also recorded one by one, for their force arrows.
     fn add_tracers(&mut self, model: &Model) {
         for (system, particles) in model.particles.iter().enumerate() {
             if matches!(particles.motion_model, MotionModel::Forces(_)) {
                 let parent = self[MatterId::Particles(system)].id;
-                for particle in evenly(MAX_TRACERS, particles.number()) {
+                for particle in evenly(Arrows::MAX_OWNERS, particles.number()) {
                     let name = format!("{}#{particle}", particles.name).into();
                     self.add(name, Source::Tracer { system, particle }, Some(parent));
                 }

@@ -116,6 +116,8 @@ pub struct Scene {
     pub broken: HashSet<Arc<str>>,
     /// A `forces` list at the top level, where it acts on nothing.
     pub bare_forces: Option<Span>,
+    /// How many values it is written with.
+    pub values: u64,
 }
 
 impl Scene {
@@ -169,8 +171,9 @@ pub fn read(
     let broken = fields.leftovers().filter(is_suspect).map(|entry| entry.key.clone()).collect();
     let (dialect, span) = (template.dialect, template.span);
     let bare_forces = others.entry("forces").map(|entry| entry.span);
+    let values = entries.size(usize::MAX) as u64;
     let mut scene =
-        Scene { dialect, span, units, settings, mutables: Vec::new(), broken, bare_forces };
+        Scene { dialect, span, units, settings, mutables: Vec::new(), broken, bare_forces, values };
     for entry in mutables {
         let group = group_of(entry);
         match read_mutable(entry, &mut reader) {

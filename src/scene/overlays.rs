@@ -11,6 +11,11 @@ pub enum Arrows {
     Individual,
 }
 
+impl Arrows {
+    /// The most rigid bodies that get arrows, and the most particles of one system.
+    pub const MAX_OWNERS: usize = 200;
+}
+
 const WORDS: [&[&str]; 3] = [&["off"], &["resultant"], &["individual"]];
 
 impl Kind for Arrows {

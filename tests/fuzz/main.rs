@@ -42,7 +42,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let said = match SceneFile::from_text(FOLDER.join(name), &text, &[]) {
         Err(mistakes) => mistakes,
         // A small limit keeps it from spending its time on scenes that are only large.
-        Ok(file) => match file.with_max_memory(24 << 20).variant(0) {
+        Ok(file) => match file.with_max_memory(64 << 20).variant(0) {
             Ok(variant) if *PARSER == "formulas" => variant.simulate().err().unwrap_or_default(),
             Ok(variant) => variant.warnings(),
             Err(mistakes) => mistakes,

@@ -5,13 +5,16 @@ use crate::harness::*;
 const CUBE: &str = "type: geometry, subtype: cube, physics: rigidbody";
 const CAMERA: &str = "c: {type: camera, transform_operators: [translate: [0, 0, 5]]}";
 
-/// Where there is a shell, under a cap of 2 GB, so that an allocation past it would abort.
-fn refusal(folder: &Folder) -> String {
+/// The exit status and what was said. On Linux an allocation past `megabytes` would abort.
+fn bake_within(folder: &Folder, megabytes: u64) -> (Option<i32>, String) {
     if !cfg!(target_os = "linux") {
-        return folder.run("bake scene.yaml -o out --max-memory 1.5G").err;
+        let limit = megabytes * 3 / 4;
+        let outcome = folder.run(&format!("bake scene.yaml -o out --max-memory {limit}M"));
+        return (Some(outcome.code), outcome.err);
     }
     let script = format!(
-        "ulimit -v 2097152; exec '{}' bake scene.yaml -o out -j 1",
+        "ulimit -v {}; exec '{}' bake scene.yaml -o out -j 1",
+        megabytes << 10,
         env!("CARGO_BIN_EXE_simkiln")
     );
     let output = std::process::Command::new("sh")
@@ -19,9 +22,96 @@ fn refusal(folder: &Folder) -> String {
         .current_dir(folder.path(""))
         .output()
         .unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(2), "{said:.500}");
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+fn refusal(folder: &Folder) -> String {
+    let (code, said) = bake_within(folder, 2048);
+    assert_eq!(code, Some(2), "{said:.500}");
     said
+}
+
+#[test]
+fn a_scene_that_outgrows_a_small_machine_is_refused_and_a_smaller_one_bakes() {
+    let dust = "type: particles, position: [random(), random(), 1 + random()]";
+    let place = "['$[index] % 250 / 2', '$[index] // 250 / 2', 0.3]";
+    let cubes = format!("{CUBE}, size: 0.3, transform_operators: [translate: {place}]");
+    for (scene, megabytes, too_many, few) in [
+        (
+            format!("simulation_time: 0.5\noutputs: glb\np: {{{dust}, number: N}}"),
+            512,
+            240_000,
+            30_000,
+        ),
+        (
+            format!("simulation_time: 0.1\noutputs: npz\np: {{{dust}, number: 2, count: N}}"),
+            1024,
+            20_000,
+            1000,
+        ),
+        (
+            format!("simulation_time: 0.1\noutputs: usdc\nb: {{{cubes}, count: N}}"),
+            1024,
+            30_000,
+            1000,
+        ),
+    ] {
+        let bake = |number: u32| {
+            bake_within(&Folder::with_scene(&scene.replace('N', &number.to_string())), megabytes)
+        };
+        let (code, said) = bake(too_many);
+        assert!(
+            code == Some(2) && said.contains("of memory") && said.contains("scene.yaml:"),
+            "{scene}: {said:.500}"
+        );
+        let (code, said) = bake(few);
+        assert_eq!(code, Some(0), "{scene}: {said:.500}");
+    }
+}
+
+#[test]
+fn the_estimate_of_disk_is_never_low() {
+    let spin =
+        "initial_angular_velocity: {distribution_type: range, start: [1, 1, 1], end: [9, 9, 9]}";
+    let place =
+        "transform_operators: [translate: ['$[index] % 3 * 0.3', 0, '0.2 + $[index] // 3 * 0.3']]";
+    let settings = "parent_config: studio\naccuracy: draft\nscreen_width: 32\nscreen_height: 24\nrender: {quality: draft}";
+    for content in [
+        format!("b: {{{CUBE}, size: 0.3, count: 30, {spin}, {place}}}"),
+        "b: {type: geometry, subtype: torus, count: 40, color: {distribution_type: color}}"
+            .to_owned(),
+        "p: {type: particles, number: 3, count: 9, velocity: [random(), random(), 3]}".to_owned(),
+        "p: {type: particles, number: 1500, lifetime: 9, velocity: [random(), random(), 3]}"
+            .to_owned(),
+        format!(
+            "s: {{type: softbody, preset: cotton, cells: [1, 40], size: [0.1, 2, 0], count: 2, {place}}}"
+        ),
+        format!(
+            "s: {{type: softbody, preset: jelly, cells: 3, size: [0.2, 0.2, 0.2], count: 2, {place}}}"
+        ),
+        format!("s: {{type: softbody, kind: rope, particles: 40, count: 1, {place}}}"),
+    ] {
+        let folder = Folder::with_scene(&format!("{settings}\nsimulation_time: 0.4\n{content}"));
+        for formats in
+            ["glb", "gltf", "npz", "parquet", "usda", "usdz", "rgb,instance", "depth,boxes,coco"]
+        {
+            let checked =
+                folder.succeed(&format!("check scene.yaml --json --format {formats}")).out;
+            let checked: serde_json::Value = serde_json::from_str(&checked).unwrap();
+            folder.succeed(&format!("bake scene.yaml -o out_{formats} --format {formats}"));
+            let variant = folder.path(&format!("out_{formats}/000000"));
+            let written = bytes_under(&variant);
+            let estimate = checked["output_bytes"].as_u64().unwrap();
+            assert!(written <= estimate, "{content} as {formats}: {written} > {estimate}");
+        }
+    }
+}
+
+fn bytes_under(path: &std::path::Path) -> u64 {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| bytes_under(&entry.unwrap().path())).sum(),
+        Err(_) => path.metadata().unwrap().len(),
+    }
 }
 
 #[test]

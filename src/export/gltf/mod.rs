@@ -96,20 +96,41 @@ pub(super) fn size(summary: &SceneSummary) -> u64 {
     let frames = summary.clock.frames as u64;
     let each = |instance: &Instance| match instance.geometry {
         GeometrySummary::RigidMeshes { may_move } => {
-            400 + u64::from(may_move) * (28 * frames + 700)
+            700 + u64::from(may_move) * (28 * frames + 700)
         }
-        GeometrySummary::DeformedMesh { vertices } => {
-            frames * (24 * vertices as u64 + 4 * frames.min(240) + 500)
+        GeometrySummary::DeformedMesh { vertices, .. } => {
+            2000 + (32 + 24 * frames) * vertices as u64 + morph_targets::overhead(frames)
         }
         GeometrySummary::Points { count, colors } => {
-            points::size(count, colors, summary.clock.frames)
+            700 + points::size(count, colors, summary.clock.frames)
         }
     };
+    let [trails, trail_points] = summary.trail_size();
     20_000
-        + summary.overlay_bytes()
+        + trail_points
+        + trails * (4000 + morph_targets::overhead(frames))
+        + summary.estimate().counts.arrows * (1500 + 40 * frames)
         + summary.mesh_bytes()
         + summary.instances.iter().map(each).sum::<u64>()
         + summary.images(|_| true).iter().map(|image| image.bytes.len() as u64).sum::<u64>()
+}
+
+/// The whole file is built in memory, from a copy of what moves in glTF's axes.
+pub(super) fn memory(summary: &SceneSummary) -> u64 {
+    let frames = summary.clock.frames;
+    // Compressing goes through the JSON as a tree of values.
+    let node = if summary.gltf.compress { 15_000 } else { 2000 };
+    let each = |instance: &Instance| match instance.geometry {
+        GeometrySummary::RigidMeshes { .. } => node,
+        GeometrySummary::DeformedMesh { .. } => node * frames as u64,
+        GeometrySummary::Points { count, colors } => points::memory(count, colors, frames, node),
+    };
+    let counts = summary.estimate().counts;
+    // A dynamic body's node fits in what the engine has freed.
+    size(summary) * 5 / 2
+        + 100 * counts.mesh_triangles
+        + summary.instances.iter().map(each).sum::<u64>()
+        - node * counts.dynamic_bodies
 }
 
 impl GltfBuilder<'_> {

@@ -28,6 +28,11 @@ pub(super) struct VertexAnimation<'a> {
     pub material: Material,
 }
 
+/// The most bytes that a mesh's targets take besides their vertices: their weights and their JSON.
+pub(super) fn overhead(frames: u64) -> u64 {
+    frames * (4 * frames.min(MAX_TARGETS as u64) + 500)
+}
+
 impl GltfBuilder<'_> {
     /// Draws `mesh` on `node`, or under it if one set of targets cannot hold the clip.
     pub(super) fn morph_targets(&mut self, node: Index<Node>, mesh: &VertexAnimation) {

@@ -5,7 +5,7 @@ use std::io;
 use gltf::json::{Index, Node};
 
 use super::GltfBuilder;
-use super::morph_targets::VertexAnimation;
+use super::morph_targets::{self, VertexAnimation};
 use crate::animated::overlays::held;
 use crate::animated::{
     self, Appearance, GeometrySummary, Instance, Point, PointSet, distinct_visible,
@@ -33,7 +33,19 @@ fn drawn_count(count: usize, colors: usize, frames: usize) -> usize {
 }
 
 pub(super) fn size(count: usize, colors: usize, frames: usize) -> u64 {
-    drawn_count(count, colors, frames) as u64 * bytes_each(count, colors, frames)
+    // The budget leaves out a node's animation channel, and a mesh's indices and targets.
+    let [each, once] = match count <= MAX_NODES {
+        true => [300, 0],
+        false => [48, morph_targets::overhead(frames as u64)].map(|bytes| bytes * colors as u64),
+    };
+    drawn_count(count, colors, frames) as u64 * (bytes_each(count, colors, frames) + each) + once
+}
+
+/// Each drawn point's path and appearances, and its node if it has one, which takes `node` bytes.
+pub(super) fn memory(count: usize, colors: usize, frames: usize, node: u64) -> u64 {
+    let keyframes = frames * (2 * size_of::<Point>() + size_of::<Appearance>());
+    let node = if count <= MAX_NODES { node } else { 0 };
+    drawn_count(count, colors, frames) as u64 * (keyframes as u64 + node)
 }
 
 pub(super) fn check(instance: &Instance, frames: usize, findings: &mut Findings) {

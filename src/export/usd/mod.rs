@@ -2,6 +2,7 @@
 
 mod binary;
 mod cameras_and_lights;
+mod estimate;
 mod layer;
 mod library;
 mod material;
@@ -17,11 +18,12 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 pub use binary::write_binary;
+pub use estimate::{binary_size, memory, text_size};
 pub use library::images;
 pub use motion::motion_layer;
 pub use text::write_text;
 
-use crate::animated::{AnimatedScene, Content, Node, SceneSummary};
+use crate::animated::{AnimatedScene, Content, Node};
 use crate::math::Pose;
 use layer::{AttributeValue, Layer, Prim, Value};
 use library::MaterialAndShapeLibrary;
@@ -51,23 +53,6 @@ pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
         ("framesPerSecond", Value::Double(scene.clock.fps)),
     ];
     Ok(Layer { metadata, sublayer: None, prims: vec![world, shapes] })
-}
-
-pub fn binary_size(summary: &SceneSummary) -> u64 {
-    layer_size(summary) + images_size(summary)
-}
-
-/// A number takes about three times as much in digits.
-pub fn text_size(summary: &SceneSummary) -> u64 {
-    3 * layer_size(summary) + images_size(summary)
-}
-
-fn layer_size(summary: &SceneSummary) -> u64 {
-    summary.channel_bytes() + summary.mesh_bytes()
-}
-
-fn images_size(summary: &SceneSummary) -> u64 {
-    images(summary).iter().map(|(_, bytes)| bytes.len() as u64).sum()
 }
 
 /// A ZIP of the layer and its images, each stored as it is at a multiple of 64 bytes.

@@ -9,16 +9,24 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::writer::{
-    CameraFrame, CameraSequence, CameraWriter, OpenCameraFile, Writer, all_annotations,
+    CameraFrame, CameraSequence, CameraWriter, MemoryEstimate, OpenCameraFile, Writer,
+    all_annotations,
 };
 use crate::math::{Vec3, wxyz};
 use crate::render::{InstanceAnnotation, RenderFrame};
+
+/// One annotation as a tree of JSON values. Those of a frame are held together.
+const JSON_BYTES: u64 = 12_000;
 
 pub struct BoxesWriter;
 
 impl Writer for BoxesWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         500 * all_annotations(summary)
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate { resident: JSON_BYTES * summary.tracked().count() as u64, transient: 0 }
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {

@@ -15,7 +15,7 @@ use crate::export::cameras::check;
 use crate::export::opens_with;
 use crate::export::writer::{
     CameraFrame, CameraSequence, CameraWriter, DatasetMerger, MergeInputs, OpenCameraFile, Writer,
-    all_annotations,
+    all_annotations, mask_bytes,
 };
 
 /// How each of our COCO files starts.
@@ -25,7 +25,7 @@ pub struct CocoWriter;
 
 impl Writer for CocoWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
-        500 * all_annotations(summary)
+        500 * all_annotations(summary) + mask_bytes(summary)
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {

@@ -6,13 +6,13 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::png;
-use crate::export::writer::{CameraFrame, FrameWriter, Writer, all_pixels};
+use crate::export::writer::{CameraFrame, FrameWriter, Writer, mask_bytes};
 
 pub struct InstanceWriter;
 
 impl Writer for InstanceWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
-        all_pixels(summary) / 20
+        mask_bytes(summary)
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {

@@ -8,21 +8,37 @@ use crate::animated::{AnimatedScene, GeometrySummary, SceneSummary};
 use crate::export::opens_with;
 use crate::export::parquet::write_table;
 use crate::export::writer::{
-    Companion, DatasetMerger, MergeInputs, SceneWriter, SeekWrite, Writer,
+    Companion, DatasetMerger, MemoryEstimate, MergeInputs, SceneWriter, SeekWrite, Writer,
 };
 
 /// How a Parquet file starts and ends.
 const MAGIC: &str = "PAR1";
 const CONTACTS_FILE: &str = "contacts.parquet";
 
+/// The schemas and statistics of both tables.
+const SCHEMA_BYTES: u64 = 8000;
+/// Thirteen numbers that do not compress, and the columns that do.
+const ROW_BYTES: u64 = 130;
+/// A row's cells, the encoder's copy of a column, and the file.
+const ROW_MEMORY: u64 = 550;
+
 pub struct ParquetWriter;
+
+/// Those of both tables.
+fn rows(summary: &SceneSummary) -> u64 {
+    let is_rigid =
+        |geometry: &GeometrySummary| matches!(geometry, GeometrySummary::RigidMeshes { .. });
+    let rigid = summary.instances.iter().map(|instance| instance.geometry).filter(is_rigid);
+    (rigid.count() * summary.clock.frames) as u64 + summary.estimate().contact_events
+}
 
 impl Writer for ParquetWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
-        let is_rigid =
-            |geometry: &GeometrySummary| matches!(geometry, GeometrySummary::RigidMeshes { .. });
-        let rigid = summary.instances.iter().map(|instance| instance.geometry).filter(is_rigid);
-        (120 * rigid.count() * summary.clock.frames) as u64
+        SCHEMA_BYTES + ROW_BYTES * rows(summary)
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate::transient(ROW_MEMORY * rows(summary))
     }
 
     fn merger(&self) -> Option<&dyn DatasetMerger> {

@@ -14,7 +14,8 @@ pub struct RgbWriter;
 
 impl Writer for RgbWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
-        all_pixels(summary)
+        // As noise, which PNG cannot make smaller.
+        3 * all_pixels(summary) * 101 / 100
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {

@@ -31,7 +31,7 @@ impl Writer for PointTracksWriter {
     }
 
     fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
-        MemoryEstimate { resident: 0, transient: 2 * bytes_of_a_camera(summary) }
+        MemoryEstimate::transient(2 * bytes_of_a_camera(summary))
     }
 }
 

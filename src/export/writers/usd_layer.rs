@@ -6,13 +6,17 @@ use std::path::Path;
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::export::usd;
-use crate::export::writer::{SceneWriter, SeekWrite, Writer};
+use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
 
 pub struct UsdOverrideLayerWriter;
 
 impl Writer for UsdOverrideLayerWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         usd::text_size(summary)
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate::transient(usd::memory(summary))
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {

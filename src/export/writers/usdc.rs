@@ -4,13 +4,17 @@ use std::io;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::export::usd;
-use crate::export::writer::{Companion, SceneWriter, SeekWrite, Writer};
+use crate::export::writer::{Companion, MemoryEstimate, SceneWriter, SeekWrite, Writer};
 
 pub struct UsdcWriter;
 
 impl Writer for UsdcWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         usd::binary_size(summary)
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate::transient(usd::memory(summary))
     }
 }
 

@@ -4,13 +4,17 @@ use std::io;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::export::usd;
-use crate::export::writer::{SceneWriter, SeekWrite, Writer};
+use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
 
 pub struct UsdzWriter;
 
 impl Writer for UsdzWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         usd::binary_size(summary)
+    }
+
+    fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
+        MemoryEstimate::transient(usd::memory(summary))
     }
 }
 
