@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::report::Report;
@@ -50,7 +51,8 @@ fn damage(path: &Path, name: &str, written: Option<&Checksum>, compare: Compare)
         return Some("is missing".to_owned());
     };
     match written {
-        None => (size == 0 && !export::may_be_empty(name)).then(|| "is empty".to_owned()),
+        None if size == 0 => (!export::may_be_empty(name)).then(|| "is empty".to_owned()),
+        None => (name.ends_with(".json") && !is_json(path)).then(|| "is not whole".to_owned()),
         Some(written) if written.size != size => {
             Some(format!("has {size} bytes, and was written with {}", written.size))
         }
@@ -60,4 +62,8 @@ fn damage(path: &Path, name: &str, written: Option<&Checksum>, compare: Compare)
             Err(error) => Some(format!("cannot be read: {error}")),
         },
     }
+}
+
+fn is_json(path: &Path) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| serde_json::from_slice::<IgnoredAny>(&bytes).is_ok())
 }

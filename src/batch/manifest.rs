@@ -67,6 +67,19 @@ pub(super) fn damaged_reports(output: &Path) -> HashMap<u64, Report> {
     listed.filter(|(index, _)| Report::read(&folder_of(output, *index)).is_none()).collect()
 }
 
+/// The variants whose report differs from the manifest's copy, though both are of one bake. One of
+/// the two is damaged, and only baking again can tell which.
+pub(super) fn contradicted(output: &Path) -> BTreeSet<u64> {
+    let differs = |(listed, line): &(Report, Value)| {
+        Report::read_with_json(&folder_of(output, listed.variant)).is_some_and(|(own, json)| {
+            (&own.fingerprint, own.physics_version) == (&listed.fingerprint, listed.physics_version)
+                && listed.status == Status::Ok
+                && json != *line
+        })
+    };
+    lines(output).filter(differs).map(|(listed, _)| listed.variant).collect()
+}
+
 /// Whether any of these variants names a file by its path from the scene's folder.
 pub(super) fn names_relative_inputs(output: &Path, indices: &[u64]) -> bool {
     let mut reports = indices.iter().filter_map(|&index| Report::read(&folder_of(output, index)));

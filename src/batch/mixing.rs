@@ -17,6 +17,8 @@ const MAX_REPORTS_IN_A_SMALL_BAKE: usize = 64;
 /// How many variants of each recipe but the bake's own are compiled again, to be compared. Those
 /// with one recipe came from one text, so a few show how it differs.
 const MAX_COMPARED: usize = 3;
+/// How many of the bake's own recipe are drawn again. A change to a folder shows in about every other.
+const MAX_REDRAWN: usize = 64;
 
 /// What the variants that lie beside a bake's own show.
 #[derive(Default)]
@@ -41,6 +43,7 @@ impl Neighbours {
             if batch.options.keep_manifest { MAX_REPORTS_IN_A_SMALL_BAKE } else { usize::MAX };
         let recipe = Some(report::recipe(batch.file, batch.formats.as_deref()));
         let (mut found, mut by_recipe) = (Neighbours::default(), BTreeMap::<_, Vec<u64>>::new());
+        let mut redrawn = 0;
         for index in evenly(most, kept.len()).into_iter().map(|at| kept[at]) {
             let report = Report::read(&folder_of(output, index));
             let Some(report) = report.filter(|report| report.status == Status::Ok) else {
@@ -49,8 +52,14 @@ impl Neighbours {
             if report.physics_version != PHYSICS_VERSION {
                 found.other_physics.get_or_insert((index, report.physics_version));
             }
+            let has_inputs = !report.inputs.is_empty();
             found.inputs.extend(report.inputs.into_iter().map(|(name, it)| (name, (it, index))));
-            if report.recipe != recipe && !is_known(index) {
+            // A file that is added to a folder changes what the same text draws from it.
+            let mut draws_otherwise = || {
+                redrawn += 1;
+                redrawn <= MAX_REDRAWN && batch.file.draws(index) != report.draws
+            };
+            if !is_known(index) && (report.recipe != recipe || has_inputs && draws_otherwise()) {
                 by_recipe.entry((report.recipe, report.seed)).or_default().push(index);
             }
         }

@@ -225,6 +225,15 @@ impl Batch<'_> {
         kept_formats: &[Format],
     ) -> Option<(Prepared, Option<Recording>)> {
         let progress = self.working(index, "simulating");
+        let prepare = |redraws| {
+            let prepared = prepare(redraws);
+            // Simulating can take hours. What only this try's draws cause waits until it is kept.
+            if prepared.model.is_some() {
+                let is_sure = |it: &&Diagnostic| prepared.most_tries() == 1 || !it.by_chance;
+                self.tell(&prepared.findings.iter().filter(is_sure).cloned().collect(), index);
+            }
+            prepared
+        };
         let (mut prepared, recording) = draw_until_valid(prepare, &self.options.stop, &progress);
         if self.is_stopped() && prepared.findings.has_errors() {
             return None;

@@ -30,13 +30,23 @@ pub(super) struct Resumer<'a> {
     recipe: String,
     /// The manifest's copies of the reports, which stand in for damaged ones.
     listed: OnceLock<HashMap<u64, Report>>,
+    others_formats: OnceLock<Vec<Format>>,
+    contradicted: OnceLock<BTreeSet<u64>>,
     input_digests: Mutex<HashMap<String, Option<String>>>,
 }
 
 impl<'a> Resumer<'a> {
     pub fn new(batch: &'a Batch<'a>, output: &'a Path) -> Resumer<'a> {
         let recipe = report::recipe(batch.file, batch.formats.as_deref());
-        Resumer { batch, output, recipe, listed: OnceLock::new(), input_digests: Mutex::default() }
+        Resumer {
+            batch,
+            output,
+            recipe,
+            listed: OnceLock::new(),
+            others_formats: OnceLock::new(),
+            contradicted: OnceLock::new(),
+            input_digests: Mutex::default(),
+        }
     }
 
     /// An error if the variant's folder holds what must be kept.
@@ -49,7 +59,10 @@ impl<'a> Resumer<'a> {
         let baked = old.filter(|old| old.status != Status::Failed);
         let compare = if overwrite { Compare::Hashes } else { Compare::Sizes };
         let is_whole = intact.as_ref().is_some_and(|old| {
-            old.status == Status::Ok && checksums::damaged(&folder, old, compare).next().is_none()
+            old.status == Status::Ok
+                && checksums::damaged(&folder, old, compare).next().is_none()
+                && !export::has_broken_link(&old.files, &folder)
+                && !self.is_contradicted(index)
         });
         if is_whole && baked.is_some_and(|old| self.has_same_recipe(index, old)) {
             return Ok(Work::Nothing);
@@ -62,7 +75,7 @@ impl<'a> Resumer<'a> {
         };
         let asked = prepared.formats(self.batch.formats.as_deref());
         if is_lost && old.is_none() && self.is_ours_without_a_report(&folder, &prepared)? {
-            return Ok(Work::Bake { keeping: Vec::new() });
+            return Ok(Work::Bake { keeping: self.formats_like_the_others(&folder, &prepared) });
         }
         refuse_to_replace_others(&folder, old, &prepared, &asked)?;
         let anew = Ok(Work::Bake { keeping: Vec::new() });
@@ -91,6 +104,39 @@ impl<'a> Resumer<'a> {
         } else {
             Ok(Work::AddFormats { present })
         }
+    }
+
+    /// A bake that leaves the manifest alone does not read it either, since it may be one of thousands.
+    fn is_contradicted(&self, index: u64) -> bool {
+        !self.batch.options.keep_manifest
+            && self
+                .contradicted
+                .get_or_init(|| manifest::contradicted(self.output))
+                .contains(&index)
+    }
+
+    /// For a variant that has lost its report: the formats that other variants list, and of which it
+    /// has a file. A file of any other format may be the user's.
+    fn formats_like_the_others(&self, folder: &Path, prepared: &Prepared) -> Vec<Format> {
+        let listed = self.others_formats.get_or_init(|| {
+            let mut others = manifest::variants_in(self.output).into_iter();
+            let whole = |index| {
+                Report::read(&folder_of(self.output, index)).filter(|it| it.status == Status::Ok)
+            };
+            others
+                .find_map(whole)
+                .map(|report| export::formats_of(&report.files))
+                .unwrap_or_default()
+        });
+        let summary = prepared.model.as_ref().map(SceneSummary::new);
+        let is_there = |format: &Format| {
+            let names = export::claimed_files(&[*format], summary.as_ref(), folder);
+            let own = names
+                .into_iter()
+                .filter(|name| !export::formats_of(std::slice::from_ref(name)).is_empty());
+            own.map(|name| folder.join(name)).any(|path| path.exists())
+        };
+        listed.iter().copied().filter(is_there).collect()
     }
 
     /// Whether the same text, files and draws made `old`, which is known without compiling it.

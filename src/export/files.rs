@@ -64,6 +64,12 @@ fn format_of(name: &str) -> Option<Format> {
     Format::ALL.iter().copied().find(made_it)
 }
 
+/// Whether one of a variant's files names another that is not where it says.
+pub fn has_broken_link(files: &[String], folder: &Path) -> bool {
+    let writer = |name: &str| scene_writer(format_of(name)?);
+    files.iter().any(|name| writer(name).is_some_and(|it| it.has_broken_link(&folder.join(name))))
+}
+
 /// Whether a variant's file of this name can be sound with no bytes in it.
 pub fn may_be_empty(name: &str) -> bool {
     matches!(format_of(name).map(AnyWriter::of), Some(AnyWriter::Frame(writer)) if writer.may_be_empty())

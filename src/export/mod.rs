@@ -20,8 +20,8 @@ use std::path::Path;
 
 pub use cameras::check::{CLASH_HINT, clash};
 pub use files::{
-    claimed_files, formats_of, in_listed_order, may_be_empty, opens_with, single_file_companions,
-    single_file_extensions, single_file_format, write_folder,
+    claimed_files, formats_of, has_broken_link, in_listed_order, may_be_empty, opens_with,
+    single_file_companions, single_file_extensions, single_file_format, write_folder,
 };
 pub use preflight::{check, check_result, has_class_ids, memory, size};
 pub use preview::{ContactSheet, PreviewRenderer, write_animation};

@@ -69,6 +69,11 @@ pub trait SceneWriter: Writer {
         self.write(scene, out)
     }
 
+    /// Whether its file at `path` names another that is not where it says, as after a move.
+    fn has_broken_link(&self, _path: &Path) -> bool {
+        false
+    }
+
     fn companions<'a>(&self, _scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {
         Ok(Vec::new())
     }

@@ -163,6 +163,10 @@ impl Image {
         self.rgba().is_ok_and(|(_, pixels)| pixels.iter().all(is_grey))
     }
 
+    pub fn is_translucent(&self) -> bool {
+        self.rgba().is_ok_and(|(_, pixels)| pixels.iter().any(|&[.., alpha]| alpha < u8::MAX))
+    }
+
     /// Its size, and its pixels row by row.
     pub(super) fn rgba(&self) -> Result<([usize; 2], Vec<[u8; 4]>), String> {
         let pixels = self.pixels()?.into_rgba8();

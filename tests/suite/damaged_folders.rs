@@ -130,3 +130,36 @@ fn a_variant_with_a_cut_report_is_not_left_out_of_the_manifest_in_silence() {
     folder.succeed(BAKE);
     assert!(folder.files("out") == whole);
 }
+
+#[test]
+fn a_report_with_one_changed_digit_is_baked_again_and_not_copied_into_the_manifest() {
+    let (folder, whole) = baked();
+    let report = String::from_utf8(whole["000000/report.json"].clone()).unwrap();
+    let changed = report.replace("mass\": 1.", "mass\": 7.");
+    assert_ne!(changed, report);
+    for flags in ["", " --overwrite"] {
+        folder.write("out/000000/report.json", &changed);
+        folder.succeed(&format!("{BAKE}{flags}"));
+        assert!(folder.files("out") == whole, "{flags}");
+    }
+}
+
+#[test]
+fn an_added_format_outlives_the_loss_of_both_copies_of_a_report() {
+    let folder = Folder::with_scene(
+        "variants: 2\nsimulation_time: 0.1\nbox: {type: geometry, subtype: cube, physics: rigidbody}",
+    );
+    folder.succeed(BAKE);
+    folder.succeed(&format!("{BAKE} --format usdc"));
+    folder.write("out/000001/scene.usda", "the user's own");
+    let whole = folder.files("out");
+    folder.write("out/000001/report.json", "");
+    folder.write("out/manifest.jsonl", "");
+    folder.succeed(BAKE);
+    let listed = folder.json("out/000001/report.json")["files"].to_string();
+    assert!(listed.contains("scene.usdc") && !listed.contains("scene.usda"), "{listed}");
+    folder.succeed(&format!("{BAKE} --format usdc"));
+    for name in ["000001/scene.usdc", "000001/scene.usda"] {
+        assert!(folder.read(&format!("out/{name}")) == whole[name], "{name}");
+    }
+}

@@ -316,6 +316,9 @@ fn an_mtl_gives_its_name_opacity_emission_and_tiling() {
     let texture = material.pbr_metallic_roughness().base_color_texture().unwrap().texture();
     assert_eq!(texture.sampler().wrap_s(), WrappingMode::ClampToEdge);
     assert_eq!(pixels_of(&file, &texture), [10, 20, 30, 70]);
+    folder.write("holes.png", png(&[[255, 255, 255, 40]]));
+    let (masked, _) = baked(&folder);
+    assert_eq!(pixels_of(&masked, &masked.textures().next().unwrap()), [10, 20, 30, 40]);
     let json = &json["materials"][0];
     assert_eq!(json["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 4.0);
     let transform =

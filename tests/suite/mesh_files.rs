@@ -225,3 +225,29 @@ fn a_gltf_is_in_the_pose_that_its_weights_and_joints_give() {
     (file["scenes"], file["skins"]) = (json!([{ "nodes": [0, 1] }]), json!([{ "joints": [1] }]));
     assert_within(mass(&file), 6.0 / 8.0, 1e-6);
 }
+
+#[test]
+fn ply_colours_mean_the_same_as_bytes_and_as_floats_of_either_range() {
+    let ply = |kind: &str, color: &str, of_face: [&str; 2]| {
+        let colors =
+            ["red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
+        let text = format!(
+            "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+             {colors}element face 1\nproperty list uchar int vertex_indices\n{}end_header\n\
+             0 0 0 {color}\n1 0 0 {color}\n0 1 0 {color}\n3 0 1 2{}\n",
+            of_face[0], of_face[1],
+        );
+        let folder = Folder::with_scene(
+            "simulation_time: 0\npart: {type: geometry, subtype: mesh, path: a.ply}",
+        );
+        folder.write("a.ply", text);
+        let said = folder.succeed("bake scene.yaml -o a.glb").err;
+        (folder.read("a.glb"), said)
+    };
+    let (bytes, _) = ply("uchar", "255 51 0", ["", ""]);
+    assert!(ply("float", "255 51 0", ["", ""]).0 == bytes);
+    assert!(ply("double", "1 0.2 0", ["", ""]).0 == bytes);
+    assert!(ply("uchar", "255 255 255", ["", ""]).0 != bytes);
+    let of_face = ["property uchar red\nproperty uchar green\nproperty uchar blue\n", " 9 9 9"];
+    assert!(ply("uchar", "255 51 0", of_face).1.contains("faces' colours are left out"));
+}

@@ -123,3 +123,14 @@ fn completing_a_folder_warns_and_keeps_its_old_rows() {
     );
     assert_eq!(folder.json("dataset/coco.json")["images"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn a_cut_file_of_labels_is_found_and_baked_again() {
+    let (folder, name) = (released(), "dataset/000000/camera/coco.json");
+    folder.write(name, &folder.read(name)[..500]);
+    let found = folder.run("verify dataset");
+    assert_eq!((found.code, found.out), (1, format!("{name} is not whole\n")), "{}", found.err);
+    folder.succeed("bake scene.yaml -o dataset");
+    assert!(folder.json(name)["images"].as_array().is_some_and(|images| !images.is_empty()));
+    folder.succeed("verify dataset");
+}

@@ -106,6 +106,12 @@ fn a_motion_layer_names_its_stage_from_where_it_lies() {
         let text = String::from_utf8(folder.read(layer)).unwrap();
         assert!(text.contains(&format!("subLayers = [@{path}@]")), "{text}");
     }
+    fs::rename(folder.path("out"), folder.path("set/out")).unwrap();
+    let again = "bake set/seesaw.usda --set simulation_time=0.1 --format usd-layer -o set/out";
+    folder.succeed(again);
+    let text = String::from_utf8(folder.read("set/out/000000/motion.usda")).unwrap();
+    assert!(text.contains("subLayers = [@../../seesaw.usda@]"), "{text}");
+    assert!(folder.succeed(again).err.contains("1 already there"));
 }
 
 #[test]
@@ -270,4 +276,35 @@ fn a_bake_tells_how_far_a_variant_has_got() {
         told.is_sorted() && told.contains(&(false, 1.0)) && told.contains(&(true, 0.5)),
         "{told:?}"
     );
+}
+
+#[test]
+fn a_shard_after_a_file_was_added_to_a_drawn_folder_is_warned_of() {
+    let folder = project(".");
+    folder.succeed("bake scene.yaml -o out --shard 0/2");
+    folder.write("base/rocks/0.obj", brick(3.0));
+    folder.write("base/rocks/0.obj.png", folder.read("letter.png"));
+    let refused = folder.run("bake scene.yaml -o out --shard 1/2 --strict");
+    assert!(refused.code == 2 && refused.err.contains("holds another dataset"), "{}", refused.err);
+}
+
+#[test]
+fn a_warning_comes_before_the_simulation() {
+    let (folder, told) = (Folder::new(), std::sync::Mutex::new(Vec::new()));
+    let listen = |progress: simkiln::Progress| match progress {
+        simkiln::Progress::Messages(_) => told.lock().unwrap().push("warning"),
+        simkiln::Progress::Working { .. } => told.lock().unwrap().push("working"),
+        _ => {}
+    };
+    let scene = load(
+        "unused: 1\nsimulation_time: 0.2\nbox: {type: geometry, subtype: cube, physics: rigidbody}",
+    );
+    for output in ["out", "clip.glb"] {
+        let mut options = simkiln::Options::default();
+        options.output = Some(folder.path(output));
+        simkiln::bake(&scene, &options, &listen).unwrap();
+        let mut told = std::mem::take(&mut *told.lock().unwrap());
+        told.dedup();
+        assert_eq!(told, ["warning", "working"], "{output}");
+    }
 }

@@ -200,3 +200,16 @@ fn nothing_that_changes_motion_or_looks_is_dropped_without_a_word() {
     }
     stage(&body("double size.timeSamples = {0: 1, 9: 1}")).simulate();
 }
+
+#[test]
+fn a_reference_to_a_prim_that_does_not_exist_is_a_warning() {
+    let cube = format!("def Cube \"A\" {BODY} {{}}\n");
+    for (layer_name, prim) in [("", "/Nope"), ("@b.usda@", "/Nope"), ("@b.usda@", "/A/Nope")] {
+        let folder = stage(&format!("{cube}def \"Deco\" (references = {layer_name}<{prim}>) {{}}"));
+        folder.write("b.usda", layer(&cube));
+        warned(
+            &folder,
+            &format!("the reference of `/Deco` is left out: there is no prim `{prim}`"),
+        );
+    }
+}

@@ -135,7 +135,9 @@ impl<'a> Reader<'a> {
         let color = color.as_ref();
         let is_shared = color.is_some_and(|color| color.image.digest == opacity.image.digest);
         let [red, green, blue] = [0, 1, 2].map(|at| Some((color?, at)));
-        let alpha = (&opacity, map.channel().unwrap_or(if is_shared { 3 } else { 0 }));
+        // A mask is its image's alpha, as in Blender, or its brightness if the image is opaque.
+        let usual = || if is_shared || opacity.image.is_translucent() { 3 } else { 0 };
+        let alpha = (&opacity, map.channel().unwrap_or_else(usual));
         if self.pack(Slot::BaseColor, [red, green, blue, Some(alpha)]) {
             self.material.alpha_mode = AlphaMode::Blend;
         }

@@ -54,12 +54,23 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
     if reader.is_translucent {
         builder.omit("the alpha of its colours is left out".to_owned());
     }
+    if !reader.vertices.colors.is_empty() && reader.faces.values().any(|it| !it.colors.is_empty()) {
+        builder.omit("its faces' colours are left out, since its vertices have some".to_owned());
+    }
+    make_linear(reader.vertices.colors.iter_mut().collect());
+    make_linear(reader.faces.values_mut().flat_map(|faces| &mut faces.colors).collect());
     let is_whole = reader.faces.len() == 1;
     for (number, faces) in reader.faces {
         let material = material(number, &header.images, builder);
         builder.add_object("", surface(&mut reader.vertices, faces, is_whole), material);
     }
     Ok(())
+}
+
+/// Some programs write floats from 0 to 255. A little over 1 is only rounding.
+fn make_linear(colors: Vec<&mut Vec3>) {
+    let full = if colors.iter().any(|color| color.max() >= 2.0) { 255.0 } else { 1.0 };
+    colors.into_iter().for_each(|color| *color = linear((*color / full).into()));
 }
 
 /// MeshLab gives a face that has no image the number -1.
@@ -182,8 +193,9 @@ impl ColorColumns {
         Some(ColorColumns { rgb: rgb.map(with_full), alpha: alpha.map(|[at]| with_full(at)) })
     }
 
+    /// In sRGB.
     fn color(&self, row: &[Vec<f64>]) -> Vec3 {
-        linear(self.rgb.map(|(at, full)| row[at][0] / full))
+        self.rgb.map(|(at, full)| row[at][0] / full).into()
     }
 
     fn is_translucent(&self, row: &[Vec<f64>]) -> bool {

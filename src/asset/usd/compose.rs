@@ -38,7 +38,8 @@ pub(super) fn compose(builder: &mut SceneBuilder) -> Result<Composed, String> {
     let broken_arcs = stage.composition_errors().into_iter().map(|error| {
         describe(&error).map(|text| shown(&text)).ok_or_else(|| shown(&error.to_string()))
     });
-    let broken_arcs = broken_arcs.collect::<Result<_, _>>()?;
+    let mut broken_arcs: Vec<String> = broken_arcs.collect::<Result<_, _>>()?;
+    broken_arcs.extend(paths.iter().flat_map(|path| references_to_nothing(&stage, path)));
     findings.omissions.into_iter().for_each(|what| builder.omit(what));
     let mut layers = stage.layer_identifiers();
     layers.sort_unstable();
@@ -47,6 +48,25 @@ pub(super) fn compose(builder: &mut SceneBuilder) -> Result<Composed, String> {
         .filter_map(|layer| opened::read(layer.as_ref()).ok())
         .for_each(|bytes| builder.hash.update(bytes));
     Ok(Composed { stage, paths, broken_arcs })
+}
+
+/// The library reports a payload whose prim does not exist, but not such a reference.
+fn references_to_nothing(stage: &Stage, prim: &Path) -> Vec<String> {
+    fn has_specs(graph: &pcp::PrimIndex, node: &pcp::Node) -> bool {
+        node.has_specs() || node.children().iter().any(|&child| has_specs(graph, graph.node(child)))
+    }
+    let Ok(graph) = stage.prim_index(prim.clone()).graph() else { return Vec::new() };
+    // An ancestor's reference reaches this prim too, and need say nothing of it.
+    let is_written_here = |node: &pcp::Node| {
+        let depth = node.parent().map(|parent| graph.node(parent).path().prim_element_count());
+        depth == Some(node.namespace_depth().into())
+    };
+    let references = graph.all_nodes().filter(|node| node.arc() == pcp::ArcType::Reference);
+    let empty = references.filter(|node| is_written_here(node) && !has_specs(&graph, node));
+    let message = |node: &pcp::Node| {
+        format!("the reference of `{prim}` is left out: there is no prim `{}`", node.path())
+    };
+    empty.map(message).collect()
 }
 
 /// `None` for a layer that is there and cannot be read, which refuses the stage.

@@ -21,7 +21,7 @@ pub use binary::write_binary;
 pub use estimate::{binary_size, memory, text_size};
 pub use library::images;
 pub use motion::motion_layer;
-pub use text::write_text;
+pub use text::{sublayer_of, write_text};
 
 use crate::animated::{AnimatedScene, Content, Node};
 use crate::math::Pose;

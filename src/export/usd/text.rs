@@ -151,6 +151,16 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escaped).collect::<String>())
 }
 
+/// The sublayer that a file of ours names in its header.
+pub fn sublayer_of(file: &std::path::Path) -> Option<String> {
+    let lines = io::BufRead::lines(io::BufReader::new(std::fs::File::open(file).ok()?));
+    let mut header = lines.map_while(Result::ok).take_while(|line| line != ")");
+    header.find_map(|line| {
+        let path = line.strip_prefix("    subLayers = [")?.strip_suffix(']')?;
+        Some(path.trim_matches('@').replace("\\@@@", "@@@"))
+    })
+}
+
 fn asset(path: &str) -> String {
     if path.contains('@') {
         format!("@@@{}@@@", path.replace("@@@", "\\@@@"))

@@ -50,6 +50,10 @@ impl SceneWriter for UsdOverrideLayerWriter {
         usd::write_text(&usd::motion_layer(scene.played(), Some(folder))?, out)
     }
 
+    fn has_broken_link(&self, path: &Path) -> bool {
+        usd::sublayer_of(path).is_some_and(|stage| !path.with_file_name("").join(stage).exists())
+    }
+
     fn other_extensions(&self) -> &'static [&'static str] {
         &["usda", "usd"]
     }
