@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 
 import bpy
+import numpy as np
+from PIL import Image
 
 from measure import ROOT, bake
 
@@ -33,6 +35,15 @@ def cycles_seconds(camera: Path) -> float:
     return (time.process_time() - start) * 24 / len(CYCLES_FRAMES)
 
 
+def decibels(first: Path, second: Path) -> float:
+    """The peak signal-to-noise ratio of the frames that the second folder has."""
+    pairs = [
+        [np.array(Image.open(path / frame.name), float) for path in (first, second)]
+        for frame in second.iterdir()
+    ]
+    return float(10 * np.log10(255**2 / np.mean([(ours - theirs) ** 2 for ours, theirs in pairs])))
+
+
 def crowd() -> str:
     shape = {"distribution_type": "set", "values": ["cube", "sphere", "cylinder", "cone", "torus"]}
     thing = {"count": 300, "type": "geometry", "subtype": shape, "physics": "rigidbody"}
@@ -50,6 +61,27 @@ def main() -> None:
         clips = [bake(movi, out, "--variant", at, *options).cpu_seconds for at in range(VARIANTS)]
         slowest = clips.index(max(clips))
         cycles = cycles_seconds(out / f"{slowest:06}" / "camera")
+        draft = bake(
+            movi, Path(scratch, "draft"), "--variant", slowest, *options, "--set", "render/quality=draft"
+        )
+        converged = "render={samples: 1024, bounces: 64, denoise: false}"
+        frames = ["--frames", ",".join(map(str, CYCLES_FRAMES))]
+        bake(
+            movi,
+            Path(scratch, "converged"),
+            "--variant",
+            slowest,
+            "--format",
+            "rgb",
+            *frames,
+            "--set",
+            converged,
+        )
+        own, drafted, best = (
+            Path(scratch, name, f"{slowest:06}", "camera", "rgb") for name in ("movi", "draft", "converged")
+        )
+        print(f"the slowest clip is {decibels(own, best):.1f} dB from its converged frames")
+        print(f"as a draft: {draft.cpu_seconds:.2f} s and {decibels(drafted, best):.1f} dB")
         scene = Path(scratch, "crowd.json")
         scene.write_text(crowd())
         frames = ["--frames", f"0..{CROWD_FRAMES - 1}"]

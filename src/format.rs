@@ -46,6 +46,8 @@ macro_rules! with_formats {
             Coco, ["coco"], "coco.json", Camera, coco::CocoWriter;
             /// KITTI labels.
             Kitti, ["kitti"], "kitti", Frame, kitti::KittiWriter;
+            /// Linear colour, albedo and normal, as OpenEXR.
+            Exr, ["exr"], "exr", Frame, exr::ExrWriter;
             /// An example of a writer, which only the unit tests have.
             #[cfg(test)] NodeList, ["nodes"], "nodes.txt", Scene, node_list::NodeListWriter;
         }

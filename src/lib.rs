@@ -35,6 +35,8 @@ mod random;
 
 mod dialect;
 mod format;
+mod optics;
+mod simd;
 mod threads;
 
 mod expr;

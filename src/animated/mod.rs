@@ -25,10 +25,11 @@ pub use tables::{Column, Table};
 
 // Plain values that mean the same to a writer as to the model.
 pub use crate::material::Material;
-pub use crate::model::SPHERE_LIGHT_GAIN;
-pub use crate::model::{Clock, Device, Imaging, Light, MAX_IDS, Optics, Part};
+pub use crate::model::{Clock, Device, Imaging, MAX_IDS, Part, Sampling};
+pub use crate::model::{GroundProjection, LOCAL_LIGHT_GAIN, Light, LightShape, SpotCone};
+pub use crate::optics::Optics;
 pub use crate::recording::{Point, PointCache};
-pub use crate::scene::{LightKind, RenderQuality};
+pub use crate::scene::ToneMap;
 
 use crate::model::Model;
 use crate::recording::Recording;

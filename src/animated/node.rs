@@ -27,13 +27,17 @@ pub enum Content<'a> {
     DeformedMesh(DeformedMesh<'a>),
     Points(PointSet<'a>),
     /// It looks down its -Z, with +Y up.
-    Camera(Optics),
+    Camera(&'a Optics),
     Light(&'a Light),
 }
 
 /// Instances of shared shapes, which move with their node.
 pub struct RigidMeshes<'a> {
     parts: &'a [Part],
+    /// What it turns about, in its own frame: a rigid body's centre of mass, or else its origin.
+    pub pivot: Vec3,
+    /// One for each frame, in radians a second. Empty unless it is a rigid body.
+    pub angular_velocities: &'a [Vec3],
 }
 
 /// Balls of one size, in world coordinates.
@@ -130,7 +134,13 @@ pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<
 fn content<'a>(model: &'a Model, entity: &'a Entity) -> Option<Content<'a>> {
     Some(match entity.source {
         Source::Matter(MatterId::Body(at)) => {
-            Content::RigidMeshes(RigidMeshes { parts: &model.bodies[at].parts })
+            let body = &model.bodies[at];
+            let spins = entity.find(channel::ANGULAR_VELOCITY).filter(|_| body.is_dynamic());
+            Content::RigidMeshes(RigidMeshes {
+                parts: &body.parts,
+                pivot: if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() },
+                angular_velocities: spins.map_or(&[], Vec::as_slice),
+            })
         }
         Source::Matter(MatterId::SoftBody(at)) => {
             Content::DeformedMesh(DeformedMesh::new(&model.soft_bodies[at], entity))
@@ -140,7 +150,7 @@ fn content<'a>(model: &'a Model, entity: &'a Entity) -> Option<Content<'a>> {
         }
         Source::Group { .. } => Content::Group,
         Source::CameraOrLight(at) => match &model.cameras_and_lights[at].device {
-            Device::Camera(optics) => Content::Camera(*optics),
+            Device::Camera(optics) => Content::Camera(optics),
             Device::Light(light) => Content::Light(light),
         },
         Source::Joint(_) | Source::Force { .. } | Source::Tracer { .. } | Source::Arrow { .. } => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Clock, DeformedMesh, Device, Imaging, Material, Optics, overlays};
+use super::{Clock, DeformedMesh, Device, Imaging, Light, Material, Optics, overlays};
 use crate::diag::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::material::{Image, Slot};
@@ -65,9 +65,9 @@ pub struct CameraSummary<'a> {
 
 impl<'a> SceneSummary<'a> {
     pub fn new(model: &'a Model) -> SceneSummary<'a> {
-        let cameras = model.cameras_and_lights.iter().filter_map(|mounted| match mounted.device {
+        let cameras = model.cameras_and_lights.iter().filter_map(|mounted| match &mounted.device {
             Device::Camera(optics) => {
-                Some(CameraSummary { name: &mounted.name, span: mounted.span, optics })
+                Some(CameraSummary { name: &mounted.name, span: mounted.span, optics: **optics })
             }
             Device::Light(_) => None,
         });
@@ -117,19 +117,17 @@ impl<'a> SceneSummary<'a> {
     /// The image of each dome light that has one, with the light's name and where that is written.
     pub fn skies(&self) -> impl Iterator<Item = (&'a str, Span, &'a Image)> + use<'a> {
         self.model.cameras_and_lights.iter().filter_map(|mounted| match &mounted.device {
-            Device::Light(light) => {
-                Some((&*mounted.name, mounted.span, light.sky.as_ref()?.image.as_ref()?))
-            }
+            Device::Light(light) => Some((&*mounted.name, mounted.span, light.sky_image()?)),
             Device::Camera(_) => None,
         })
     }
 
     /// The axis of a dome light on which the top of its image lies.
-    pub fn sky_pole(&self) -> UpAxis {
+    pub fn sky_pole(&self, light: &Light) -> UpAxis {
         match self.imaging.dialect {
-            Dialect::Simkiln => self.up,
-            // IRO's guide stands every sky upright in a Y-up scene with `rotateX: 270`.
-            Dialect::Iro => UpAxis::Z,
+            // IRO's guide stands every image upright in a Y-up scene with `rotateX: 270`.
+            Dialect::Iro if light.sky().is_some_and(|sky| sky.daylight.is_none()) => UpAxis::Z,
+            Dialect::Iro | Dialect::Simkiln => self.up,
         }
     }
 

@@ -110,7 +110,7 @@ impl Assets {
     fn evict(&self, path: &PathBuf) {
         mesh_keys(path).iter().for_each(|key| self.meshes.remove(key));
         self.stages.remove(path);
-        self.images.remove(path);
+        self.images.iter().for_each(|images| images.remove(path));
         self.skies.remove(path);
         self.named_files.remove(path);
         self.digests.remove(path);
@@ -123,11 +123,13 @@ impl Assets {
         let materials = (mesh.iter().flat_map(|mesh| mesh.materials.iter().flatten()))
             .chain(stage.iter().flat_map(|stage| &stage.materials));
         let textures = materials.flat_map(|material: &Material| material.textures.values());
-        let whole = [&self.images, &self.skies].map(|images| images.peek(path)?.ok());
+        let whole = self.images.each_ref().map(|images| images.peek(path)?.ok());
+        let sky = self.skies.peek(path).and_then(Result::ok);
         let mut seen = BTreeSet::new();
         let images = (textures.map(|texture| &texture.image).chain(whole.iter().flatten()))
             .filter(|image| seen.insert(image.digest));
-        let of_images: u64 = images.map(|image| image.bytes.len() as u64 + image.memory()).sum();
+        let of_images = images.map(|image| image.bytes.len() as u64 + image.memory()).sum::<u64>()
+            + sky.map_or(0, |sky| sky.bytes.len() as u64 + sky.sky_memory());
         let Some(named) = self.named_files.peek(path) else { return of_images };
         let geometry = named.iter().filter(|file| image::ImageFormat::from_path(file).is_err());
         let lengths = geometry.filter_map(|file| Some(file.metadata().ok()?.len()));

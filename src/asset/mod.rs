@@ -53,7 +53,8 @@ pub fn hex(bytes: &[u8]) -> String {
 pub struct Assets {
     meshes: OnceMap<(PathBuf, UpAxis), Result<Arc<FlattenedScene>, String>>,
     stages: OnceMap<PathBuf, Result<Arc<ImportedScene>, String>>,
-    images: OnceMap<PathBuf, Result<Image, String>>,
+    /// One for each colour space.
+    images: [OnceMap<PathBuf, Result<Image, String>>; 2],
     skies: OnceMap<PathBuf, Result<Image, String>>,
     files: OpenedFiles,
     /// The files that importing a mesh or a stage opened, its own included.
@@ -74,10 +75,10 @@ impl Assets {
         self.stages.get(path.to_owned(), || guarded(|| self.import(path, usd::read)).map(Arc::new))
     }
 
-    /// An image for a surface's colour.
-    pub fn image(&self, path: &Path) -> Result<Image, String> {
-        let load = || Image::new(&self.files.read(path)?, path)?.embeddable(ColorSpace::Srgb);
-        self.images.get(path.to_owned(), load)
+    /// An image for a surface.
+    pub fn image(&self, path: &Path, space: ColorSpace) -> Result<Image, String> {
+        let load = || Image::new(&self.files.read(path)?, path)?.embeddable(space);
+        self.images[space as usize].get(path.to_owned(), load)
     }
 
     pub fn sky(&self, path: &Path) -> Result<Image, String> {

@@ -188,18 +188,18 @@ fn idle_assets_are_evicted_oldest_first_and_held_ones_never() {
     // Each counts as just under 32 MiB, so eight fit in the budget.
     let (folder, assets) = (tempfile::tempdir().unwrap(), Assets::default());
     let path = |at: usize| folder.path().join(format!("{at}.png"));
-    image::GrayImage::new(2048, 2000).save(path(0)).unwrap();
+    image::GrayImage::new(2048, 1600).save(path(0)).unwrap();
     (1..30).for_each(|at| _ = std::fs::copy(path(0), path(at)).unwrap());
     let read = |files: std::ops::Range<usize>| {
         let lease = Lease::new(&assets);
         for at in files {
             lease.hold(&path(at), false);
-            assets.image(&path(at)).unwrap();
+            assets.image(&path(at), ColorSpace::Srgb).unwrap();
         }
         lease
     };
     let cached =
-        || (0..30).filter(|&at| assets.images.peek(&path(at)).is_some()).collect::<Vec<_>>();
+        || (0..30).filter(|&at| assets.images[0].peek(&path(at)).is_some()).collect::<Vec<_>>();
 
     let held = read(0..1);
     (1..20).for_each(|at| drop(read(at..at + 1)));

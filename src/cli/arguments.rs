@@ -105,7 +105,7 @@ pub struct Batch {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, and from each camera
-    /// rgb, depth, normal, instance, semantic, flow, tracks, boxes, coco, kitti
+    /// rgb, exr, depth, normal, instance, semantic, flow, tracks, boxes, coco, kitti
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     format: Option<Vec<Format>>,
     /// Which frames get images, as in last, 10..20 or 0..:5 [default: all; for an IRO file, the last]

@@ -1,13 +1,15 @@
 //! What a row of the table of outputs must be able to do.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use crate::animated::{AnimatedScene, Optics, SceneSummary, Table};
 use crate::diag::Findings;
-use crate::render::{AnimatedCamera, InstanceAnnotation, RenderScene, VisibilityBuffer};
+use crate::material::Slot;
+use crate::render::{AnimatedCamera, Film, InstanceAnnotation, RenderScene, VisibilityBuffer};
 
 pub trait SeekWrite: Write + Seek {}
 impl<T: Write + Seek> SeekWrite for T {}
@@ -100,6 +102,11 @@ pub trait FrameWriter: Writer {
         false
     }
 
+    /// Whether it reads the film's albedo and normal.
+    fn wants_guides(&self) -> bool {
+        false
+    }
+
     /// Whether this frame gets a file.
     fn covers(&self, _frame: &CameraFrame) -> bool {
         true
@@ -142,7 +149,9 @@ pub struct CameraFrame<'a> {
     pub visibility: &'a VisibilityBuffer<'a>,
     /// What its files are named, without their extensions.
     pub stem: String,
-    annotations: std::cell::OnceCell<Vec<InstanceAnnotation>>,
+    annotations: OnceCell<Vec<InstanceAnnotation>>,
+    wants_guides: bool,
+    film: OnceCell<Film>,
 }
 
 impl<'a> CameraFrame<'a> {
@@ -150,8 +159,16 @@ impl<'a> CameraFrame<'a> {
         camera: &'a AnimatedCamera,
         visibility: &'a VisibilityBuffer<'a>,
         stem: String,
+        wants_guides: bool,
     ) -> Self {
-        CameraFrame { camera, visibility, stem, annotations: Default::default() }
+        CameraFrame {
+            camera,
+            visibility,
+            stem,
+            annotations: OnceCell::new(),
+            wants_guides,
+            film: OnceCell::new(),
+        }
     }
 
     /// The width and height in pixels.
@@ -162,6 +179,15 @@ impl<'a> CameraFrame<'a> {
     /// They take rays of their own, so they are worked out only if a writer asks.
     pub fn annotations(&self) -> &[InstanceAnnotation] {
         self.annotations.get_or_init(|| self.visibility.annotations())
+    }
+
+    /// It is exposed once, for all the writers that ask.
+    pub fn film(&self) -> io::Result<&Film> {
+        if let Some(film) = self.film.get() {
+            return Ok(film);
+        }
+        let film = Film::expose(self.visibility.frame, self.wants_guides)?;
+        Ok(self.film.get_or_init(|| film))
     }
 }
 
@@ -187,6 +213,14 @@ pub struct MergeInputs<'a> {
 
 pub fn pixels(optics: &Optics) -> u64 {
     (optics.size[0] * optics.size[1]) as u64
+}
+
+/// The decoded images that pictures need, and the largest camera's film.
+pub fn picture_memory(summary: &SceneSummary, wants_guides: bool) -> u64 {
+    let surfaces = summary.images(Slot::is_rendered).into_iter().map(|image| image.memory());
+    let skies = summary.skies().map(|(.., image)| image.sky_memory());
+    let films = summary.cameras.iter().map(|camera| Film::memory(camera.optics.size, wants_guides));
+    surfaces.chain(skies).chain(films.max()).sum()
 }
 
 /// How many frames get images.

@@ -10,8 +10,8 @@ use image::codecs::hdr::HdrDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use sha2::{Digest as _, Sha256};
 
-use super::mipmap::Mipmap;
-use crate::math::linear_to_srgb;
+use super::{EnvironmentMap, Mipmap};
+use crate::math::{linear_to_srgb, srgb_to_linear};
 
 /// The longest side of an image that is decoded.
 const MAX_SIDE: u32 = 16384;
@@ -28,6 +28,16 @@ pub enum ColorSpace {
     Linear,
 }
 
+impl ColorSpace {
+    /// The linear value of each byte.
+    pub(super) fn values(self) -> [f32; 256] {
+        std::array::from_fn(|byte| {
+            let share = byte as f64 / 255.0;
+            (if self == ColorSpace::Srgb { srgb_to_linear(share) } else { share }) as f32
+        })
+    }
+}
+
 #[derive(Clone)]
 pub struct Image {
     pub media_type: &'static str,
@@ -37,6 +47,7 @@ pub struct Image {
     format: ImageFormat,
     /// One for each colour space. Variants share them.
     decoded: Arc<[OnceLock<Result<Mipmap, String>>; 2]>,
+    environment: Arc<OnceLock<Result<EnvironmentMap, String>>>,
 }
 
 impl Image {
@@ -64,6 +75,7 @@ impl Image {
             digest: Sha256::digest(bytes).into(),
             format,
             decoded: Arc::default(),
+            environment: Arc::default(),
         })
     }
 
@@ -75,12 +87,33 @@ impl Image {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
         encoder.set_color(png::ColorType::Rgba);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(pixels.as_flattened())?;
-            writer.finish()
-        });
-        written.map_err(|error| error.to_string())?;
+        finish_png(encoder, pixels.as_flattened())?;
         Image::new(&bytes, Path::new(""))
+    }
+
+    /// A PNG of indices into `palette`.
+    pub(super) fn from_palette(
+        [width, height]: [usize; 2],
+        palette: &[[u8; 3]],
+        indices: &[u8],
+    ) -> Result<Image, String> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(palette.as_flattened());
+        encoder.set_compression(png::Compression::Fast);
+        finish_png(encoder, indices)?;
+        Image::new(&bytes, Path::new(""))
+    }
+
+    /// A Radiance HDR image of these pixels, which are row by row.
+    pub(super) fn from_radiance(
+        [width, height]: [usize; 2],
+        pixels: Vec<[f32; 3]>,
+    ) -> Result<Image, String> {
+        let pixels =
+            image::Rgb32FImage::from_vec(width as u32, height as u32, pixels.into_flattened());
+        Image::encoded(&pixels.ok_or("it has too few pixels")?.into(), ImageFormat::Hdr)
     }
 
     /// The image as glTF and USD can hold it: itself if it is a PNG or JPEG, and else a PNG of it.
@@ -123,36 +156,49 @@ impl Image {
         Image::new(bytes.get_ref(), Path::new(""))
     }
 
-    /// About how many bytes decoding it takes. 0 if it cannot be decoded.
+    /// About how many bytes decoding it for a surface takes. 0 if it cannot be decoded.
     pub fn memory(&self) -> u64 {
-        let bytes = guarded(|| {
-            let decoder = self.decoder()?;
-            let (width, height) = decoder.dimensions();
-            let each = if is_float(decoder.color_type()) { 24 } else { 8 };
-            Ok(u64::from(width) * u64::from(height) * each)
-        });
-        bytes.unwrap_or(0)
+        self.pixel_count() * Mipmap::PIXEL_BYTES
     }
 
-    /// Its pixels, for sampling. Floating-point pixels are linear whatever `space` says.
+    /// The same for a sky.
+    pub fn sky_memory(&self) -> u64 {
+        self.pixel_count() * EnvironmentMap::PIXEL_BYTES
+    }
+
+    fn pixel_count(&self) -> u64 {
+        let size = guarded(|| Ok(self.decoder()?.dimensions()));
+        size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+    }
+
+    /// Its pixels, for a surface. Floating-point pixels are linear whatever `space` says.
     pub fn mipmap(&self, space: ColorSpace) -> Result<&Mipmap, &str> {
+        let decode = || {
+            let mut pixels = self.pixels()?;
+            if is_float(pixels.color()) {
+                pixels = quantized(pixels, space);
+            }
+            let size = [pixels.width(), pixels.height()].map(|side| side as usize);
+            Ok(Mipmap::new(size, pixels.into_rgba8().as_chunks().0.to_vec(), space))
+        };
+        self.decoded[space as usize].get_or_init(decode).as_ref().map_err(|why| &**why)
+    }
+
+    /// Its pixels, for a sky.
+    pub fn environment(&self) -> Result<&EnvironmentMap, &str> {
         let decode = || {
             let pixels = self.pixels()?;
             let size = [pixels.width(), pixels.height()].map(|side| side as usize);
             if is_float(pixels.color()) {
                 let finite = |value: f32| if value.is_finite() { value.max(0.0) } else { 0.0 };
-                let texels = pixels.into_rgb32f().pixels().map(|rgb| rgb.0.map(finite)).collect();
-                return Ok(Mipmap::of_floats(size, texels));
+                let pixels = pixels.into_rgb32f();
+                return Ok(EnvironmentMap::new(size, |at| pixels.as_chunks().0[at].map(finite)));
             }
-            let texels = if pixels.color().bytes_per_pixel() > pixels.color().channel_count() {
-                let high_byte = |value: u16| (value >> 8) as u8;
-                pixels.into_rgb16().pixels().map(|rgb| rgb.0.map(high_byte)).collect()
-            } else {
-                pixels.into_rgb8().as_chunks().0.to_vec()
-            };
-            Ok(Mipmap::of_bytes(size, texels, space))
+            let (pixels, values) = (pixels.into_rgb8(), ColorSpace::Srgb.values());
+            let linear = |byte: u8| values[usize::from(byte)];
+            Ok(EnvironmentMap::new(size, |at| pixels.as_chunks().0[at].map(linear)))
         };
-        self.decoded[space as usize].get_or_init(decode).as_ref().map_err(|why| &**why)
+        self.environment.get_or_init(decode).as_ref().map_err(|why| &**why)
     }
 
     /// Whether it has no colour, but for what lossy compression adds.
@@ -223,6 +269,14 @@ fn is_cut_short(bytes: &[u8], format: ImageFormat) -> bool {
     }
 }
 
+fn finish_png(encoder: png::Encoder<&mut Vec<u8>>, data: &[u8]) -> Result<(), String> {
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(data)?;
+        writer.finish()
+    });
+    written.map_err(|error| error.to_string())
+}
+
 fn is_float(color: ColorType) -> bool {
     matches!(color, ColorType::Rgb32F | ColorType::Rgba32F)
 }
@@ -287,8 +341,8 @@ mod tests {
         for format in [ImageFormat::OpenExr, ImageFormat::Hdr, ImageFormat::Tiff] {
             let image = Image::new(&encoded(pixels.clone(), format), Path::new("a")).unwrap();
             let sky = image.clone().embeddable_sky().unwrap();
-            let mipmap = sky.mipmap(ColorSpace::Srgb).unwrap();
-            assert_eq!(mipmap.sample([0.5; 2], 0.0, Default::default()), [4.0, 0.5, 0.0]);
+            let light = sky.environment().unwrap().light_from_above;
+            assert!((light - crate::math::Vec3::new(4.0, 0.5, 0.0)).norm() < 1e-9, "{light}");
             let pixel = |space| first_pixel(&image.clone().embeddable(space).unwrap());
             assert_eq!(pixel(ColorSpace::Srgb), [255, 188, 0, 255]);
             assert_eq!(pixel(ColorSpace::Linear), [255, 128, 0, 255]);

@@ -2,15 +2,19 @@
 
 use std::fmt;
 
-use super::{ColorSpace, Wrap};
-use crate::math::srgb_to_linear;
+use wide::f32x4;
 
-pub type Texel = [f32; 3];
+use super::{ColorSpace, Wrap};
+
+/// Red, green, blue and alpha.
+pub type Texel = [f32; 4];
 
 pub struct Mipmap {
     levels: Vec<Level>,
-    /// What each byte stands for.
+    /// What each byte of a colour stands for.
     values: [f32; 256],
+    /// The side of a square of as many texels.
+    side: f32,
 }
 
 struct Level {
@@ -19,26 +23,21 @@ struct Level {
 }
 
 enum Texels {
-    /// The full size of an ordinary image, which would take four times the memory as floats.
-    Bytes(Vec<[u8; 3]>),
-    Floats(Vec<Texel>),
+    /// The full size, which would take four times the memory as floats.
+    Bytes(Vec<[u8; 4]>),
+    Floats(Vec<f32x4>),
 }
 
 impl Mipmap {
-    pub(super) fn of_bytes(size: [usize; 2], texels: Vec<[u8; 3]>, space: ColorSpace) -> Mipmap {
-        let value = |byte: usize| {
-            let share = byte as f64 / 255.0;
-            (if space == ColorSpace::Srgb { srgb_to_linear(share) } else { share }) as f32
+    /// The full size, and a third as many texels again as floats.
+    pub(super) const PIXEL_BYTES: u64 = 10;
+
+    pub(super) fn new(size: [usize; 2], texels: Vec<[u8; 4]>, space: ColorSpace) -> Mipmap {
+        let mut mipmap = Mipmap {
+            levels: vec![Level { size, texels: Texels::Bytes(texels) }],
+            values: space.values(),
+            side: ((size[0] * size[1]) as f32).sqrt(),
         };
-        Mipmap::new(Level { size, texels: Texels::Bytes(texels) }, std::array::from_fn(value))
-    }
-
-    pub(super) fn of_floats(size: [usize; 2], texels: Vec<Texel>) -> Mipmap {
-        Mipmap::new(Level { size, texels: Texels::Floats(texels) }, [0.0; 256])
-    }
-
-    fn new(full: Level, values: [f32; 256]) -> Mipmap {
-        let mut mipmap = Mipmap { levels: vec![full], values };
         while let Some(last) = mipmap.levels.last().filter(|last| last.size != [1, 1]) {
             let size = last.size.map(|side| side.div_ceil(2));
             let mean = |at: usize| {
@@ -53,23 +52,28 @@ impl Mipmap {
     }
 
     /// Its mean over a patch `width` across, as a share of the image.
+    #[inline]
     pub fn sample(&self, uv: [f32; 2], width: f32, wrap: [Wrap; 2]) -> Texel {
-        let [across, down] = self.levels[0].size;
-        let texels = (width * ((across * down) as f32).sqrt()).max(1.0);
+        let texels = (width * self.side).max(1.0);
         // A float's bits are its logarithm, near enough.
-        let level = texels.to_bits() as f32 / (1 << 23) as f32 - 127.0;
+        let (finer, fraction) = ((texels.to_bits() >> 23) as usize - 127, texels.to_bits() << 9);
         let at = |level: usize| {
             self.between_texels(&self.levels[level.min(self.levels.len() - 1)], uv, wrap)
         };
-        let (finer, share) = (level as usize, level.fract());
-        if share == 0.0 { at(finer) } else { mix(at(finer), at(finer + 1), share) }
+        let share = (fraction >> 9) as f32 / (1 << 23) as f32;
+        (if fraction == 0 { at(finer) } else { mix(at(finer), at(finer + 1), share) }).into()
     }
 
-    fn between_texels(&self, level: &Level, uv: [f32; 2], wrap: [Wrap; 2]) -> Texel {
-        let [(left, right, across), (top, bottom, down)] =
-            [0, 1].map(|axis| neighbours(uv[axis], level.size[axis], wrap[axis]));
+    #[inline(always)]
+    fn between_texels(&self, level: &Level, uv: [f32; 2], wrap: [Wrap; 2]) -> f32x4 {
+        let (left, right, across) = neighbours(uv[0], level.size[0], wrap[0]);
+        let (top, bottom, down) = neighbours(uv[1], level.size[1], wrap[1]);
         let texel = |x: usize, y: usize| match &level.texels {
-            Texels::Bytes(all) => all[y * level.size[0] + x].map(|byte| self.values[byte as usize]),
+            Texels::Bytes(all) => {
+                let [red, green, blue, alpha] = all[y * level.size[0] + x];
+                let linear = |byte: u8| self.values[usize::from(byte)];
+                [linear(red), linear(green), linear(blue), f32::from(alpha) / 255.0].into()
+            }
             Texels::Floats(all) => all[y * level.size[0] + x],
         };
         let row = |y: usize| mix(texel(left, y), texel(right, y), across);
@@ -78,11 +82,14 @@ impl Mipmap {
 }
 
 /// The texels on either side of a coordinate, and the share of the second.
+#[inline(always)]
 fn neighbours(coordinate: f32, side: usize, wrap: Wrap) -> (usize, usize, f32) {
     let within = match wrap {
         Wrap::Repeat => {
-            let place = (coordinate - coordinate.floor() + 1.0) * side as f32 - 0.5;
-            return (place as usize % side, (place as usize + 1) % side, place.fract());
+            let place = (coordinate - coordinate.floor()) * side as i32 as f32 + 0.5;
+            let next = (place as i32).min(side as i32) as usize;
+            let first = if next == 0 { side - 1 } else { next - 1 };
+            return (first, if next == side { 0 } else { next }, place - next as i32 as f32);
         }
         Wrap::MirroredRepeat => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
         Wrap::ClampToEdge => coordinate,
@@ -91,8 +98,9 @@ fn neighbours(coordinate: f32, side: usize, wrap: Wrap) -> (usize, usize, f32) {
     (place as usize, (place as usize + 1).min(side - 1), place.fract())
 }
 
-fn mix(from: Texel, to: Texel, share: f32) -> Texel {
-    [0, 1, 2].map(|part| from[part] + (to[part] - from[part]) * share)
+#[inline(always)]
+fn mix(from: f32x4, to: f32x4, share: f32) -> f32x4 {
+    from + (to - from) * share
 }
 
 impl fmt::Debug for Mipmap {

@@ -2,10 +2,13 @@
 //!
 //! Every reader fills the one [`Material`], and every writer and the renderer read it.
 
+mod daylight;
+mod environment;
 mod factors;
 mod image;
 mod mipmap;
 mod packing;
+mod pattern;
 mod specular_glossiness;
 mod texture;
 
@@ -15,8 +18,11 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 pub use self::image::{ColorSpace, Image};
+pub use daylight::Daylight;
+pub use environment::EnvironmentMap;
 pub use mipmap::Mipmap;
 pub use packing::{ChannelSource, pack_channels};
+pub use pattern::{Pattern, PatternKind};
 pub use specular_glossiness::SpecularGlossiness;
 pub use texture::{Filter, MAX_UV_SETS, Sampler, Slot, Texture, UvMapping, Wrap};
 
@@ -131,6 +137,10 @@ impl Material {
     /// What a file means that gives only a colour.
     pub fn of_color(color: Vec3) -> Material {
         Material::plain(color, 0.6).clamped()
+    }
+
+    pub fn emission(&self) -> Vec3 {
+        self.emissive * self.emissive_strength
     }
 
     /// Sets the emission from a radiance, which may exceed 1.

@@ -77,7 +77,7 @@ impl Texture {
 }
 
 impl Slot {
-    /// Those that the renderer samples, and that the fingerprint of a stored variant lists.
+    /// Those that the fingerprint of a stored variant lists.
     pub const CORE: [Slot; 3] = [Slot::BaseColor, Slot::Normal, Slot::MetallicRoughness];
 
     /// Each in order, with a JSON pointer into a glTF material.
@@ -98,6 +98,11 @@ impl Slot {
         (Slot::SheenColor, "/extensions/KHR_materials_sheen/sheenColorTexture"),
         (Slot::SheenRoughness, "/extensions/KHR_materials_sheen/sheenRoughnessTexture"),
     ];
+
+    /// The other two stand in for what a path tracer works out.
+    pub fn is_rendered(self) -> bool {
+        !matches!(self, Slot::Occlusion | Slot::Thickness)
+    }
 
     pub fn color_space(self) -> ColorSpace {
         let colors = [Slot::BaseColor, Slot::Emissive, Slot::SpecularColor, Slot::SheenColor];

@@ -7,13 +7,17 @@ use rapier3d::parry::shape::{SharedShape, TriMesh};
 
 use super::primitive::{SEGMENTS, sin_cos};
 use super::{Primitive, Solid};
-use crate::math::{Pose, Vec3, pose, quaternion};
+use crate::math::{Mat3, Pose, Vec3, pose, quaternion};
 
 /// A plane or disk collides as a slab this thick, in metres, hanging below its surface.
 pub const SHEET_THICKNESS: f64 = 0.005;
 
 pub fn to_engine(vector: Vec3) -> engine::Vector {
     engine::Vector::new(vector.x as f32, vector.y as f32, vector.z as f32)
+}
+
+pub fn to_engine_matrix(matrix: &Mat3) -> engine::Matrix {
+    engine::Matrix::from_cols_array_2d(&matrix.cast().into())
 }
 
 pub fn from_engine(vector: engine::Vector) -> Vec3 {

@@ -91,7 +91,12 @@ impl Primitive {
         }
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
+    /// Whether its kind alone shows that it is.
+    pub fn is_convex(&self) -> bool {
+        !matches!(self, Primitive::Torus { .. } | Primitive::Bottle(_) | Primitive::Mesh(..))
+    }
+
+    pub fn bounds(&self) -> Bounds {
         let along = |sign: f64| Vec3::from_fn(|axis, _| sign * self.support(Vec3::ith(axis, sign)));
         Bounds { min: along(-1.0), max: along(1.0) }
     }

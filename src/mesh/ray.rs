@@ -1,97 +1,166 @@
-//! Rays, and their way through Parry's bounding volume hierarchy.
+//! Packets of rays, and what they hit.
 
 use rapier3d::parry::math::Vector;
-use rapier3d::parry::partitioning::{Bvh, BvhNode};
 
-/// Distances along it are in lengths of `direction`, so an affine map leaves them as they are.
-#[derive(Clone, Copy, Debug)]
-pub struct Ray {
-    pub origin: Vector,
-    pub direction: Vector,
-    pub near: f32,
-    pub far: f32,
+use crate::simd::*;
+
+/// Distances along each are in lengths of its `direction`, so an affine map leaves them as they are.
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    pub origin: Vectors<S>,
+    pub direction: Vectors<S>,
+    pub near: Floats<S>,
+    /// From -1 as the shutter opens to 1 as it closes.
+    pub time: Floats<S>,
 }
 
 /// Which hit is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Search {
     Nearest,
-    /// For a shadow. The search ends at the first.
+    /// For a shadow. The search ends at the first, whose distance is given as minus infinity.
     Any,
 }
 
-impl Ray {
-    /// A flat box is entered and left at once, give or take this factor of rounding.
-    pub const ROUNDING_MARGIN: f32 = 1.000_001;
+/// The best that each ray has found so far.
+#[derive(Clone, Copy)]
+pub struct Hits<S: Simd> {
+    /// Until there is a hit, how far the ray reaches.
+    pub distance: Floats<S>,
+    /// The triangle or sphere.
+    pub element: Ints<S>,
+    /// Those of a triangle's second and third corners.
+    pub weights: [Floats<S>; 2],
+    pub found: Lanes,
+}
 
-    pub fn unbounded(origin: Vector, direction: Vector) -> Ray {
-        Ray { origin, direction, near: 0.0, far: f32::MAX }
+impl<S: Simd> Hits<S> {
+    #[inline(always)]
+    pub fn none(far: Floats<S>) -> Hits<S> {
+        let zero = splat(far.token(), 0.0);
+        Hits { distance: far, element: zero.bitcast(), weights: [zero; 2], found: Lanes(0) }
     }
 
-    #[inline]
-    pub fn inverse_direction(&self) -> Vector {
-        // A zero would make NaN of a box that the ray starts on.
-        self.direction.map(|part| 1.0 / if part == 0.0 { 1e-30 } else { part })
-    }
-
-    /// The leaf that it meets, how far along, and what `intersect` said of it. `intersect` gets a leaf and
-    /// the distance to beat.
-    #[inline]
-    pub fn cast<T>(
-        &self,
-        tree: &Bvh,
+    /// Takes the nearest of the shapes that one ray has `met`. `elements` has their ids.
+    #[inline(always)]
+    pub(super) fn record_nearest(
+        &mut self,
+        lane: usize,
         search: Search,
-        intersect: impl Fn(u32, f32) -> Option<(f32, T)>,
-    ) -> Option<(u32, f32, T)> {
-        let inverse = self.inverse_direction();
-        let entry = |node: &BvhNode, best: f32| {
-            let a = (node.mins() - self.origin) * inverse;
-            let b = (node.maxs() - self.origin) * inverse;
-            let enters = most(most(least(a.x, b.x), least(a.y, b.y)), least(a.z, b.z));
-            let leaves = least(least(most(a.x, b.x), most(a.y, b.y)), most(a.z, b.z));
-            let enters = most(enters, self.near);
-            if enters <= leaves * Ray::ROUNDING_MARGIN && enters < best { enters } else { f32::MAX }
-        };
-        let cost = |(distance, found): (f32, T)| {
-            (if search == Search::Any { -1.0 } else { distance }, (distance, found))
-        };
-        let (leaf, (_, (distance, found))) =
-            tree.find_best(self.far, entry, |leaf, best| intersect(leaf, best).map(cost))?;
-        Some((leaf, distance, found))
+        met: Lanes,
+        elements: &[u32],
+        [distance, u, v]: &[Floats<S>; 3],
+    ) {
+        if met.is_empty() {
+            return;
+        }
+        self.found.insert(lane);
+        if search == Search::Any {
+            self.distance[lane] = f32::NEG_INFINITY;
+            return;
+        }
+        let at = met.with_least(*distance);
+        (self.distance[lane], self.element[lane]) = (distance[at], elements[at]);
+        (self.weights[0][lane], self.weights[1][lane]) = (u[at], v[at]);
     }
 
-    /// The distance, and the weights of the second and third corners (Möller and Trumbore).
-    #[inline]
-    pub fn intersect_triangle(&self, [a, b, c]: [Vector; 3], best: f32) -> Option<(f32, [f32; 2])> {
+    /// Takes the rays that have met one shape.
+    #[inline(always)]
+    pub(super) fn record(
+        &mut self,
+        lanes: Lanes,
+        search: Search,
+        element: u32,
+        [distance, u, v]: [Floats<S>; 3],
+    ) {
+        if lanes.is_empty() {
+            return;
+        }
+        let simd = distance.token();
+        let mask = lanes.mask(simd);
+        self.found = self.found.or(lanes);
+        if search == Search::Any {
+            self.distance = mask.select(splat(simd, f32::NEG_INFINITY), self.distance);
+            return;
+        }
+        self.distance = mask.select(distance, self.distance);
+        self.element = mask.select(Ints::splat(simd, element), self.element);
+        self.weights = [mask.select(u, self.weights[0]), mask.select(v, self.weights[1])];
+    }
+}
+
+impl<S: Simd> ExtractToken for Rays<S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.near.token()
+    }
+}
+
+impl<S: Simd> Rays<S> {
+    /// One of them in every lane, to try against many shapes at once.
+    #[inline(always)]
+    pub(super) fn broadcast(&self, lane: usize) -> Rays<S> {
+        let simd = self.token();
+        Rays {
+            origin: Vectors::splat(simd, self.origin.lane(lane)),
+            direction: Vectors::splat(simd, self.direction.lane(lane)),
+            near: splat(simd, self.near[lane]),
+            time: splat(simd, self.time[lane]),
+        }
+    }
+
+    /// Which hit, with the distance and the weights of the second and third corners (Möller and
+    /// Trumbore). A triangle is its first corner and the edges from there.
+    #[inline(always)]
+    pub(super) fn intersect_triangles(
+        &self,
+        [corner, first, second]: [Vectors<S>; 3],
+        far: Floats<S>,
+    ) -> (Lanes, [Floats<S>; 3]) {
         // Neighbours overlap by this much, or rounding would let rays through between them.
         const EDGE_TOLERANCE: f32 = 1e-5;
-        let (first, second, offset) = (b - a, c - a, self.origin - a);
+        let offset = self.origin - corner;
         let (across, along) = (self.direction.cross(second), offset.cross(first));
         let scale = 1.0 / first.dot(across);
         let (u, v) = (offset.dot(across) * scale, self.direction.dot(along) * scale);
         let distance = second.dot(along) * scale;
-        let is_inside =
-            u >= -EDGE_TOLERANCE && v >= -EDGE_TOLERANCE && u + v <= 1.0 + EDGE_TOLERANCE;
-        (is_inside && distance > self.near && distance < best).then_some((distance, [u, v]))
+        let is_inside = u.simd_ge(-EDGE_TOLERANCE)
+            & v.simd_ge(-EDGE_TOLERANCE)
+            & (u + v).simd_le(1.0 + EDGE_TOLERANCE);
+        let is_hit = is_inside & distance.simd_gt(self.near) & distance.simd_lt(far);
+        (Lanes::of(is_hit), [distance, u, v])
     }
 
-    pub fn intersect_sphere(&self, center: Vector, radius: f32, best: f32) -> Option<f32> {
+    #[inline(always)]
+    pub(super) fn intersect_spheres(
+        &self,
+        center: Vectors<S>,
+        radius: f32,
+        far: Floats<S>,
+    ) -> (Lanes, Floats<S>) {
         // From the closest approach, which keeps its digits when the ball is small and far.
         let (offset, squared) = (center - self.origin, self.direction.length_squared());
         let closest = offset.dot(self.direction) / squared;
         let inside = radius * radius - (offset - self.direction * closest).length_squared();
-        let distance = closest - (inside / squared).sqrt();
-        (distance > self.near && distance < best).then_some(distance)
+        let half_chord = (inside / squared).sqrt();
+        let entry = closest - half_chord;
+        let distance = entry.simd_gt(self.near).select(entry, closest + half_chord);
+        (Lanes::of(distance.simd_gt(self.near) & distance.simd_lt(far)), distance)
     }
 }
 
-// `f32::min` and `max` spend instructions on NaN, which cannot come here.
-#[inline]
-fn least(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
+/// Of a shape's keys, the one that a time lies towards. Key 0 is at the frame's time, and a shape
+/// that moves has two more, as the shutter opens and as it closes.
+#[inline(always)]
+pub(super) fn key_towards<T>(keys: &[T], time: f32) -> Option<&T> {
+    keys.get(if time < 0.0 { 1 } else { 2 })
 }
 
-#[inline]
-fn most(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
+/// A point of a shape at a time. `point` finds it in a key.
+#[inline(always)]
+pub(super) fn at_time<T>(keys: &[T], time: f32, point: impl Fn(&T) -> Vector) -> Vector {
+    let now = point(&keys[0]);
+    key_towards(keys, time).map_or(now, |key| now + (point(key) - now) * time.abs())
 }

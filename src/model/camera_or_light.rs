@@ -3,21 +3,12 @@
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Files, Model, Motion, UsedFiles, motion};
+use super::{Context, Light, Model, Motion, UsedFiles, light, motion};
 use crate::diag::{Diagnostic, Findings, Span, Spanned};
-use crate::dialect::Dialect;
-use crate::material::Image;
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
-use crate::property::AsKeyword;
-use crate::scene::{self, Aim, Camera, LightKind, LookAt, Mutable, Named, Scene};
-
-/// A sphere light gives this many times what a distant one does, at one metre. So the two are as
-/// bright at about 3 m.
-pub const SPHERE_LIGHT_GAIN: f64 = 10.0;
-/// The `intensity` that shows a white surface as white.
-const ORDINARY_INTENSITY: f64 = 1000.0;
-/// The same for the dome of an IRO file: the brightest in the examples of IRO's guide.
-const IRO_DOME_INTENSITY: f64 = 3000.0;
+use crate::optics::Optics;
+use crate::property::Lens;
+use crate::scene::{self, Aim, Camera, LookAt, Mutable, Named, Scene};
 
 #[derive(Clone, Debug)]
 pub struct CameraOrLight {
@@ -32,43 +23,8 @@ pub struct CameraOrLight {
 
 #[derive(Clone, Debug)]
 pub enum Device {
-    Camera(Optics),
+    Camera(Box<Optics>),
     Light(Light),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Optics {
-    /// Width and height in pixels.
-    pub size: [usize; 2],
-    /// Half the width of the view, one metre ahead.
-    pub half_width: f64,
-    pub clip: [f64; 2],
-}
-
-#[derive(Clone, Debug)]
-pub struct Light {
-    pub kind: LightKind,
-    /// 1 is ordinary.
-    pub strength: f64,
-    pub color: Vec3,
-    /// How wide a distant light looks, in radians.
-    pub angle: f64,
-    pub radius: f64,
-    pub sky: Option<Sky>,
-}
-
-/// A dome's image.
-#[derive(Clone, Debug)]
-pub struct Sky {
-    pub file_name: String,
-    /// `None` if it cannot be read.
-    pub image: Option<Image>,
-}
-
-impl Optics {
-    pub fn half_height(&self) -> f64 {
-        self.half_width * self.size[1] as f64 / self.size[0] as f64
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -111,55 +67,54 @@ pub(super) fn compile_camera(
         let error = Diagnostic::error(at, "`far_clip` is no farther than `near_clip`");
         findings.push(error.hint("raise `far_clip`, or lower `near_clip`"));
     }
-    let screen = &scene.settings.screen;
-    let optics = Optics {
-        size: lens.size(screen).map(|side| side as usize),
-        half_width: lens.half_view(screen)[0],
-        clip: [lens.near_clip, *lens.far_clip],
-    };
-    aim_device(named, aim, Device::Camera(optics), model, names, findings)
+    let optics = lens.optics(&scene.settings.screen);
+    check_lens(lens, &optics, findings);
+    aim_device(named, aim, Device::Camera(Box::new(optics)), model, names, findings)
+}
+
+fn check_lens(lens: &Lens, optics: &Optics, findings: &mut Findings) {
+    if lens.fx.or(lens.fy).is_some() && !lens.focal_length.origin.is_default() {
+        let text = "`focal_length` has no effect beside `fx` or `fy`";
+        findings.push(Diagnostic::warning(lens.focal_length.origin, text).hint("remove it"));
+    }
+    match (lens.f_stop, lens.focus_distance, optics.lens) {
+        (Some(f_stop), None, _) => {
+            let error = Diagnostic::error(f_stop.origin, "`f_stop` needs a `focus_distance`");
+            findings.push(error.hint("add the depth that is to be sharp"));
+        }
+        (None, Some(distance), _) => {
+            let text = "`focus_distance` has no effect without `f_stop`";
+            findings.push(Diagnostic::warning(distance.origin, text).hint("add `f_stop: 2.8`"));
+        }
+        (_, Some(distance), Some(thin)) if thin.focus_distance <= 1.01 * thin.focal_length => {
+            let text =
+                format!("a lens of {:.0} mm cannot focus so near", 1000.0 * thin.focal_length);
+            let hint = "raise `focus_distance`, and give `focal_length` in millimetres";
+            findings.push(Diagnostic::error(distance.origin, text).hint(hint));
+        }
+        _ => {}
+    }
+    if let Some((written, distortion)) = lens.distortion.as_ref().zip(optics.distortion)
+        && !optics.border().all(|pixel| distortion.holds_at(optics.point_at(pixel)))
+    {
+        let text =
+            "this distortion folds back inside the image, so the corners do not follow OpenCV";
+        let hint = "check that it was calibrated at this image size, with points in the corners";
+        findings.push(Diagnostic::warning(written.origin, text).hint(hint));
+    }
 }
 
 pub(super) fn compile_light(
     named: &Named,
     light: &scene::Light,
     model: &Model,
-    files: Files,
+    context: Context,
     names: &Names,
     used: &mut UsedFiles,
     findings: &mut Findings,
 ) -> Option<CameraOrLight> {
-    let scene::Light { aim, subtype, intensity, color, angle, radius, texture_path } = light;
-    let owners = [
-        ("texture_path", LightKind::Dome, "an image"),
-        ("angle", LightKind::Distant, "an `angle`"),
-        ("radius", LightKind::Sphere, "a `radius`"),
-    ];
-    for (key, owner, what) in owners {
-        if let Some(node) = named.keys.get(key).filter(|node| *subtype != owner && !node.is_none())
-        {
-            let text = format!("only a {} light has {what}", owner.word());
-            findings.push(Diagnostic::warning(node.origin, text).hint(format!("remove `{key}`")));
-        }
-    }
-    let sky = texture_path.as_ref().filter(|_| *subtype == LightKind::Dome).map(|path| {
-        let image = files.sky(path).map_err(|warning| findings.push(*warning)).ok();
-        used.digests.extend(image.iter().map(|image| image.digest));
-        Sky { file_name: path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), image }
-    });
-    let ordinary = match (model.output.imaging.dialect, subtype) {
-        (Dialect::Iro, LightKind::Dome) => IRO_DOME_INTENSITY,
-        _ => ORDINARY_INTENSITY,
-    };
-    let light = Light {
-        kind: *subtype,
-        strength: intensity / ordinary,
-        color: *color,
-        angle: angle.to_radians(),
-        radius: *radius,
-        sky,
-    };
-    aim_device(named, aim, Device::Light(light), model, names, findings)
+    let compiled = light::compile(named, light, context, names, used, findings)?;
+    aim_device(named, &light.aim, Device::Light(compiled), model, names, findings)
 }
 
 fn aim_device(

@@ -60,7 +60,7 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
         joints: Vec::new(),
         cameras_and_lights: Vec::new(),
         stages: Vec::new(),
-        output: OutputSettings::new(scene, files.max_memory, findings),
+        output: OutputSettings::new(scene, key, files.max_memory, findings),
         text_counts: Counts::of_text(scene),
         used_files: UsedFiles::default(),
         symbols: Arc::default(),
@@ -151,8 +151,7 @@ fn add_what_refers_to_matter(
                 model.cameras_and_lights.extend(camera);
             }
             Mutable::Light(written) => {
-                let light =
-                    compile_light(named, written, model, context.files, names, used, findings);
+                let light = compile_light(named, written, model, context, names, used, findings);
                 model.cameras_and_lights.extend(light);
             }
             Mutable::SoftBody(soft) if soft.attach.is_empty() => {}

@@ -9,7 +9,7 @@ use crate::asset::{
 };
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
-use crate::material::Image;
+use crate::material::{ColorSpace, Image};
 use crate::math::{Mat3, UpAxis};
 use crate::property::Units;
 
@@ -40,8 +40,8 @@ impl Files<'_> {
         }
     }
 
-    pub(super) fn image(&self, path: &WrittenPath) -> Built<Image> {
-        self.load_image(path, Assets::image)
+    pub(super) fn image(&self, path: &WrittenPath, space: ColorSpace) -> Built<Image> {
+        self.load_image(path, |assets, file| assets.image(file, space))
     }
 
     pub(super) fn sky(&self, path: &WrittenPath) -> Built<Image> {
@@ -52,7 +52,7 @@ impl Files<'_> {
     fn load_image(
         &self,
         path: &WrittenPath,
-        read: fn(&Assets, &Path) -> Result<Image, String>,
+        read: impl FnOnce(&Assets, &Path) -> Result<Image, String>,
     ) -> Built<Image> {
         let left_out = |why: String, hint: &str| {
             let text = format!("the image `{}` is left out: {why}", path.value);

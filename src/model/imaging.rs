@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::diag::{Diagnostic, Findings};
 use crate::dialect::Dialect;
-use crate::random::{hash_text, scramble};
-use crate::scene::{Labelling, Render, Scene};
+use crate::random::{VariantKey, hash_text, scramble};
+use crate::scene::{Labelling, Render, RenderQuality, Scene};
 
 /// Ids are 16 bits, and 0 is the background.
 pub const MAX_IDS: usize = u16::MAX as usize;
@@ -15,9 +15,34 @@ pub struct Imaging {
     pub render: Render,
     pub labelling: Labelling,
     pub dialect: Dialect,
+    /// The source of the variant's noise.
+    pub stream: u64,
+}
+
+/// How much work a picture gets.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub samples: u32,
+    pub bounces: u32,
+    pub denoise: bool,
 }
 
 impl Imaging {
+    pub fn sampling(&self) -> Sampling {
+        let Render { quality, samples, bounces, denoise, .. } = self.render;
+        let preset = match quality {
+            RenderQuality::Draft => [4, 2],
+            RenderQuality::Normal => [16, 4],
+            RenderQuality::High => [64, 8],
+            RenderQuality::Best => [256, 16],
+        };
+        Sampling {
+            samples: samples.unwrap_or(preset[0]) as u32,
+            bounces: bounces.unwrap_or(preset[1]) as u32,
+            denoise: denoise.unwrap_or(true),
+        }
+    }
+
     /// The id of a class. It depends on nothing that is drawn, so it is the same in every variant.
     /// `None` if the scene lists its classes and this is not one.
     pub fn class(&self, label: &str) -> Option<u16> {
@@ -29,7 +54,7 @@ impl Imaging {
     }
 }
 
-pub(super) fn compile(scene: &Scene, findings: &mut Findings) -> Imaging {
+pub(super) fn compile(scene: &Scene, key: VariantKey, findings: &mut Findings) -> Imaging {
     let (render, labelling) = (&scene.settings.render, &scene.settings.labelling);
     if let Some(classes) = &labelling.classes {
         let mut sorted: Vec<&Arc<str>> = classes.iter().collect();
@@ -48,5 +73,10 @@ pub(super) fn compile(scene: &Scene, findings: &mut Findings) -> Imaging {
         let text = "in an IRO file this is a percentage, so all but the smallest things get no box";
         findings.push(Diagnostic::note(most.origin, text).hint("half of the image is 50"));
     }
-    Imaging { render: render.clone(), labelling: labelling.clone(), dialect: scene.dialect }
+    Imaging {
+        render: render.clone(),
+        labelling: labelling.clone(),
+        dialect: scene.dialect,
+        stream: key.stream(&["/render"]),
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Imaging, imaging};
 use crate::diag::{Findings, Origin};
+use crate::random::VariantKey;
 use crate::scene::{Gltf, Overlays, Scene};
 
 #[derive(Clone)]
@@ -16,11 +17,16 @@ pub struct OutputSettings {
 }
 
 impl OutputSettings {
-    pub(super) fn new(scene: &Scene, max_memory: u64, findings: &mut Findings) -> OutputSettings {
+    pub(super) fn new(
+        scene: &Scene,
+        key: VariantKey,
+        max_memory: u64,
+        findings: &mut Findings,
+    ) -> OutputSettings {
         let time = scene.settings.simulation_time.origin;
         OutputSettings {
             overlays: scene.settings.overlays.clone(),
-            imaging: imaging::compile(scene, findings),
+            imaging: imaging::compile(scene, key, findings),
             gltf: scene.settings.gltf.clone(),
             max_memory,
             length_origin: if time.is_default() { scene.span.into() } else { time },

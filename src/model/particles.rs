@@ -121,9 +121,18 @@ pub(super) fn compile(
         }),
         events: event::compile(name, &particles.events, context, findings),
         radius: particles.radius,
-        material: Material::plain(particles.color, 0.6),
+        material: material(particles),
         tags: Tags::new(&particles.labels, "particles"),
     })
+}
+
+fn material(particles: &Particles) -> Material {
+    let Particles { color, metallic, roughness, ref finish, .. } = *particles;
+    let usual = if finish.transmission.is_some_and(|share| share > 0.0) { 0.0 } else { 0.6 };
+    let mut material = Material { metallic, ..Material::plain(color, roughness.unwrap_or(usual)) };
+    // That of the unit sphere that each is drawn as.
+    super::material::apply_finish(finish, 2.0, &mut material);
+    material
 }
 
 fn motion_model(

@@ -3,7 +3,7 @@
 use super::files::WrittenPath;
 use crate::asset::Digest;
 use crate::diag::{Diagnostic, Findings};
-use crate::material::Image;
+use crate::material::{Image, Pattern};
 
 #[derive(Clone, Default)]
 pub struct UsedFiles {
@@ -11,6 +11,16 @@ pub struct UsedFiles {
     pub textures: Vec<Image>,
     /// The digests of its meshes, stages and skies.
     pub digests: Vec<Digest>,
+    /// Images that were made and not read, so that each is made once.
+    generated: Vec<(Recipe, Result<Image, String>)>,
+}
+
+/// All that a generated image depends on.
+#[derive(Clone, PartialEq)]
+pub(super) enum Recipe {
+    Pattern(Pattern),
+    /// The digests of a roughness map, and of the metalness map that it is packed with.
+    Packed(Digest, Option<Digest>),
 }
 
 impl UsedFiles {
@@ -27,6 +37,17 @@ impl UsedFiles {
             let warning =
                 Diagnostic::warning(path.origin, format!("in `{}`, {omission}", path.value));
             findings.push(warning.hint("the rest of the file is used"));
+        }
+    }
+
+    pub(super) fn generated(
+        &mut self,
+        recipe: Recipe,
+        make: impl FnOnce() -> Result<Image, String>,
+    ) -> Result<Image, String> {
+        match self.generated.iter().find(|(known, _)| *known == recipe) {
+            Some((_, image)) => image.clone(),
+            None => self.generated.push_mut((recipe, make())).1.clone(),
         }
     }
 

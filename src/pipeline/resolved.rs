@@ -14,7 +14,8 @@ use crate::yaml::{self, Entry, Node, Value};
 const BATCH_KEYS: [&str; 4] = ["variants", "num_frames", "output_path", RESOLVED_KEY];
 
 /// The keys of a mutable that name files.
-pub const PATH_KEYS: [&str; 4] = ["texture_path", "mesh", "path", "usd_path"];
+pub const PATH_KEYS: [&str; 6] =
+    ["texture_path", "normal_path", "roughness_path", "mesh", "path", "usd_path"];
 
 /// One variant of a scene, with every macro and draw replaced.
 #[derive(Clone, Debug)]

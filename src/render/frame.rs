@@ -3,205 +3,218 @@
 //! Rays are in `f32`, in a world whose origin is the camera. So a scene far from its own origin
 //! loses nothing.
 
-use std::borrow::Cow;
 use std::io;
+use std::sync::Arc;
 
-use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::math::{Matrix, Vector};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::PinholeCamera;
-use super::scene::{PrimitiveFrameState, PrimitiveGeometry, RenderScene, TrackedSurfacePoint};
-use super::top_level_bvh::TopLevelBvh;
-use crate::animated::Appearance;
+use super::camera::PosedCamera;
+use super::motion::{Exposure, RigidMotion, RigidTrack};
+use super::scene::{PrimitiveFrameState, PrimitiveGeometry, RenderPrimitive, RenderScene};
+use super::surface::RenderMaterial;
+use crate::animated::{Appearance, Content};
 use crate::math::{Bounds, Mat4, Vec3, split};
-use crate::mesh::{Ray, Search, TriangleMesh, from_engine, to_engine};
+use crate::mesh::{Bvh, SphereSet, TriangleMesh, from_engine, to_engine, to_engine_matrix};
 
 pub struct RenderFrame<'a> {
     pub scene: &'a RenderScene<'a>,
     pub index: usize,
-    pub pinhole: PinholeCamera,
+    pub camera: PosedCamera<'a>,
     pub(super) poses: Vec<PrimitiveFrameState<'a>>,
     /// Runs parallel to the scene's primitives.
-    pub(super) placed: Vec<Option<PlacedPrimitive<'a>>>,
-    bvh: TopLevelBvh,
+    pub(super) placed: Vec<Option<PlacedPrimitive>>,
+    pub(super) bvh: Bvh,
+    /// The primitive in each of its leaves.
+    pub(super) leaves: Vec<u32>,
+    pub(super) camera_motion: Option<RigidMotion>,
 }
 
-pub(super) struct PlacedPrimitive<'a> {
-    pub shape: IntersectableShape<'a>,
-    /// From its own frame to the one whose origin is the camera.
+pub(super) struct PlacedPrimitive {
+    pub shape: Shape,
+    /// From its own frame to the one whose origin is the camera, at the frame's time.
     pub outward: (Matrix, Vector),
     pub inward: (Matrix, Vector),
+    pub motion: Option<RigidMotion>,
     /// Those of its own box, in the world.
     pub corners: [Vec3; 8],
     pub appearance: Appearance,
     /// How far rounding may put a hit from its surface.
     pub slack: f32,
+    pub first_material: u32,
+    /// Whether rays may go straight through some of it.
+    pub is_translucent: bool,
+    pub is_convex: bool,
 }
 
-pub(super) enum IntersectableShape<'a> {
-    TriangleMesh(Cow<'a, TriangleMesh>),
-    /// `living` has the sphere of each of the tree's leaves.
-    Spheres {
-        centers: Vec<Vector>,
-        radius: f32,
-        tree: Bvh,
-        living: Vec<u32>,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct RayHit {
-    pub distance: f32,
-    pub(super) primitive: u32,
-    /// The triangle or sphere.
-    pub(super) element: u32,
-    /// Those of a triangle's second and third corners.
-    pub(super) weights: [f32; 2],
+pub(super) enum Shape {
+    Triangles(Arc<TriangleMesh>),
+    Spheres(Box<SphereSet>),
 }
 
 impl<'a> RenderFrame<'a> {
+    /// At the frame's time alone.
     pub fn new(
         scene: &'a RenderScene<'a>,
-        frame: usize,
-        pinhole: PinholeCamera,
+        index: usize,
+        camera: PosedCamera<'a>,
     ) -> io::Result<RenderFrame<'a>> {
-        let poses = scene.poses(frame)?;
-        let place =
-            |(primitive, pose): (&'a super::scene::RenderPrimitive<'a>, &PrimitiveFrameState)| {
-                let (shape, maps) = shape_of(&primitive.geometry, pose)?;
-                PlacedPrimitive::new(shape, maps, pinhole.position, primitive.appearance(0, frame))
-            };
-        let placed: Vec<_> = scene.primitives.iter().zip(&poses).map(place).collect();
-        let leaves = placed.iter().enumerate().filter_map(|(at, placed)| {
-            let placed = placed.as_ref()?;
-            let corners = placed.corners.map(|corner| corner - pinhole.position);
-            let Bounds { min, max } = Bounds::around(corners).grown(f64::from(placed.slack) / 2.0);
-            Some((at, Aabb::new(to_engine(min), to_engine(max))))
-        });
-        let bvh = TopLevelBvh::new(leaves.collect());
-        Ok(RenderFrame { scene, index: frame, pinhole, poses, placed, bvh })
+        RenderFrame::exposed(scene, index, camera, 0.0)
     }
 
-    #[inline]
-    pub(super) fn nearest(&self, ray: &Ray) -> Option<RayHit> {
-        let meet = |primitive: u32, far: f32| {
-            self.cast_at(primitive, &Ray { far, ..*ray }, Search::Nearest)
-                .map(|hit| (hit.distance, hit))
-        };
-        self.bvh.cast(ray, Search::Nearest, meet)
+    /// With all that moves in `shutter` of a frame.
+    pub(super) fn exposed(
+        scene: &'a RenderScene<'a>,
+        index: usize,
+        camera: PosedCamera<'a>,
+        shutter: f64,
+    ) -> io::Result<RenderFrame<'a>> {
+        let exposure = Exposure { frame: index, frames: scene.animated.clock.frames, shutter };
+        let (poses, placer) =
+            (scene.poses(index)?, Placer { scene, exposure, origin: camera.position });
+        let placed = scene
+            .primitives
+            .iter()
+            .zip(&poses)
+            .map(|(primitive, pose)| placer.place(primitive, pose));
+        let placed: Vec<_> = placed.collect::<io::Result<_>>()?;
+        let boxes = (0..)
+            .zip(&placed)
+            .filter_map(|(at, placed)| Some((at, placed.as_ref()?.bounds(camera.position))));
+        let (bvh, leaves) = Bvh::build(boxes, 1);
+        let (pivot, spin) = (Vec3::zeros(), Vec3::zeros());
+        let track = RigidTrack { poses: &camera.animated.poses, scales: None, pivot, spin };
+        let camera_motion = exposure
+            .ends(|_| true)
+            .and_then(|ends| RigidMotion::new(&track, index, ends, camera.position));
+        let leaves = leaves.iter().map(|leaf| leaf[0]).collect();
+        Ok(RenderFrame { scene, index, camera, poses, placed, bvh, leaves, camera_motion })
     }
 
-    /// Whether a ray is in shadow. Overlays cast none.
-    #[inline]
-    pub(super) fn blocks(&self, ray: &Ray) -> bool {
-        let meet = |primitive: u32, _| {
-            self.scene.primitives[primitive as usize].instance()?;
-            self.cast_at(primitive, ray, Search::Any).map(|hit| (hit.distance, ()))
-        };
-        self.bvh.cast(ray, Search::Any, meet).is_some()
-    }
-
-    /// Casts at one primitive, as if there were no others.
-    pub(super) fn cast_at(&self, primitive: u32, ray: &Ray, search: Search) -> Option<RayHit> {
-        let PlacedPrimitive { shape, inward: (linear, offset), .. } =
-            self.placed[primitive as usize].as_ref()?;
-        let (origin, direction) = (*linear * ray.origin + *offset, *linear * ray.direction);
-        let ray = Ray { origin, direction, ..*ray };
-        let (element, distance, weights) = match shape {
-            IntersectableShape::TriangleMesh(mesh) => mesh.cast(&ray, search),
-            IntersectableShape::Spheres { centers, radius, tree, living } => {
-                let hit = ray.cast(tree, search, |leaf, best| {
-                    let center = centers[living[leaf as usize] as usize];
-                    Some((ray.intersect_sphere(center, *radius, best)?, [0.0; 2]))
-                });
-                hit.map(|(leaf, distance, weights)| (living[leaf as usize], distance, weights))
-            }
-        }?;
-        Some(RayHit { distance, primitive, element, weights })
-    }
-
-    /// The index of what was hit, unless that is an overlay.
-    pub(super) fn instance(&self, hit: &RayHit) -> Option<usize> {
-        self.scene.primitives[hit.primitive as usize].instance()
-    }
-
-    /// What the ray through a place in the image hit, as a point that moves with its surface.
-    pub(super) fn anchor(&self, hit: &RayHit, pixel: [f64; 2]) -> TrackedSurfacePoint {
-        let (primitive, element) = (hit.primitive as usize, hit.element as usize);
-        let point = self.pinhole.back_project(pixel, hit.distance.into());
-        let at = match &self.poses[primitive] {
-            PrimitiveFrameState::Rigid(maps) => (maps[1] * point.push(1.0)).xyz(),
-            PrimitiveFrameState::Spheres(centers) => {
-                point - Vec3::from(centers[element].map(f64::from))
-            }
-            _ => Vec3::new(hit.weights[0].into(), hit.weights[1].into(), 0.0),
-        };
-        TrackedSurfacePoint { primitive, element, at }
+    #[inline(always)]
+    pub(super) fn placed(&self, primitive: u32) -> &PlacedPrimitive {
+        self.placed[primitive as usize].as_ref().expect("only what is placed can be hit")
     }
 }
 
-/// With its maps to the world and back.
-fn shape_of<'a>(
-    geometry: &'a PrimitiveGeometry,
-    pose: &PrimitiveFrameState,
-) -> Option<(IntersectableShape<'a>, [Mat4; 2])> {
-    let in_place = [Mat4::identity(); 2];
-    match (geometry, pose) {
-        (PrimitiveGeometry::Rigid { mesh, .. }, PrimitiveFrameState::Rigid(maps)) => {
-            Some((IntersectableShape::TriangleMesh(Cow::Borrowed(mesh)), **maps))
-        }
-        (
-            PrimitiveGeometry::Deformed { mesh, .. },
-            PrimitiveFrameState::Deformed([positions, normals]),
-        ) => Some((
-            IntersectableShape::TriangleMesh(Cow::Owned(mesh.deformed(positions, normals))),
-            in_place,
-        )),
-        (PrimitiveGeometry::Spheres { radius, .. }, PrimitiveFrameState::Spheres(centers)) => {
-            // Particles mix, so a tree that was only refitted would soon be useless.
-            let centers: Vec<Vector> = centers.iter().copied().map(Vector::from).collect();
-            let radius = *radius as f32;
-            // Parry panics on one or two leaves that are not numbered from 0.
-            let living: Vec<u32> =
-                (0..centers.len() as u32).filter(|&at| centers[at as usize].is_finite()).collect();
-            let around =
-                |&at: &u32| Aabb::from_half_extents(centers[at as usize], Vector::splat(radius));
-            let tree =
-                Bvh::from_iter(BvhBuildStrategy::Ploc, living.iter().map(around).enumerate());
-            Some((IntersectableShape::Spheres { centers, radius, tree, living }, in_place))
-        }
-        _ => None,
+impl PlacedPrimitive {
+    /// Through the whole exposure, in a world whose origin is at `origin`.
+    pub fn bounds(&self, origin: Vec3) -> Aabb {
+        let corners = self.corners.map(|corner| to_engine(corner - origin));
+        let bounds = self.motion.map_or(Aabb::from_points(corners), |motion| motion.swept(corners));
+        bounds.loosened(self.slack / 2.0)
     }
 }
 
-impl<'a> PlacedPrimitive<'a> {
-    /// `None` if it is empty.
-    fn new(
-        shape: IntersectableShape<'a>,
-        [map, back]: [Mat4; 2],
-        origin: Vec3,
-        appearance: Appearance,
-    ) -> Option<Self> {
+struct Placer<'a> {
+    scene: &'a RenderScene<'a>,
+    exposure: Exposure,
+    origin: Vec3,
+}
+
+impl Placer<'_> {
+    /// `None` if it is hidden or empty.
+    fn place(
+        &self,
+        primitive: &RenderPrimitive,
+        pose: &PrimitiveFrameState,
+    ) -> io::Result<Option<PlacedPrimitive>> {
+        let Some(shape) = self.shape(primitive, pose)? else { return Ok(None) };
+        let [map, back] = match pose {
+            PrimitiveFrameState::Rigid(maps) => **maps,
+            _ => [Mat4::identity(); 2],
+        };
         let local = match &shape {
-            IntersectableShape::TriangleMesh(mesh) => mesh.bounds(),
-            IntersectableShape::Spheres { tree, .. } => tree.root_aabb(),
+            Shape::Triangles(mesh) => mesh.bounds(),
+            Shape::Spheres(spheres) => spheres.bounds(),
         };
         let local = Bounds { min: from_engine(local.mins), max: from_engine(local.maxs) };
         let single = |map: Mat4| {
             let (linear, offset) = split(&map);
-            let [x, y, z] = [0, 1, 2].map(|at| to_engine(linear.column(at).into()));
-            (Matrix::from_cols(x, y, z), to_engine(offset))
+            (to_engine_matrix(&linear), to_engine(offset))
         };
         let corners = local.corners().map(|corner| (map * corner.push(1.0)).xyz());
-        let reach = Bounds::around(corners).size().norm() + (split(&map).1 - origin).norm();
-        (local.min.x <= local.max.x).then(|| PlacedPrimitive {
+        let reach = Bounds::around(corners).size().norm() + (split(&map).1 - self.origin).norm();
+        let materials = &self.scene.materials[primitive.materials.clone()];
+        Ok((local.min.x <= local.max.x).then(|| PlacedPrimitive {
             shape,
-            outward: single(map.append_translation(&-origin)),
-            inward: single(back.prepend_translation(&origin)),
+            outward: single(map.append_translation(&-self.origin)),
+            inward: single(back.prepend_translation(&self.origin)),
+            motion: self.motion(primitive),
             corners,
-            appearance,
+            appearance: primitive.appearance(0, self.exposure.frame),
             slack: (5e-7 * reach) as f32,
-        })
+            first_material: primitive.materials.start as u32,
+            is_translucent: materials.iter().any(RenderMaterial::is_translucent),
+            is_convex: matches!(
+                primitive.geometry,
+                PrimitiveGeometry::Rigid { is_convex: true, .. }
+            ),
+        }))
+    }
+
+    fn ends(&self, primitive: &RenderPrimitive) -> Option<[(usize, f64); 2]> {
+        self.exposure.ends(|frame| primitive.appearance(0, frame) != Appearance::Hidden)
+    }
+
+    /// In seconds.
+    fn frame_duration(&self) -> f64 {
+        self.scene.animated.clock.frame_time(1) - self.scene.animated.clock.frame_time(0)
+    }
+
+    fn motion(&self, primitive: &RenderPrimitive) -> Option<RigidMotion> {
+        let (node, frame) = (primitive.node?, self.exposure.frame);
+        let Content::RigidMeshes(meshes) = &node.content else { return None };
+        let spin = meshes
+            .angular_velocities
+            .get(frame)
+            .map_or(Vec3::zeros(), |it| it * self.frame_duration());
+        let track = RigidTrack {
+            poses: node.poses,
+            scales: node.scales.as_deref(),
+            pivot: meshes.pivot,
+            spin,
+        };
+        RigidMotion::new(&track, frame, self.ends(primitive)?, self.origin)
+    }
+
+    fn shape(
+        &self,
+        primitive: &RenderPrimitive,
+        pose: &PrimitiveFrameState,
+    ) -> io::Result<Option<Shape>> {
+        Ok(Some(match (&primitive.geometry, pose) {
+            (PrimitiveGeometry::Rigid { mesh, .. }, PrimitiveFrameState::Rigid(_)) => {
+                Shape::Triangles(mesh.clone())
+            }
+            (PrimitiveGeometry::Deformed { faces, source }, PrimitiveFrameState::Deformed(now)) => {
+                let mut ends = Vec::new();
+                for (frame, share) in self.ends(primitive).into_iter().flatten() {
+                    let end = ends.push_mut(source.frame(frame)?);
+                    let pairs = end.iter_mut().flatten().zip(now.iter().flatten());
+                    pairs.for_each(|(then, now)| *then = now.lerp(then, share));
+                }
+                let keys = Vec::from_iter([now].into_iter().chain(&ends));
+                Shape::Triangles(Arc::new(TriangleMesh::new(faces.clone(), &keys)))
+            }
+            (PrimitiveGeometry::Spheres(points), PrimitiveFrameState::Spheres(centers)) => {
+                let mut keys = vec![Vec::from_iter(centers.iter().copied().map(Vector::from))];
+                // By their velocities, since one may be there for a single frame.
+                if self.exposure.shutter > 0.0 {
+                    let velocities = points.velocities.get(self.exposure.frame)?;
+                    let half = (self.exposure.shutter / 2.0 * self.frame_duration()) as f32;
+                    for time in [-half, half] {
+                        let pairs = keys[0].iter().zip(velocities.iter());
+                        keys.push(
+                            pairs
+                                .map(|(&at, &velocity)| at + Vector::from(velocity) * time)
+                                .collect(),
+                        );
+                    }
+                }
+                Shape::Spheres(Box::new(SphereSet::new(keys, points.radius as f32)))
+            }
+            _ => return Ok(None),
+        }))
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::scene::{PrimitiveFrameState, PrimitiveGeometry};
 use super::{AnimatedCamera, RenderScene};
-use crate::animated::Optics;
+use crate::animated::{Optics, PointSet};
 use crate::diag::Span;
 use crate::math::{Bounds, Mat3, Vec3, evenly, pose, rotation_of};
 use crate::mesh::from_engine;
@@ -37,7 +37,7 @@ pub fn frame_the_action(scene: &RenderScene, size: [usize; 2]) -> io::Result<Ani
     Ok(AnimatedCamera {
         name: "preview".into(),
         span: Span::Nowhere,
-        optics: Optics { size, half_width: HALF_WIDTH, clip: [0.01 * span, 1e4 * span] },
+        optics: Optics::pinhole(size, HALF_WIDTH, [0.01 * span, 1e4 * span]),
         poses: vec![pose(position, rotation_of(axes)); scene.animated.clock.frames],
     })
 }
@@ -100,13 +100,14 @@ fn outline(geometry: &PrimitiveGeometry, pose: &PrimitiveFrameState) -> Vec<Vec3
         (_, PrimitiveFrameState::Deformed([positions, _])) => {
             some(positions.len()).map(|at| positions[at]).collect()
         }
-        (PrimitiveGeometry::Spheres { radius, .. }, PrimitiveFrameState::Spheres(centers)) => {
-            some(centers.len())
-                .map(|at| Vec3::from(centers[at].map(f64::from)))
-                .filter(|center| !center.x.is_nan())
-                .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])
-                .collect()
-        }
+        (
+            PrimitiveGeometry::Spheres(PointSet { radius, .. }),
+            PrimitiveFrameState::Spheres(centers),
+        ) => some(centers.len())
+            .map(|at| Vec3::from(centers[at].map(f64::from)))
+            .filter(|center| !center.x.is_nan())
+            .flat_map(|center| [center.add_scalar(-radius), center.add_scalar(*radius)])
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -1,30 +1,27 @@
 //! What a camera sees of an animated scene, by casting rays on the CPU.
 //!
 //! A [`RenderScene`] holds what is there for the whole clip, and a [`RenderFrame`] is one frame of
-//! it from one camera. Its [`VisibilityBuffer`] has the hit of one ray through the middle of each
-//! pixel. Every label comes from those hits, and a picture starts from them.
+//! it from one camera. `labels` casts one ray through the middle of each pixel. `path` follows many
+//! from `surface` to surface, scattered by `bsdf` and lit by `lights`, and `film` gathers them.
 
-mod annotations;
+mod bsdf;
+mod camera;
+mod cast;
+mod film;
 mod frame;
 mod framing;
-mod interaction;
-mod layers;
+mod labels;
 mod lights;
-mod picture;
-mod pinhole;
-mod samples;
+mod motion;
+mod path;
 mod scene;
-mod shading;
-mod top_level_bvh;
-mod tracks;
+mod surface;
 mod trails;
 
-pub use annotations::{InstanceAnnotation, is_anything_seen};
+pub use camera::{AnimatedCamera, cameras};
+pub use film::{Film, RgbImage};
 pub use frame::RenderFrame;
 pub use framing::frame_the_action;
-pub use layers::VisibilityBuffer;
-pub use picture::{RgbImage, picture};
-pub use pinhole::{AnimatedCamera, PinholeCamera, cameras};
+pub use labels::{InstanceAnnotation, PointTracks, VisibilityBuffer, is_anything_seen, tracks};
 pub use scene::RenderScene;
-pub use tracks::{PointTracks, tracks};
 pub use trails::TrailOverlay;

@@ -6,37 +6,36 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::surface::RenderMaterial;
 use crate::animated::{
-    AnimatedScene, Appearance, Content, DeformedMesh, Material, Node, Point, PointCache,
+    AnimatedScene, Appearance, Content, DeformedMesh, LightShape, Material, Node, Point, PointSet,
     SceneSummary,
 };
 use crate::math::{Mat4, Pose, Vec3};
-use crate::mesh::{self, PrimitiveKey, Surface, TriangleMesh};
+use crate::mesh::{self, MeshFaces, PrimitiveKey, Surface, TriangleMesh};
 
 /// One mesh, or one point set.
 pub(super) struct RenderPrimitive<'a> {
     /// `None` for an overlay.
     pub node: Option<&'a Node<'a>>,
     pub geometry: PrimitiveGeometry<'a>,
-    pub materials: Cow<'a, [Material]>,
+    /// Which of the scene's materials its submeshes have.
+    pub materials: Range<usize>,
 }
 
 pub(super) enum PrimitiveGeometry<'a> {
     /// `local` takes it to the frame that `transform` moves.
     Rigid {
         mesh: Arc<TriangleMesh>,
+        is_convex: bool,
         local: Mat4,
         transform: TransformTrack<'a>,
     },
-    /// `mesh` is as it stands in frame 0.
     Deformed {
-        mesh: Box<TriangleMesh>,
+        faces: Arc<MeshFaces>,
         source: &'a DeformedMesh<'a>,
     },
-    Spheres {
-        centers: &'a PointCache,
-        radius: f64,
-    },
+    Spheres(&'a PointSet<'a>),
 }
 
 pub(super) enum TransformTrack<'a> {
@@ -68,7 +67,10 @@ pub(super) struct TrackedSurfacePoint {
 pub struct RenderScene<'a> {
     pub animated: &'a AnimatedScene<'a>,
     pub summary: &'a SceneSummary<'a>,
+    /// Overlays come last.
     pub(super) primitives: Vec<RenderPrimitive<'a>>,
+    pub(super) first_overlay: usize,
+    pub(super) materials: Vec<RenderMaterial>,
     /// For each of the summary's instances, which primitives are its own.
     pub(super) primitives_of: Vec<Range<usize>>,
     shapes: HashMap<PrimitiveKey, Arc<TriangleMesh>>,
@@ -96,6 +98,8 @@ impl<'a> RenderScene<'a> {
             animated,
             summary: &animated.summary,
             primitives: Vec::new(),
+            first_overlay: 0,
+            materials: Vec::new(),
             primitives_of: vec![0..0; animated.summary.instances.len()],
             shapes: HashMap::new(),
         };
@@ -106,6 +110,8 @@ impl<'a> RenderScene<'a> {
                 scene.primitives_of[instance] = first..scene.primitives.len();
             }
         }
+        scene.first_overlay = scene.primitives.len();
+        scene.clear_grounds();
         Ok(scene)
     }
 
@@ -116,50 +122,75 @@ impl<'a> RenderScene<'a> {
                 for part in meshes.visible() {
                     let geometry = PrimitiveGeometry::Rigid {
                         mesh: self.shape(&part.solid.primitive),
+                        is_convex: part.solid.primitive.is_convex(),
                         local: part.solid.pose.to_homogeneous()
                             * part.solid.stretch.to_homogeneous(),
                         transform: TransformTrack::OfNode(source),
                     };
-                    self.primitives.push(RenderPrimitive {
-                        node,
-                        geometry,
-                        materials: (&part.materials).into(),
-                    });
+                    self.push(node, geometry, &part.materials);
                 }
             }
             Content::DeformedMesh(source) => {
-                let [positions, normals] = source.frame(0)?;
-                let (uvs, triangles) = (source.uvs.clone(), source.triangles.clone());
+                let [positions, _] = source.frame(0)?;
                 let surface = Surface {
                     positions,
-                    normals,
-                    uvs,
+                    uvs: source.uvs.clone(),
                     extra_uvs: source.extra_uvs.clone(),
-                    triangles,
+                    triangles: source.triangles.clone(),
                     ..Surface::default()
                 };
-                let mut mesh = Box::new(TriangleMesh::new(&[surface]));
-                mesh.submeshes.clone_from(&source.submeshes);
-                let geometry = PrimitiveGeometry::Deformed { mesh, source };
-                self.primitives.push(RenderPrimitive {
+                let faces =
+                    MeshFaces { submeshes: source.submeshes.clone(), ..MeshFaces::new(&[surface]) };
+                self.push(
                     node,
-                    geometry,
-                    materials: source.materials.into(),
-                });
+                    PrimitiveGeometry::Deformed { faces: Arc::new(faces), source },
+                    source.materials,
+                );
             }
             Content::Points(points) => {
-                let geometry =
-                    PrimitiveGeometry::Spheres { centers: points.positions, radius: points.radius };
-                let materials = std::slice::from_ref(points.material).into();
-                self.primitives.push(RenderPrimitive { node, geometry, materials });
+                self.push(
+                    node,
+                    PrimitiveGeometry::Spheres(points),
+                    std::slice::from_ref(points.material),
+                );
             }
             Content::Group | Content::Camera(_) | Content::Light(_) => {}
         }
         Ok(())
     }
 
+    fn push(
+        &mut self,
+        node: Option<&'a Node<'a>>,
+        geometry: PrimitiveGeometry<'a>,
+        materials: &[Material],
+    ) {
+        let (first, primitive) = (self.materials.len(), self.primitives.len());
+        self.materials
+            .extend(materials.iter().map(|material| RenderMaterial::new(material, primitive)));
+        self.primitives.push(RenderPrimitive {
+            node,
+            geometry,
+            materials: first..self.materials.len(),
+        });
+    }
+
+    /// A body that a dome's image is projected on is matt, and takes its colour from that.
+    fn clear_grounds(&mut self) {
+        let matt = Material { ior: 1.0, ..Material::plain(Vec3::repeat(1.0), 1.0) };
+        for node in &self.animated.nodes {
+            let Content::Light(light) = node.content else { continue };
+            let LightShape::Dome { ground: Some(ground), .. } = &light.shape else { continue };
+            for primitive in ground.bodies.iter().flat_map(|&body| self.primitives_of[body].clone())
+            {
+                let own = self.primitives[primitive].materials.clone();
+                self.materials[own].fill(RenderMaterial::new(&matt, primitive));
+            }
+        }
+    }
+
     fn shape(&mut self, primitive: &mesh::Primitive) -> Arc<TriangleMesh> {
-        let make = || Arc::new(TriangleMesh::new(&primitive.surfaces()));
+        let make = || Arc::new(TriangleMesh::of_surfaces(&primitive.surfaces()));
         match primitive {
             mesh::Primitive::Mesh(mesh, _) => mesh.triangle_mesh.get_or_init(make).clone(),
             basic => self.shapes.entry(basic.key()).or_insert_with(make).clone(),
@@ -173,11 +204,12 @@ impl<'a> RenderScene<'a> {
             for part in &marker.parts {
                 let geometry = PrimitiveGeometry::Rigid {
                     mesh: self.shape(&part.primitive),
+                    is_convex: part.primitive.is_convex(),
                     local: part.transform(),
                     transform: TransformTrack::OfMarker(frames.clone()),
                 };
-                let materials = vec![Material::plain(marker.color, 1.0)].into();
-                self.primitives.push(RenderPrimitive { node: None, geometry, materials });
+                let material = Material { is_unlit: true, ..Material::plain(marker.color, 1.0) };
+                self.push(None, geometry, &[material]);
             }
         }
         Ok(self)
@@ -197,9 +229,9 @@ impl<'a> RenderScene<'a> {
             (PrimitiveFrameState::Rigid(maps), _) => Some((maps[0] * point.at.push(1.0)).xyz()),
             (
                 PrimitiveFrameState::Deformed([positions, _]),
-                PrimitiveGeometry::Deformed { mesh, .. },
+                PrimitiveGeometry::Deformed { faces, .. },
             ) => {
-                let [a, b, c] = mesh.corners(positions, point.element as u32);
+                let [a, b, c] = faces.corners(positions, point.element as u32);
                 Some(a + (b - a) * point.at.x + (c - a) * point.at.y)
             }
             (PrimitiveFrameState::Spheres(centers), _) => {
@@ -217,8 +249,8 @@ fn pose_of<'a>(
 ) -> io::Result<PrimitiveFrameState<'a>> {
     let is_hidden = || primitive.appearance(0, frame) == Appearance::Hidden;
     Ok(match &primitive.geometry {
-        PrimitiveGeometry::Spheres { centers, .. } => {
-            PrimitiveFrameState::Spheres(centers.get(frame)?)
+        PrimitiveGeometry::Spheres(points) => {
+            PrimitiveFrameState::Spheres(points.positions.get(frame)?)
         }
         PrimitiveGeometry::Deformed { .. } | PrimitiveGeometry::Rigid { .. } if is_hidden() => {
             PrimitiveFrameState::Hidden

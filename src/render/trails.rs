@@ -4,7 +4,7 @@ use std::io;
 
 use super::{RenderScene, RgbImage, VisibilityBuffer};
 use crate::animated::overlays::{TRAIL_OPACITY, Trail};
-use crate::math::{Vec3, linear_to_srgb};
+use crate::math::{Vec2, Vec3, linear_to_srgb};
 
 /// The least and the most that a line reaches to each side, in pixels.
 const RADII: [f64; 2] = [0.6, 3.0];
@@ -25,11 +25,11 @@ impl TrailOverlay {
             for path in &trail.paths {
                 let at = |back: usize| {
                     let point = path[frame.index.saturating_sub(back * stride)];
-                    frame.pinhole.in_camera_space(point.map(f64::from).into())
+                    frame.camera.in_camera_space(point.map(f64::from).into())
                 };
                 let links =
                     (1..points).map(|back| [at(back - 1), at(back)]).filter(|[a, b]| a != b);
-                for link in links.filter_map(|link| frame.pinhole.clipped(link)) {
+                for link in links.filter_map(|link| frame.camera.clipped(link)) {
                     trace(visibility, link, trail.radius, |pixel, share| {
                         if share > cover[pixel].0 {
                             cover[pixel] = (share, number);
@@ -55,20 +55,20 @@ fn trace(
     radius: f64,
     mut mark: impl FnMut(usize, f64),
 ) {
-    let pinhole = &visibility.frame.pinhole;
-    let [from, to] = ends.map(|end| nalgebra::Vector2::from(pinhole.pixel_of(end)));
-    let reach = (radius * pinhole.focal / ends[0].z).clamp(RADII[0], RADII[1]) + 0.5;
-    let [columns, rows] = [(0, pinhole.width), (1, pinhole.height)].map(|(axis, side)| {
+    let camera = &visibility.frame.camera;
+    let ([from, to], size) = (ends.map(|end| camera.pixel_of(end)), camera.optics.size);
+    let reach = (radius * camera.optics.focal.x / ends[0].z).clamp(RADII[0], RADII[1]) + 0.5;
+    let [columns, rows] = [0, 1].map(|axis| {
         let (first, last) = (from[axis].min(to[axis]) - reach, from[axis].max(to[axis]) + reach);
-        first as usize..((last + 1.0) as usize).min(side)
+        first as usize..((last + 1.0) as usize).min(size[axis])
     });
     let along = to - from;
     for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
-        let offset = nalgebra::Vector2::new(x as f64, y as f64) - from;
+        let offset = Vec2::new(x as f64, y as f64) - from;
         let share = (offset.dot(&along) / along.norm_squared().max(1e-12)).clamp(0.0, 1.0);
         let covered = (reach - (offset - along * share).norm()).min(1.0);
         let (pixel, depth) =
-            (y * pinhole.width + x, 1.0 / ((1.0 - share) / ends[0].z + share / ends[1].z));
+            (y * size[0] + x, 1.0 / ((1.0 - share) / ends[0].z + share / ends[1].z));
         if covered > 0.0
             && visibility.hits[pixel].is_none_or(|hit| f64::from(hit.distance) > depth - radius)
         {

@@ -6,8 +6,8 @@ use super::Placing;
 use super::operator::Animation;
 use crate::math::Vec3;
 use crate::property::{
-    Color, Form, Kind, Length, Lens, Located, NonNegative, Range, Reader, Real, Text, Vector,
-    keywords, numbers, properties,
+    Color, Form, Fraction, Kind, Length, Lens, Located, NonNegative, Positive, Range, Reader, Real,
+    Text, Vector, keywords, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -59,6 +59,8 @@ properties! {
 
 numbers! {
     Spread: Range::new(0.0, 90.0);
+    ConeAngle: Range::new(0.5, 180.0);
+    Turbidity: Range::new(2.0, 10.0);
 }
 
 keywords! {
@@ -67,26 +69,60 @@ keywords! {
         Dome = "dome",
         Distant = "distant",
         Sphere = "sphere",
+        Spot = "spot",
+        Rect = "rect",
+        Disk = "disk",
+        Sky = "sky",
     }
 }
 
 properties! {
     /// A light.
     pub struct Light with (aim: Aim) {
-        /// Where its rays come from. A `dome` is the whole sky, a `distant` light shines down its
-        /// own -Z like the sun, and a `sphere` shines every way from its origin.
+        /// Where its rays come from. A `dome` is the whole sky, and a `sky` is a clear one with its
+        /// sun. A `sphere` shines every way from its origin. A `distant` light, like the sun, and a
+        /// `spot`, `rect` or `disk` shine down their own -Z.
         subtype: LightKind;
         /// Its brightness, where 1000 is ordinary, or 3000 for the dome of an IRO file.
         intensity: NonNegative = 1000;
         /// Its colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name.
         color: Color = [1, 1, 1];
-        /// How wide a distant light looks, in degrees. Wider makes softer shadows.
+        /// How wide a distant light or the sun of a `sky` looks, in degrees. Wider makes softer shadows.
         angle: Spread = 3;
-        /// The radius of a sphere light. Larger makes softer shadows.
+        /// The radius of a sphere, spot or disk light. Larger makes softer shadows, and no more light.
         radius: Length<NonNegative> = 0.1;
         /// A dome's sky, as an HDR, OpenEXR or 8-bit image of latitude and longitude. Its top is
         /// along the up axis, or in an IRO file along the light's own +Z. glTF cannot
         /// hold one, so only its name is kept there, in the node's `extras`.
         texture_path: Option<Located<Text>>;
+        /// A rect light's length along its own X.
+        #[since = 2]
+        width: Located<Length<Positive>> = 1, iro 100;
+        /// A rect light's length along its own Y.
+        #[since = 2]
+        height: Located<Length<Positive>> = 1, iro 100;
+        /// How wide a spot light's beam is from edge to edge, in degrees.
+        #[since = 2]
+        cone_angle: Located<ConeAngle> = 45;
+        /// The share of a spot light's beam that fades towards its edge.
+        #[since = 2]
+        cone_softness: Located<Fraction> = 0.15;
+        /// How high the sun of a `sky` stands, in degrees. A low sun is dimmer and redder.
+        #[since = 2]
+        elevation: Located<Spread> = 45;
+        /// How far to the right of ahead the sun of a `sky` stands, in degrees. Ahead is +Y with Z up,
+        /// and -Z with Y up.
+        #[since = 2]
+        azimuth: Located<Real> = 210;
+        /// How hazy a `sky` is: 2 in the mountains, and 6 or more on a humid day.
+        #[since = 2]
+        turbidity: Located<Turbidity> = 3;
+        /// The geometry that a dome's image is projected on, usually the floor. It shows the image in
+        /// place of its own material, with the shadows of what stands on it.
+        #[since = 2]
+        ground: Option<Located<Text>>;
+        /// How far above the dome's origin its image was taken. Higher makes the `ground` look larger.
+        #[since = 2]
+        capture_height: Located<Length<Positive>> = 1.6, iro 160;
     }
 }

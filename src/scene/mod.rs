@@ -36,12 +36,12 @@ pub use formula::{FormulaForce, FormulaVector};
 pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
 pub use gltf::Gltf;
 pub use joint::{FarAnchor, Joint, JointAxis, JointKind};
-pub use look::{Labels, Look};
+pub use look::{Finish, Labels, Look, NumberOrColor};
 pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
 pub use placement::{PlacedPose, Placement, PlacementRotation, Poses};
-pub use render::{FrameChoice, Labelling, Render, RenderQuality};
+pub use render::{FrameChoice, Labelling, Render, RenderQuality, ToneMap};
 pub use settings::{Combine, Require, Settings};
 pub use shape::{BasicShape, MeshFile, Pyramid, Room, Shape};
 pub use soft_body::{

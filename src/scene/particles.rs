@@ -3,7 +3,7 @@
 use super::formula::{
     FormulaAt, FormulaForce, FullScope, IndexScope, PositionScope, ThreeFormulas,
 };
-use super::{Event, Labels, Layers};
+use super::{Event, Finish, Labels, Layers};
 use crate::property::{
     Color, Flag, Fraction, Length, Located, NonNegative, Positive, Real, Whole, properties,
 };
@@ -20,7 +20,7 @@ properties! {
 
 properties! {
     /// Points with mass that move under formulas, by velocity Verlet. They never meet each other.
-    pub struct Particles with (labels: Labels, layers: Layers) {
+    pub struct Particles with (finish: Finish, labels: Labels, layers: Layers) {
         /// How many there are.
         number: Located<Whole<0, 100_000_000>> = 1;
         /// Where each starts. A component may be a formula of `i`, `n` and `random()`.
@@ -66,5 +66,11 @@ properties! {
         radius: Length<Positive> = 0.05;
         /// Their colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name.
         color: Color = [1, 0.55, 0.1];
+        /// How metallic they are.
+        #[since = 2]
+        metallic: Fraction = 0;
+        /// How rough they are. By default 0.6, or 0 with `transmission`.
+        #[since = 2]
+        roughness: Option<Fraction>;
     }
 }

@@ -22,15 +22,38 @@ keywords! {
     }
 }
 
+keywords! {
+    /// How light is brought into the range of a screen.
+    pub enum ToneMap {
+        None = "none",
+        Soft = "soft",
+        Filmic = "filmic",
+    }
+}
+
 properties! {
     /// How cameras make their images.
     pub struct Render {
         /// Which frames get images: `all`, `last`, a number, a range such as `10..20` with both
         /// ends included, a stride such as `0..:5`, or several of these with commas between.
         frames: Located<FrameChoice> = "all", iro "last";
-        /// How many rays `rgb` gets. A `draft` has hard shadows and jagged edges, `normal` smooths
-        /// the pixels that need it, and `high` and `best` smooth them all. Labels are the same at each.
+        /// A preset for `samples`, `bounces` and `denoise`. Labels are the same at each.
         quality: RenderQuality = "normal";
+        /// How many paths each pixel gets. Four times as many halve the noise, or better. By default 4,
+        /// 16, 64 or 256, by `quality`.
+        #[since = 2]
+        samples: Option<Whole<1, 65_536>>;
+        /// How many times light may bounce between surfaces. At 0 each is lit by the lights alone.
+        /// Passing into or out of glass does not count. By default 2, 4, 8 or 16, by `quality`.
+        #[since = 2]
+        bounces: Option<Whole<0, 1024>>;
+        /// Whether the noise that is left is filtered out. By default it is, at every `quality`.
+        #[since = 2]
+        denoise: Option<Flag>;
+        /// How `rgb` shows bright light. `none` cuts it off at 1, `soft` eases what is above 0.8
+        /// towards white, and `filmic` is the ACES curve.
+        #[since = 2]
+        tone_map: ToneMap = "soft";
         /// Brightens `rgb` by this many stops.
         exposure: Stops = 0;
         /// What is seen where there is nothing. By default the dome lights, or black with none.

@@ -5,7 +5,7 @@ use crate::harness::root;
 /// A module may import only from rows above its own.
 const ROWS: [&[&str]; 15] = [
     &["diag", "math", "memory", "paths", "random"],
-    &["dialect", "format", "threads"],
+    &["dialect", "format", "optics", "simd", "threads"],
     &["expr", "material", "mesh", "yaml"],
     &["asset", "property", "template"],
     &["resolve", "scene"],
@@ -61,7 +61,7 @@ fn writers_and_the_renderer_see_only_the_animated_scene() {
     {
         for hidden in ["scene", "model", "recording", "sim", "postprocess"] {
             assert!(
-                !text.contains(&format!("crate::{hidden}")),
+                [":", ";"].iter().all(|end| !text.contains(&format!("crate::{hidden}{end}"))),
                 "{path} in `{module}` imports `{hidden}`"
             );
         }

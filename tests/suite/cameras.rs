@@ -254,7 +254,7 @@ fn images_repeat_to_the_byte_resume_and_spare_the_users_files() {
     let scene = root().join("tests/interop/scenes/seen.yaml");
     folder.write("letter.png", std::fs::read(scene.with_file_name("letter.png")).unwrap());
     folder.write("scene.yaml", std::fs::read(scene).unwrap());
-    let bake = "bake scene.yaml --set tall=null --format rgb,depth,normal,instance,semantic,flow,tracks,boxes,coco,kitti";
+    let bake = "bake scene.yaml --set tall=null --set render/samples=2 --format rgb,depth,normal,instance,semantic,flow,tracks,boxes,coco,kitti";
     folder.succeed(&format!("{bake} --frames 2..6:2 -o one --jobs 1"));
     folder.succeed(&format!("{bake} --frames 2..6:2 -o two --jobs 2"));
     assert!(folder.files("one") == folder.files("two"));
@@ -264,14 +264,14 @@ fn images_repeat_to_the_byte_resume_and_spare_the_users_files() {
     assert_eq!(folder.run(&format!("{bake} --frames 4 -o one")).code, 2);
 
     folder.write("one/000000/wide/depth/notes.md", "mine");
-    folder.succeed("bake scene.yaml --set tall=null --format rgb --frames 4 -o one --overwrite");
+    folder.succeed("bake scene.yaml --set tall=null --set render/samples=2 --format rgb --frames 4 -o one --overwrite");
     let left = folder.files("one/000000/wide");
     assert_eq!(left.keys().collect::<Vec<_>>(), ["camera.json", "depth/notes.md", "rgb/0004.png"]);
     assert!(left["rgb/0004.png"] == folder.read("two/000000/wide/rgb/0004.png"));
     assert_eq!(folder.json("one/coco.json")["images"], json!([]));
     folder.write("one/000000/wide/rgb/0005.png", "mine");
     let refused =
-        folder.run("bake scene.yaml --set tall=null --format rgb --frames 5 -o one --overwrite");
+        folder.run("bake scene.yaml --set tall=null --set render/samples=2 --format rgb --frames 5 -o one --overwrite");
     assert!(refused.err.contains("simkiln did not write it"), "{}", refused.err);
 }
 

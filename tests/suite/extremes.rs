@@ -39,7 +39,7 @@ const BAKED_SHARES: [(&str, f64); 8] = [
     ("force", 0.57),
     ("geometry", 0.56),
     ("joint", 0.57),
-    ("light", 0.56),
+    ("light", 0.66),
     ("particles", 0.59),
     ("softbody", 0.69),
     ("wind", 0.59),

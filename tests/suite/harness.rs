@@ -282,7 +282,12 @@ impl Folder {
 
     /// Runs `simkiln` with arguments that are split at spaces.
     pub fn run(&self, arguments: &str) -> Outcome {
+        self.run_with(arguments, None)
+    }
+
+    pub fn run_with(&self, arguments: &str, variable: Option<(&str, &str)>) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_simkiln"));
+        command.envs(variable);
         command.args(arguments.split(' ')).current_dir(self.0.path()).env("NO_COLOR", "1");
         command.env("SIMKILN_CACHE", self.path("cache"));
         let output = command.output().unwrap();

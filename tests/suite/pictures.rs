@@ -1,96 +1,141 @@
-//! Shading against closed forms, and previews.
+//! The film, its denoiser and its tone maps, and previews.
 
 use crate::footage::*;
 use crate::harness::*;
 
-/// A matt floor that sends back half the light: 0.96 of its colour, and 0.04 as gloss from all around.
-const GREY: &str = "simulation_time: 0\nfloor: {type: geometry, subtype: plane, size: 200, color: [0.5, 0.5, 0.5], roughness: 1}\n";
-const SKY: &str = "sky: {type: light, subtype: dome}\n";
-
-fn light(scene: &str) -> impl Fn(usize, usize) -> [f64; 3] + use<> {
-    Footage::from_above(scene, "rgb").light()
-}
-
-#[test]
-fn each_kind_of_light_is_as_bright_as_its_closed_form() {
-    // The rough highlight adds about 0.01 of the lamp's light, and a byte is 1.5 % here.
-    let sun = light(&format!(
-        "{GREY}sun: {{type: light, subtype: distant, transform_operators: [rotateX: 60]}}"
-    ));
-    assert_within(sun(50, 30)[0], 0.49 * 0.5, 0.02);
-    assert_within(light(&format!("{GREY}{SKY}"))(50, 30)[0], 0.52, 0.02);
-    let bulb = light(&format!(
-        "{GREY}bulb: {{type: light, subtype: sphere, transform_operators: [translate: [0.05, -0.05, 4]]}}"
-    ));
-    assert_within(bulb(50, 30)[0], 0.49 * 10.0 / 16.0, 0.02);
-    assert_within(bulb(80, 30)[0], 0.49 * 10.0 / 25.0 * 0.8, 0.02);
-    assert_within(light(&format!("{GREY}{SKY}render: {{exposure: -1}}"))(50, 30)[0], 0.26, 0.02);
-}
+/// Balls on a floor, with soft shadows and a glossy side.
+const STILL_LIFE: &str = "sky: {type: light, subtype: dome, intensity: 400}
+lamp: {type: light, subtype: rect, width: 3, height: 3, look_at: [0, 0, 0], transform_operators: [translate: [3, 1, 4]]}
+floor: {type: geometry, subtype: plane, size: 30, pattern: checks, texture_scale: 4, color: [0.6, 0.6, 0.6]}
+ball: {count: 3, type: geometry, subtype: sphere, radius: 1, transform_operators: [translate: ['$[../index] * 3 - 3', 0, 1]]}
+";
 
 #[test]
-fn a_ball_hides_its_share_of_the_sky() {
-    let ball = "ball: {type: geometry, subtype: sphere, radius: 1, color: black, transform_operators: [translate: [0.05, -0.05, 1]]}";
-    let seen = light(&format!("{GREY}{SKY}{ball}\nrender: {{quality: best}}"));
-    for metres in [1.5f64, 2.0, 3.0] {
-        let hidden = (1.0 + metres * metres).powf(-1.5);
-        assert_within(seen(50 + (10.0 * metres) as usize, 30)[0], 0.52 * (1.0 - hidden), 0.025);
-    }
-}
-
-#[test]
-fn a_shadows_edge_is_as_wide_as_the_sun_makes_it() {
-    // The roof is above the camera, and its edge is over x = 0.
-    let scene = format!(
-        "{GREY}sun: {{type: light, subtype: distant, angle: 11.42}}\nrender: {{quality: best}}
-roof: {{type: geometry, subtype: plane, size: 40, color: black, transform_operators: [translate: [-20, 0, 20]]}}"
+fn error_falls_with_the_root_of_the_samples_or_faster_and_the_denoiser_cuts_it() {
+    let converged = radiance(STILL_LIFE, "samples: 256");
+    let errors = [2, 8, 32]
+        .map(|samples| radiance(STILL_LIFE, &format!("samples: {samples}")).distance(&converged));
+    assert!(errors[0] > 2.0 * errors[1] && errors[1] > 2.0 * errors[2], "{errors:?}");
+    let scene = format!("simulation_time: 0\nrender: {{samples: 8}}\n{STILL_LIFE}");
+    let denoised = Footage::from_above(&scene, "exr").channel("R", 0);
+    assert!(
+        denoised.distance(&converged) < 0.9 * errors[1],
+        "{} {errors:?}",
+        denoised.distance(&converged)
     );
-    let seen = light(&scene);
-    for (x, across) in [(25, -1.0f64), (40, -0.475), (50, 0.025), (60, 0.525), (75, 1.0)] {
-        let uncovered =
-            0.5 + (across * (1.0 - across * across).sqrt() + across.asin()) / std::f64::consts::PI;
-        assert!((seen(x, 30)[0] - 0.49 * uncovered).abs() < 0.025, "{x}: {:?}", seen(x, 30));
+    assert_within(denoised.mean(0..100, 0..60), converged.mean(0..100, 0..60), 0.005);
+}
+
+#[test]
+fn what_stands_still_does_not_flicker() {
+    let mover = "mover: {type: geometry, subtype: cube, size: 0.3, physics: rigidbody, initial_velocity: [0, 3, 0],
+  transform_operators: [translate: [-4.7, -2, 0.2]]}";
+    let footage = Footage::from_above(
+        &format!("simulation_time: 0.2\nfps: 10\ngravity: 0\n{STILL_LIFE}{mover}"),
+        "exr",
+    );
+    let frames = [0, 1, 2].map(|frame| footage.channel("R", frame));
+    for pair in frames.windows(2) {
+        let change =
+            Channel(pair[0].0.iter().zip(&pair[1].0).map(|(a, b)| (a - b).abs()).collect());
+        assert!(change.mean(0..10, 30..60) > 1e-3 && change.mean(40..100, 0..60) < 1e-4);
     }
 }
 
 #[test]
-fn an_edge_through_a_pixel_is_blended_but_for_a_draft() {
-    let scene = "simulation_time: 0\nsun: {type: light, subtype: distant}
-plate: {type: geometry, subtype: plane, size: 2.1, color: [0.5, 0.5, 0.5], roughness: 1, transform_operators: [translate: [0.001, 0, 0]]}";
-    assert_within(light(scene)(60, 30)[0], 0.245, 0.1);
-    assert_within(light(&format!("{scene}\nrender: {{quality: draft}}"))(60, 30)[0], 0.49, 0.02);
+fn a_tall_picture_is_filtered_without_seams() {
+    // Its rows are worked through in several bands.
+    let scene = "simulation_time: 0\nrender: {samples: 2}\nlamp: {type: light, subtype: rect, width: 900, height: 900, intensity: 1e7, transform_operators: [translate: [0, 0, 11]]}
+floor: {type: geometry, subtype: plane, size: 30}
+camera: {type: camera, camera_parameters: {screen_width: 100, screen_height: 600, fx: 3000}, transform_operators: [translate: [0, 0, 10]]}";
+    let seen = Footage::of(scene, "exr").channel("R", 0);
+    let step = |y: usize| (0..100).map(|x| (seen.at(x, y) - seen.at(x, y - 1)).abs()).sum::<f64>();
+    let usual = (1..600).map(step).sum::<f64>() / 599.0;
+    assert!(
+        usual > 0.0 && step(256).max(step(512)) < 2.0 * usual,
+        "{usual} {} {}",
+        step(256),
+        step(512)
+    );
 }
 
 #[test]
-fn a_metal_mirrors_what_is_before_it_in_its_own_colour() {
-    let scene = "simulation_time: 0\nsky: {type: light, subtype: dome, intensity: 500}
-mirror: {type: geometry, subtype: plane, size: 30, metallic: 1, roughness: 0, color: [1, 0.5, 1]}
-card: {type: geometry, subtype: plane, size: 4, color: black, transform_operators: [translate: [6, 0, 20]]}";
-    let seen = light(scene);
-    assert!(seen(70, 30)[0] < 0.01);
-    assert_within(seen(30, 30)[0], 0.5, 0.02);
-    assert_within(seen(30, 30)[1], 0.25, 0.02);
+fn each_tone_map_shows_light_as_it_says() {
+    let shown = |light: f64, render: &str| {
+        let scene = format!(
+            "simulation_time: 0\nrender: {{{render}}}\nsky: {{type: light, subtype: dome, intensity: {}}}",
+            1000.0 * light
+        );
+        let scene = format!("{scene}\ndot: {{type: geometry, subtype: sphere}}");
+        Footage::from_above(&scene, "rgb").light()(5, 5)[0]
+    };
+    // The filmic values are those of three.js.
+    for (light, render, expected) in [
+        (0.5, "", 0.5),
+        (1.0, "", 1.0 - 0.2 / 3.0),
+        (1.0, "exposure: -1", 0.5),
+        (0.9, "tone_map: none", 0.9),
+        (3.0, "tone_map: none", 1.0),
+        (0.18, "tone_map: filmic", 0.213),
+        (3.0, "tone_map: filmic", 0.935),
+    ] {
+        assert_within(shown(light, render), expected, 0.015);
+    }
+}
+
+#[test]
+fn an_exr_holds_light_before_exposure_with_its_albedo_and_normal() {
+    let scene = "simulation_time: 0\nrender: {exposure: 3}\nsky: {type: light, subtype: dome, intensity: 5000}
+plate: {type: geometry, subtype: plane, size: 4, ior: 1, color: [0.2, 0.4, 0.6], transform_operators: [rotateY: 30]}";
+    let footage = Footage::from_above(scene, "exr,rgb");
+    for (name, on_plate, beside) in
+        [("R", 1.0, 5.0), ("B", 3.0, 5.0), ("albedo.G", 0.4, 0.0), ("normal.X", 0.5, 0.0)]
+    {
+        assert_within(footage.channel(name, 0).middle(), on_plate, 1e-3);
+        assert_within(footage.channel(name, 0).at(3, 3), beside, 1e-6);
+    }
+}
+
+#[test]
+fn a_picture_has_the_same_bytes_on_any_threads_and_instruction_set() {
+    let folder = Folder::with_scene(&format!(
+        "simulation_time: 0.1\nrender: {{frames: last, samples: 5}}\n{STILL_LIFE}
+day: {{type: light, subtype: sky}}
+spot: {{type: light, subtype: spot, transform_operators: [translate: [0, 2, 3]]}}
+glass: {{type: geometry, subtype: torus, physics: rigidbody, transmission: 1, roughness: 0.2, clearcoat: 1,
+  initial_angular_velocity: [900, 0, 0], transform_operators: [translate: [1, 2, 2]]}}
+veil: {{type: softbody, kind: cloth, cells: 6, opacity: 0.5, sheen: 1, transform_operators: [translate: [-1, -2, 2]]}}
+sparks: {{type: particles, number: 40, radius: 0.1, emission: 5, position: ['4 * random()', 'random() - 2', 1], velocity: [9, 0, 0]}}
+camera: {{type: camera, transform_operators: [translate: [0, 0, 10]], camera_parameters: {{screen_width: 50, screen_height: 35,
+  distortion: [-0.1, 0, 0.01, 0], f_stop: 0.2, focus_distance: 9, shutter: 1, sensor_noise: {{}}}}}}"
+    ));
+    for (jobs, instructions) in [(1, None), (3, None), (2, Some("avx2")), (4, Some("baseline"))] {
+        let arguments =
+            format!("bake scene.yaml --format rgb,exr,depth,normal --jobs {jobs} -o {jobs}");
+        let outcome = folder.run_with(&arguments, instructions.map(|name| ("SIMKILN_SIMD", name)));
+        assert_eq!(outcome.code, 0, "{}", outcome.err);
+        assert!(
+            folder.files(&jobs.to_string()) == folder.files("1"),
+            "{jobs} threads, {instructions:?}"
+        );
+    }
 }
 
 fn quarters() -> Vec<u8> {
-    let colors = [[188, 0, 0], [0, 188, 0], [0, 0, 188], [188, 188, 0]];
-    let pixels: Vec<u8> = (0..256).flat_map(|at| colors[at % 16 / 8 + at / 128 * 2]).collect();
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 16, 16);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
-    bytes
+    let colors = [[188, 0, 0, 255], [0, 188, 0, 255], [0, 0, 188, 255], [188, 188, 0, 255]];
+    rgba_png(16, |x, y| colors[x / 8 + y / 8 * 2])
 }
 
 #[test]
 fn a_texture_lies_upright_and_is_read_as_srgb() {
     let folder = Folder::with_scene(&from_above(
         "simulation_time: 0\nsun: {type: light, subtype: distant}
-plate: {type: geometry, subtype: plane, size: 4, roughness: 1, texture_path: map.png}",
+plate: {type: geometry, subtype: plane, size: 4, ior: 1, texture_path: map.png}",
     ));
     folder.write("map.png", quarters());
     let film = Footage::baked(folder, "scene.yaml", "rgb");
     let seen = film.light();
-    assert_within(seen(40, 20)[0], 0.49, 0.03);
+    assert_within(seen(40, 20)[0], 0.503, 0.015);
     assert!(seen(40, 20)[1] < 0.02 && seen(60, 20)[1] > 0.4 && seen(40, 40)[2] > 0.4);
     film.folder.write("map.png", [&quarters()[..60], b"IEND"].concat());
     assert!(

@@ -6,7 +6,6 @@ use std::io;
 use crate::animated::{AnimatedScene, MAX_IDS, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span, listed, suggestion};
 use crate::format::Format;
-use crate::material::{ColorSpace, Slot};
 use crate::render::{self, AnimatedCamera, RenderScene};
 
 pub const CLASH_HINT: &str = "list every label under `classes`, which numbers them from 1";
@@ -75,14 +74,14 @@ pub fn images(summary: &SceneSummary, findings: &mut Findings) {
     let surfaces = summary.instances.iter().flat_map(|instance| {
         let materials = summary.materials_of(instance).into_iter();
         let textures = materials.flat_map(|material| &material.textures);
-        let sampled = textures.filter(|(slot, _)| Slot::CORE.contains(slot));
+        let sampled = textures.filter(|(slot, _)| slot.is_rendered());
         sampled.map(|(slot, texture)| {
-            (instance.name, instance.span, &texture.image, slot.color_space())
+            (instance.name, instance.span, texture.image.mipmap(slot.color_space()).err())
         })
     });
-    let skies = summary.skies().map(|(name, span, image)| (name, span, image, ColorSpace::Srgb));
-    for (name, span, image, space) in surfaces.chain(skies) {
-        if let Err(why) = image.mipmap(space) {
+    let skies = summary.skies().map(|(name, span, image)| (name, span, image.environment().err()));
+    for (name, span, failure) in surfaces.chain(skies) {
+        if let Some(why) = failure {
             let warning =
                 Diagnostic::warning(span, format!("an image of `{name}` is not drawn: {why}"));
             findings.push(warning.hint("save it again, or at a smaller size"));

@@ -14,7 +14,7 @@ pub use names::camera_folders;
 
 use super::writer::{CameraFrame, CameraSequence};
 use super::writers::AnyWriter;
-use crate::animated::{AnimatedScene, Instance};
+use crate::animated::{AnimatedScene, Instance, Optics};
 use crate::format::Format;
 use crate::render::{self, RenderFrame, RenderScene, VisibilityBuffer};
 
@@ -97,6 +97,7 @@ fn write_camera(
     let CameraSequence { scene, camera, frames } = clip;
     let labelling = &scene.summary.imaging.labelling;
     let mut stems = Map::new();
+    let wants_guides = frame_writers.iter().any(|(_, writer)| writer.wants_guides());
     let renders = formats.iter().any(|&format| needs_frames(format));
     for (done, &index) in frames.iter().enumerate().filter(|_| renders) {
         progress(done as f64 / frames.len() as f64);
@@ -106,7 +107,7 @@ fn write_camera(
         let posed = RenderFrame::new(scene, index, camera.at(index))?;
         let visibility = VisibilityBuffer::new(&posed);
         let stem = names::stem(scene.summary, &camera.name, index, frames.len());
-        let frame = CameraFrame::new(camera, &visibility, stem);
+        let frame = CameraFrame::new(camera, &visibility, stem, wants_guides);
         if labelling.skip_frames_with_no_visible_tracked_mutables
             && frame.annotations().iter().all(|annotation| annotation.visible == 0)
         {
@@ -133,22 +134,38 @@ fn describe(
         // Adding zero turns -0.0 into 0.0.
         matrix.row_iter().map(|row| row.iter().map(|entry| entry + 0.0).collect()).collect()
     }
-    let (summary, first) = (scene.summary, camera.at(0));
+    let (summary, optics) = (scene.summary, &camera.optics);
     let id = |(instance, id): (&Instance, usize)| (instance.name.to_owned(), id.into());
     let label = |instance: &Instance| (instance.name.to_owned(), instance.label.into());
     let poses = (0..camera.poses.len()).map(|frame| rows(camera.at(frame).world_to_camera()));
-    json!({
+    let mut description = json!({
         "name": &*camera.name,
-        "width": first.width,
-        "height": first.height,
-        "K": rows(first.intrinsics()),
-        "near": first.clip[0],
-        "far": first.clip[1],
+        "width": optics.size[0],
+        "height": optics.size[1],
+        "K": rows(optics.intrinsics()),
+        "near": optics.clip[0],
+        "far": optics.clip[1],
         "fps": summary.clock.fps,
         "instances": summary.instances.iter().zip(1..).map(id).collect::<Map<_, _>>(),
         "labels": summary.tracked().map(label).collect::<Map<_, _>>(),
         "classes": summary.classes(),
         "frames": stems,
         "world_to_camera": poses.collect::<Vec<_>>(),
-    })
+    });
+    for (key, value) in lens_details(optics) {
+        description[key] = value;
+    }
+    description
+}
+
+/// What a camera has beyond a pinhole's.
+fn lens_details(optics: &Optics) -> impl Iterator<Item = (&'static str, Value)> {
+    let details = [
+        ("distortion", optics.distortion.map(|lens| lens.coefficients().into())),
+        ("f_stop", optics.lens.map(|lens| lens.f_stop.into())),
+        ("focus_distance", optics.lens.map(|lens| lens.focus_distance.into())),
+        ("aperture_radius", optics.lens.map(|lens| lens.aperture_radius().into())),
+        ("shutter", (optics.shutter > 0.0).then(|| optics.shutter.into())),
+    ];
+    details.into_iter().filter_map(|(key, value)| Some((key, value?)))
 }

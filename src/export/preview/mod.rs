@@ -10,10 +10,10 @@ pub use animation::write_animation;
 pub use sheet::ContactSheet;
 
 use super::cameras::check;
-use crate::animated::{AnimatedScene, Optics};
+use crate::animated::AnimatedScene;
 use crate::diag::Findings;
 use crate::render::{
-    self, AnimatedCamera, RenderFrame, RenderScene, RgbImage, TrailOverlay, VisibilityBuffer,
+    self, AnimatedCamera, Film, RenderFrame, RenderScene, RgbImage, TrailOverlay, VisibilityBuffer,
 };
 
 /// One variant as one camera sees it, overlays included.
@@ -33,7 +33,7 @@ impl<'a> PreviewRenderer<'a> {
         let scene = RenderScene::new(animated)?.with_markers()?;
         let is_wanted = |other: &AnimatedCamera| camera.is_none_or(|name| *name == *other.name);
         let camera = match render::cameras(animated).into_iter().find(is_wanted) {
-            Some(camera) => AnimatedCamera { optics: Optics { size, ..camera.optics }, ..camera },
+            Some(camera) => AnimatedCamera { optics: camera.optics.resized(size), ..camera },
             None => render::frame_the_action(&scene, size)?,
         };
         Ok(PreviewRenderer { trails: TrailOverlay::new(&scene)?, scene, camera })
@@ -48,7 +48,7 @@ impl<'a> PreviewRenderer<'a> {
     pub fn picture(&self, index: usize) -> io::Result<RgbImage> {
         let frame = RenderFrame::new(&self.scene, index, self.camera.at(index))?;
         let visibility = VisibilityBuffer::new(&frame);
-        let mut picture = render::picture(&visibility, self.scene.summary.imaging.render.quality);
+        let mut picture = Film::expose(&frame, false)?.develop(&frame);
         self.trails.draw(&visibility, &mut picture);
         Ok(picture)
     }

@@ -283,9 +283,11 @@ impl<W: Write> CrateWriter<W> {
             .concat();
             fields.push(("references", self.edit(CrateType::ReferenceEdit, PREPENDED, &item)?));
         }
-        if let Some(material) = &prim.material {
-            let schema = self.token("MaterialBindingAPI").to_le_bytes();
+        if let Some(name) = prim.applied_schema() {
+            let schema = self.token(name).to_le_bytes();
             fields.push(("apiSchemas", self.edit(CrateType::TokenEdit, PREPENDED, &schema)?));
+        }
+        if let Some(material) = &prim.material {
             let targets =
                 self.edit(CrateType::PathEdit, EXPLICIT, &self.paths[material].to_le_bytes())?;
             self.spec(

@@ -88,6 +88,8 @@ pub struct Prim<'a> {
     pub stops_instancing: bool,
     /// The path of its material.
     pub material: Option<String>,
+    /// The API schema of a prim that has no material.
+    pub schema: Option<&'static str>,
     pub attributes: Vec<Attribute<'a>>,
     pub children: Vec<Prim<'a>>,
     child_names: HashSet<String>,
@@ -103,6 +105,10 @@ pub struct Layer<'a> {
 impl<'a> Prim<'a> {
     pub fn new(kind: &'static str, name: &str) -> Prim<'a> {
         Prim { kind, name: name.to_owned(), ..Prim::default() }
+    }
+
+    pub fn applied_schema(&self) -> Option<&'static str> {
+        self.material.as_ref().map(|_| "MaterialBindingAPI").or(self.schema)
     }
 
     pub fn add(

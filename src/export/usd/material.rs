@@ -25,7 +25,7 @@ pub(super) fn images<'a>(summary: &SceneSummary<'a>) -> Vec<&'a Image> {
 }
 
 /// Named by content, so that clips in one folder share them and none replaces another's.
-pub(super) fn image_name(image: &Image) -> String {
+pub fn image_name(image: &Image) -> String {
     let digest = hex(&image.digest[..8]);
     format!("image_{digest}.{}", image.extension())
 }

@@ -12,6 +12,8 @@ mod overlays;
 mod points;
 mod text;
 
+pub(super) use material::image_name;
+
 use std::io::{self, Seek, Write};
 
 use zip::write::SimpleFileOptions;
@@ -97,7 +99,7 @@ impl<'a> UsdBuilder<'a> {
             Content::Points(points) => self.points(&mut prim, node, points),
             Content::Camera(optics) => cameras_and_lights::camera(&mut prim, optics),
             Content::Light(light) => {
-                cameras_and_lights::light(&mut prim, light, self.scene.summary.sky_pole())
+                cameras_and_lights::light(&mut prim, light, self.scene.summary.sky_pole(light))
             }
         }
         if !node.poses.is_empty() {

@@ -33,7 +33,7 @@ fn write_prim(prim: &Prim, indent: &str, out: &mut impl Write) -> io::Result<()>
         .collect::<Vec<_>>()
         .join(" ");
     let schemas =
-        prim.material.iter().map(|_| "prepend apiSchemas = [\"MaterialBindingAPI\"]".to_owned());
+        prim.applied_schema().into_iter().map(|name| format!("prepend apiSchemas = [\"{name}\"]"));
     let metadata: Vec<String> = schemas
         .chain(prim.reference.iter().map(|path| format!("prepend references = <{path}>")))
         .chain(prim.stops_instancing.then(|| "instanceable = false".to_owned()))

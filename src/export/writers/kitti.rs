@@ -91,20 +91,20 @@ fn kitti_box(frame: &RenderFrame, annotation: &InstanceAnnotation) -> KittiBox {
     let tall = rises.iamax();
     let [long, wide] = [usize::from(tall == 0), if tall == 2 { 1 } else { 2 }];
     let down = axes * Vec3::ith(tall, -rises[tall].signum() * annotation.size[tall] / 2.0);
-    let heading = frame.pinhole.turn * (axes * Vec3::ith(long, 1.0));
+    let heading = frame.camera.turn * (axes * Vec3::ith(long, 1.0));
     KittiBox {
         size: [tall, wide, long].map(|axis| annotation.size[axis]),
-        foot: frame.pinhole.in_camera_space(annotation.pose.translation.vector + down),
+        foot: frame.camera.in_camera_space(annotation.pose.translation.vector + down),
         yaw: libm::atan2(-heading.z, heading.x),
     }
 }
 
 /// The share of its 3D box's outline that lies outside the image.
 fn truncation(frame: &RenderFrame, annotation: &InstanceAnnotation) -> f64 {
-    let Some([min, max]) = frame.pinhole.outline(&annotation.corners()) else { return 1.0 };
-    let within = |axis: usize, side: usize| {
-        let kept = max[axis].min(side as f64 - 0.5) - min[axis].max(-0.5);
+    let Some([min, max]) = frame.camera.outline(&annotation.corners()) else { return 1.0 };
+    let within = |axis: usize| {
+        let kept = max[axis].min(frame.camera.optics.size[axis] as f64 - 0.5) - min[axis].max(-0.5);
         if max[axis] > min[axis] { kept.max(0.0) / (max[axis] - min[axis]) } else { 1.0 }
     };
-    1.0 - within(0, frame.pinhole.width) * within(1, frame.pinhole.height)
+    1.0 - within(0) * within(1)
 }

@@ -6,9 +6,9 @@ use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
 use crate::export::png;
-use crate::export::writer::{CameraFrame, FrameWriter, MemoryEstimate, Writer, all_pixels};
-use crate::material::Slot;
-use crate::render;
+use crate::export::writer::{
+    CameraFrame, FrameWriter, MemoryEstimate, Writer, all_pixels, picture_memory,
+};
 
 pub struct RgbWriter;
 
@@ -23,9 +23,7 @@ impl Writer for RgbWriter {
     }
 
     fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
-        let sampled = summary.images(|slot| Slot::CORE.contains(&slot));
-        let images = sampled.into_iter().chain(summary.skies().map(|(.., image)| image));
-        MemoryEstimate { resident: images.map(|image| image.memory()).sum(), transient: 0 }
+        MemoryEstimate::transient(picture_memory(summary, false))
     }
 }
 
@@ -35,7 +33,6 @@ impl FrameWriter for RgbWriter {
     }
 
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
-        let quality = frame.visibility.frame.scene.summary.imaging.render.quality;
-        png::write_picture(&render::picture(frame.visibility, quality), out)
+        png::write_picture(&frame.film()?.develop(frame.visibility.frame), out)
     }
 }

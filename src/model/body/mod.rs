@@ -190,19 +190,13 @@ pub(super) fn build(
     let settings = &context.scene.settings;
     // A body whose shapes are all only drawn still has their mass.
     let has_collider = pieces.iter().any(|piece| piece.collides);
+    let look = material::WrittenLook::load(named, &geometry.look, context, used, findings);
     let paint = |Piece { name, solid, color, imported_materials, is_drawn, collides }| {
         let imported_materials: &[Option<Material>] =
             if is_drawn { &imported_materials } else { &[] };
-        let materials = material::merged(
-            named,
-            &geometry.look,
-            imported_materials,
-            context.files,
-            used,
-            findings,
-        )
-        .into_iter();
         let is_two_sided = Solid::is_two_sided(&solid);
+        let thickness = if is_two_sided { 0.0 } else { solid.primitive.bounds().size().min() };
+        let materials = look.over(imported_materials, thickness, used, findings).into_iter();
         let painted = |material: Material| Material {
             color: Option::unwrap_or(color, material.color),
             is_two_sided: material.is_two_sided || is_two_sided,

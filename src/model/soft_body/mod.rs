@@ -132,23 +132,7 @@ pub(super) fn compile(
             restitution: soft.restitution,
             layers: soft.layers.bits(),
         },
-        materials: match &layout.asset {
-            Some(asset) => {
-                let fitted =
-                    asset_map(asset, soft.shape.fit, &context.scene.units, context.scene.dialect);
-                let map = Mat3::from_diagonal(&layout.scale) * fitted;
-                let merged = material::merged(
-                    named,
-                    &soft.look,
-                    &asset.materials,
-                    context.files,
-                    used,
-                    findings,
-                );
-                merged.into_iter().map(|material| material.transformed(&map)).collect()
-            }
-            None => vec![material::written(&soft.look, context.files, used, findings)],
-        },
+        materials: materials(named, soft, &layout, context, used, findings),
         forces: context.formulas().force_field(&named.name, &soft.forces, [&None; 3]),
         events: event::compile(&named.name, &soft.events, context, findings),
         tags: match file {
@@ -187,3 +171,25 @@ fn fitted(
     }
     (mass, keys)
 }
+
+fn materials(
+    named: &Named,
+    soft: &scene::SoftBody,
+    layout: &SoftLayout,
+    context: Context,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Vec<Material> {
+    let look = material::WrittenLook::load(named, &soft.look, context, used, findings);
+    let lattice = &layout.lattice;
+    let is_sheet = lattice.cells.is_empty() && !lattice.is_rope();
+    let thickness = if is_sheet { 0.0 } else { SOFT_THICKNESS };
+    let Some(asset) = &layout.asset else { return look.over(&[None], thickness, used, findings) };
+    let fitted = asset_map(asset, soft.shape.fit, &context.scene.units, context.scene.dialect);
+    let map = Mat3::from_diagonal(&layout.scale) * fitted;
+    let placed = |material: &Option<Material>| Some(material.clone()?.transformed(&map));
+    look.over(&Vec::from_iter(asset.materials.iter().map(placed)), thickness, used, findings)
+}
+
+/// In metres. glTF needs a thickness to tell a solid from a sheet, but only rasterizers read its value.
+const SOFT_THICKNESS: f64 = 0.1;

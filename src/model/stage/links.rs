@@ -7,7 +7,8 @@ use crate::asset::imported;
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
 use crate::model::joint::{DegreeOfFreedom, Link, Motor};
-use crate::model::{Body, CameraOrLight, Device, Force, Joint, MatterId, Motion, Optics, Role};
+use crate::model::{Body, CameraOrLight, Device, Force, Joint, MatterId, Motion, Role};
+use crate::optics::Optics;
 use crate::property::MAX_PIXELS;
 use crate::scene::{Mode, Space, Track, Transform, Trs};
 
@@ -117,11 +118,11 @@ pub(super) fn camera(
     CameraOrLight {
         name,
         span,
-        device: Device::Camera(Optics {
-            size: [width as usize, height as usize],
+        device: Device::Camera(Box::new(Optics::pinhole(
+            [width as usize, height as usize],
             half_width,
-            clip: camera.clip.map(|distance| distance * placed.meters()),
-        }),
+            camera.clip.map(|distance| distance * placed.meters()),
+        ))),
         motion: samples::track(placed, if moving.is_empty() { &still } else { &moving }, unscaled),
         subjects: Vec::new(),
         up: Vec3::zeros(),

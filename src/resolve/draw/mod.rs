@@ -52,8 +52,8 @@ impl Resolver<'_> {
             Distribution::Set(set) => set.sample(sampler),
             Distribution::Folder(folder) => {
                 self.lists_folders = true;
-                let is_for_looks =
-                    ["/texture_path", "/material_path"].iter().any(|key| term.path.ends_with(key));
+                let keys = ["/texture_path", "/normal_path", "/roughness_path", "/material_path"];
+                let is_for_looks = keys.iter().any(|key| term.path.ends_with(key));
                 match folder.sample(sampler, self.inputs.sources, self.inputs.folders) {
                     // A missing sky or texture does not stop a bake.
                     Err(missing) if is_for_looks => {

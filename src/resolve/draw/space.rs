@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{Drawn, Sampler, misfit};
-use crate::math::{UpAxis, Vec3};
+use crate::math::{UpAxis, Vec2, Vec3};
 use crate::property::{
     Flag, Fraction, Lens, Located, NonNegative, Positive, Real, Screen, Vector, properties,
 };
@@ -72,7 +72,12 @@ impl Frustum {
         let depth = 1.0 / sampler.between(1.0 / self.distance_min, 1.0 / self.distance_max);
         let reach = depth * self.screen_space_range;
         let [x, y] = self.camera_parameters.half_view(screen).map(|half| half * reach);
-        let point = [sampler.between(-x, x), sampler.between(-y, y), -depth];
-        sampler.reals(point)
+        let (right, up) = (sampler.between(-x, x), sampler.between(-y, y));
+        let optics = self.camera_parameters.optics(screen);
+        let mut seen = Vec2::new(right, -up) + optics.view_offset() * depth;
+        if let Some(distortion) = optics.distortion {
+            seen = distortion.invert(seen / depth) * depth;
+        }
+        sampler.reals([seen.x, -seen.y, -depth])
     }
 }

@@ -9,6 +9,7 @@ import {
   LinearFilter,
   MeshStandardMaterial,
   PointLight,
+  SpotLight,
   Vector3,
 } from "three";
 import { meshesUnder } from "./bodies.js";
@@ -20,6 +21,10 @@ const SHADOW_PIXELS = 1024;
 const GROUND_ALBEDO = 0.45;
 /** With no other lamp, this share of the sky's light comes from one sun, so that shapes read. */
 const SUN_SHARE = 0.5;
+/** What a clear sky gives without its sun, which is a light of its own. */
+const SKYLIGHT = 0.3;
+/** In radians from its axis. A wider beam does not fit in one shadow map. */
+const WIDEST_SHADOW = 1.3;
 /** A brighter background would glare, and swallow the overlays. */
 const BRIGHTEST_SKY = 0.5;
 const DARK_BACKGROUND = new Color("#2a2f3a");
@@ -40,9 +45,10 @@ export function light({ root, bodies, reach }) {
   const sky = new Color(0, 0, 0);
   for (const node of root.children.filter((child) => child.userData.dome_light)) {
     // The three suns under it only stand in for a dome, and would cast three hard shadows.
-    node.clear();
+    node.remove(...node.children.slice(0, 3));
+    const share = node.children.length ? SKYLIGHT : 1;
     const { color, intensity } = node.userData.dome_light;
-    sky.add(new Color().fromArray(color).multiplyScalar(intensity / 1000));
+    sky.add(new Color().fromArray(color).multiplyScalar((share * intensity) / 1000));
   }
   const lamps = root.getObjectsByProperty("isLight", true);
   const brightness = Math.max(...sky);
@@ -53,7 +59,9 @@ export function light({ root, bodies, reach }) {
     sky.multiplyScalar(1 - SUN_SHARE);
   }
   root.add(new HemisphereLight(sky, sky.clone().multiplyScalar(GROUND_ALBEDO), Math.PI));
-  const casters = lamps.filter((lamp) => lamp instanceof DirectionalLight || lamp instanceof PointLight);
+  const casters = lamps
+    .filter((lamp) => lamp instanceof DirectionalLight || lamp instanceof PointLight || lamp instanceof SpotLight)
+    .filter((lamp) => !(lamp instanceof SpotLight && lamp.angle > WIDEST_SHADOW));
   casters.sort((a, b) => Number(b instanceof DirectionalLight) - Number(a instanceof DirectionalLight));
   for (const lamp of casters.slice(0, MAX_SHADOWS)) castShadows(lamp, reach);
   for (const mesh of bodies.flatMap((body) => meshesUnder(body.node))) {
@@ -79,7 +87,7 @@ function addSun(root, color) {
 }
 
 /**
- * @param {DirectionalLight | PointLight} lamp
+ * @param {DirectionalLight | PointLight | SpotLight} lamp
  * @param {import("three").Sphere} reach
  */
 function castShadows(lamp, reach) {
@@ -87,7 +95,7 @@ function castShadows(lamp, reach) {
   lamp.castShadow = true;
   lamp.shadow.radius = 1.5;
   lamp.shadow.normalBias = (3 * radius) / SHADOW_PIXELS;
-  if (lamp instanceof PointLight) {
+  if (!(lamp instanceof DirectionalLight)) {
     const distance = lamp.getWorldPosition(new Vector3()).distanceTo(reach.center);
     Object.assign(lamp.shadow.camera, { near: radius / 50, far: distance + 10 * radius });
     return;

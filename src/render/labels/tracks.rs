@@ -2,11 +2,10 @@
 
 use std::io;
 
-use super::AnimatedCamera;
-use super::frame::RenderFrame;
-use super::scene::{RenderScene, TrackedSurfacePoint};
-use crate::math::Vec3;
-use crate::math::evenly;
+use super::center_of;
+use crate::math::{Vec2, Vec3, evenly};
+use crate::render::scene::TrackedSurfacePoint;
+use crate::render::{AnimatedCamera, RenderFrame, RenderScene};
 
 /// Points are picked in at most this many frames.
 const QUERY_FRAMES: usize = 8;
@@ -42,12 +41,24 @@ pub fn tracks(
     };
     for index in 0..scene.animated.clock.frames {
         let frame = RenderFrame::new(scene, index, camera.at(index))?;
-        for (_, anchor) in &picked {
-            let point = scene.locate(anchor, &frame.poses);
+        let points =
+            Vec::from_iter(picked.iter().map(|(_, anchor)| scene.locate(anchor, &frame.poses)));
+        let in_view = Vec::from_iter(points.iter().map(|point| frame.place_in_view((*point)?)));
+        let mut hits =
+            frame.label_hits(in_view.iter().flatten().map(|&(pixel, _)| pixel), frame.everything());
+        for (((_, anchor), point), in_view) in picked.iter().zip(points).zip(&in_view) {
             tracks.points.push(point.unwrap_or(Vec3::repeat(f64::NAN)));
-            let pixel = point.and_then(|point| frame.pinhole.project(point));
-            tracks.pixels.push(pixel.unwrap_or([f64::NAN; 2]));
-            tracks.occluded.push(!point.is_some_and(|point| frame.shows(anchor, point)));
+            let pixel = point.and_then(|point| frame.camera.project(point));
+            tracks.pixels.push(pixel.map_or([f64::NAN; 2], Into::into));
+            tracks.occluded.push(in_view.is_none_or(|(_, depth)| {
+                hits.next().and_then(|(_, hit)| hit).is_some_and(|hit| {
+                    let is_same_element = (hit.primitive as usize, hit.element as usize)
+                        == (anchor.primitive, anchor.element);
+                    // A ray that grazes the point's own triangle is less sure of its depth.
+                    f64::from(hit.distance)
+                        < depth * (1.0 - if is_same_element { 1e-3 } else { 2e-5 })
+                })
+            }));
         }
     }
     Ok(tracks)
@@ -100,28 +111,20 @@ impl RenderFrame<'_> {
                 .step_by(stride)
                 .map(move |x| [x, y])
         });
-        pixels.filter_map(move |[x, y]| {
-            let hit = self.nearest(&self.pinhole.ray(x as f32, y as f32))?;
-            (self.instance(&hit) == Some(instance)).then(|| self.anchor(&hit, [x as f64, y as f64]))
+        self.label_hits(pixels.map(center_of), self.everything()).filter_map(move |(pixel, hit)| {
+            hit.filter(|hit| self.instance(hit) == Some(instance))
+                .map(|hit| self.anchor(&hit, pixel))
         })
     }
 
-    fn shows(&self, anchor: &TrackedSurfacePoint, point: Vec3) -> bool {
-        let (pinhole, in_camera) = (&self.pinhole, self.pinhole.in_camera_space(point));
-        let [x, y] = pinhole.pixel_of(in_camera);
-        let is_within = |at: f64, side: usize| (-0.5..side as f64 - 0.5).contains(&at);
-        let is_clear = || {
-            self.nearest(&pinhole.ray(x as f32, y as f32)).is_none_or(|hit| {
-                let is_same_element = (hit.primitive as usize, hit.element as usize)
-                    == (anchor.primitive, anchor.element);
-                // A ray that grazes the point's own triangle is less sure of its depth.
-                f64::from(hit.distance)
-                    >= in_camera.z * (1.0 - if is_same_element { 1e-3 } else { 2e-5 })
-            })
-        };
-        (pinhole.clip[0]..=pinhole.clip[1]).contains(&in_camera.z)
-            && is_within(x, pinhole.width)
-            && is_within(y, pinhole.height)
-            && is_clear()
+    /// With its depth. `None` if it is out of the picture.
+    fn place_in_view(&self, point: Vec3) -> Option<(Vec2, f64)> {
+        let (optics, in_camera) = (self.camera.optics, self.camera.in_camera_space(point));
+        let pixel = self.camera.pixel_of(in_camera);
+        let is_within = |axis: usize| (-0.5..optics.size[axis] as f64 - 0.5).contains(&pixel[axis]);
+        let is_in_view = (optics.clip[0]..=optics.clip[1]).contains(&in_camera.z)
+            && is_within(0)
+            && is_within(1);
+        is_in_view.then_some((pixel, in_camera.z))
     }
 }

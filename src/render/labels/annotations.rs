@@ -4,12 +4,11 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::frame::RenderFrame;
-use super::scene::{PrimitiveFrameState, RenderScene, scale_of};
-use super::{AnimatedCamera, VisibilityBuffer};
+use super::{VisibilityBuffer, center_of};
 use crate::animated::Content;
 use crate::math::{Bounds, Mat3, Pose, Vec3, place, pose, rotation_of};
-use crate::mesh::Search;
+use crate::render::scene::{PrimitiveFrameState, scale_of};
+use crate::render::{AnimatedCamera, RenderFrame, RenderScene};
 
 /// One tracked instance in one frame.
 #[derive(Clone, Debug)]
@@ -39,7 +38,7 @@ impl InstanceAnnotation {
 impl VisibilityBuffer<'_> {
     /// The tracked instances that are there and pass the scene's thresholds, in the order of their ids.
     pub fn annotations(&self) -> Vec<InstanceAnnotation> {
-        let (frame, width) = (self.frame, self.frame.pinhole.width);
+        let (frame, width) = (self.frame, self.frame.camera.optics.size[0]);
         let mut seen = vec![(0, [[usize::MAX; 2], [0; 2]]); frame.scene.summary.instances.len()];
         for (y, row) in self.hits.chunks(width).enumerate() {
             for (x, instance) in row
@@ -59,9 +58,8 @@ impl VisibilityBuffer<'_> {
             let shows = |x: usize, y: usize| {
                 self.hits[y * width + x].is_some_and(|hit| frame.instance(&hit) == Some(instance))
             };
-            let covered = frame
-                .pixels_near(instance)
-                .filter(|&[x, y]| !shows(x, y) && frame.covers(instance, x, y));
+            let others = frame.pixels_near(instance).filter(|&[x, y]| !shows(x, y));
+            let covered = frame.covered_by(instance, others);
             let (pixels, whole) = ((visible > 0).then_some(pixels), visible + covered.count());
             Some(InstanceAnnotation { instance, pixels, visible, whole, pose, size })
         };
@@ -88,7 +86,7 @@ pub fn is_anything_seen(
     for &index in frames {
         let frame = RenderFrame::new(scene, index, camera.at(index))?;
         let is_seen =
-            |instance| frame.pixels_near(instance).any(|[x, y]| frame.covers(instance, x, y));
+            |instance| frame.covered_by(instance, frame.pixels_near(instance)).next().is_some();
         if (0..scene.summary.instances.len()).any(is_seen) {
             return Ok(true);
         }
@@ -106,8 +104,9 @@ impl RenderFrame<'_> {
     pub(super) fn rectangle_of(&self, instance: usize) -> [std::ops::Range<usize>; 2] {
         let placed = self.placed[self.scene.primitives_of[instance].clone()].iter().flatten();
         let outlines: Vec<_> =
-            placed.filter_map(|placed| self.pinhole.outline(&placed.corners)).collect();
-        [(0, self.pinhole.width), (1, self.pinhole.height)].map(|(axis, side)| {
+            placed.filter_map(|placed| self.camera.cover(&placed.corners)).collect();
+        [0, 1].map(|axis| {
+            let side = self.camera.optics.size[axis];
             let ends = outlines.iter().flatten().map(|end| end[axis]);
             let (first, last) =
                 ends.fold((f64::MAX, f64::MIN), |(a, b), at| (a.min(at), b.max(at)));
@@ -115,11 +114,15 @@ impl RenderFrame<'_> {
         })
     }
 
-    /// Whether a pixel would show an instance if there were nothing else.
-    fn covers(&self, instance: usize, x: usize, y: usize) -> bool {
-        let (ray, mut primitives) =
-            (self.pinhole.ray(x as f32, y as f32), self.scene.primitives_of[instance].clone());
-        primitives.any(|primitive| self.cast_at(primitive as u32, &ray, Search::Any).is_some())
+    /// An item for each of these pixels that would show an instance if there were nothing else.
+    fn covered_by(
+        &self,
+        instance: usize,
+        pixels: impl Iterator<Item = [usize; 2]>,
+    ) -> impl Iterator {
+        let hits =
+            self.label_hits(pixels.map(center_of), self.scene.primitives_of[instance].clone());
+        hits.filter_map(|(_, hit)| hit)
     }
 
     /// The pose and size of a box around an instance. `None` if it is not there.
