@@ -31,7 +31,7 @@ impl Imaging {
     pub fn sampling(&self) -> Sampling {
         let Render { quality, samples, bounces, denoise, .. } = self.render;
         let preset = match quality {
-            RenderQuality::Draft => [4, 2],
+            RenderQuality::Draft => [2, 2],
             RenderQuality::Normal => [16, 4],
             RenderQuality::High => [64, 8],
             RenderQuality::Best => [256, 16],

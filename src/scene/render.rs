@@ -39,7 +39,7 @@ properties! {
         frames: Located<FrameChoice> = "all", iro "last";
         /// A preset for `samples`, `bounces` and `denoise`. Labels are the same at each.
         quality: RenderQuality = "normal";
-        /// How many paths each pixel gets. Four times as many halve the noise, or better. By default 4,
+        /// How many paths each pixel gets. Four times as many halve the noise, or better. By default 2,
         /// 16, 64 or 256, by `quality`.
         #[since = 2]
         samples: Option<Whole<1, 65_536>>;
