@@ -17,6 +17,8 @@ pub struct Node<'a> {
     pub poses: &'a [Pose],
     /// One for each frame, if it changes size.
     pub scales: Option<Vec<Vec3>>,
+    /// The frames that it has jumped to, by keyframes that step.
+    pub cuts: Vec<usize>,
     pub appearance: AppearanceTrack,
     pub content: Content<'a>,
 }
@@ -36,7 +38,7 @@ pub struct RigidMeshes<'a> {
     parts: &'a [Part],
     /// What it turns about, in its own frame: a rigid body's centre of mass, or else its origin.
     pub pivot: Vec3,
-    /// One for each frame, in radians a second. Empty unless it is a rigid body.
+    /// One for each frame, in radians a second.
     pub angular_velocities: &'a [Vec3],
 }
 
@@ -96,7 +98,13 @@ pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<
             let times = (0..recording.frames).map(|frame| model.clock.frame_time(frame));
             appearance.is_visible = times.map(|time| track.at(time)).collect();
         }
+        let motion = match entity.source {
+            Source::CameraOrLight(at) => Some(&model.cameras_and_lights[at].motion),
+            _ => body.and_then(|body| body.motion.as_ref()),
+        };
+        let jumps = motion.into_iter().flat_map(|motion| motion.jump_times());
         nodes.push(Node {
+            cuts: jumps.map(|time| (time * model.clock.fps - 1e-6).ceil() as usize).collect(),
             name: &entity.name,
             parent: None,
             children: Vec::new(),
@@ -135,7 +143,7 @@ fn content<'a>(model: &'a Model, entity: &'a Entity) -> Option<Content<'a>> {
     Some(match entity.source {
         Source::Matter(MatterId::Body(at)) => {
             let body = &model.bodies[at];
-            let spins = entity.find(channel::ANGULAR_VELOCITY).filter(|_| body.is_dynamic());
+            let spins = entity.find(channel::ANGULAR_VELOCITY);
             Content::RigidMeshes(RigidMeshes {
                 parts: &body.parts,
                 pivot: if body.is_dynamic() { body.inertia.center } else { Vec3::zeros() },

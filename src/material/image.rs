@@ -46,7 +46,7 @@ pub struct Image {
     pub digest: [u8; 32],
     format: ImageFormat,
     /// One for each colour space. Variants share them.
-    decoded: Arc<[OnceLock<Result<Mipmap, String>>; 2]>,
+    decoded: Arc<[OnceLock<Result<Mipmap, String>>; 3]>,
     environment: Arc<OnceLock<Result<EnvironmentMap, String>>>,
 }
 
@@ -138,6 +138,15 @@ impl Image {
         Image::encoded(&pixels, if is_float(pixels.color()) { OpenExr } else { Png })
     }
 
+    /// A USDZ may not hold Radiance HDR, so there it becomes OpenEXR.
+    pub fn is_radiance_hdr(&self) -> bool {
+        self.format == ImageFormat::Hdr
+    }
+
+    pub fn to_exr(&self) -> Result<Image, String> {
+        Image::encoded(&self.pixels_to_convert()?, ImageFormat::OpenExr)
+    }
+
     /// The usual one of its format.
     pub fn extension(&self) -> &'static str {
         self.format.extensions_str()[0]
@@ -166,22 +175,26 @@ impl Image {
         self.pixel_count() * EnvironmentMap::PIXEL_BYTES
     }
 
-    fn pixel_count(&self) -> u64 {
+    pub fn pixel_count(&self) -> u64 {
         let size = guarded(|| Ok(self.decoder()?.dimensions()));
         size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
     }
 
-    /// Its pixels, for a surface. Floating-point pixels are linear whatever `space` says.
-    pub fn mipmap(&self, space: ColorSpace) -> Result<&Mipmap, &str> {
+    /// Its pixels, for a surface. Floating-point pixels are linear whatever `space` says. Only
+    /// a colour image can be a cut-out.
+    pub fn mipmap(&self, space: ColorSpace, is_cut_out: bool) -> Result<&Mipmap, &str> {
         let decode = || {
             let mut pixels = self.pixels()?;
             if is_float(pixels.color()) {
                 pixels = quantized(pixels, space);
             }
             let size = [pixels.width(), pixels.height()].map(|side| side as usize);
-            Ok(Mipmap::new(size, pixels.into_rgba8().as_chunks().0.to_vec(), space))
+            Ok(Mipmap::new(size, pixels.into_rgba8().as_chunks().0.to_vec(), space, is_cut_out))
         };
-        self.decoded[space as usize].get_or_init(decode).as_ref().map_err(|why| &**why)
+        self.decoded[if is_cut_out { 2 } else { space as usize }]
+            .get_or_init(decode)
+            .as_ref()
+            .map_err(|why| &**why)
     }
 
     /// Its pixels, for a sky.

@@ -15,6 +15,8 @@ pub struct Mipmap {
     values: [f32; 256],
     /// The side of a square of as many texels.
     side: f32,
+    /// Colours are averaged by their alpha, so that what is cut out does not tint what is left.
+    is_premultiplied: bool,
 }
 
 struct Level {
@@ -32,10 +34,16 @@ impl Mipmap {
     /// The full size, and a third as many texels again as floats.
     pub(super) const PIXEL_BYTES: u64 = 10;
 
-    pub(super) fn new(size: [usize; 2], texels: Vec<[u8; 4]>, space: ColorSpace) -> Mipmap {
+    pub(super) fn new(
+        size: [usize; 2],
+        texels: Vec<[u8; 4]>,
+        space: ColorSpace,
+        is_premultiplied: bool,
+    ) -> Mipmap {
         let mut mipmap = Mipmap {
             levels: vec![Level { size, texels: Texels::Bytes(texels) }],
             values: space.values(),
+            is_premultiplied,
             side: ((size[0] * size[1]) as f32).sqrt(),
         };
         while let Some(last) = mipmap.levels.last().filter(|last| last.size != [1, 1]) {
@@ -61,7 +69,14 @@ impl Mipmap {
             self.between_texels(&self.levels[level.min(self.levels.len() - 1)], uv, wrap)
         };
         let share = (fraction >> 9) as f32 / (1 << 23) as f32;
-        (if fraction == 0 { at(finer) } else { mix(at(finer), at(finer + 1), share) }).into()
+        let mean: Texel =
+            (if fraction == 0 { at(finer) } else { mix(at(finer), at(finer + 1), share) }).into();
+        let [red, green, blue, alpha] = mean;
+        if self.is_premultiplied && alpha > 0.0 {
+            [red / alpha, green / alpha, blue / alpha, alpha]
+        } else {
+            mean
+        }
     }
 
     #[inline(always)]
@@ -71,8 +86,10 @@ impl Mipmap {
         let texel = |x: usize, y: usize| match &level.texels {
             Texels::Bytes(all) => {
                 let [red, green, blue, alpha] = all[y * level.size[0] + x];
-                let linear = |byte: u8| self.values[usize::from(byte)];
-                [linear(red), linear(green), linear(blue), f32::from(alpha) / 255.0].into()
+                let alpha = f32::from(alpha) / 255.0;
+                let weight = if self.is_premultiplied { alpha } else { 1.0 };
+                let linear = |byte: u8| self.values[usize::from(byte)] * weight;
+                [linear(red), linear(green), linear(blue), alpha].into()
             }
             Texels::Floats(all) => all[y * level.size[0] + x],
         };

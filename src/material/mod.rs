@@ -139,6 +139,11 @@ impl Material {
         Material::plain(color, 0.6).clamped()
     }
 
+    /// Whether the alpha of this image says where the surface is.
+    pub fn is_cut_out_by(&self, slot: Slot) -> bool {
+        slot == Slot::BaseColor && self.alpha_mode != AlphaMode::Opaque
+    }
+
     pub fn emission(&self) -> Vec3 {
         self.emissive * self.emissive_strength
     }

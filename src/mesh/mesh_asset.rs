@@ -43,6 +43,8 @@ pub struct MeshAsset {
     pub surfaces: Vec<Surface>,
     /// Whether any surface came with UVs.
     pub has_own_uvs: bool,
+    /// It is open, but looks like a solid.
+    pub is_nearly_closed: bool,
     pub welded: Welded,
     pub soundness: Soundness,
     pub pieces: OnceLock<Vec<PointCloud>>,
@@ -87,6 +89,12 @@ impl MeshAsset {
             (_, 0, true) => Soundness::InsideOut,
             _ => Soundness::Open,
         };
+        // Holes this small are flaws, as in a scan.
+        let gap: Vec3 = welded.triangles().map(|corners| welded.area_vector(corners)).sum();
+        let is_nearly_closed = soundness == Soundness::Open
+            && !was_turned
+            && 100 * welded.open_edges() < welded.faces.len()
+            && 100.0 * gap.norm() < area;
         let moments = outer.map(|outer| {
             let enclosed = Moments::enclosed(&welded);
             let is_likely = soundness != Soundness::Open
@@ -97,6 +105,7 @@ impl MeshAsset {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Some(MeshAsset {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            is_nearly_closed,
             wall_thickness: moments.map_or(0.0, |moments| 3.0 * moments.volume / area),
             hull: hull::extreme_points(&corners, MAX_CORNERS[1]),
             pieces: OnceLock::new(),

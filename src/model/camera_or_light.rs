@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Context, Light, Model, Motion, UsedFiles, light, motion};
+use super::{Context, Light, LightShape, Model, Motion, UsedFiles, light, motion};
 use crate::diag::{Diagnostic, Findings, Span, Spanned};
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::optics::Optics;
@@ -69,6 +69,11 @@ pub(super) fn compile_camera(
     }
     let optics = lens.optics(&scene.settings.screen);
     check_lens(lens, &optics, findings);
+    if optics.shutter > 0.0 && model.clock.frames == 1 {
+        let text = "`shutter` blurs no body in a clip of one frame";
+        let hint = "raise `simulation_time`, and pick the frame with `render/frames`";
+        findings.push(Diagnostic::warning(named.place_of(&["camera_parameters"]), text).hint(hint));
+    }
     aim_device(named, aim, Device::Camera(Box::new(optics)), model, names, findings)
 }
 
@@ -114,7 +119,42 @@ pub(super) fn compile_light(
     findings: &mut Findings,
 ) -> Option<CameraOrLight> {
     let compiled = light::compile(named, light, context, names, used, findings)?;
-    aim_device(named, &light.aim, Device::Light(compiled), model, names, findings)
+    let mounted = aim_device(named, &light.aim, Device::Light(compiled), model, names, findings)?;
+    check_light(named, &mounted, model, findings);
+    Some(mounted)
+}
+
+fn check_light(named: &Named, mounted: &CameraOrLight, model: &Model, findings: &mut Findings) {
+    let (Device::Light(light), start) = (&mounted.device, mounted.motion.at(0.0)) else { return };
+    let (key, text, hint) = match &light.shape {
+        LightShape::Rect { .. } | LightShape::Disk { .. }
+            if (start.scale.add_scalar(-1.0)).amax() > 1e-9 =>
+        {
+            (
+                "transform_operators",
+                "a light is not scaled",
+                "give it `width` and `height`, or a `radius`",
+            )
+        }
+        LightShape::Dome { ground: Some(ground), .. } => {
+            let up = model.up.index();
+            let is_above = |&at: &usize| {
+                let body = &model.bodies[at];
+                body.bounds(&body.pose).center()[up]
+                    >= start.pose.translation.vector[up] + ground.capture_height
+            };
+            if !ground.bodies.iter().any(is_above) {
+                return;
+            }
+            (
+                "ground",
+                "this ground is above where the image was taken, so it shows the sky",
+                "move the dome to the ground's height with `transform_operators`",
+            )
+        }
+        _ => return,
+    };
+    findings.push(Diagnostic::warning(named.place_of(&[key]), text).hint(hint));
 }
 
 fn aim_device(

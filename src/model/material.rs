@@ -97,6 +97,16 @@ impl<'a> WrittenLook<'a> {
             true => Material::plain(Vec3::repeat(1.0), 0.0),
             false => Material::plain(Vec3::repeat(0.7), roughness),
         });
+        if is_glass && material.transmission == 0.0 {
+            // A metal lets nothing through, and glTF's default material is a rough one.
+            (material.metallic, material.roughness) = (0.0, 0.0);
+            material.textures.remove(&Slot::MetallicRoughness);
+        }
+        let needs_light = is_glass
+            || finish.emission.is_some()
+            || finish.clearcoat.is_some()
+            || finish.sheen.is_some();
+        material.is_unlit &= !needs_light;
         let core = Slot::CORE.iter().filter_map(|slot| material.textures.get(slot));
         core.for_each(|texture| used.add_image(&texture.image));
         if let Some(image) = &self.color_image {

@@ -44,6 +44,17 @@ impl Motion {
         self.0.iter().flat_map(Track::times)
     }
 
+    /// Those of them at which its pose changes at once.
+    pub fn jump_times(&self) -> impl Iterator<Item = f64> {
+        // No smooth motion covers a tenth of a millimetre, or of a milliradian, in this time.
+        const INSTANT: f64 = 1e-9;
+        self.times().filter(|time| {
+            let [before, after] =
+                [time - INSTANT, time + INSTANT].map(|time| self.at(time).pose.to_homogeneous());
+            (after - before).amax() > 1e-4
+        })
+    }
+
     pub fn changes_scale(&self) -> bool {
         self.0.iter().any(|track| {
             let first = track.at(f64::MIN).trs().scale;

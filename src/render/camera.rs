@@ -16,6 +16,8 @@ pub struct AnimatedCamera {
     pub optics: Optics,
     /// In each frame, looking down its -Z with +Y up.
     pub poses: Vec<Pose>,
+    /// The frames that it has jumped to.
+    pub cuts: Vec<usize>,
 }
 
 /// A camera at one frame's time.
@@ -35,6 +37,7 @@ pub fn cameras(scene: &AnimatedScene) -> Vec<AnimatedCamera> {
         span: camera.span,
         optics: camera.optics,
         poses: node.poses.to_vec(),
+        cuts: node.cuts.clone(),
     };
     scene.summary.cameras.iter().zip(nodes).map(camera).collect()
 }

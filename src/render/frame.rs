@@ -85,7 +85,7 @@ impl<'a> RenderFrame<'a> {
         let (pivot, spin) = (Vec3::zeros(), Vec3::zeros());
         let track = RigidTrack { poses: &camera.animated.poses, scales: None, pivot, spin };
         let camera_motion = exposure
-            .ends(|_| true)
+            .ends(&camera.animated.cuts, |_| true)
             .and_then(|ends| RigidMotion::new(&track, index, ends, camera.position));
         let leaves = leaves.iter().map(|leaf| leaf[0]).collect();
         Ok(RenderFrame { scene, index, camera, poses, placed, bvh, leaves, camera_motion })
@@ -154,7 +154,9 @@ impl Placer<'_> {
     }
 
     fn ends(&self, primitive: &RenderPrimitive) -> Option<[(usize, f64); 2]> {
-        self.exposure.ends(|frame| primitive.appearance(0, frame) != Appearance::Hidden)
+        self.exposure.ends(primitive.node.map_or(&[], |node| &node.cuts), |frame| {
+            primitive.appearance(0, frame) != Appearance::Hidden
+        })
     }
 
     /// In seconds.

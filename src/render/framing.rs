@@ -37,6 +37,7 @@ pub fn frame_the_action(scene: &RenderScene, size: [usize; 2]) -> io::Result<Ani
     Ok(AnimatedCamera {
         name: "preview".into(),
         span: Span::Nowhere,
+        cuts: Vec::new(),
         optics: Optics::pinhole(size, HALF_WIDTH, [0.01 * span, 1e4 * span]),
         poses: vec![pose(position, rotation_of(axes)); scene.animated.clock.frames],
     })

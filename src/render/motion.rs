@@ -50,10 +50,16 @@ struct Displacement {
 
 impl Exposure {
     /// For each end of it, a frame and the share of the way there. Beyond the frames in which a
-    /// thing is there, it goes on as it was. `None` if there is no motion to be had.
-    pub fn ends(&self, is_there: impl Fn(usize) -> bool) -> Option<[(usize, f64); 2]> {
-        let [before, after] = [self.frame.wrapping_sub(1), self.frame + 1]
-            .map(|frame| (frame < self.frames && is_there(frame)).then_some(frame));
+    /// thing is there, and beyond its `cuts`, it goes on as it was. `None` if there is no motion to be had.
+    pub fn ends(
+        &self,
+        cuts: &[usize],
+        is_there: impl Fn(usize) -> bool,
+    ) -> Option<[(usize, f64); 2]> {
+        let [before, after] = [self.frame.wrapping_sub(1), self.frame + 1].map(|frame| {
+            (frame < self.frames && is_there(frame) && !cuts.contains(&frame.max(self.frame)))
+                .then_some(frame)
+        });
         let half = self.shutter / 2.0;
         let end = |own: Option<usize>, other: Option<usize>| {
             own.map(|frame| (frame, half)).or(other.map(|frame| (frame, -half)))

@@ -166,8 +166,9 @@ impl<'a> RenderScene<'a> {
         materials: &[Material],
     ) {
         let (first, primitive) = (self.materials.len(), self.primitives.len());
-        self.materials
-            .extend(materials.iter().map(|material| RenderMaterial::new(material, primitive)));
+        self.materials.extend(materials.iter().map(|material| {
+            RenderMaterial::new(material, primitive, self.summary.imaging.render.caustics)
+        }));
         self.primitives.push(RenderPrimitive {
             node,
             geometry,
@@ -184,7 +185,7 @@ impl<'a> RenderScene<'a> {
             for primitive in ground.bodies.iter().flat_map(|&body| self.primitives_of[body].clone())
             {
                 let own = self.primitives[primitive].materials.clone();
-                self.materials[own].fill(RenderMaterial::new(&matt, primitive));
+                self.materials[own].fill(RenderMaterial::new(&matt, primitive, true));
             }
         }
     }

@@ -50,6 +50,10 @@ properties! {
         /// Whether the noise that is left is filtered out. By default it is, at every `quality`.
         #[since = 2]
         denoise: Option<Flag>;
+        /// Whether solid glass bends the light that falls on other things. Without, that light goes straight
+        /// through, so a lamp in a globe or the sun behind a thick pane gives no noise.
+        #[since = 2]
+        caustics: Flag = true;
         /// How `rgb` shows bright light. `none` cuts it off at 1, `soft` eases what is above 0.8
         /// towards white, and `filmic` is the ACES curve.
         #[since = 2]

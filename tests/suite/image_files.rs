@@ -82,7 +82,10 @@ dome: {{type: light, subtype: dome, texture_path: a.{extension}, count: 2}}"
         let layer = String::from_utf8_lossy(&files["scene.usda"]);
         assert_eq!(layer.matches(&format!("inputs:texture:file = @./{name}@")).count(), 2);
         let package = zip::ZipArchive::new(Cursor::new(&files["scene.usdz"])).unwrap();
-        assert_eq!(package.file_names().collect::<Vec<_>>(), ["scene.usdc", name]);
+        assert_eq!(
+            package.file_names().collect::<Vec<_>>(),
+            ["scene.usdc", &name.replace(".hdr", ".exr")]
+        );
     }
 }
 

@@ -156,3 +156,36 @@ fn a_lens_that_cannot_be_is_explained() {
         );
     }
 }
+
+#[test]
+fn a_keyframed_blade_blurs_as_a_rigid_one_does_and_a_cut_is_sharp() {
+    let blade = |keys: &str| {
+        let scene = format!(
+            "simulation_time: 0.2\nblade: {{type: geometry, subtype: cube, size: [5, 0.5, 0.01], {keys}, {GLOW}}}"
+        );
+        through("fx: 100, shutter: 0.5", "", &scene, "exr").channel("R", 1)
+    };
+    let keyed =
+        blade("animation: {rotateZ: {keyframes: [{time: 0, value: 0}, {time: 1, value: 3300}]}}");
+    let rigid = blade("physics: rigidbody, initial_angular_velocity: [0, 0, 3300]");
+    assert!(keyed.distance(&rigid) < 0.01, "{}", keyed.distance(&rigid));
+
+    let cut = |z: u8| {
+        format!(
+            "animation: {{translate: {{interpolation: step, keyframes: [{{time: 0, value: [0, 0, {z}]}}, {{time: 0.15, value: [2, 0, {z}]}}]}}}}"
+        )
+    };
+    for (of_camera, of_ball) in [(cut(10), String::new()), (String::new(), cut(0))] {
+        let scene = format!(
+            "simulation_time: 0.3\nball: {{type: geometry, subtype: sphere, {GLOW}, {of_ball}}}"
+        );
+        let [sharp, open] = [0, 1].map(|shutter| {
+            through(&format!("fx: 100, shutter: {shutter}"), &of_camera, &scene, "exr")
+        });
+        for frame in 1..3 {
+            let [expected, found] =
+                [&sharp, &open].map(|it| it.channel("R", frame).spread_across()[1]);
+            assert_within(found, expected, 0.02);
+        }
+    }
+}

@@ -177,3 +177,27 @@ fn a_clear_sky_has_its_sun_where_it_says_and_a_low_one_is_dim_and_red() {
     });
     assert!(dusk[0] < 0.4 * noon[0] && dusk[0] / dusk[1] > noon[0] / noon[1], "{noon:?} {dusk:?}");
 }
+
+#[test]
+fn without_caustics_a_lamp_in_a_globe_gives_what_two_faces_let_through() {
+    let lit = |globe: &str| {
+        let scene = format!(
+            "floor: {{type: geometry, subtype: plane, size: 40, color: white, ior: 1}}
+lamp: {{type: light, subtype: sphere, radius: 0.02, transform_operators: [translate: [3, 0, 2]]}}\n{globe}"
+        );
+        radiance(&scene, "caustics: false, samples: 16").middle()
+    };
+    for radius in [0.2, 0.6] {
+        let globe = format!(
+            "globe: {{type: geometry, subtype: sphere, radius: {radius}, transmission: 1, transform_operators: [translate: [3, 0, 2]]}}"
+        );
+        // Each face reflects 4 %.
+        assert_within(lit(&globe), lit("") * 0.96 / 1.04, 0.015);
+    }
+}
+
+#[test]
+fn the_background_is_seen_through_solid_glass_and_the_dome_in_its_reflection() {
+    let scene = "sky: {type: light, subtype: dome}\nslab: {type: geometry, subtype: cube, size: [9, 9, 0.01], transmission: 1}";
+    assert_within(radiance(scene, "background: black, samples: 1024").middle(), 0.08 / 1.04, 0.05);
+}

@@ -134,3 +134,30 @@ fn each_finish_reaches_its_gltf_extension() {
         );
     }
 }
+
+#[test]
+fn what_is_cut_out_of_a_distant_image_does_not_tint_what_is_left() {
+    let folder = Folder::with_scene(&from_above(
+        "simulation_time: 0\nrender: {denoise: false, samples: 64}\nsky: {type: light, subtype: dome}
+wall: {type: geometry, subtype: plane, size: 20, color: black, ior: 1, transform_operators: [translate: [0, 0, -0.01]]}
+net: {type: geometry, subtype: plane, size: 20, texture_path: net.png, texture_scale: 1000, opacity: 1, ior: 1}",
+    ));
+    folder.write(
+        "net.png",
+        rgba_png(16, |x, _| if x < 8 { [255, 0, 0, 255] } else { [0, 255, 0, 0] }),
+    );
+    let footage = Footage::baked(folder, "scene.yaml", "exr");
+    assert_within(footage.channel("R", 0).mean(20..40, 20..40), 0.5, 0.03);
+    assert!(footage.channel("G", 0).mean(20..40, 20..40) < 1e-3);
+}
+
+#[test]
+fn a_glb_with_lights_declares_the_extensions_of_its_materials() {
+    let scene = "simulation_time: 0\nball: {type: geometry, subtype: sphere, transmission: 1}\nsun: {type: light, subtype: distant, count: 2}";
+    let folder = Folder::with_scene(scene);
+    folder.succeed("bake scene.yaml -o clip.gltf");
+    let mut used: Vec<String> =
+        serde_json::from_value(folder.json("clip.gltf")["extensionsUsed"].clone()).unwrap();
+    used.sort();
+    assert_eq!(used, ["KHR_lights_punctual", "KHR_materials_transmission", "KHR_materials_volume"]);
+}

@@ -73,10 +73,15 @@ pub fn clash([first, second]: [&str; 2], id: u16) -> String {
 pub fn images(summary: &SceneSummary, findings: &mut Findings) {
     let surfaces = summary.instances.iter().flat_map(|instance| {
         let materials = summary.materials_of(instance).into_iter();
-        let textures = materials.flat_map(|material| &material.textures);
-        let sampled = textures.filter(|(slot, _)| slot.is_rendered());
-        sampled.map(|(slot, texture)| {
-            (instance.name, instance.span, texture.image.mipmap(slot.color_space()).err())
+        let textures = materials.flat_map(|material| {
+            material.textures.iter().map(move |(&slot, it)| (material, slot, &it.image))
+        });
+        textures.filter(|(_, slot, _)| slot.is_rendered()).map(|(material, slot, image)| {
+            (
+                instance.name,
+                instance.span,
+                image.mipmap(slot.color_space(), material.is_cut_out_by(slot)).err(),
+            )
         })
     });
     let skies = summary.skies().map(|(name, span, image)| (name, span, image.environment().err()));

@@ -168,7 +168,9 @@ impl GltfBuilder<'_> {
         let lights =
             root.extensions.get_or_insert_default().khr_lights_punctual.get_or_insert_default();
         let light = Index::push(&mut lights.lights, light);
-        root.extensions_used = vec![LIGHTS.to_owned()];
+        if light.value() == 0 {
+            root.extensions_used.push(LIGHTS.to_owned());
+        }
         let khr_lights_punctual = Some(KhrLightsPunctual { light });
         self.document.node(node).extensions = Some(extensions::scene::Node { khr_lights_punctual });
     }

@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use super::layer::{Prim, Value};
-use super::material::image_name;
 use crate::animated::{LOCAL_LIGHT_GAIN, Light, LightShape, Optics, SpotCone};
+use crate::material::Image;
 use crate::math::{Mat3, UpAxis, Vec2, Vec3};
 
 /// 35 mm. USD counts a lens in tenths of the stage's unit.
@@ -44,7 +44,12 @@ pub(super) fn camera(prim: &mut Prim, optics: &Optics) {
 }
 
 /// A dome with an image is a child of `prim`, since it needs a turn of its own.
-pub(super) fn light(prim: &mut Prim, light: &Light, sky_pole: UpAxis) {
+pub(super) fn light(
+    prim: &mut Prim,
+    light: &Light,
+    sky_pole: UpAxis,
+    image_name: fn(&Image) -> String,
+) {
     let Some(image) = light.sky_image() else {
         return set_light(prim, light);
     };

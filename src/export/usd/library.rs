@@ -25,13 +25,20 @@ pub(super) struct MaterialAndShapeLibrary<'a> {
 
 /// Those of the materials and the skies, each once, with their files' names.
 pub fn images<'a>(summary: &SceneSummary<'a>) -> Vec<(String, &'a [u8])> {
+    all_images(summary)
+        .into_iter()
+        .map(|image| (material::image_name(image), &*image.bytes))
+        .collect()
+}
+
+pub(super) fn all_images<'a>(summary: &SceneSummary<'a>) -> Vec<&'a crate::material::Image> {
     let mut images = material::images(summary);
     for (.., sky) in summary.skies() {
         if !images.iter().any(|known| known.digest == sky.digest) {
             images.push(sky);
         }
     }
-    images.into_iter().map(|image| (material::image_name(image), &*image.bytes)).collect()
+    images
 }
 
 /// USD's images have their origin at the bottom.

@@ -30,6 +30,11 @@ pub fn image_name(image: &Image) -> String {
     format!("image_{digest}.{}", image.extension())
 }
 
+pub fn name_in_package(image: &Image) -> String {
+    let name = image_name(image);
+    if image.is_radiance_hdr() { name.replace(".hdr", ".exr") } else { name }
+}
+
 /// `st`, `st1`, `st2` and so on.
 pub(super) fn uv_set_name(set: usize) -> String {
     if set == 0 { "st".to_owned() } else { format!("st{set}") }

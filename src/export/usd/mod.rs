@@ -26,6 +26,7 @@ pub use motion::motion_layer;
 pub use text::{sublayer_of, write_text};
 
 use crate::animated::{AnimatedScene, Content, Node};
+use crate::material::Image;
 use crate::math::Pose;
 use layer::{AttributeValue, Layer, Prim, Value};
 use library::MaterialAndShapeLibrary;
@@ -34,10 +35,18 @@ use library::MaterialAndShapeLibrary;
 struct UsdBuilder<'a> {
     scene: &'a AnimatedScene<'a>,
     shared: MaterialAndShapeLibrary<'a>,
+    sky_name: fn(&Image) -> String,
 }
 
 pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
-    let mut builder = UsdBuilder { scene, shared: MaterialAndShapeLibrary::default() };
+    build_with(scene, image_name)
+}
+
+fn build_with<'a>(
+    scene: &'a AnimatedScene<'a>,
+    sky_name: fn(&Image) -> String,
+) -> io::Result<Layer<'a>> {
+    let mut builder = UsdBuilder { scene, shared: MaterialAndShapeLibrary::default(), sky_name };
     let mut world = Prim::new("Xform", "World");
     // Its name is taken first, since paths into it are made as the rest is.
     world.adopt(Prim::new("Scope", library::MATERIALS));
@@ -58,14 +67,10 @@ pub fn build<'a>(scene: &'a AnimatedScene<'a>) -> io::Result<Layer<'a>> {
 }
 
 /// A ZIP of the layer and its images, each stored as it is at a multiple of 64 bytes.
-pub fn write_package(
-    layer: &Layer,
-    images: &[(String, &[u8])],
-    out: impl Write + Seek,
-) -> io::Result<()> {
+pub fn write_package(scene: &AnimatedScene, out: impl Write + Seek) -> io::Result<()> {
     // The layer's header is written last, and an archive's entry cannot be gone back into.
     let mut file = tempfile::tempfile()?;
-    write_binary(layer, io::BufWriter::new(&file))?;
+    write_binary(&build_with(scene, material::name_in_package)?, io::BufWriter::new(&file))?;
     if file.stream_position()? >= u64::from(u32::MAX) {
         return Err(io::Error::other("a USDZ cannot pass 4 GiB; write `usdc`"));
     }
@@ -77,9 +82,14 @@ pub fn write_package(
     let mut archive = ZipWriter::new(out);
     archive.start_file("scene.usdc", options)?;
     io::copy(&mut file, &mut archive)?;
-    for (name, bytes) in images {
-        archive.start_file(name, options)?;
-        archive.write_all(bytes)?;
+    for image in library::all_images(&scene.summary) {
+        let converted = image
+            .is_radiance_hdr()
+            .then(|| image.to_exr())
+            .transpose()
+            .map_err(io::Error::other)?;
+        archive.start_file(material::name_in_package(image), options)?;
+        archive.write_all(&converted.as_ref().unwrap_or(image).bytes)?;
     }
     archive.finish()?.flush()
 }
@@ -98,9 +108,12 @@ impl<'a> UsdBuilder<'a> {
             Content::DeformedMesh(mesh) => self.deformed_mesh(&mut prim, node, mesh),
             Content::Points(points) => self.points(&mut prim, node, points),
             Content::Camera(optics) => cameras_and_lights::camera(&mut prim, optics),
-            Content::Light(light) => {
-                cameras_and_lights::light(&mut prim, light, self.scene.summary.sky_pole(light))
-            }
+            Content::Light(light) => cameras_and_lights::light(
+                &mut prim,
+                light,
+                self.scene.summary.sky_pole(light),
+                self.sky_name,
+            ),
         }
         if !node.poses.is_empty() {
             key_poses(&mut prim, node.poses.iter().copied());

@@ -195,7 +195,9 @@ pub(super) fn build(
         let imported_materials: &[Option<Material>] =
             if is_drawn { &imported_materials } else { &[] };
         let is_two_sided = Solid::is_two_sided(&solid);
-        let thickness = if is_two_sided { 0.0 } else { solid.primitive.bounds().size().min() };
+        let is_sheet = is_two_sided
+            && !matches!(&solid.primitive, crate::mesh::Primitive::Mesh(mesh, _) if mesh.is_nearly_closed);
+        let thickness = if is_sheet { 0.0 } else { solid.primitive.bounds().size().min() };
         let materials = look.over(imported_materials, thickness, used, findings).into_iter();
         let painted = |material: Material| Material {
             color: Option::unwrap_or(color, material.color),

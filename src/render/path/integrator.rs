@@ -22,6 +22,21 @@ const BLUR_OF_A_LOBE: f32 = 0.15;
 /// A path whose throughput is below this plays Russian roulette. It was the most efficient in the benchmark.
 const WEAK_THROUGHPUT: f32 = 0.4;
 
+/// A path that has been spread by more than this is diffuse, as one off a roughness of 0.3 or more is.
+const DIFFUSE_BLUR: f32 = 0.05;
+
+/// Which paths would be diffuse and in air with this blur.
+#[inline(always)]
+fn diffuse<S: Simd>(paths: &Paths<S>, blur: Floats<S>) -> Lanes {
+    Lanes::of(blur.simd_gt(DIFFUSE_BLUR) & paths.media[0].simd_eq(0))
+}
+
+/// After a bounce whose direction had this density.
+#[inline(always)]
+fn blurred<S: Simd>(blur: Floats<S>, density: Floats<S>) -> Floats<S> {
+    blur.max((BLUR_OF_A_LOBE / density.sqrt()).min(MAX_BLUR))
+}
+
 pub struct Integrator<'a> {
     pub frame: &'a RenderFrame<'a>,
     pub lights: Lights<'a>,
@@ -66,13 +81,17 @@ impl<'a> Integrator<'a> {
     /// Casts their rays. At each translucent surface they go on or stop, by chance.
     #[simd]
     pub fn extend<S: Simd>(&self, simd: S, paths: &mut Paths<S>, query: &Query<S>) {
+        let diffuse = diffuse(paths, paths.blur);
         let Paths { rays, throughput, sampler, .. } = paths;
         let mut chance =
             if self.has_translucent { sampler.pair(simd, Purpose::Passage)[0] } else { rays.near };
         paths.ends = self.frame.cast(rays, query, &mut |lane, hit| {
             let direction = rays.direction.lane(lane);
             let position = rays.origin.lane(lane) + direction * hit.distance;
-            let passage = self.frame.surface_at(hit, position, rays.time[lane]).passage(direction);
+            let passage = self
+                .frame
+                .surface_at(hit, position, rays.time[lane])
+                .passage(direction, diffuse.contains(lane));
             let (stops, before) = (chance[lane] >= passage.chance, throughput.lane(lane));
             if stops {
                 throughput.set_lane(lane, before * passage.gain_if_stopped);
@@ -96,6 +115,11 @@ impl<'a> Integrator<'a> {
         let width = paths.width / cosine.max(1e-3).sqrt();
         let mut materials =
             SurfaceMaterials::new(width, frame, &geometry, (&paths.ends, paths.rays.time), lanes);
+        if !frame.scene.summary.imaging.render.caustics {
+            let thinned = materials.solid_glass.and(diffuse(paths, paths.blur));
+            (materials.solid_glass, materials.clear_glass) =
+                (materials.solid_glass.without(thinned), materials.clear_glass.or(thinned));
+        }
         self.lights.project(&paths.ends, geometry.position, lanes, &mut materials.color);
 
         let (zero, normal) = (Vectors::zero(simd), materials.normal.masked(lanes.mask(simd)));
@@ -135,7 +159,12 @@ impl<'a> Integrator<'a> {
                 paths,
                 &Query { lanes, far, search: Search::Nearest, primitives, misses },
             );
-            let found = self.lights.along(&paths.rays, &paths.ends, paths.density, lanes);
+            let mut found = self.lights.along(&paths.rays, &paths.ends, paths.density, lanes);
+            if frame.scene.summary.imaging.render.background.is_some() {
+                let escaped = lanes.without(paths.ends.hits.found);
+                let is_seen = escaped.mask(simd) & paths.is_direct.simd_gt(0.0);
+                found = Vectors::select(is_seen, self.lights.backdrop(&paths.rays, escaped), found);
+            }
             vertex.reflected += (paths.throughput * found).masked(lanes.mask(simd));
             let has_more =
                 if self.has_glowing { lanes } else { Lanes::of(paths.bounces_left.simd_gt(0.0)) };
@@ -200,10 +229,18 @@ impl<'a> Integrator<'a> {
         let (primitives, misses) =
             (0..self.frame.scene.first_overlay, geometry.left_for_good(direction));
         let query = Query { lanes, far, search: Search::Any, primitives, misses };
+        // As a scattered ray in the same direction would be, so that the two share the light rightly.
+        let diffuse = if self.has_translucent {
+            diffuse(paths, blurred(paths.blur, scattering.density))
+        } else {
+            Lanes(0)
+        };
         let ends = self.frame.cast(&rays, &query, &mut |lane, hit| {
             let position = origin.lane(lane) + direction.lane(lane) * hit.distance;
-            let passage =
-                self.frame.surface_at(hit, position, time[lane]).passage(direction.lane(lane));
+            let passage = self
+                .frame
+                .surface_at(hit, position, time[lane])
+                .passage(direction.lane(lane), diffuse.contains(lane));
             light.set_lane(lane, light.lane(lane) * passage.transmittance);
             light.lane(lane).max_element() < 1e-12
         });
@@ -245,7 +282,8 @@ fn scatter<S: Simd>(
     (paths.rays.origin, paths.rays.near) =
         (geometry.origin(sampled.goes_through), splat(simd, 0.0));
     paths.density = scattering.density * importance;
-    paths.blur = paths.blur.max((BLUR_OF_A_LOBE / scattering.density.sqrt()).min(MAX_BLUR));
+    paths.blur = blurred(paths.blur, scattering.density);
+    paths.is_direct = masked(sampled.goes_through, paths.is_direct);
     paths.bounces_left -= sampled.is_off_glass.select(splat(simd, GLASS_BOUNCE), splat(simd, 1.0));
     (lanes.and(Lanes::of(goes_on)), sampled.goes_through)
 }

@@ -117,6 +117,7 @@ fn from_camera<S: Simd>(
         density: splat(simd, f32::INFINITY),
         width: zero,
         blur: zero,
+        is_direct: splat(simd, 1.0),
         bounces_left: splat(simd, integrator.sampling.bounces as f32 + 1.0),
         media: [Ints::splat(simd, 0); 2],
         sampler,

@@ -18,6 +18,8 @@ pub struct Paths<S: Simd> {
     pub width: Floats<S>,
     /// About the angle over which the roughest bounce so far has spread it.
     pub blur: Floats<S>,
+    /// 1 while it has only gone through glass, and so shows the background. Otherwise 0.
+    pub is_direct: Floats<S>,
     /// How many more times it may be scattered. A glass surface takes only a small part of one.
     pub bounces_left: Floats<S>,
     /// The material of the glass that it is in, and of the one around that, each plus one. 0 is air.
@@ -38,6 +40,7 @@ impl<S: Simd> Paths<S> {
         self.density[to] = other.density[from];
         self.width[to] = other.width[from];
         self.blur[to] = other.blur[from];
+        self.is_direct[to] = other.is_direct[from];
         self.bounces_left[to] = other.bounces_left[from];
         self.media[0][to] = other.media[0][from];
         self.media[1][to] = other.media[1][from];

@@ -17,6 +17,8 @@ pub struct RenderMaterial {
     pub(super) alpha_mode: AlphaMode,
     pub(super) is_unlit: bool,
     pub glass: Glass,
+    /// It is solid glass that lets diffuse light straight through, as under `caustics: false`.
+    pub is_thin_to_light: bool,
     /// How many times light is halved in a metre inside it.
     pub absorption: Vector,
     /// The mean of its emission, by which it is picked as a light.
@@ -54,7 +56,7 @@ pub enum Glass {
 }
 
 impl RenderMaterial {
-    pub fn new(material: &Material, primitive: usize) -> RenderMaterial {
+    pub fn new(material: &Material, primitive: usize, has_caustics: bool) -> RenderMaterial {
         let Material { volume, specular, clearcoat, sheen, is_unlit, .. } = *material;
         let lit = if is_unlit { 0.0 } else { 1.0 };
         let parameters = Parameters {
@@ -86,12 +88,15 @@ impl RenderMaterial {
         RenderMaterial {
             parameters,
             textures: textures
-                .map(|(&slot, texture)| BoundTexture::new(slot, texture, scale(slot)))
+                .map(|(&slot, texture)| {
+                    BoundTexture::new(slot, texture, scale(slot), material.is_cut_out_by(slot))
+                })
                 .collect(),
             alpha: material.alpha as f32,
             alpha_mode: material.alpha_mode,
             is_unlit,
             glass,
+            is_thin_to_light: glass == Glass::Solid && !has_caustics,
             absorption: to_engine(halvings / volume.attenuation_distance.max(1e-9)),
             brightness: parameters.emission.element_sum() / 3.0,
             primitive,
@@ -103,7 +108,7 @@ impl RenderMaterial {
     }
 
     pub fn is_translucent(&self) -> bool {
-        self.alpha_mode != AlphaMode::Opaque || self.glass == Glass::Clear
+        self.alpha_mode != AlphaMode::Opaque || self.glass == Glass::Clear || self.is_thin_to_light
     }
 
     pub fn glows(&self) -> bool {

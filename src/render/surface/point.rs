@@ -178,10 +178,15 @@ impl SurfacePoint<'_> {
         }
     }
 
-    pub fn passage(&self, direction: Vector) -> Passage {
+    /// A ray that `is_diffuse` has come from a rough surface, through air.
+    pub fn passage(&self, direction: Vector, is_diffuse: bool) -> Passage {
         let opacity = self.opacity();
         let (mut through_glass, mut tint) = (0.0, Vector::ZERO);
-        if self.material().glass == Glass::Clear && opacity > 0.0 {
+        let is_thinned = is_diffuse && self.material().is_thin_to_light;
+        if is_thinned && self.normals()[0].dot(direction) > 0.0 {
+            // The face by which it entered has stood for both.
+            (through_glass, tint) = (1.0, Vector::ONE);
+        } else if (is_thinned || self.material().glass == Glass::Clear) && opacity > 0.0 {
             let (here, [_, normal]) = (self.sharp_parameters(), self.normals());
             let reflected = pane_reflectance(normal.dot(direction).abs(), here.ior);
             (through_glass, tint) =

@@ -19,6 +19,9 @@ pub struct BoundTexture {
     /// Where its mapping takes the origin, and the two axes.
     mapping: [[f32; 2]; 3],
     normal_scale: f32,
+    is_cut_out: bool,
+    /// The shorter of its two scales over the longer. The samples of a pixel average the denser axis.
+    evenness: f32,
 }
 
 /// The plane that touches a surface at a point.
@@ -68,9 +71,11 @@ impl BoundTexture {
         slot: Slot,
         Texture { image, sampler, mapping }: &Texture,
         normal_scale: f64,
+        is_cut_out: bool,
     ) -> BoundTexture {
         let origin = mapping.apply([0.0; 2]);
         let axis = |end: [f64; 2]| [0, 1].map(|at| (mapping.apply(end)[at] - origin[at]) as f32);
+        let [across, down] = [0, 1].map(|axis| mapping.scale[axis].abs());
         BoundTexture {
             slot,
             image: image.clone(),
@@ -78,6 +83,8 @@ impl BoundTexture {
             uv_set: mapping.uv_set,
             mapping: [origin.map(|part| part as f32), axis([1.0, 0.0]), axis([0.0, 1.0])],
             normal_scale: normal_scale as f32,
+            is_cut_out,
+            evenness: (across.min(down) / across.max(down).max(1e-30)) as f32,
         }
     }
 
@@ -109,9 +116,9 @@ impl BoundTexture {
     pub fn texel(&self, patch: &Patch, width: f32) -> Option<[f32; 4]> {
         let [here, first, second] = self.coordinates(patch);
         let density = (first[0] * second[1] - second[0] * first[1]).abs() / patch.area.max(1e-30);
-        Some(self.image.mipmap(self.slot.color_space()).ok()?.sample(
+        Some(self.image.mipmap(self.slot.color_space(), self.is_cut_out).ok()?.sample(
             here,
-            width * density.sqrt(),
+            width * (density * self.evenness).sqrt(),
             self.wrap,
         ))
     }
