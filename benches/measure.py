@@ -46,7 +46,11 @@ def bake(scene: Path | dict[str, Any], out: Path, *options: object, binary: Path
     if isinstance(scene, dict):
         entries, scene = scene, out / "scene.json"
         scene.write_text(json.dumps(entries))
-    command = [str(part) for part in (binary.absolute(), "bake", scene, "-o", out, "--quiet", *options)]
+    return run("bake", scene, "-o", out, *options, binary=binary)
+
+
+def run(*words: object, binary: Path = SIMKILN) -> Cost:
+    command = [str(part) for part in (binary.absolute(), *words, "--quiet")]
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:

@@ -48,6 +48,26 @@ macro_rules! with_formats {
             Kitti, ["kitti"], "kitti", Frame, kitti::KittiWriter;
             /// Linear colour, albedo and normal, as OpenEXR.
             Exr, ["exr"], "exr", Frame, exr::ExrWriter;
+            /// Optical flow to the frame before, as NPY.
+            BackwardFlow, ["backward_flow"], "backward_flow", Frame, backward_flow::BackwardFlowWriter;
+            /// Where in its own box each pixel's surface lies, as NPY.
+            ObjectCoordinates, ["object_coordinates"], "object_coordinates", Frame, object_coordinates::ObjectCoordinatesWriter;
+            /// The mask that each thing would have if nothing hid it.
+            Amodal, ["amodal"], "amodal", Frame, amodal::AmodalWriter;
+            /// Each force's point and direction in the image.
+            Forces, ["forces"], "forces.npz", Camera, forces::ForcesWriter;
+            /// KITTI's calibration files.
+            Calib, ["calib"], "calib", Frame, calib::CalibWriter;
+            /// The pictures as H.264 video, made by `ffmpeg`.
+            Mp4, ["mp4"], "video.mp4", Camera, mp4::Mp4Writer;
+            /// A scene of the BOP benchmark, with its models.
+            Bop, ["bop"], "bop", Layout, bop::BopWriter;
+            /// Pictures with YOLO's polygon labels, also listed in one file for the dataset.
+            Yolo, ["yolo"], "yolo", Layout, yolo::YoloWriter;
+            /// The files that Kubric writes for a MOVi clip.
+            Kubric, ["kubric"], "kubric", Layout, kubric::KubricWriter;
+            /// Plain sentences on what there is and what happens.
+            Captions, ["captions"], "captions.txt", Scene, captions::CaptionsWriter;
             /// An example of a writer, which only the unit tests have.
             #[cfg(test)] NodeList, ["nodes"], "nodes.txt", Scene, node_list::NodeListWriter;
         }
@@ -64,6 +84,8 @@ enum Scope {
     Camera,
     /// One frame of one camera.
     Frame,
+    /// A folder for one camera, laid out as another tool has it.
+    Layout,
 }
 
 macro_rules! declare_format {
@@ -113,7 +135,7 @@ impl Format {
     pub fn needs_camera(self) -> bool {
         match self.scope() {
             Scope::Scene => false,
-            Scope::Camera | Scope::Frame => true,
+            Scope::Camera | Scope::Frame | Scope::Layout => true,
         }
     }
 }

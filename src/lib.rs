@@ -83,15 +83,18 @@ mod python;
 
 pub use animated::Array;
 pub use batch::{
-    Agreement, BakeError, Checked, Comparison, Convergence, Damage, Options, PreviewOptions,
-    Previewed, Progress, Shard, Summary, Variants, Verified, Worst, bake, check, converge, index,
-    index_with_warnings, preview, verify,
+    Agreement, BakeError, Checked, Comparison, Convergence, Damage, Options, PackOptions, Packed,
+    PreviewOptions, Previewed, Progress, Shard, Statistics, StatsOptions, Summary, VariantList,
+    Variants, Verified, Worst, bake, check, converge, index, index_with_warnings, pack, preview,
+    stats, verify,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use format::Format;
 pub use model::{PHYSICS_VERSION, Solver};
-pub use pipeline::{Clip, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant};
-pub use recording::{Fired, Quality};
+pub use pipeline::{
+    BodyState, Clip, Contact, Listed, Overview, ResolvedScene, SceneFile, Simulation, Variant,
+};
+pub use recording::{Fired, Outcome, Quality};
 pub use scene::Accuracy;
 pub use schema::{explain, json_schema, reference};
 // For the command alone. These may change in any release.

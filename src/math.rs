@@ -152,6 +152,11 @@ impl Bounds {
     }
 }
 
+/// As JSON lists them. Adding zero turns -0.0 into 0.0.
+pub fn rows<const N: usize>(matrix: nalgebra::SMatrix<f64, N, N>) -> Vec<Vec<f64>> {
+    matrix.row_iter().map(|row| row.iter().map(|entry| entry + 0.0).collect()).collect()
+}
+
 pub fn srgb_to_linear(srgb: f64) -> f64 {
     let srgb = srgb.clamp(0.0, 1.0);
     if srgb <= 0.04045 { srgb / 12.92 } else { libm::pow((srgb + 0.055) / 1.055, 2.4) }

@@ -1,13 +1,14 @@
 //! The native half of the Python package. It gives NumPy arrays, and JSON that `python/` unpacks.
 
 mod arrays;
+mod stepping;
 
 use std::ffi::OsString;
 use std::io::{self, Cursor};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use pyo3::exceptions::{PyException, PyOSError, PyValueError};
@@ -65,29 +66,53 @@ fn detached<T: Send>(
 }
 
 #[pyclass(frozen)]
-struct Loaded(SceneFile);
+struct Loaded(Arc<SceneFile>);
 
 #[pymethods]
 impl Loaded {
+    /// `text` stands in for the file at `path`.
     #[new]
+    #[pyo3(signature = (path, overrides, max_memory, text=None))]
     fn new(
         py: Python,
         path: PathBuf,
         overrides: Vec<String>,
         max_memory: Option<u64>,
+        text: Option<String>,
     ) -> PyResult<Loaded> {
-        let file = detached(py, || SceneFile::load(path, &overrides), || ())?.map_err(raised)?;
-        Ok(Loaded(max_memory.into_iter().fold(file, SceneFile::with_max_memory)))
+        let load = || match &text {
+            Some(text) => SceneFile::from_text(&path, text, &overrides),
+            None => SceneFile::load(&path, &overrides),
+        };
+        let file = detached(py, load, || ())?.map_err(raised)?;
+        Ok(Loaded(Arc::new(max_memory.into_iter().fold(file, SceneFile::with_max_memory))))
     }
 
-    /// A variant's arrays by name, and its report as JSON.
+    /// A variant's arrays by name, with those of the camera's `layers`, and its report as JSON.
+    #[pyo3(signature = (variant, twin=None, layers=Vec::new(), camera=None))]
     fn simulate_arrays<'py>(
         &self,
         py: Python<'py>,
         variant: u64,
+        twin: Option<String>,
+        layers: Vec<String>,
+        camera: Option<String>,
     ) -> PyResult<(Bound<'py, PyDict>, String)> {
-        let copy = |clip: &Clip| clip.arrays().iter().map(OwnedArray::of).collect();
-        let (arrays, report): (Vec<OwnedArray>, _) = self.run(py, variant, copy)?;
+        let layers = formats(&layers)?;
+        let copy = |clip: &Clip, stop: &AtomicBool| {
+            let rendered = if layers.is_empty() {
+                Vec::new()
+            } else {
+                clip.render(camera.as_deref(), &layers, stop).map_err(raised)?
+            };
+            Ok(clip
+                .arrays()
+                .into_iter()
+                .chain(rendered)
+                .map(OwnedArray::of)
+                .collect::<io::Result<Vec<_>>>()?)
+        };
+        let (arrays, report) = self.run(py, variant, twin.as_deref(), copy)?;
         let by_name = PyDict::new(py);
         for array in arrays {
             by_name.set_item(array.name, array.items.into_numpy(py, &array.shape)?)?;
@@ -101,12 +126,18 @@ impl Loaded {
         py: Python<'py>,
         variant: u64,
     ) -> PyResult<(Bound<'py, PyBytes>, String)> {
-        let write = |clip: &Clip| {
+        let write = |clip: &Clip, _: &AtomicBool| {
             let mut npz = Cursor::new(Vec::new());
-            clip.write(Format::Npz, &mut npz).map(|()| npz.into_inner())
+            clip.write(Format::Npz, &mut npz)?;
+            Ok(npz.into_inner())
         };
-        let (npz, report) = self.run(py, variant, write)?;
+        let (npz, report) = self.run(py, variant, None, write)?;
         Ok((PyBytes::new(py, &npz), report))
+    }
+
+    /// With its warnings as JSON.
+    fn start(&self, py: Python, variant: u64) -> PyResult<(stepping::Running, String)> {
+        stepping::Running::start(py, self.0.clone(), variant)
     }
 
     /// How many variants the scene asks for.
@@ -143,21 +174,25 @@ impl Loaded {
         &self,
         py: Python,
         variant: u64,
-        read: impl FnOnce(&Clip) -> io::Result<T> + Send,
+        twin: Option<&str>,
+        read: impl FnOnce(&Clip, &AtomicBool) -> PyResult<T> + Send,
     ) -> PyResult<(T, String)> {
+        let stop = AtomicBool::new(false);
         let work = || {
-            let clip = self.0.simulate(variant).map_err(raised)?;
+            let clip = self.0.simulate_until(variant, twin, &stop).map_err(raised)?;
             let report = json!({
                 "variant": variant,
                 "tries": clip.tries(),
                 "draws": clip.draws(),
                 "quality": clip.quality(),
                 "events": clip.events(),
+                "outcomes": indexmap::IndexMap::<_, _>::from_iter(clip.outcomes()),
+                "split": clip.split(),
                 "messages": rendered(clip.warnings()),
             });
-            Ok((read(&clip)?, report.to_string()))
+            Ok((read(&clip, &stop)?, report.to_string()))
         };
-        detached(py, work, || ())?
+        detached(py, work, || stop.store(true, Ordering::Relaxed))?
     }
 }
 
@@ -170,11 +205,22 @@ fn rendered(diagnostics: &Diagnostics) -> serde_json::Value {
         .collect()
 }
 
+fn formats(names: &[String]) -> PyResult<Vec<Format>> {
+    let parse = |name: &String| {
+        name.parse().map_err(|why| PyValueError::new_err(format!("`{name}` is no format: {why}")))
+    };
+    names.iter().map(parse).collect()
+}
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Request {
     output: Option<PathBuf>,
     variants: Option<(u64, u64)>,
+    #[pyo3(default)]
+    list: Option<Vec<u64>>,
+    #[pyo3(default)]
+    condition: Option<String>,
     shard: Option<String>,
     formats: Option<Vec<String>>,
     jobs: Option<NonZeroUsize>,
@@ -185,9 +231,18 @@ struct Request {
 
 impl Request {
     fn options(self) -> PyResult<Options> {
-        let Request { output, variants, shard, formats, jobs, overwrite, strict, keep_manifest } =
-            self;
-        let formats = formats.map(|names| names.iter().map(|name| name.parse()).collect());
+        let Request {
+            output,
+            variants,
+            list,
+            condition,
+            shard,
+            formats,
+            jobs,
+            overwrite,
+            strict,
+            keep_manifest,
+        } = self;
         Ok(Options {
             variants: variants
                 .map_or(Variants::OfScene, |(start, end)| Variants::Between(start, end)),
@@ -195,7 +250,9 @@ impl Request {
                 .map(|text| text.parse())
                 .transpose()
                 .map_err(PyValueError::new_err::<String>)?,
-            formats: formats.transpose().map_err(PyValueError::new_err::<String>)?,
+            formats: formats.as_deref().map(self::formats).transpose()?,
+            list: list.map(|indices| indices.into_iter().collect()),
+            condition,
             output,
             jobs,
             overwrite,
@@ -221,6 +278,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("SceneError", module.py().get_type::<SceneError>())?;
     module.add_class::<Loaded>()?;
+    module.add_class::<stepping::Running>()?;
+    module.add_function(wrap_pyfunction!(arrays::read_png, module)?)?;
     module.add_function(wrap_pyfunction!(index, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)
 }

@@ -3,5 +3,18 @@
 from ._native import SceneError, __version__, index
 from .dataset import Dataset
 from .scene import Clip, Scene, SceneWarning, Summary
+from .simulation import BodyState, Contact, Simulation
 
-__all__ = ["Clip", "Dataset", "Scene", "SceneError", "SceneWarning", "Summary", "__version__", "index"]
+__all__ = [
+    "BodyState",
+    "Clip",
+    "Contact",
+    "Dataset",
+    "Scene",
+    "SceneError",
+    "SceneWarning",
+    "Simulation",
+    "Summary",
+    "__version__",
+    "index",
+]

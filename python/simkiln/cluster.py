@@ -39,6 +39,10 @@ def bake(
     A task whose worker dies or whose write fails runs again, and does only what is missing.
     `progress` is told how many variants are done with, and of how many.
     """
+    if options.get("where") is not None:
+        raise ValueError(
+            "`where` reads every report, so it is for `Scene.bake`, with `shard` on several machines"
+        )
     start, stop = _bounds(scene.variants if variants is None else variants)
     folder = os.path.abspath(output)
     chunks = [range(at, min(at + chunk, stop)) for at in range(start, stop, chunk)]

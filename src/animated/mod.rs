@@ -7,6 +7,7 @@
 mod appearance;
 mod arrays;
 mod deformed_mesh;
+mod history;
 mod node;
 pub mod overlays;
 mod source_stage;
@@ -16,8 +17,9 @@ mod tables;
 use std::collections::HashSet;
 
 pub use appearance::{Appearance, AppearanceTrack, distinct_visible};
-pub use arrays::{Array, Data, arrays};
+pub use arrays::{Array, Data, arrays, in_key, joint_scalar};
 pub use deformed_mesh::DeformedMesh;
+pub use history::{OutcomeFacts, Push};
 pub use node::{Content, Node, PointSet, RigidMeshes};
 pub use source_stage::StageMotion;
 pub use summary::{CameraSummary, GeometrySummary, Instance, SceneSummary};

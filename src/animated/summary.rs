@@ -22,7 +22,9 @@ pub struct SceneSummary<'a> {
     /// Every geometry in the order of the arrays, then the soft bodies, then the particle systems.
     pub instances: Vec<Instance<'a>>,
     pub cameras: Vec<CameraSummary<'a>>,
-    model: &'a Model,
+    /// Which of the scene's `splits` it is in.
+    pub split: Option<&'a str>,
+    pub(super) model: &'a Model,
 }
 
 /// One thing that labels tell from others. Its id is its place in the list, plus one.
@@ -79,6 +81,7 @@ impl<'a> SceneSummary<'a> {
             gltf: &model.output.gltf,
             instances: MatterId::all(model).map(|matter| instance(matter, model)).collect(),
             cameras: cameras.collect(),
+            split: model.output.split.as_deref(),
             model,
         }
     }

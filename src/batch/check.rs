@@ -1,6 +1,6 @@
 //! Everything that a bake does before it simulates, for several variants.
 
-use super::{Options, Variants};
+use super::Options;
 use crate::diag::{Diagnostics, Findings, Severity};
 use crate::pipeline::{Overview, SceneFile};
 
@@ -23,7 +23,7 @@ pub struct Checked {
 pub fn check(file: &SceneFile, options: &Options) -> Checked {
     let formats = options.formats.as_deref();
     let first = file.prepare(options.first_index());
-    let most = if options.variants == Variants::OfScene { MAX_BY_DEFAULT } else { usize::MAX };
+    let most = if options.takes_the_scenes_variants() { MAX_BY_DEFAULT } else { usize::MAX };
     let wanted = options.indices(first.variant_count());
     let others = wanted.iter().take(most).skip(1);
 
@@ -31,6 +31,7 @@ pub fn check(file: &SceneFile, options: &Options) -> Checked {
     let mut told = Findings::default();
     for mut prepared in std::iter::once(first).chain(others.map(|index| file.prepare(index))) {
         prepared.check_options(formats, false);
+        file.check_twins(&mut prepared, formats);
         checked.diagnostics.extend(file.publish(&told.absorb(&prepared.findings), prepared.index));
         checked.overview = checked.overview.or_else(|| prepared.overview(formats));
         checked.variants += 1;

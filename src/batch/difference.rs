@@ -33,6 +33,12 @@ pub(super) fn compare(
         };
         guesses.iter().find(is_right).filter(|_| prepared.model.is_some()).cloned()
     };
+    // The fingerprint does not cover the files that only a twin is made from.
+    let has_changed =
+        |(name, digest): &(&String, &String)| file.digest_now(name).as_ref() != Some(digest);
+    if let Some((name, _)) = old.inputs.iter().filter(|_| !old.twins.is_empty()).find(has_changed) {
+        return Err(format!("`{name}` has changed"));
+    }
     let ours = file.resolved_yaml(prepared);
     if let Some(formats) = formats_with(&ours) {
         return Ok(formats);
@@ -42,7 +48,10 @@ pub(super) fn compare(
         return Err(format!("the seed was {}, and is now {seed}", old.seed));
     }
     let theirs = fs::read_to_string(folder.join(RESOLVED_FILE)).unwrap_or_default();
-    if let Some(difference) = between_scenes(&theirs, &ours) {
+    // How a variant is rendered can be chosen when its first images are added.
+    let has_images = export::formats_of(&old.files).iter().any(|format| format.needs_camera());
+    let adds_images = !has_images && asked.iter().any(|format| format.needs_camera());
+    if let Some(difference) = between_scenes_but(&theirs, &ours, adds_images.then_some("render")) {
         return Err(difference);
     }
     // With the stored text, the fingerprint differs only if the contents of a file do.
@@ -57,11 +66,16 @@ pub(super) fn compare(
 }
 
 pub(super) fn between_scenes(old_yaml: &str, new_yaml: &str) -> Option<String> {
+    between_scenes_but(old_yaml, new_yaml, None)
+}
+
+fn between_scenes_but(old_yaml: &str, new_yaml: &str, setting: Option<&str>) -> Option<String> {
     let entries = |text: &str| {
         let Value::Object(root) = yaml::read_back(text)? else { return None };
         let (dialect, Value::Object(mut entries)) = root.into_iter().next()? else { return None };
         entries.retain(|key, value| {
-            !IGNORED_SETTINGS.contains(&key.as_str()) || value.get("type").is_some()
+            !IGNORED_SETTINGS.contains(&key.as_str()) && Some(key.as_str()) != setting
+                || value.get("type").is_some()
         });
         // It goes last, since the entries say more to a user.
         let marker = entries.shift_remove(RESOLVED_KEY)?;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 
 use super::staging::replace_file;
-use super::{BakeError, Batch, Progress, Summary, Variants};
+use super::{BakeError, Batch, Progress, Summary};
 use crate::animated::AnimatedScene;
 use crate::diag::{Diagnostic, Span};
 use crate::export;
@@ -22,6 +22,10 @@ pub(super) fn check_folder_name(output: &Path) -> Result<(), BakeError> {
         Some(extension) if ["gif", "png"].contains(&extension.as_str()) => Err(BakeError::input(
             format!("`bake` writes no single `.{extension}` file"),
             "`simkiln preview` does; for a dataset's images, name a folder and add `--format rgb`",
+        )),
+        Some(extension) if extension == "mp4" => Err(BakeError::input(
+            "`bake` writes a video for each camera of each variant".to_owned(),
+            "name a folder and add `--format mp4`",
         )),
         Some(extension) => Err(BakeError::input(
             format!("this version cannot write `.{extension}` files"),
@@ -56,7 +60,7 @@ pub(super) fn bake(
             "name a folder after `-o`, or pick one with `--variant`",
         ));
     }
-    if batch.options.variants == Variants::OfScene && prepared.variant_count() > 1 {
+    if batch.options.takes_the_scenes_variants() && prepared.variant_count() > 1 {
         let text = format!(
             "`{name}` gets variant {} of the scene's {}",
             prepared.index,
@@ -64,6 +68,11 @@ pub(super) fn bake(
         );
         let note = Diagnostic::note(Span::Nowhere, text).hint("name a folder to get them all");
         batch.tell(&note.into(), prepared.index);
+    }
+    if !prepared.twin_entries().is_empty() {
+        let note =
+            Diagnostic::note(Span::Nowhere, format!("`{name}` is one file, so it gets no twins"));
+        batch.tell(&note.hint("name a folder to get them").into(), prepared.index);
     }
     batch.refuse_to_replace_an_input(output)?;
     (batch.progress)(Progress::Started(1));

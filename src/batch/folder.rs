@@ -46,7 +46,7 @@ pub(super) fn bake(
     batch: &Batch,
     workers: &Workers,
     sample: Prepared,
-    indices: Indices,
+    indices: &Indices,
     output: &Path,
 ) -> Result<Summary, BakeError> {
     file::check_folder_name(output)?;
@@ -119,7 +119,7 @@ fn work_among(
     workers: &Workers,
     output: &Path,
     there: &BTreeSet<u64>,
-    indices: Indices,
+    indices: &Indices,
 ) -> Result<BTreeMap<u64, Work>, BakeError> {
     let (resumer, all) = (Resumer::new(batch, output), Mutex::new(BTreeMap::new()));
     let asked: Vec<u64> = there.iter().copied().filter(|&index| indices.contains(index)).collect();

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::BakeError;
 use super::classes::Classes;
 use super::report::{Report, Status, first_physics_version};
+use super::row::{self, PHYSICS_COLUMN};
 use super::staging::{lock, replace_file, sweep};
 use crate::animated::{Column, Table};
 use crate::diag::{Diagnostic, Diagnostics, Sources, Span};
@@ -20,7 +21,6 @@ use crate::format::Format;
 use crate::pipeline::PROJECT_FILE;
 
 pub(super) const LINES_FILE: &str = "manifest.jsonl";
-const PHYSICS_COLUMN: &str = "physics_version";
 
 pub(super) fn folder_of(output: &Path, index: u64) -> PathBuf {
     output.join(format!("{index:06}"))
@@ -33,6 +33,17 @@ pub(super) fn variants_in(output: &Path) -> BTreeSet<u64> {
         (entry.path() == folder_of(output, index)).then_some(index)
     };
     entries.filter_map(index_of).collect()
+}
+
+/// The variants of a folder that a command is to read.
+pub(super) fn baked_variants(folder: &Path) -> Result<BTreeSet<u64>, BakeError> {
+    let none = || {
+        BakeError::input(
+            format!("`{}` holds no baked variants", folder.display()),
+            "name the folder that `simkiln bake` wrote",
+        )
+    };
+    Some(variants_in(folder)).filter(|present| !present.is_empty()).ok_or_else(none)
 }
 
 fn mergers(formats: &[Format]) -> impl Iterator<Item = (Format, &'static dyn DatasetMerger)> {
@@ -160,11 +171,11 @@ pub(super) fn build(
         let mut lines = io::BufWriter::new(fs::File::create(partial)?);
         for (index, (report, json)) in reports() {
             writeln!(lines, "{json}")?;
-            for (format, _, parts) in &mut merges {
-                let files = report
-                    .files
-                    .iter()
-                    .filter(|name| Path::new(name).ends_with(format.file_name()));
+            for (format, merger, parts) in &mut merges {
+                let part_name = merger.part_name().unwrap_or(format.file_name());
+                let files = report.files.iter().filter(|name| {
+                    export::in_twin(name).is_none() && Path::new(name).ends_with(part_name)
+                });
                 parts.extend(files.map(|name| format!("{index:06}/{name}")));
             }
             clash = clash.clone().and_then(|()| classes.add(&report));
@@ -172,7 +183,7 @@ pub(super) fn build(
         }
         lines.flush()
     })?;
-    let reports = &|| table(reports().map(|(_, report)| report));
+    let reports = &|| table(reports().map(|(_, (_, json))| json));
     for (format, merger, parts) in &merges {
         let path = output.join(merger.file_name());
         // One that is left from variants that have gone is brought up to date too.
@@ -189,33 +200,11 @@ pub(super) fn build(
     clash.map(|()| listed)
 }
 
-/// One row a variant, and one column for each figure and each draw, or each part of a drawn vector.
-/// A figure that a report's version lacked is null in its row, and has no column if all lack it.
-fn table(reports: impl Iterator<Item = (Report, Value)>) -> Table {
+/// One row a variant. A figure that a report's version lacked is null in its row, and has no column if all lack it.
+fn table(reports: impl Iterator<Item = Value>) -> Table {
     let (mut columns, mut rows) = (IndexMap::<String, Vec<Value>>::new(), 0);
-    for (Report { draws, .. }, json) in reports {
-        let plain = ["variant", "seed", "status", "tries", "simkiln_version", PHYSICS_COLUMN];
-        let cell = |name: &str| Some((name.to_owned(), json.get(name)?.clone()));
-        let mut cells: Vec<_> = plain.into_iter().filter_map(cell).collect();
-        for group in ["solver", "quality"] {
-            let figures = json[group].as_object().into_iter().flatten();
-            cells.extend(figures.map(|(name, value)| (format!("{group}/{name}"), value.clone())));
-        }
-        for (path, value) in draws {
-            match value
-                .as_array()
-                .filter(|parts| parts.len() <= 4 && parts.iter().all(Value::is_number))
-            {
-                Some(parts) => cells.extend(
-                    parts
-                        .iter()
-                        .enumerate()
-                        .map(|(at, part)| (format!("draws/{path}~{at}"), part.clone())),
-                ),
-                None => cells.push((format!("draws/{path}"), value)),
-            }
-        }
-        for (name, value) in cells {
+    for json in reports {
+        for (name, value) in row::cells(&json) {
             let column = columns.entry(name).or_default();
             column.resize(rows, Value::Null);
             column.push(value);

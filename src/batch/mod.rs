@@ -4,6 +4,7 @@ mod check;
 mod checksums;
 mod classes;
 mod commit;
+mod condition;
 mod converge;
 mod difference;
 mod file;
@@ -12,13 +13,17 @@ mod folder;
 mod manifest;
 mod mixing;
 mod options;
+mod pack;
 mod preview;
 mod report;
 mod resume;
+mod row;
 mod schedule;
 mod staging;
+mod stats;
 mod summary;
 mod sync;
+mod twins;
 mod variant;
 mod verify;
 
@@ -31,12 +36,14 @@ use std::sync::{Mutex, PoisonError};
 pub use check::{Checked, check};
 pub use converge::{Agreement, Comparison, Convergence, converge};
 pub use manifest::{index, index_with_warnings};
-pub use options::{Options, Shard, Variants};
+pub use options::{Options, Shard, VariantList, Variants};
+pub use pack::{PackOptions, Packed, pack};
 pub use preview::{PreviewOptions, Previewed, preview};
+pub use stats::{Statistics, StatsOptions, stats};
 pub use summary::{Summary, Worst};
 pub use verify::{Damage, Verified, verify};
 
-use crate::animated::{AnimatedScene, SceneSummary};
+use crate::animated::AnimatedScene;
 use crate::diag::{Diagnostic, Diagnostics, Findings, PANICKED, Severity, Span};
 use crate::export;
 use crate::format::Format;
@@ -122,6 +129,9 @@ pub fn bake(
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Summary, BakeError> {
+    if let Some(condition) = &options.condition {
+        return condition::bake(file, options, condition, progress);
+    }
     let mut batch =
         Batch { file, options, formats: options.formats.clone(), progress, told: Mutex::default() };
     let single = options
@@ -132,14 +142,10 @@ pub fn bake(
     let (sample, indices) = batch.first_sound_variant(single.is_some())?;
     let output = options.output.clone().unwrap_or_else(|| file.default_output(&sample.scene));
     let formats = sample.formats(batch.formats.as_deref());
-    let memory = sample
-        .model
-        .as_ref()
-        .map_or(0, |model| export::memory(&formats, &SceneSummary::new(model)));
-    let workers = schedule::Workers::new(options, memory);
+    let workers = schedule::Workers::new(options, sample.memory(&formats));
     match export::single_file_format(&output, options.formats.as_deref()) {
         Some(format) => workers.run_one(|| file::bake(&batch, sample, &output, format)),
-        None => folder::bake(&batch, &workers, sample, indices, &output),
+        None => folder::bake(&batch, &workers, sample, &indices, &output),
     }
 }
 
@@ -160,11 +166,17 @@ impl Batch<'_> {
         prepared
     }
 
+    fn prepare_with_twins(&self, index: u64, redraws: u64) -> Prepared {
+        let mut prepared = self.prepare(index, redraws);
+        self.file.check_twins(&mut prepared, self.formats.as_deref());
+        prepared
+    }
+
     /// Shows that the input is sound before anything is written, by finding a variant that compiles.
     fn first_sound_variant(&self, only_the_first: bool) -> Result<(Prepared, Indices), BakeError> {
         // A mistake may depend on a draw in ways that are not traced, so a few tries are always made.
         const TRIES: [usize; 2] = [8, 1000];
-        let first = self.prepare(self.options.first_index(), 0);
+        let first = self.prepare_with_twins(self.options.first_index(), 0);
         let indices = self.options.indices(first.variant_count());
         if first.model.is_some() {
             return Ok((first, indices));
@@ -176,13 +188,15 @@ impl Batch<'_> {
             self.tell(&first.findings, first.index);
         }
         // A few variants that all fail by chance are no proof that the scene is at fault.
-        let is_part =
-            matches!(self.options.variants, Variants::Between(..)) || self.options.shard.is_some();
+        let is_part = matches!(self.options.variants, Variants::Between(..))
+            || self.options.shard.is_some()
+            || self.options.list.is_some();
         let others = indices.iter().skip(1).chain((0..).take_while(|_| is_part && is_by_chance));
         let redraws = (1..first.most_tries()).take(TRIES[usize::from(is_by_chance)]);
-        let again = redraws.map(|redraws| self.prepare(first.index, redraws));
-        let others = again.chain(others.take(tries).map(|index| self.prepare(index, 0)));
-        match others.take_while(|_| !self.is_stopped()).find(|other| other.model.is_some()) {
+        let again = redraws.map(|redraws| self.prepare_with_twins(first.index, redraws));
+        let others = again.chain(others.take(tries).map(|index| self.prepare_with_twins(index, 0)));
+        let sound = others.take_while(|_| !self.is_stopped()).find(|other| other.model.is_some());
+        match sound {
             Some(sound) => Ok((sound, indices)),
             None => Err(BakeError::Input(self.file.publish(&first.findings, first.index))),
         }

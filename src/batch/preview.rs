@@ -87,7 +87,7 @@ pub fn preview(
         FrameChoice::parse(text).ok_or_else(|| BakeError::input(text_of_error(), FrameChoice::HINT))
     });
     let variants =
-        if options.variants == Variants::OfScene { Variants::Only(0) } else { options.variants };
+        if options.takes_the_scenes_variants() { Variants::Only(0) } else { options.variants };
     let options = &Options { variants, ..options.clone() };
     let batch =
         Batch { file, options, formats: Some(Vec::new()), progress, told: Mutex::default() };
@@ -111,7 +111,7 @@ pub fn preview(
             "a GIF shows one variant".to_owned(),
             "pick one with `--variant`, or end the name in `.png` for a sheet of them all",
         )),
-        _ => previewer.of_many(indices, &workers),
+        _ => previewer.of_many(&indices, &workers),
     }
 }
 
@@ -211,7 +211,7 @@ impl Previewer<'_> {
         Ok(Previewed { output: self.output.to_owned(), pictures: pictures.unwrap_or(0), failed })
     }
 
-    fn of_many(&self, indices: super::Indices, workers: &Workers) -> Result<Previewed, BakeError> {
+    fn of_many(&self, indices: &super::Indices, workers: &Workers) -> Result<Previewed, BakeError> {
         let tiles = indices.count.min(MAX_SIDE.pow(2) as u64) as usize;
         let state = Mutex::new((self.sheet(tiles)?, Vec::new()));
         let list: Vec<u64> = indices.iter().collect();

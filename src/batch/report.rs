@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -13,7 +15,7 @@ use crate::export;
 use crate::format::Format;
 use crate::model::PHYSICS_VERSION;
 use crate::pipeline::{Prepared, SceneFile};
-use crate::recording::{Fired, Quality, Recording};
+use crate::recording::{Fired, Outcome, Quality, Recording};
 
 pub(super) const REPORT_FILE: &str = "report.json";
 pub(super) const RESOLVED_FILE: &str = "resolved.yaml";
@@ -64,14 +66,43 @@ pub(super) struct Report {
     pub classes: BTreeMap<String, u16>,
     /// How many times it was drawn.
     pub tries: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub split: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub outcomes: IndexMap<String, Outcome>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub twins: IndexMap<String, TwinSummary>,
+    /// Only a twin's report has these.
+    #[serde(flatten)]
+    pub as_twin: Option<TwinDetails>,
     pub quality: Option<Quality>,
     pub draws: serde_json::Map<String, serde_json::Value>,
+    /// Those of its first try, if that was not the one that is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_draws: Option<serde_json::Map<String, serde_json::Value>>,
     pub events: Vec<Fired>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
     /// One for each of `files`.
     #[serde(default)]
     pub checksums: BTreeMap<String, Checksum>,
+}
+
+/// What a variant's own report says of one of its twins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct TwinSummary {
+    pub outcomes: IndexMap<String, Outcome>,
+    /// Whether every other draw and placement is the original's.
+    pub kept: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct TwinDetails {
+    pub twin: Arc<str>,
+    pub changes: serde_json::Value,
+    pub not_kept: Vec<String>,
+    /// When each body first differs from the original's, if it ever does.
+    pub departures: IndexMap<String, Option<f64>>,
 }
 
 /// That of a report which states none.
@@ -102,6 +133,13 @@ impl Report {
             fingerprint,
             files,
             tries: prepared.resolved.key.tries(),
+            split: prepared.scene.split(prepared.index),
+            outcomes: prepared
+                .model
+                .iter()
+                .zip(recording)
+                .flat_map(|(model, recording)| recording.outcomes(model))
+                .collect(),
             quality: recording.map(|recording| recording.quality.clone()),
             draws: prepared.resolved.draws_as_json(),
             events: prepared

@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::checksums::{self, Compare};
 use super::manifest::{self, folder_of};
 use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, Status};
-use super::{BakeError, Batch, difference};
+use super::{BakeError, Batch, difference, twins};
 use crate::animated::SceneSummary;
 use crate::export;
 use crate::format::Format;
@@ -203,6 +203,11 @@ fn refuse_to_replace_others(
     let summary = prepared.model.as_ref().map(SceneSummary::new);
     let mut names = export::claimed_files(formats, summary.as_ref(), folder);
     names.extend([RESOLVED_FILE, REPORT_FILE].map(str::to_owned));
+    for prefix in prepared.twin_entries().iter().map(|entry| twins::prefix(&entry.key)) {
+        let claimed = export::claimed_files(formats, summary.as_ref(), &folder.join(&prefix));
+        let inner = claimed.iter().map(String::as_str).chain([RESOLVED_FILE, REPORT_FILE]);
+        names.extend(inner.map(|name| format!("{prefix}{name}")));
+    }
     let mut others = names.iter().filter(|name| !ours.contains(name.as_str()));
     match others.find(|name| folder.join(name).exists()) {
         Some(name) => Err(BakeError::not_ours(&folder.join(name))),

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::checksums::{self, Checksum};
 use super::commit::Finished;
-use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report};
+use super::report::{self, REPORT_FILE, RESOLVED_FILE, Report, TwinDetails, TwinSummary};
 use super::resume::Work;
 use super::staging::Staged;
-use super::{BakeError, Batch, PANICKED, checksums};
+use super::{BakeError, Batch, PANICKED, twins};
 use crate::animated::AnimatedScene;
 use crate::export;
 use crate::format::Format;
-use crate::pipeline::Prepared;
+use crate::pipeline::{Prepared, Twin};
 use crate::recording::Recording;
 
 pub(super) enum Outcome {
@@ -68,17 +69,23 @@ impl<'a> VariantBake<'a> {
             self.reads_files.set(self.reads_files.get() || prepared.reads_files());
             prepared
         };
-        match self.batch.simulate(self.index, prepare, self.kept_formats) {
-            None => Ok(Outcome::Stopped),
-            Some((prepared, _))
-                if prepared.findings.has_errors() && !self.kept_formats.is_empty() =>
-            {
-                Ok(Outcome::FailedAndKept)
-            }
-            Some((prepared, recording)) => {
-                self.stage(|partial| self.fill(partial, &prepared, recording.as_ref()))
-            }
+        let Some((mut prepared, recording)) =
+            self.batch.simulate(self.index, prepare, self.kept_formats)
+        else {
+            return Ok(Outcome::Stopped);
+        };
+        let formats = self.formats(&prepared);
+        let twins = self.batch.simulate_twins(&mut prepared, &formats);
+        if prepared.findings.has_errors() && self.batch.is_stopped() {
+            return Ok(Outcome::Stopped);
         }
+        self.batch.tell(&prepared.findings, self.index);
+        self.reads_files
+            .set(self.reads_files.get() || twins.iter().any(|twin| twin.prepared.reads_files()));
+        if prepared.findings.has_errors() && !self.kept_formats.is_empty() {
+            return Ok(Outcome::FailedAndKept);
+        }
+        self.stage(|partial| self.fill(partial, &prepared, recording.as_ref(), &twins))
     }
 
     fn formats(&self, prepared: &Prepared) -> Vec<Format> {
@@ -102,8 +109,75 @@ impl<'a> VariantBake<'a> {
         partial: &Path,
         prepared: &Prepared,
         recording: Option<&Recording>,
+        twins: &[Twin],
     ) -> io::Result<(Report, Vec<String>)> {
-        let (file, formats) = (self.batch.file, self.formats(prepared));
+        let formats = self.formats(prepared);
+        let mut report = self.write_clip(partial, None, prepared, recording, &formats)?;
+        if let Some(recording) = recording.filter(|_| !prepared.findings.has_errors()) {
+            for twin in twins {
+                self.add_twin(partial, twin, (prepared, recording), &mut report)?;
+            }
+        }
+        report.files = export::in_listed_order(report.files.into_iter());
+        report.first_draws = (report.tries > 1).then(|| self.batch.file.draws(self.index));
+        report.recipe = self.recipe(prepared, &report);
+        let is_new = |(name, checksum): &(&String, &Checksum)| {
+            self.extended.as_ref().is_none_or(|old| old.checksums.get(*name) != Some(checksum))
+        };
+        let new_files =
+            report.checksums.iter().filter(is_new).map(|(name, _)| name.clone()).collect();
+        Ok((report, new_files))
+    }
+
+    /// Writes its folder, and lists that in the original's report.
+    fn add_twin(
+        &self,
+        partial: &Path,
+        twin: &Twin,
+        (original, recording): (&Prepared, &Recording),
+        report: &mut Report,
+    ) -> io::Result<()> {
+        let prefix = twins::prefix(&twin.name);
+        let folder = partial.join(&prefix);
+        fs::create_dir_all(&folder)?;
+        let mut own = self.write_clip(
+            &folder,
+            Some(&twin.name),
+            &twin.prepared,
+            twin.recording.as_ref(),
+            &self.formats(original),
+        )?;
+        own.as_twin = Some(TwinDetails {
+            twin: twin.name.clone(),
+            changes: serde_json::json!(twin.changes),
+            not_kept: twin.not_kept.clone(),
+            departures: twin.departures(original, recording)?,
+        });
+        own.write(&folder.join(REPORT_FILE))?;
+        own.checksums.insert(REPORT_FILE.to_owned(), Checksum::of(&folder.join(REPORT_FILE))?);
+        for (name, checksum) in own.checksums {
+            report.files.push(format!("{prefix}{name}"));
+            report.checksums.insert(format!("{prefix}{name}"), checksum);
+        }
+        report.inputs.extend(own.inputs);
+        report.classes.extend(own.classes);
+        report.twins.insert(
+            twin.name.to_string(),
+            TwinSummary { outcomes: own.outcomes, kept: twin.not_kept.is_empty() },
+        );
+        Ok(())
+    }
+
+    /// Writes all but the report of the variant itself, or of a twin, and gives that.
+    fn write_clip(
+        &self,
+        folder: &Path,
+        twin: Option<&str>,
+        prepared: &Prepared,
+        recording: Option<&Recording>,
+        formats: &[Format],
+    ) -> io::Result<Report> {
+        let file = self.batch.file;
         let (mut written, mut classes) = (vec![RESOLVED_FILE.to_owned()], BTreeMap::new());
         if let Some((model, recording)) =
             prepared.model.as_ref().zip(recording).filter(|_| !prepared.findings.has_errors())
@@ -113,33 +187,26 @@ impl<'a> VariantBake<'a> {
             let (stop, progress) =
                 (&self.batch.options.stop, self.batch.working(self.index, "rendering"));
             written
-                .extend(export::write_folder(&formats, present, &scene, partial, stop, &progress)?);
-            if export::has_class_ids(&formats) {
+                .extend(export::write_folder(formats, present, &scene, folder, stop, &progress)?);
+            if export::has_class_ids(formats) {
                 classes = scene.summary.classes();
             }
         }
         let resolved_yaml = file.resolved_yaml(prepared);
-        fs::write(partial.join(RESOLVED_FILE), &resolved_yaml)?;
+        fs::write(folder.join(RESOLVED_FILE), &resolved_yaml)?;
 
-        let mut checksums =
-            self.extended.as_ref().map(|old| old.checksums.clone()).unwrap_or_default();
-        let mut new = checksums::of_files(partial, &written)?;
-        new.retain(|name, checksum| checksums.get(name) != Some(checksum));
-        let new_files = new.keys().cloned().collect();
-        checksums.extend(new);
-        let old_files = self.extended.iter().flat_map(|old| old.files.iter().cloned());
+        let Report { files: old_files, mut checksums, .. } =
+            self.extended.as_ref().map(|old| old.files_of(twin)).unwrap_or_default();
+        checksums.extend(checksums::of_files(folder, &written)?);
         let files = export::in_listed_order(written.into_iter().chain(old_files));
-
-        let fingerprint = report::fingerprint(&resolved_yaml, prepared, &formats);
-        let mut report = Report {
+        let fingerprint = report::fingerprint(&resolved_yaml, prepared, formats);
+        Ok(Report {
             formats: formats.iter().map(|format| format.name().to_owned()).collect(),
             inputs: file.input_digests(prepared),
             checksums,
             classes,
             ..Report::new(prepared, recording, fingerprint, files)
-        };
-        report.recipe = self.recipe(prepared, &report);
-        Ok((report, new_files))
+        })
     }
 
     /// `None` if the report does not list all that the variant depends on. One with warnings has

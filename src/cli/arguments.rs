@@ -1,10 +1,10 @@
 //! The command line. Doc comments here are the help text.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
-use simkiln::{Diagnostics, Format, Options, SceneFile, Shard, Variants};
+use simkiln::{Diagnostics, Format, Options, SceneFile, Shard, VariantList, Variants};
 
 /// Bakes randomized physics scenes to animated glTF, USD, arrays and labelled images.
 #[derive(Parser)]
@@ -47,6 +47,10 @@ pub enum Command {
         /// A folder that `bake` wrote, or one variant's folder
         folder: PathBuf,
     },
+    /// Write an output folder's variants as WebDataset tars
+    Pack(Pack),
+    /// Write one HTML page of an output folder's draws, outcomes, failures and thumbnails
+    Stats(Stats),
     /// Print a starter scene
     Init(Init),
     /// Print the JSON Schema with which an editor completes and checks scenes
@@ -90,9 +94,9 @@ pub struct VariantSelection {
     /// Take variants 0 to N-1
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     variants: Option<u64>,
-    /// Take only the variant with this index
-    #[arg(long, value_name = "I", conflicts_with = "variants")]
-    variant: Option<u64>,
+    /// Take only the variants with these indices, as in 3 or 3,7,10..20. A range includes both ends
+    #[arg(long, value_name = "LIST", conflicts_with = "variants")]
+    variant: Option<VariantList>,
 }
 
 #[derive(Args)]
@@ -104,8 +108,9 @@ pub struct Batch {
     /// Take only the variants whose index modulo N is K
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, and from each camera
-    /// rgb, exr, depth, normal, instance, semantic, flow, tracks, boxes, coco, kitti
+    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, captions, and from
+    /// each camera rgb, exr, mp4, depth, normal, instance, semantic, amodal, flow, backward_flow, object_coordinates,
+    /// tracks, forces, boxes, coco, kitti, calib, bop, yolo, kubric
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     format: Option<Vec<Format>>,
     /// Which frames get images, as in last, 10..20 or 0..:5 [default: all; for an IRO file, the last]
@@ -127,6 +132,36 @@ pub struct Bake {
     /// Replace variants that another scene or other options made
     #[arg(long)]
     pub overwrite: bool,
+    /// Take only the baked variants whose manifest row meets this, as in "outcomes/hit and split == 'test'"
+    #[arg(long = "where", value_name = "CONDITION")]
+    pub condition: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Pack {
+    /// A folder that `bake` wrote
+    pub folder: PathBuf,
+    /// The folder for the tars
+    #[arg(long, short, value_name = "SHARDS")]
+    pub output: PathBuf,
+    /// How many consecutive indices a shard covers [default: 1000]
+    #[arg(long, value_name = "N")]
+    pub per_shard: Option<NonZeroU64>,
+    /// Replace the shards that an earlier `pack` left there
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+#[derive(Args)]
+pub struct Stats {
+    /// A folder that `bake` wrote
+    pub folder: PathBuf,
+    /// The page [default: stats.html in the folder]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// How many variants get a thumbnail. One with no pictures is simulated again for it [default: 24]
+    #[arg(long, value_name = "N")]
+    pub thumbnails: Option<usize>,
 }
 
 #[derive(Args)]
@@ -237,8 +272,13 @@ impl Scene {
 }
 
 impl VariantSelection {
-    pub fn chosen(&self) -> Variants {
-        self.variant.map(Variants::Only).or(self.variants.map(Variants::First)).unwrap_or_default()
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        let single = self.variant.as_ref().and_then(VariantList::single);
+        options.variants =
+            single.map(Variants::Only).or(self.variants.map(Variants::First)).unwrap_or_default();
+        options.list = self.variant.clone().filter(|_| single.is_none());
+        options
     }
 }
 
@@ -248,8 +288,7 @@ impl Batch {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.variants = self.variants.chosen();
+        let mut options = self.variants.options();
         options.shard = self.shard;
         options.formats = self.format.clone();
         options.jobs = self.jobs;

@@ -14,7 +14,8 @@ pub(super) fn run(arguments: &Bake, console: &Console) -> Result<ExitStatus, Com
     let mut options = arguments.batch.options();
     options.output = arguments.output.clone();
     options.overwrite = arguments.overwrite;
-    stop_on_interrupt(&options);
+    options.condition = arguments.condition.clone();
+    stop_on_interrupt(&options.stop);
     let progress = |progress: Progress| console.follow(progress, "variants");
     let summary = simkiln::bake(&arguments.batch.load()?, &options, &progress)?;
     let seconds = started.elapsed().as_secs_f64();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use simkiln::{Agreement, Comparison, Convergence, Options, Progress, Solver};
+use simkiln::{Agreement, Comparison, Convergence, Progress, Solver};
 
 use super::arguments::Converge;
 use super::console::{Console, counted, first_few};
@@ -13,10 +13,10 @@ use super::{CommandError, ExitStatus, stop_on_interrupt};
 const MAX_ROWS: usize = 20;
 
 pub(super) fn run(arguments: &Converge, console: &Console) -> Result<ExitStatus, CommandError> {
-    let mut options = Options::default();
-    (options.variants, options.jobs) = (arguments.variants.chosen(), arguments.jobs);
+    let mut options = arguments.variants.options();
+    options.jobs = arguments.jobs;
     options.strict = arguments.scene.strict;
-    stop_on_interrupt(&options);
+    stop_on_interrupt(&options.stop);
     let progress = |progress: Progress| console.follow(progress, "variants");
     let found =
         simkiln::converge(&arguments.scene.load()?, &options, arguments.tolerance, &progress)?;

@@ -6,19 +6,22 @@ mod check;
 mod console;
 mod converge;
 mod init;
+mod pack;
 mod preview;
 mod progress;
+mod stats;
 mod verify;
 mod view;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 use serde_json::json;
-use simkiln::{BakeError, Diagnostics, Options, Severity};
+use simkiln::{BakeError, Diagnostics, Severity};
 
 use arguments::{Arguments, Command, Resolve};
 use console::Console;
@@ -67,12 +70,12 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     exit as u8
 }
 
-/// Lets Ctrl-C set `options.stop`. Work that has not ended soon after, or at a second Ctrl-C, is cut
+/// Lets Ctrl-C set `stop`. Work that has not ended soon after, or at a second Ctrl-C, is cut
 /// off, which also leaves only whole files.
-fn stop_on_interrupt(options: &Options) {
+fn stop_on_interrupt(stop: &Arc<AtomicBool>) {
     // Time to commit the finished variants and list them, within the two seconds that are promised.
     const GRACE: Duration = Duration::from_millis(1500);
-    let stop = options.stop.clone();
+    let stop = stop.clone();
     let exit = || std::process::exit(ExitStatus::Interrupted as i32);
     _ = ctrlc::set_handler(move || {
         let cut_off = move || {
@@ -105,6 +108,8 @@ fn dispatch(command: &Command, console: &Console) -> Result<ExitStatus, CommandE
             )
         }
         Command::Verify { folder } => verify::run(folder, console),
+        Command::Pack(arguments) => pack::run(arguments, console),
+        Command::Stats(arguments) => stats::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
         Command::Schema => console.print(&simkiln::json_schema()),
         Command::Explain { markdown: true, .. } => console.print(&simkiln::reference()),

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use serde_json::json;
-use simkiln::{Options, PreviewOptions};
+use simkiln::PreviewOptions;
 
 use super::arguments::Preview;
 use super::console::{Console, counted};
@@ -12,10 +12,10 @@ use super::{CommandError, ExitStatus, stop_on_interrupt};
 
 pub(super) fn run(arguments: &Preview, console: &Console) -> Result<ExitStatus, CommandError> {
     let started = Instant::now();
-    let mut options = Options::default();
-    (options.variants, options.jobs) = (arguments.variants.chosen(), arguments.jobs);
+    let mut options = arguments.variants.options();
+    options.jobs = arguments.jobs;
     options.strict = arguments.scene.strict;
-    stop_on_interrupt(&options);
+    stop_on_interrupt(&options.stop);
     let mut preview = PreviewOptions::default();
     (preview.frames, preview.camera) = (arguments.frames.clone(), arguments.camera.clone());
     (preview.width, preview.height) =

@@ -41,7 +41,7 @@ pub struct View {
 pub(super) fn run(arguments: &View, console: &Console) -> Result<ExitStatus, CommandError> {
     let View { path, variant, seed, set, max_memory, port, no_open, three } = arguments;
     let interruptible = Options::default();
-    stop_on_interrupt(&interruptible);
+    stop_on_interrupt(&interruptible.stop);
     let mut options = ViewOptions::default();
     options.overrides =
         set.iter().cloned().chain(seed.map(|seed| format!("seed={seed}"))).collect();

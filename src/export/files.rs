@@ -2,15 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::atomic::AtomicBool;
 use std::{fs, io};
+
+use walkdir::WalkDir;
 
 use super::cameras::{self, CAMERA_FILE, camera_folders};
 use super::writer::Companion;
 use super::writers::{AnyWriter, scene_writer};
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::format::Format;
+
+/// In a variant's folder. It has a folder like the variant's own for each twin.
+pub const TWINS_FOLDER: &str = "twins";
+
+/// For a file of a twin: the twin's name, and the file's path in its folder. A camera may be named
+/// `twins` too, but no twin is named as a format's file is.
+pub fn in_twin(name: &str) -> Option<(&str, &str)> {
+    let parts = name.strip_prefix(TWINS_FOLDER)?.strip_prefix('/')?.split_once('/');
+    parts.filter(|(twin, _)| Format::ALL.iter().all(|format| format.file_name() != *twin))
+}
 
 /// Writes a variant into `folder`, but for the formats that are `present` elsewhere, and gives the
 /// paths of the files from there. `progress` is told what share of the images is done.
@@ -41,7 +53,7 @@ pub fn write_folder(
 
 /// A variant's files, each once: those of the whole scene, those of cameras, and then the rest.
 pub fn in_listed_order(files: impl Iterator<Item = String>) -> Vec<String> {
-    let rank = |name: &str| match format_of(name).filter(|format| !format.needs_camera()) {
+    let rank = |name: &str| match format_of(name).filter(|_| !name.contains('/')) {
         Some(format) => (0, Some(format)),
         None => (if name.contains('/') { 1 } else { 2 }, None),
     };
@@ -56,12 +68,19 @@ pub fn formats_of(files: &[String]) -> Vec<Format> {
 }
 
 fn format_of(name: &str) -> Option<Format> {
+    let name = in_twin(name).map_or(name, |(_, inner)| inner);
     let in_camera = name.split('/').nth(1);
     let made_it = |format: &Format| match format.needs_camera() {
         true => in_camera == Some(format.file_name()),
         false => name == format.file_name(),
     };
     Format::ALL.iter().copied().find(made_it)
+}
+
+/// Whether a variant's own file of this name is a shaded picture.
+pub fn is_picture(name: &str) -> bool {
+    in_twin(name).is_none()
+        && ["/rgb/", "/yolo/images/", "/kubric/rgba_"].iter().any(|part| name.contains(part))
 }
 
 /// Whether one of a variant's files names another that is not where it says.
@@ -105,7 +124,12 @@ pub fn claimed_files(
             AnyWriter::Camera(_) => names.extend(in_cameras),
             AnyWriter::Frame(writer) => {
                 names.extend(
-                    in_cameras.flat_map(|name| frames_in(folder, name, writer.extension())),
+                    in_cameras.flat_map(|name| files_in(folder, name, &[writer.extension()], 1)),
+                );
+            }
+            AnyWriter::Layout(writer) => {
+                names.extend(
+                    in_cameras.flat_map(|name| files_in(folder, name, writer.extensions(), 2)),
                 );
             }
         }
@@ -113,13 +137,20 @@ pub fn claimed_files(
     names
 }
 
-/// The files with this extension in the subfolder `name`, or `name` itself if that is no folder.
-fn frames_in(folder: &Path, name: String, extension: &str) -> Vec<String> {
-    let Ok(entries) = fs::read_dir(folder.join(&name)) else { return vec![name] };
-    let files = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let frames =
-        files.filter(|file| file.rsplit_once('.').is_some_and(|(_, end)| end == extension));
-    frames.map(|frame| format!("{name}/{frame}")).collect()
+/// The files with these extensions up to `depth` below the subfolder `name`, or `name` itself if
+/// that is no folder.
+fn files_in(folder: &Path, name: String, extensions: &[&str], depth: usize) -> Vec<String> {
+    if !folder.join(&name).is_dir() {
+        return vec![name];
+    }
+    let entries =
+        WalkDir::new(folder.join(name)).min_depth(1).max_depth(depth).into_iter().flatten();
+    let names = entries.filter_map(|entry| {
+        Some(entry.path().strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
+    });
+    names
+        .filter(|file| file.rsplit_once('.').is_some_and(|(_, end)| extensions.contains(&end)))
+        .collect()
 }
 
 /// The format of the one file that `output` names, if it names one.

@@ -3,13 +3,18 @@
 //! `writers/` has a file for each format. The other folders are the encoders that those share.
 
 mod cameras;
+mod color_terms;
+mod ffmpeg;
 mod files;
 mod gltf;
+mod kubric_metadata;
 mod npz;
+mod object_model;
 mod parquet;
 mod png;
 mod preflight;
 mod preview;
+mod rle;
 mod usd;
 mod writer;
 mod writers;
@@ -19,9 +24,11 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 pub use cameras::check::{CLASH_HINT, clash};
+pub use cameras::render_arrays;
 pub use files::{
-    claimed_files, formats_of, has_broken_link, in_listed_order, may_be_empty, opens_with,
-    single_file_companions, single_file_extensions, single_file_format, write_folder,
+    TWINS_FOLDER, claimed_files, formats_of, has_broken_link, in_listed_order, in_twin, is_picture,
+    may_be_empty, opens_with, single_file_companions, single_file_extensions, single_file_format,
+    write_folder,
 };
 pub use preflight::{check, check_result, has_class_ids, memory, size};
 pub use preview::{ContactSheet, PreviewRenderer, write_animation};

@@ -57,7 +57,9 @@ fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
     let width = text_width(array);
     let dtype = match &array.data {
         Data::Doubles(_) | Data::Transposed(_) => "<f8",
-        Data::Points(_) | Data::Vertices(_) => "<f4",
+        Data::Floats(_) | Data::Points(_) | Data::Vertices(_) => "<f4",
+        Data::Ids(_) => "<u2",
+        Data::Bytes(_) => "|u1",
         Data::Indices(_) => "<i4",
         Data::Flags(_) => "|b1",
         Data::Texts(_) => &format!("<U{width}"),
@@ -71,6 +73,9 @@ fn write_npy(array: &Array, out: &mut impl Write) -> io::Result<()> {
         Data::Points(_) | Data::Vertices(_) => (0..array.shape()[0]).try_for_each(|frame| {
             write_items(array.data.frame(frame)?.as_flattened(), f32::to_le_bytes, out)
         }),
+        Data::Floats(values) => write_items(values, f32::to_le_bytes, out),
+        Data::Ids(values) => write_items(values, u16::to_le_bytes, out),
+        Data::Bytes(values) => out.write_all(values),
         Data::Indices(values) => write_items(values, u32::to_le_bytes, out),
         Data::Flags(values) => write_items(values, |flag| [u8::from(flag)], out),
         Data::Texts(texts) => {

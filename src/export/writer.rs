@@ -1,15 +1,15 @@
 //! What a row of the table of outputs must be able to do.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use crate::animated::{AnimatedScene, Optics, SceneSummary, Table};
+pub use super::cameras::{CameraFrame, CameraSequence};
+use crate::animated::{AnimatedScene, Array, Optics, SceneSummary, Table};
 use crate::diag::Findings;
 use crate::material::Slot;
-use crate::render::{AnimatedCamera, Film, InstanceAnnotation, RenderScene, VisibilityBuffer};
+use crate::render::Film;
 
 pub trait SeekWrite: Write + Seek {}
 impl<T: Write + Seek> SeekWrite for T {}
@@ -121,6 +121,11 @@ pub trait CameraWriter: Writer {
         out: BufWriter<File>,
     ) -> io::Result<Box<dyn OpenCameraFile + 'a>>;
 
+    /// What its file holds, if that is arrays that take no rendered frame.
+    fn arrays(&self, _clip: CameraSequence) -> io::Result<Option<Vec<Array<'static>>>> {
+        Ok(None)
+    }
+
     /// Whether its sink wants the rendered frames.
     fn needs_frames(&self) -> bool {
         true
@@ -134,67 +139,33 @@ pub trait OpenCameraFile {
     fn finish(self: Box<Self>) -> io::Result<()>;
 }
 
-/// One camera through a variant.
-#[derive(Clone, Copy)]
-pub struct CameraSequence<'a> {
-    pub scene: &'a RenderScene<'a>,
-    pub camera: &'a AnimatedCamera,
-    /// Those that get images.
-    pub frames: &'a [usize],
+/// Writes a folder of many kinds of file for each camera.
+pub trait LayoutWriter: Writer {
+    /// Those of the files that it writes. Any other file in its folder is the user's.
+    fn extensions(&self) -> &'static [&'static str];
+
+    fn begin<'a>(&self, clip: CameraSequence<'a>) -> io::Result<Box<dyn OpenLayout + 'a>>;
 }
 
-/// One rendered frame of a camera.
-pub struct CameraFrame<'a> {
-    pub camera: &'a AnimatedCamera,
-    pub visibility: &'a VisibilityBuffer<'a>,
-    /// What its files are named, without their extensions.
-    pub stem: String,
-    annotations: OnceCell<Vec<InstanceAnnotation>>,
-    wants_guides: bool,
-    film: OnceCell<Film>,
+/// A camera's folder of one layout while it is being written.
+pub trait OpenLayout {
+    fn add(&mut self, frame: &CameraFrame, create: CreateFile) -> io::Result<()>;
+
+    fn finish(self: Box<Self>, create: CreateFile) -> io::Result<()>;
 }
 
-impl<'a> CameraFrame<'a> {
-    pub(super) fn new(
-        camera: &'a AnimatedCamera,
-        visibility: &'a VisibilityBuffer<'a>,
-        stem: String,
-        wants_guides: bool,
-    ) -> Self {
-        CameraFrame {
-            camera,
-            visibility,
-            stem,
-            annotations: OnceCell::new(),
-            wants_guides,
-            film: OnceCell::new(),
-        }
-    }
-
-    /// The width and height in pixels.
-    pub fn size(&self) -> [usize; 2] {
-        self.camera.optics.size
-    }
-
-    /// They take rays of their own, so they are worked out only if a writer asks.
-    pub fn annotations(&self) -> &[InstanceAnnotation] {
-        self.annotations.get_or_init(|| self.visibility.annotations())
-    }
-
-    /// It is exposed once, for all the writers that ask.
-    pub fn film(&self) -> io::Result<&Film> {
-        if let Some(film) = self.film.get() {
-            return Ok(film);
-        }
-        let film = Film::expose(self.visibility.frame, self.wants_guides)?;
-        Ok(self.film.get_or_init(|| film))
-    }
-}
+/// Makes a file, by its path in a layout's folder.
+pub type CreateFile<'a> = &'a mut dyn FnMut(&str) -> io::Result<BufWriter<File>>;
 
 /// Joins the files of one format into one for the whole dataset.
 pub trait DatasetMerger {
     /// In the dataset's folder.
     fn file_name(&self) -> &'static str;
+
+    /// What the path of each of its parts ends in, if that is not the format's own file.
+    fn part_name(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Whether simkiln wrote the file at `path`. `None` if there is nothing there to lose.
     fn is_ours(&self, path: &Path) -> Option<bool>;
@@ -242,4 +213,35 @@ pub fn mask_bytes(summary: &SceneSummary) -> u64 {
 /// The most that all the images of all cameras can have.
 pub fn all_annotations(summary: &SceneSummary) -> u64 {
     imaged_frames(summary) * (summary.cameras.len() * summary.tracked().count()) as u64
+}
+
+/// For a camera's file that is the arrays of `writer`.
+pub fn open_arrays<'a>(
+    writer: &'static dyn CameraWriter,
+    clip: CameraSequence<'a>,
+    out: BufWriter<File>,
+) -> Box<dyn OpenCameraFile + 'a> {
+    Box::new(ArraysFile { writer, clip, out })
+}
+
+struct ArraysFile<'a> {
+    writer: &'static dyn CameraWriter,
+    clip: CameraSequence<'a>,
+    out: BufWriter<File>,
+}
+
+impl OpenCameraFile for ArraysFile<'_> {
+    fn add(&mut self, _: &CameraFrame) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        super::npz::write(&self.writer.arrays(self.clip)?.unwrap_or_default(), self.out)
+    }
+}
+
+/// A line of JSON as a whole file.
+pub fn write_json(value: &serde_json::Value, mut out: impl Write) -> io::Result<()> {
+    writeln!(out, "{value}")?;
+    out.flush()
 }

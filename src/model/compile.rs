@@ -7,8 +7,8 @@ use super::names::{Item, Names};
 use super::soft_body::compile_attachments;
 use super::{
     Clock, ContactSettings, Context, Counts, Environment, Estimate, Files, Model, OutputSettings,
-    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, joint_checks, motion, particles,
-    schedule, soft_geometry, stage, wind,
+    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, joint_checks, motion, outcome,
+    particles, schedule, soft_geometry, stage, touch, wind,
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
@@ -32,6 +32,8 @@ pub fn compile(
         stage::add_links(named, &placed, &mut model, scene, findings);
         model.stages.push(placed);
     }
+    touch::link_events(&mut model, &names, findings);
+    model.outcomes = outcome::compile(&model, context, &names, findings);
     joint_checks::free_joined_bodies(&mut model, findings);
     (model.symbols, model.used_files) = (names.into_table(), used);
     model.ends_at_rest = scene.settings.until_rest.then(|| schedule::last_scheduled_time(&model));
@@ -60,6 +62,7 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
         joints: Vec::new(),
         cameras_and_lights: Vec::new(),
         stages: Vec::new(),
+        outcomes: Vec::new(),
         output: OutputSettings::new(scene, key, files.max_memory, findings),
         text_counts: Counts::of_text(scene),
         used_files: UsedFiles::default(),
@@ -134,7 +137,7 @@ fn add_what_refers_to_matter(
     for named in &scene.mutables {
         match &named.mutable {
             Mutable::Force(written) => {
-                let force = force::compile(named, written, model, units, clock, names, findings);
+                let force = force::compile(named, written, model, context, names, findings);
                 model.forces.extend(force);
             }
             Mutable::Joint(written) => {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Context;
 use super::names::{is_broken, unknown_name};
+use super::{Context, Touch};
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::expr::formula::{Formula, Tape, TapeBuilder};
 use crate::math::Vec3;
@@ -16,9 +16,11 @@ pub struct Events {
     pub list: Vec<Event>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Event {
     pub name: Arc<str>,
+    /// What must also hold, besides its result on the tape.
+    pub touch: Option<Touch>,
     pub pauses: bool,
     pub removes: bool,
     pub color: Option<Vec3>,
@@ -41,7 +43,7 @@ pub(super) fn compile(
         );
         let name = written.name.value.clone();
         let mut event =
-            Event { name, pauses: false, removes: false, color: None, switches: Vec::new() };
+            Event { name, touch: Touch::of(&written.touching, 0, findings), ..Event::default() };
         for action in &written.actions {
             match action {
                 Action::Pause => event.pauses = true,
@@ -61,11 +63,30 @@ pub(super) fn compile(
     Events { tape: builder.finish(&terms), list }
 }
 
+pub(super) fn of_outcome(
+    name: &Arc<str>,
+    when: Option<&Formula>,
+    touch: Option<Touch>,
+    context: Context,
+) -> Events {
+    let mut builder = TapeBuilder::new(context.scene.units.meters_per_unit);
+    let term = builder.condition(
+        when.unwrap_or(&Formula::constant(1.0)),
+        context.key.stream(&["outcomes/", name]),
+    );
+    Events {
+        tape: builder.finish(&[term]),
+        list: vec![Event { name: name.clone(), touch, ..Event::default() }],
+    }
+}
+
 fn condition(event: &scene::Event, findings: &mut Findings) -> Option<Formula> {
     event.condition().or_else(|| {
         let text = format!("`{}` needs one condition", event.name.value);
         let error = Diagnostic::error(event.name.origin, text);
-        findings.fail(error.hint("give it either `when` or up to 400 `conditions`"))
+        findings.fail(error.hint(
+            "give it either `when` or up to 400 `conditions`; `touch` may stand alone or join one",
+        ))
     })
 }
 

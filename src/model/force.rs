@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Body, Clock, MatterId, Model, Motion, motion};
+use super::{Body, Clock, Context, MatterId, Model, Motion, anchor, motion};
 use crate::diag::{Diagnostic, Findings, Span, Spanned};
 use crate::math::Vec3;
-use crate::property::{AsKeyword, Units};
+use crate::property::AsKeyword;
 use crate::scene::{self, Mode, Mutable, Named, Space, Track};
 
 /// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
@@ -26,6 +26,8 @@ pub struct Force {
     /// In N m, or rad/s² in acceleration mode.
     pub torque: Track<Vec3>,
     pub enabled: Track<bool>,
+    /// For each target, the point of its own frame that `frame` starts from.
+    pub anchors: Vec<Vec3>,
     /// Its own frame within its target's.
     pub frame: Motion,
     pub mode: Mode,
@@ -79,14 +81,23 @@ pub(super) fn compile(
     named: &Named,
     written: &scene::Force,
     model: &Model,
-    units: &Units,
-    clock: &Clock,
+    context: Context,
     names: &Names,
     findings: &mut Findings,
 ) -> Option<Force> {
-    let scene::Force { placing, target, force, torque, enabled, mode, space, radius, animation } =
-        written;
-    let unit = units.meters_per_unit;
+    let scene::Force {
+        placing,
+        target,
+        force,
+        torque,
+        enabled,
+        mode,
+        space,
+        at,
+        radius,
+        animation,
+    } = written;
+    let (unit, clock) = (context.scene.units.meters_per_unit, &context.clock);
     let torque_unit = if *mode == Mode::Force { unit * unit } else { 1.0 };
     let force =
         vector_track("force", force, &animation.force, clock, findings).map(|force| force * unit);
@@ -106,7 +117,13 @@ pub(super) fn compile(
         let warning = Diagnostic::warning(radius.origin, "`radius` has no effect on a rigid body");
         findings.push(warning.hint("it spreads a force over a soft body: remove it"));
     }
+    let anchor = |&target: &MatterId| {
+        anchor::point(*at, target, model, || {
+            context.key.generator(&[&named.name, "/at/", target.name(model)])
+        })
+    };
     Some(Force {
+            anchors: targets.iter().map(anchor).collect(),
             name: named.name.clone(),
             span: named.span,
             is_on_group: !matches!(targets[..], [only] if *only.name(model) == *target.value || target.contains('/')),

@@ -3,6 +3,7 @@
 //! Names become indices, shapes become solids with mass, formulas become tapes, and everything
 //! that takes more than one value to check is checked. All quantities are SI, in the scene's axes.
 
+mod anchor;
 mod body;
 mod camera_or_light;
 mod clock;
@@ -24,6 +25,7 @@ mod material;
 mod matter;
 mod motion;
 mod names;
+mod outcome;
 mod output;
 mod particles;
 mod placement;
@@ -35,6 +37,7 @@ mod soft_geometry;
 mod solver;
 mod stage;
 mod tags;
+mod touch;
 mod used_files;
 mod wind;
 
@@ -55,15 +58,17 @@ pub use joint::{Joint, Link, Motor};
 pub use light::{GroundProjection, LOCAL_LIGHT_GAIN, Light, LightShape, SpotCone};
 pub use matter::MatterId;
 pub use motion::Motion;
+pub use outcome::Outcome;
 pub use output::OutputSettings;
 pub use particles::{Ground, MotionModel, ParticleSystem};
-pub use placement::{has_placement, place};
+pub use placement::{EarlierPlacement, has_placement, place};
 pub use replacement::Replacement;
 pub use shape::local_bounds;
 pub use soft_body::{Attachment, AttachmentTarget, Cloth, SoftBody, SoftLayout, Stiffness};
 pub use solver::{PHYSICS_VERSION, Solver};
 pub use stage::PlacedStage;
 pub use tags::Tags;
+pub use touch::Touch;
 pub use used_files::UsedFiles;
 pub use wind::Wind;
 
@@ -101,6 +106,7 @@ pub struct Model {
     pub joints: Vec<Joint>,
     pub cameras_and_lights: Vec<CameraOrLight>,
     pub stages: Vec<PlacedStage>,
+    pub outcomes: Vec<Outcome>,
 
     pub output: OutputSettings,
     /// How large the resolved scene is, which is held for as long as the model is.

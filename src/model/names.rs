@@ -51,6 +51,13 @@ impl<'a> Names<'a> {
         Arc::make_mut(&mut self.table).0.entry(name.clone()).or_default().push((at, item));
     }
 
+    /// Whether a twin or `--set` has taken it out, or the entry that it was a copy of.
+    pub fn is_removed(&self, name: &str) -> bool {
+        let group = name.rsplit_once('_').map_or(name, |(group, _)| group);
+        !self.table.0.contains_key(name)
+            && self.scene.removed.iter().any(|gone| [name, group].contains(&&**gone))
+    }
+
     /// What `name` stands for. `None` if that is unknown, which is reported, or already at fault.
     pub fn find(
         &self,

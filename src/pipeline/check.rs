@@ -79,6 +79,14 @@ impl Prepared {
         self.model.take_if(|_| self.findings.has_errors());
     }
 
+    /// The most bytes that baking it takes. Its twins are held beside it until all are written.
+    pub fn memory(&self, formats: &[Format]) -> u64 {
+        self.model.as_ref().map(SceneSummary::new).map_or(0, |summary| {
+            export::memory(formats, &summary)
+                .saturating_add(summary.memory().saturating_mul(self.twin_entries().len() as u64))
+        })
+    }
+
     pub fn overview(&self, formats: Option<&[Format]>) -> Option<Overview> {
         let model = self.model.as_ref()?;
         let (formats, summary) = (self.formats(formats), SceneSummary::new(model));
@@ -89,9 +97,11 @@ impl Prepared {
             fps: model.clock.fps,
             steps_per_second: model.clock.steps_per_second(),
             bodies: list(model),
-            memory_bytes: export::memory(&formats, &summary),
+            memory_bytes: self.memory(&formats),
             cache_bytes: if self.inputs.is_empty() { 0 } else { MAX_IDLE_BYTES },
-            output_bytes: export::size(&formats, &summary).saturating_add(records),
+            output_bytes: export::size(&formats, &summary)
+                .saturating_add(records)
+                .saturating_mul(1 + self.twin_entries().len() as u64),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The stages in order, as the library's public types: [`SceneFile`], [`Variant`] and [`Clip`].
 
 mod check;
+mod clip;
 mod finer;
 mod inputs;
 mod live;
@@ -8,31 +9,30 @@ mod project;
 mod record;
 mod redraw;
 mod resolved;
+mod twins;
 
-use std::borrow::Cow;
-use std::io::{self, Seek, Write};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 pub use check::{Listed, Overview};
-pub use live::Simulation;
+pub use clip::Clip;
+pub use live::{BodyState, Contact, Simulation};
 pub(crate) use project::{PROJECT_FILE, Project};
 use record::record;
 pub(crate) use record::record_with_progress;
 pub(crate) use redraw::draw_until_valid;
 pub(crate) use resolved::PATH_KEYS;
 pub use resolved::ResolvedScene;
+pub(crate) use twins::Twin;
 
-use crate::animated::{self, AnimatedScene, Array};
 use crate::asset::{self, Assets, InputFile, Lease};
 use crate::diag::{Diagnostics, Findings, Severity, Sources};
-use crate::export;
-use crate::format::Format;
 use crate::model::{self, Files, Model};
-use crate::recording::{Fired, Quality, Recording};
 use crate::resolve::{self, Folders, Resolved, Sampling, ShapeBounds};
 use crate::scene::{self, Poses, Scene};
 use crate::template::{self, Input, Template};
+use crate::yaml::Node;
 
 /// A scene that is loaded, with nothing yet drawn. Threads may share it.
 #[derive(Debug)]
@@ -67,6 +67,16 @@ pub(crate) struct Prepared {
     pub is_resolved: bool,
     pub inputs: Vec<InputFile>,
     pub findings: Findings,
+}
+
+/// What a variant is made from, if that may be other than the scene as it was loaded.
+#[derive(Clone, Copy)]
+struct Derivation<'a> {
+    template: &'a Template,
+    /// The values of draws that are not drawn again, by their paths.
+    kept: &'a HashMap<&'a str, &'a Node>,
+    /// The variant that it is a twin of.
+    original: Option<&'a Prepared>,
 }
 
 impl SceneFile {
@@ -181,16 +191,32 @@ impl SceneFile {
     }
 
     pub(crate) fn prepare_again(&self, index: u64, redraws: u64) -> Prepared {
-        let mut findings = self.findings.clone();
+        let from = Derivation { template: &self.template, kept: &HashMap::new(), original: None };
+        self.prepare_from(from, index, redraws, self.findings.clone())
+    }
+
+    fn prepare_from(
+        &self,
+        from: Derivation,
+        index: u64,
+        redraws: u64,
+        mut findings: Findings,
+    ) -> Prepared {
         let lease = self.lease();
         let files = self.files(&lease);
-        let resolved = self.resolve_with(index, Sampling::Random(redraws), &lease, &mut findings);
+        let resolved =
+            self.resolve_from(from, index, Sampling::Random(redraws), &lease, &mut findings);
         let is_valid = !findings.has_errors();
-        let scene = self.read(&resolved, &mut findings);
+        let scene = scene::read(&resolved.entries, from.template, &self.sources, &mut findings);
         let fits = model::check_size(&scene, self.max_memory, &mut findings).is_some();
         let poses = match model::has_placement(&scene) {
             true => {
-                fits.then(|| model::place(&scene, resolved.key, files, &mut findings)).flatten()
+                let earlier =
+                    from.original.map(|original| twins::earlier_placement(original, &scene));
+                fits.then(|| {
+                    model::place(&scene, resolved.key, earlier.as_ref(), files, &mut findings)
+                })
+                .flatten()
             }
             false => Some(Poses::new()),
         };
@@ -216,7 +242,6 @@ impl SceneFile {
             .draws_as_json()
     }
 
-    /// Resolves a variant. If it asks for the bounds of shapes, it is resolved again with them.
     fn resolve_with(
         &self,
         index: u64,
@@ -224,10 +249,23 @@ impl SceneFile {
         lease: &Lease,
         findings: &mut Findings,
     ) -> Resolved {
-        let SceneFile { template, sources, folders, .. } = self;
+        let from = Derivation { template: &self.template, kept: &HashMap::new(), original: None };
+        self.resolve_from(from, index, sampling, lease, findings)
+    }
+
+    /// Resolves a variant. If it asks for the bounds of shapes, it is resolved again with them.
+    fn resolve_from(
+        &self,
+        Derivation { template, kept, .. }: Derivation,
+        index: u64,
+        sampling: Sampling,
+        lease: &Lease,
+        findings: &mut Findings,
+    ) -> Resolved {
+        let SceneFile { sources, folders, .. } = self;
         let mut shapes = ShapeBounds::new(scene::shape_layout());
         loop {
-            let inputs = resolve::Inputs { template, sources, folders, shapes: &shapes };
+            let inputs = resolve::Inputs { template, sources, folders, shapes: &shapes, kept };
             match resolve::resolve(inputs, index, sampling, findings) {
                 Ok(resolved) => return resolved,
                 Err(unmeasured) => {
@@ -314,63 +352,5 @@ impl Variant<'_> {
             Some(recording) => Ok(Clip { model, recording, warnings, resolved }),
             None => Err(warnings),
         }
-    }
-}
-
-/// A simulated variant.
-pub struct Clip {
-    model: Model,
-    recording: Recording,
-    warnings: Diagnostics,
-    resolved: Resolved,
-}
-
-impl Clip {
-    /// The figures by which it is judged.
-    pub fn quality(&self) -> &Quality {
-        &self.recording.quality
-    }
-
-    /// How many times it was drawn, which is 1 unless `require` turned some down.
-    pub fn tries(&self) -> u64 {
-        self.resolved.key.tries()
-    }
-
-    /// What each draw gave, by its path.
-    pub fn draws(&self) -> serde_json::Map<String, serde_json::Value> {
-        self.resolved.draws_as_json()
-    }
-
-    /// Its warnings and notes, those from before it was simulated included.
-    pub fn warnings(&self) -> &Diagnostics {
-        &self.warnings
-    }
-
-    /// The arrays that `states.npz` holds.
-    pub fn arrays(&self) -> Vec<Array<'_>> {
-        animated::arrays(&self.model, &self.recording)
-    }
-
-    /// The events that fired, in order.
-    pub fn events(&self) -> Vec<Fired> {
-        self.recording.fired(&self.model)
-    }
-
-    /// The files that belong beside one of this format, each with its name: the images of a `usda`
-    /// or `usdc`, and the contacts of a `parquet`.
-    ///
-    /// # Errors
-    /// When a table is too large for its format.
-    pub fn companions(&self, format: Format) -> io::Result<Vec<(String, Cow<'_, [u8]>)>> {
-        export::companions(format, &AnimatedScene::new(&self.model, &self.recording))
-    }
-
-    /// Writes it in one format.
-    ///
-    /// # Errors
-    /// When `out` fails, the clip is too large for the format, or the format is one of a camera's,
-    /// which only `bake` writes.
-    pub fn write(&self, format: Format, out: impl Write + Seek) -> io::Result<()> {
-        export::write(format, &AnimatedScene::new(&self.model, &self.recording), out)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SceneFile;
 use crate::diag::Sources;
+use crate::export::TWINS_FOLDER;
 use crate::paths;
 use crate::template::{RESOLVED_KEY, Template};
 
@@ -40,7 +41,10 @@ impl Project {
 /// folder, that is the folder of the scene that it came from.
 pub(super) fn settle_folder(path: &Path, template: &Template, sources: &mut Sources) -> PathBuf {
     let folder = path.parent().unwrap_or(Path::new(""));
-    let output = folder.join("..");
+    let is_twin = std::path::absolute(path)
+        .is_ok_and(|path| path.ancestors().nth(2).is_some_and(|it| it.ends_with(TWINS_FOLDER)))
+        && Project::read(&folder.join("..")).is_none();
+    let output = folder.join(if is_twin { "../../.." } else { ".." });
     let resolved = template.span.file().filter(|_| template.positions.contains_key(RESOLVED_KEY));
     match resolved.and_then(|file| Some((file, Project::read(&output)?))) {
         Some((file, project)) => {

@@ -14,16 +14,37 @@ impl SceneFile {
     /// # Errors
     /// Every mistake in it, what blew up, or the limits that its last try missed.
     pub fn simulate(&self, index: u64) -> Result<Clip, Diagnostics> {
-        let (prepared, recording) = draw_until_valid(
-            |redraws| self.prepare_again(index, redraws),
-            &AtomicBool::new(false),
-            &|_| (),
-        );
-        let warnings = self.publish(&prepared.findings, index);
-        match prepared.model.zip(recording).filter(|_| !prepared.findings.has_errors()) {
-            Some((model, recording)) => {
-                Ok(Clip { model, recording, warnings, resolved: prepared.resolved })
-            }
+        self.simulate_until(index, None, &AtomicBool::new(false))
+    }
+
+    /// Like [`SceneFile::simulate`], or with a `twin` like [`SceneFile::simulate_twin`]. It gives up at the
+    /// next frame once `stop` is set, from any thread.
+    ///
+    /// # Errors
+    /// As for those, and when it is stopped.
+    pub fn simulate_until(
+        &self,
+        index: u64,
+        twin: Option<&str>,
+        stop: &AtomicBool,
+    ) -> Result<Clip, Diagnostics> {
+        let (prepared, recording) =
+            draw_until_valid(|redraws| self.prepare_again(index, redraws), stop, &|_| ());
+        match twin.filter(|_| !prepared.findings.has_errors()) {
+            Some(name) => self.twin_clip(&prepared, name, stop),
+            None => self.clip_of(prepared, recording),
+        }
+    }
+
+    pub(super) fn clip_of(
+        &self,
+        prepared: Prepared,
+        recording: Option<Recording>,
+    ) -> Result<Clip, Diagnostics> {
+        let Prepared { index, model, findings, resolved, .. } = prepared;
+        let warnings = self.publish(&findings, index);
+        match model.zip(recording).filter(|_| !findings.has_errors()) {
+            Some((model, recording)) => Ok(Clip { model, recording, warnings, resolved }),
             None => Err(warnings),
         }
     }
@@ -47,7 +68,7 @@ impl Prepared {
             .require
             .as_ref()
             .filter(|_| settings.resolved.is_none())
-            .map_or(1, |require| require.tries)
+            .map_or(1, |require| require.most_tries())
     }
 }
 
@@ -77,11 +98,14 @@ fn first_valid_try(
         let Prepared { model, findings, scene, .. } = &mut prepared;
         let recording = model.as_mut().and_then(|model| simulate(model, findings));
         let require = scene.settings.require.as_ref();
-        let misses = recording
-            .iter()
-            .zip(require)
-            .flat_map(|(recording, require)| recording.quality.misses(require));
-        misses.for_each(|miss| findings.push(miss));
+        if let (Some(model), Some(recording), Some(require)) = (&model, &recording, require) {
+            let misses = recording
+                .quality
+                .misses(require)
+                .into_iter()
+                .chain(recording.missed_outcomes(model, require));
+            misses.for_each(|miss| findings.push(miss));
+        }
         redraws += 1;
         let may_pass = findings.has_errors() && findings.errors().all(|error| error.by_chance);
         if !may_pass || redraws >= tries || stop.load(Ordering::Relaxed) {

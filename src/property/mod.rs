@@ -17,6 +17,7 @@ mod form;
 mod lens;
 mod reader;
 mod scalars;
+mod splits;
 mod units;
 
 pub use added::LanguageVersion;
@@ -30,4 +31,5 @@ pub use lens::{Lens, MAX_PIXELS, Screen};
 pub use reader::{Kind, Reader};
 pub(crate) use scalars::numbers;
 pub use scalars::{Anything, Flag, Fraction, NonNegative, Positive, Real, Text, Whole};
+pub use splits::{PLAIN_NAME_HINT, SPLITS_KEY, SPLITS_SINCE, Splits, is_plain_name};
 pub use units::Units;

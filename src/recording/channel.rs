@@ -36,6 +36,10 @@ pub const ANGULAR_VELOCITY: Channel<Vec<Vec3>> = named("angular_velocity");
 pub const FORCE: Channel<Vec<Vec3>> = named("force");
 /// Besides any that the force's lever gives. A joint's is about its anchor.
 pub const TORQUE: Channel<Vec<Vec3>> = named("torque");
+/// That of a force on a body over the time since the frame before.
+pub const IMPULSE: Channel<Vec<Vec3>> = named("impulse");
+/// The mean over the time since the frame before, of all contacts with their friction.
+pub const CONTACT_FORCE: Channel<Vec<Vec3>> = named("contact_force");
 /// Where the force acts.
 pub const POINT: Channel<Vec<Vec3>> = named("point");
 

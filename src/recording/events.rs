@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Recording;
+use crate::diag::{Diagnostic, Spanned};
 use crate::math::Vec3;
 use crate::model::{Event, MatterId, Model};
+use crate::scene::Require;
+use crate::yaml::Entry;
 
 /// An event on a million particles must not make a report of a million lines.
 const MAX_LISTED: usize = 1000;
@@ -63,7 +67,48 @@ pub struct Fired {
     pub count: u64,
 }
 
+/// What became of one of a scene's `outcomes`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether it happened.
+    pub value: bool,
+    /// When it first did, in seconds.
+    pub time: Option<f64>,
+}
+
 impl Recording {
+    /// By name, in the order that they are written.
+    pub fn outcomes(&self, model: &Model) -> IndexMap<String, Outcome> {
+        let pairs = model.outcomes.iter().zip(&self.outcome_times);
+        pairs
+            .map(|(outcome, &time)| {
+                (outcome.name.to_string(), Outcome { value: time.is_some(), time })
+            })
+            .collect()
+    }
+
+    /// An error for each outcome that is not as `require` wants it.
+    pub fn missed_outcomes(&self, model: &Model, require: &Require) -> Vec<Diagnostic> {
+        let outcomes = self.outcomes(model);
+        let miss = |(entry, wanted): &(Entry, Spanned<bool>)| {
+            let what = match outcomes.get(&*entry.key).filter(|it| it.value != **wanted)?.time {
+                Some(time) => format!("happens at {time:.2} s, and must not"),
+                None => "does not happen, and must".to_owned(),
+            };
+            let error = Diagnostic::error(
+                wanted.origin,
+                format!("`require` is not met: `{}` {what}", entry.key),
+            );
+            Some(
+                error
+                    .hint("change the draws so that it is less rare, or raise `tries`")
+                    .by_chance(),
+            )
+        };
+        require.outcomes.iter().filter_map(miss).collect()
+    }
+
     /// The events as `report.json` lists them, in the order that they fired.
     pub fn fired(&self, model: &Model) -> Vec<Fired> {
         let mut rows: Vec<Fired> = Vec::new();

@@ -3,6 +3,7 @@
 //! Values are in SI units and the scene's axes.
 
 pub mod channel;
+mod departure;
 mod entity;
 mod events;
 mod points;
@@ -14,8 +15,9 @@ use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+pub use departure::departures;
 pub use entity::{ArrowKind, Entity, EntityId, Source};
-pub use events::{ContactEvent, Fired, TriggeredEvent};
+pub use events::{ContactEvent, Fired, Outcome, TriggeredEvent};
 pub use points::{Point, PointCache, Points};
 pub use quality::Quality;
 pub use samples::{Samples, Storage};
@@ -36,6 +38,8 @@ pub struct Recording {
     pub breaks: Vec<(usize, f64)>,
     /// In the order that they began.
     pub contact_events: Vec<ContactEvent>,
+    /// For each of the model's outcomes, when it first happened.
+    pub outcome_times: Vec<Option<f64>>,
     pub quality: Quality,
     /// The same with its end blended into its start, if the scene loops.
     pub looped: Option<Box<Recording>>,

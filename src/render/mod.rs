@@ -18,10 +18,12 @@ mod scene;
 mod surface;
 mod trails;
 
-pub use camera::{AnimatedCamera, cameras};
+pub use camera::{AnimatedCamera, PosedCamera, cameras};
 pub use film::{Film, RgbImage};
 pub use frame::RenderFrame;
 pub use framing::frame_the_action;
-pub use labels::{InstanceAnnotation, PointTracks, VisibilityBuffer, is_anything_seen, tracks};
+pub use labels::{
+    InstanceAnnotation, Mask, PointTracks, VisibilityBuffer, is_anything_seen, tracks,
+};
 pub use scene::RenderScene;
 pub use trails::TrailOverlay;

@@ -102,7 +102,22 @@ impl<'a> Resolver<'a> {
                 let clash = clash.related(count.origin.span, "the copies are made here");
                 return self.findings.fail(clash.hint("rename one of the two entries"));
             }
-            self.add_instance(entry, name, Some([index, copies]));
+            let own =
+                self.template.changed_copies.get(&name).map_or(Some(entry), |copy| copy.entry);
+            let instance = self.add_instance(own.unwrap_or(entry), name, Some([index, copies]));
+            self.left_out.extend(own.is_none().then_some(instance));
+        }
+        let mut changed = self.template.changed_copies.iter();
+        if let Some((name, copy)) =
+            changed.find(|(_, copy)| copy.group == written.key && copy.index >= copies)
+        {
+            let text = format!("there is no `{name}`: `{}` has {copies} copies", written.key);
+            let error = Diagnostic::error(Origin { span: copy.span, ..count.origin }, text);
+            self.findings.push(
+                error
+                    .related(count.origin.span, "they are counted here")
+                    .hint("copies are numbered from 0"),
+            );
         }
         Some(first..self.instances.len())
     }

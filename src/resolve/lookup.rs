@@ -49,6 +49,7 @@ impl Resolver<'_> {
                 let top = self.template.entries.iter().map(|entry| &*entry.key);
                 let hint = match key {
                     "index" | "count" => format!("only an entry with `count` has `{key}`"),
+                    "split" => "only a scene with `splits` has `split`".to_owned(),
                     _ if key.contains(['+', '*', ' ']) => {
                         "put arithmetic outside the macro: `$[size] * 2`".to_owned()
                     }
@@ -74,6 +75,9 @@ impl Resolver<'_> {
             ("seed", written) if written.is_none() || !path.rooted => seed,
             (_, Some(&entry)) => return self.walk_entry(entry, &path.steps),
             ("frame" | "variant", None) => special(self.key.index.into()),
+            ("split", None) if let Some((_, own)) = self.splits() => {
+                Node::new(Value::Text(own), Origin::with_kind(at, OriginKind::Derived))
+            }
             _ => return self.walk_copy(key, &path.steps),
         };
         self.walk_value(&node, &path.steps, 1).map(Some)

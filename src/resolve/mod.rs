@@ -24,7 +24,9 @@ pub use harmonizer::Harmonizer;
 pub use shape_bounds::{ShapeBounds, UnmeasuredShape};
 
 use crate::diag::{Findings, Sources};
-use crate::property::{Fields, Group, Kind, Reader, Units, Whole};
+use crate::property::{
+    Fields, Group, Kind, Reader, SPLITS_KEY, SPLITS_SINCE, Splits, Units, Whole,
+};
 use crate::random::VariantKey;
 use crate::template::{RESOLVED_KEY, Template, TermId};
 use crate::yaml::{Entry, Node};
@@ -37,6 +39,8 @@ pub struct Inputs<'a> {
     pub sources: &'a Sources,
     pub folders: &'a Folders,
     pub shapes: &'a ShapeBounds,
+    /// The values that draws take in place of new ones, by their paths.
+    pub kept: &'a HashMap<&'a str, &'a Node>,
 }
 
 /// How draws pick their values.
@@ -80,7 +84,7 @@ pub fn resolve(
     let mut made = Vec::new();
     // Counting comes first, so that a scene past a limit is refused before its copies are worked out.
     let copies: Vec<_> =
-        (0..inputs.template.entries.len()).map(|entry| resolver.instances_of(entry)).collect();
+        (0..inputs.template.positions.len()).map(|entry| resolver.instances_of(entry)).collect();
     for copies in copies {
         for instance in copies.take(if resolver.is_over_limit { 1 } else { usize::MAX }) {
             made.push((instance, resolver.entry_value(instance)));
@@ -210,6 +214,15 @@ impl<'a> Resolver<'a> {
         self.read_quietly(|reader| G::take(&mut Fields::new(&node, node.origin.span), reader))
     }
 
+    /// With the variant's own. `None` if the scene has none, or a variable of that name.
+    fn splits(&mut self) -> Option<(Splits, Arc<str>)> {
+        let Template { language_version, mentions, .. } = self.template;
+        let is_variable = *language_version < SPLITS_SINCE && mentions.at_root(SPLITS_KEY);
+        let node = if is_variable { None } else { self.setting(SPLITS_KEY) }?;
+        let splits = self.read_quietly(|reader| Splits::read(&node, reader))?;
+        Some((splits.clone(), splits.of_variant(self.key.index).clone()))
+    }
+
     fn units(&mut self) -> Option<Units> {
         self.settings(&["meters_per_unit", "up_axis"])
     }
@@ -226,19 +239,24 @@ impl<'a> Resolver<'a> {
         read(&mut reader)
     }
 
-    /// The top-level mapping, without what was left out and without the forces aimed at that.
+    /// The top-level mapping, without what was left out and without the forces and joints on that.
     fn gather(&mut self, made: Vec<(usize, Node)>) -> Node {
         let kept = |instance: &usize| !self.left_out.contains(instance);
         let mut gone: HashSet<&str> =
             self.left_out.iter().map(|&instance| &*self.instances[instance].name).collect();
+        gone.extend(self.template.removed.iter().map(|name| &**name));
         for (entry, copies) in self.template.entries.iter().zip(&self.copies) {
             if matches!(copies, Some(Some(copies)) if !copies.clone().any(|copy| kept(&copy))) {
                 gone.insert(&entry.key);
             }
         }
+        let is_removed =
+            |name: &str| self.template.removed.iter().any(|removed| &**removed == name);
         let aims_at_nothing = |node: &Node| {
-            is_type(node, "force")
-                && node.get("target").and_then(Node::text).is_some_and(|t| gone.contains(t))
+            let name = |key: &str| node.get(key).and_then(Node::text);
+            is_type(node, "force") && name("target").is_some_and(|name| gone.contains(name))
+                || is_type(node, "joint")
+                    && ["body0", "body1"].into_iter().filter_map(name).any(is_removed)
         };
         let entries = made.into_iter().filter(|(i, node)| kept(i) && !aims_at_nothing(node));
         let entries = entries.map(|(instance, node)| Entry {

@@ -8,7 +8,8 @@ use crate::expr::Comparison;
 use crate::expr::formula::{Formula, Variable};
 use crate::math::Vec3;
 use crate::property::{
-    Color, Form, Kind, Located, Reader, Real, Text, keywords, properties, same_word,
+    Color, Form, Kind, Length, Located, OneOrMany, Positive, Reader, Real, Text, keywords,
+    properties, same_word,
 };
 use crate::yaml::Node;
 
@@ -59,10 +60,23 @@ properties! {
 }
 
 properties! {
+    /// A contact to wait for.
+    pub struct Touching {
+        /// The body that must be touched, or a list of which any will do. The name of an entry with
+        /// `count` means any copy. A formula beside it must hold at the same time.
+        #[since = 2]
+        touch: Option<Located<OneOrMany<Located<Text>>>>;
+        /// The least impulse that the touch must pass within 0.02 s, in kg unit/s.
+        #[since = 2]
+        min_impulse: Option<Located<Length<Positive>>>;
+    }
+}
+
+properties! {
     /// Something that happens once for each particle or body, at the end of the first step in which
     /// its condition holds. `==` holds when the value is reached or crossed, and `!=` when it is more
     /// than 0.01 away.
-    pub struct Event {
+    pub struct Event with (touching: Touching) {
         /// What `report.json` calls it.
         name: Located<Text>;
         /// The condition as a formula, such as "z < 0 and v > 2".
@@ -106,6 +120,9 @@ impl Event {
     pub fn condition(&self) -> Option<Formula> {
         let listed = self.conditions.iter().map(Condition::formula);
         match (&self.when, self.logic) {
+            (None, _) if self.conditions.is_empty() => {
+                self.touching.touch.as_ref().map(|_| Formula::constant(1.0))
+            }
             (Some(when), _) => self.conditions.is_empty().then(|| when.value.clone()),
             (None, Logic::And) => Formula::all(listed),
             (None, Logic::Or) => Formula::any(listed),

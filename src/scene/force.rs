@@ -47,6 +47,15 @@ keywords! {
     }
 }
 
+keywords! {
+    /// The point of a body from which a force's operators start.
+    pub enum Anchor {
+        Origin = "origin",
+        CenterOfMass = "center_of_mass",
+        Surface = "surface",
+    }
+}
+
 properties! {
     /// The tracks of a force. Operators move and turn the point where it acts.
     pub struct ForceAnimation with (operators: OperatorTracks) {
@@ -77,6 +86,10 @@ properties! {
         /// Whose axes it is given in. With `world` its direction stays fixed as the body turns,
         /// while its point of action still rides on the body.
         space: Space = "local";
+        /// Where on the body it acts, before its own operators move that. `surface` is a point that is
+        /// drawn evenly by area, for each target and variant.
+        #[since = 2]
+        at: Anchor = "origin";
         /// On a soft body, how far from its point the push fades to nothing. By default a quarter of
         /// the body's longest side. It is never less than two and a half spacings of the particles.
         #[since = 2]

@@ -12,6 +12,7 @@ mod gltf;
 mod joint;
 mod look;
 mod operator;
+mod outcome;
 mod overlays;
 mod particles;
 mod placement;
@@ -30,14 +31,15 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 pub use camera::{Aim, Camera, Light, LightKind, LookAt};
-pub use event::{Action, Event};
-pub use force::{Force, Mode, Space};
+pub use event::{Action, Event, Touching};
+pub use force::{Anchor, Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
 pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
 pub use gltf::Gltf;
 pub use joint::{FarAnchor, Joint, JointAxis, JointKind};
 pub use look::{Finish, Labels, Look, NumberOrColor};
 pub use operator::{Operator, OperatorTrack, Placing, Transform, Trs};
+pub use outcome::Outcome;
 pub use overlays::{Arrows, Overlays};
 pub use particles::Particles;
 pub use placement::{PlacedPose, Placement, PlacementRotation, Poses};
@@ -118,6 +120,8 @@ pub struct Scene {
     pub mutables: Vec<Named>,
     /// The names of entries that could not be read. Mentioning one is no further mistake.
     pub broken: HashSet<Arc<str>>,
+    /// The names of what a twin or `--set` has taken out.
+    pub removed: Vec<Arc<str>>,
     /// A `forces` list at the top level, where it acts on nothing.
     pub bare_forces: Option<Span>,
     /// How many values it is written with.
@@ -125,6 +129,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Which of its `splits` the variant with this index is in.
+    pub fn split(&self, index: u64) -> Option<Arc<str>> {
+        self.settings.splits.as_ref().map(|splits| splits.of_variant(index).clone())
+    }
+
     /// What it asks to have written: its `outputs`, and what IRO's switches add.
     pub fn formats(&self) -> Vec<Format> {
         let Settings { outputs, labelling, .. } = &self.settings;
@@ -176,8 +185,17 @@ pub fn read(
     let (dialect, span) = (template.dialect, template.span);
     let bare_forces = others.entry("forces").map(|entry| entry.span);
     let values = entries.size(usize::MAX) as u64;
-    let mut scene =
-        Scene { dialect, span, units, settings, mutables: Vec::new(), broken, bare_forces, values };
+    let mut scene = Scene {
+        dialect,
+        span,
+        units,
+        settings,
+        mutables: Vec::new(),
+        broken,
+        removed: template.removed.clone(),
+        bare_forces,
+        values,
+    };
     for entry in mutables {
         match read_mutable(entry, &scene.settings, &mut reader) {
             Some(named) => scene.mutables.push(named),

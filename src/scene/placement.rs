@@ -40,7 +40,7 @@ pub type Poses = HashMap<Arc<str>, PlacedPose>;
 
 /// A pose as the numbers of a `translate` and an `orient`. The bake and the resolved scene both
 /// start from these, so they round alike.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedPose {
     /// In scene units.
     pub translate: Vec3,
@@ -52,6 +52,10 @@ impl PlacedPose {
     pub fn new(pose: &Pose, units: &Units) -> PlacedPose {
         let translate = pose.translation.vector / units.meters_per_unit;
         PlacedPose { translate, orient: wxyz(&pose.rotation) }
+    }
+
+    pub fn pose(&self, units: &Units) -> Pose {
+        crate::math::pose(self.translate * units.meters_per_unit, quaternion(self.orient))
     }
 
     fn operators(&self, units: &Units, span: Span) -> [Operator; 2] {

@@ -64,6 +64,12 @@ properties! {
         background: Option<Color>;
         /// How many surface points `tracks` follows.
         track_points: Whole<1, 1_000_000> = 256;
+        /// Whether `tracks` also follows points of what is not tracked, such as the floor.
+        #[since = 2]
+        track_background: Flag = false;
+        /// Shares the points of `tracks` by how much of the image each thing fills, in place of evenly.
+        #[since = 2]
+        track_by_area: Flag = false;
     }
 }
 

@@ -1,11 +1,13 @@
 //! Settings: the top-level keys that are not mutables or variables.
 
+use super::outcome::{Outcome, Twins};
 use super::solver::Rate;
 use super::{Accuracy, Gltf, Labelling, Overlays, Render, SolverSettings};
 use crate::format::Format;
 use crate::property::{
-    Flag, Form, Fraction, Kind, LanguageVersion, Length, Located, NonNegative, OneOrMany, Positive,
-    Range, Reader, Real, Screen, Text, Vector, Whole, keywords, numbers, properties,
+    Dictionary, Flag, Form, Fraction, Kind, LanguageVersion, Length, Located, NonNegative,
+    OneOrMany, Positive, Range, Reader, Real, Screen, Splits, Text, Vector, Whole, keywords,
+    numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -64,8 +66,19 @@ properties! {
         at_rest: Located<Flag> = false;
         /// Nothing may have fallen off the world.
         none_fallen: Located<Flag> = false;
-        /// How many times a variant may be drawn in all. If every one misses, it fails.
-        tries: Whole<1, 10_000> = 10;
+        /// Whether each of these `outcomes` must happen or must not. `"$[variant] % 2 == 0"` balances one.
+        #[since = 2]
+        outcomes: Dictionary<Located<Flag>> = {};
+        /// How many times a variant may be drawn in all. If every one misses, it fails. By default 10,
+        /// or 200 with `outcomes`.
+        tries: Option<Whole<1, 10_000>>;
+    }
+}
+
+impl Require {
+    pub fn most_tries(&self) -> u64 {
+        // An outcome that one draw in twelve has is then missed by one variant in 30 million.
+        self.tries.unwrap_or(if self.outcomes.is_empty() { 10 } else { 200 })
     }
 }
 
@@ -96,6 +109,17 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     until_rest: Flag = false;
     /// Limits on a variant's quality. One that misses them is drawn again.
     require: Option<Require>;
+    /// What to watch for, by name, as in `{hit: {touch: [ball, goal]}}`.
+    #[since = 2]
+    outcomes: Dictionary<Outcome> = {};
+    /// Other versions of each variant, by name, with the same draws and only these values changed, as in
+    /// `{heavy: {ball/mass: 5}, gone: {domino_2: null}}`. Paths are those of `--set`.
+    #[since = 2]
+    twins: Twins = {};
+    /// The share of the variants that each split gets, as in `{train: 0.8, val: 0.1, test: 0.1}`.
+    /// `$[split]` is a variant's own.
+    #[since = 2]
+    splits: Option<Splits>;
     /// Seconds simulated before the first frame, with forces and wind on and every track at its
     /// first value. To formulas, `t` is negative then.
     warmup: Located<NonNegative> = 0;

@@ -20,6 +20,8 @@ pub(super) struct ContactLog {
     latest: HashMap<[MatterId; 2], usize>,
     /// The record that each of the engine's contacts had in the last step, which saves most look-ups.
     recent: Vec<usize>,
+    /// The records that the last step added to, each with the time and the impulse.
+    pub last_step: Vec<(usize, f64, f64)>,
 }
 
 impl ContactLog {
@@ -31,6 +33,7 @@ impl ContactLog {
         touches: &[Touch],
         span: &Range<f64>,
     ) {
+        self.last_step.clear();
         if span.start < 0.0 {
             return;
         }
@@ -59,6 +62,11 @@ impl ContactLog {
         for &Touch { owners, point, normal, impulse } in touches {
             self.add(owners, usize::MAX, [span.start, span.end], impulse, || Some([point, normal]));
         }
+    }
+
+    /// The two bodies of each contact in the last step, with the time and the impulse.
+    pub fn touches(&self) -> impl Iterator<Item = ([MatterId; 2], f64, f64)> {
+        self.last_step.iter().map(|&(at, time, impulse)| (self.list[at].owners, time, impulse))
     }
 
     fn note_impact(&mut self, impact: &Impact) {
@@ -96,6 +104,7 @@ impl ContactLog {
         })?;
         let event = &mut self.list[at];
         (event.time[1], event.impulse) = (event.time[1].max(time[1]), event.impulse + impulse);
+        self.last_step.push((at, time[0], impulse));
         Some(at)
     }
 }

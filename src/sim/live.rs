@@ -1,8 +1,12 @@
 //! Reading and changing a simulation between its steps.
 
+use std::collections::BTreeMap;
+
+use super::state::{RigidState, Wrench};
 use super::{Simulation, rigid, threads};
 use crate::math::{Pose, Vec3};
 use crate::model::{MatterId, SoftBody};
+use crate::recording::ContactEvent;
 
 /// A soft body as it is now, all its pieces together.
 pub struct SoftBodyMeasurements {
@@ -12,9 +16,73 @@ pub struct SoftBodyMeasurements {
     pub rest_volume: f64,
 }
 
+/// What a joint's motor aims at, in place of the scene's tracks.
+#[derive(Clone, Copy, Default)]
+pub struct Drive {
+    pub position: Option<f64>,
+    pub velocity: Option<f64>,
+}
+
 impl Simulation<'_> {
     pub fn pose(&self, body: usize) -> Pose {
         rigid::body_state(&self.engine, body, self.time()).pose
+    }
+
+    /// That of its centre of mass, and its angular one.
+    pub fn velocities(&self, body: usize) -> [Vec3; 2] {
+        let state = rigid::body_state(&self.engine, body, self.time());
+        [state.velocity, state.angular_velocity]
+    }
+
+    /// Whether it is in the world, and moves freely.
+    pub fn is_free(&self, body: usize) -> bool {
+        let body = &self.engine.bodies()[body];
+        body.is_present && body.mass.inverse_mass > 0.0
+    }
+
+    /// It must be free, and [`Self::commit_states`] must follow before the next step.
+    pub fn set_state(&mut self, body: usize, pose: &Pose, [velocity, angular_velocity]: [Vec3; 2]) {
+        let state = RigidState {
+            velocity,
+            angular_velocity,
+            ..RigidState::at_rest(&self.engine.model.bodies[body], pose)
+        };
+        self.engine.set_state(body, state, true);
+        self.matter.rigid.on_spawn(body);
+    }
+
+    /// Hands the engine the states that were set. All at once, since a mechanism may only fit its joints with all of them.
+    pub fn commit_states(&mut self) {
+        self.engine.commit();
+    }
+
+    /// About its centre of mass, until it is set again.
+    pub fn hold_force(&mut self, body: usize, linear: Vec3, angular: Vec3) {
+        self.matter.rigid.forces.held.insert(body, Wrench { linear, angular });
+    }
+
+    /// Its coordinates and their rates.
+    pub fn joint_state(&self, joint: usize) -> [[f64; 6]; 2] {
+        let frames = self.engine.joint_frames(joint, |end| self.engine.bodies()[end].state);
+        [self.engine.joint_position(joint, &frames), frames.rates(&self.engine.model.joints[joint])]
+    }
+
+    pub fn drive(&mut self, joint: usize, drive: Drive) {
+        self.engine.drives.insert(joint, drive);
+    }
+
+    /// Those that went on in the last step, each with its impulse in that step.
+    pub fn contacts(&self) -> Vec<(ContactEvent, f64)> {
+        let mut impulses = BTreeMap::<usize, f64>::new();
+        self.contacts
+            .last_step
+            .iter()
+            .for_each(|&(at, _, impulse)| *impulses.entry(at).or_default() += impulse);
+        impulses.into_iter().map(|(at, impulse)| (self.contacts.list[at], impulse)).collect()
+    }
+
+    pub fn outcome_times(&self) -> &[Option<f64>] {
+        &self.triggers.outcome_times
     }
 
     pub fn has_soft_body(&self, at: usize) -> bool {

@@ -26,6 +26,7 @@ mod threads;
 
 use std::ops::Range;
 
+pub use live::Drive;
 pub use recorder::{no_room, simulate};
 
 use crate::diag::{Diagnostic, Span};
@@ -127,7 +128,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn step(&mut self, step: &StepContext) -> Result<(), SimulationError> {
-        let Simulation { engine, matter, contacts, rebounds, .. } = self;
+        let Simulation { engine, matter, contacts, rebounds, triggers, .. } = self;
         rebounds.begin_step(engine);
         matter.each().into_iter().for_each(|solver| solver.prepare(engine, step));
         engine.step(&step.span, step.index.is_none())?;
@@ -136,6 +137,8 @@ impl<'a> Simulation<'a> {
         let touches = matter.cloth.touches();
         rebounds.end_step(engine, &touches);
         contacts.note(engine, matter.rigid.impacts(), &touches, &step.span);
+        triggers.note_touches(contacts, step.span.end);
+        matter.rigid.measure_contact_forces(engine, contacts);
         Ok(())
     }
 

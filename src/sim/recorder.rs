@@ -89,6 +89,7 @@ impl Recorder<'_> {
         (recording.triggered_events, recording.contact_events) = (triggers.fired, contacts.list);
         recording.contact_events.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
         recording.triggered_events.sort_unstable();
+        recording.outcome_times = triggers.outcome_times;
         Ok(recording)
     }
 }

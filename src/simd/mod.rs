@@ -38,11 +38,17 @@ pub static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var_os("SIM
 });
 
 /// Evaluates an expression with the token of [`LEVEL`]. It leaves out SSE4.2, which would add a
-/// third to the time of compiling for little gain.
+/// third to the time of compiling for little gain. The unit tests have only SSE2, since the others
+/// would be compiled a second time for them.
 macro_rules! dispatch {
     ($simd:ident => $work:expr) => {{
         let level = *$crate::simd::LEVEL;
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", test))]
+        let result = {
+            let $simd = level.as_sse2().expect("every x86-64 has SSE2");
+            $work
+        };
+        #[cfg(all(target_arch = "x86_64", not(test)))]
         let result = if let Some($simd) = level.as_avx512() {
             $work
         } else if let Some($simd) = level.as_avx2() {

@@ -13,7 +13,7 @@ use crate::yaml::Node;
 /// Stands for a nested macro in a name. No key holds it.
 const ANY: char = '\0';
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mentions {
     at_root: Names,
     inside: Names,
@@ -21,7 +21,7 @@ pub struct Mentions {
     texts: HashSet<Arc<str>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Names {
     exact: HashSet<String>,
     patterns: BTreeSet<String>,

@@ -8,13 +8,22 @@ use crate::diag::{Diagnostic, Findings, Source, Sources, Span, suggestion};
 use crate::yaml::{self, Entry, Node, Value};
 
 /// Settings that hold keys of their own, which may be set though the scene does not write them.
-const MAPPING_SETTINGS: [&str; 6] =
-    ["render", "gltf", "overlays", "require", "solver", "output_switches"];
+const MAPPING_SETTINGS: [&str; 9] = [
+    "outcomes",
+    "twins",
+    "splits",
+    "render",
+    "gltf",
+    "overlays",
+    "require",
+    "solver",
+    "output_switches",
+];
 
 pub(super) struct Override {
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// Where the path is written.
-    span: Span,
+    pub span: Span,
     pub value: Node,
 }
 
@@ -69,6 +78,20 @@ fn parse_one(text: &str, sources: &mut Sources, findings: &mut Findings) -> Opti
 }
 
 impl Override {
+    /// One of a twin's changes.
+    pub(super) fn of_entry(
+        Entry { key, span, node }: &Entry,
+        findings: &mut Findings,
+    ) -> Option<Override> {
+        let steps = MacroPath::parse(key).ok().filter(|path| path.ups == 0).map(|path| path.steps);
+        let item = steps.map(|steps| Override { steps, span: *span, value: node.clone() });
+        item.filter(|item| !item.is_parent()).or_else(|| {
+            let error =
+                Diagnostic::error(*span, format!("`{key}` is no path that a twin can change"));
+            findings.fail(error.hint("write `box/mass` or `box/color~0`"))
+        })
+    }
+
     pub(super) fn is_parent(&self) -> bool {
         matches!(&self.steps[..], [Step::Key(key)] if key == PARENT_KEY)
     }
@@ -86,19 +109,14 @@ impl Override {
             && root.get(key).is_none()
             && !MAPPING_SETTINGS.contains(&key.as_str())
         {
-            let group = key.rsplit_once('_').map(|(group, _)| group);
-            let hint = match group.filter(|g| root.get(g).is_some_and(|n| n.get("count").is_some()))
-            {
-                Some(group) => format!("`--set` acts before `count` makes copies: set `{group}`"),
-                None => suggestion(key, root.entries().iter().map(|entry| &*entry.key)),
-            };
+            let hint = suggestion(key, root.entries().iter().map(|entry| &*entry.key));
             let error = Diagnostic::error(self.span, format!("the scene has no entry `{key}`"));
             return findings.fail(error.hint(hint));
         }
         self.set(root, &self.steps).map_err(|error| findings.push(*error)).ok()
     }
 
-    fn set(&self, node: &Node, steps: &[Step]) -> Result<Node, Box<Diagnostic>> {
+    pub(super) fn set(&self, node: &Node, steps: &[Step]) -> Result<Node, Box<Diagnostic>> {
         let Some((step, rest)) = steps.split_first() else { return Ok(self.value.clone()) };
         match (step, &node.value) {
             (Step::Key(key), Value::Map(_)) if rest.is_empty() && self.value.is_none() => {

@@ -23,6 +23,8 @@ import simkiln
 import simkiln.cluster
 
 COMMAND = str(Path(sys.executable).with_name("simkiln"))
+# The package is built without optimisation, so the bulk of the work goes to this one.
+BINARY = os.environ["SIMKILN"]
 COUNT = 1000
 SCENE = f"""
 variants: {COUNT}
@@ -48,8 +50,8 @@ def scene(tmp_path_factory):
     return path
 
 
-def start(*words, **options):
-    return subprocess.Popen([COMMAND, *map(str, words)], stderr=subprocess.PIPE, text=True, **options)
+def start(*words, command=BINARY, **options):
+    return subprocess.Popen([command, *map(str, words)], stderr=subprocess.PIPE, text=True, **options)
 
 
 def finish(process, status=0):
@@ -100,7 +102,7 @@ def test_kills_and_ctrl_c_lose_nothing(scene, whole, tmp_path):
         wait_for(tmp_path, moment)
         run.kill()
         finish(run, -signal.SIGKILL)
-    run = start("bake", scene, "-o", tmp_path)
+    run = start("bake", scene, "-o", tmp_path, command=COMMAND)
     wait_for(tmp_path, interrupt + 100)
     run.send_signal(signal.SIGINT)
     assert "run the same command to go on" in finish(run, 130)
@@ -142,7 +144,7 @@ def test_a_variant_matches_in_memory_alone_and_from_its_resolved_scene(scene, wh
 def test_the_manuals_example_runs(tmp_path):
     root = Path(__file__).parents[2]
     (tmp_path / "samples").symlink_to(root / "samples")
-    example = (root / "docs/datasets.md").read_text().split("```python")[1].split("```")[0]
+    example = (root / "docs/python.md").read_text().split("```python")[1].split("```")[0]
     said = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
     assert said.splitlines()[-1].startswith("100 (24, ")
 

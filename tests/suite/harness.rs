@@ -246,6 +246,12 @@ impl Folder {
         serde_json::from_slice(&self.read(name)).unwrap()
     }
 
+    /// The reports of the variants in an output folder, from its manifest.
+    pub fn reports(&self, output: &str) -> Vec<Value> {
+        let manifest = self.read(&format!("{output}/manifest.jsonl"));
+        serde_json::Deserializer::from_slice(&manifest).into_iter().map(Result::unwrap).collect()
+    }
+
     /// One array of an NPZ file, through a reader that is not ours.
     pub fn array<T: npyz::Deserialize>(&self, name: &str, key: &str) -> Vec<T> {
         let mut archive = zip::ZipArchive::new(std::io::Cursor::new(self.read(name))).unwrap();
@@ -286,9 +292,13 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &str, variable: Option<(&str, &str)>) -> Outcome {
+        self.run_words(&Vec::from_iter(arguments.split(' ')), variable)
+    }
+
+    pub fn run_words(&self, words: &[&str], variable: Option<(&str, &str)>) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_simkiln"));
         command.envs(variable);
-        command.args(arguments.split(' ')).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command.args(words).current_dir(self.0.path()).env("NO_COLOR", "1");
         command.env("SIMKILN_CACHE", self.path("cache"));
         let output = command.output().unwrap();
         let [out, err] =

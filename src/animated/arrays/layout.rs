@@ -11,7 +11,7 @@ use crate::recording::channel::{self, Channel};
 use crate::recording::{Entity, Recording, Source};
 
 /// A name as one part of a key. Keys are paths in a ZIP, and none may lead out of where that is unpacked.
-fn in_key(name: &str) -> String {
+pub fn in_key(name: &str) -> String {
     let is_dots = name.chars().all(|c| c == '.');
     let spell = |c: char| match is_dots || c.is_ascii_control() || "%/\\".contains(c) {
         true => format!("%{:02X}", u32::from(c)),
@@ -87,11 +87,26 @@ impl<'a> ArrayList<'a> {
             "rigid/orientation",
             Transposed::Orientations(each(&entities, channel::POSE)),
         );
-        for channel in [channel::VELOCITY, channel::ANGULAR_VELOCITY] {
+        for channel in [channel::VELOCITY, channel::ANGULAR_VELOCITY, channel::CONTACT_FORCE] {
             let name = format!("rigid/{}", channel.name);
             self.side_by_side(&name, Transposed::Vectors(each(&entities, channel)));
         }
         self.presence("rigid/present", &[self.frames, ids.len()], &ids);
+        let (count, all) = ([ids.len()], || bodies.iter());
+        self.doubles("rigid/friction", &count, all().map(|body| body.contact.friction));
+        self.doubles("rigid/restitution", &count, all().map(|body| body.contact.restitution));
+        self.vectors("rigid/center_of_mass", &count, all().map(|body| body.inertia.center));
+        self.doubles(
+            "rigid/inertia",
+            &[ids.len(), 3, 3],
+            all().flat_map(|body| body.inertia.tensor.iter().copied()),
+        );
+        self.vectors("rigid/scale", &count, all().map(|body| body.scale));
+        self.add(
+            "rigid/source",
+            &count,
+            Data::Texts(all().map(|body| body.tags.source.clone().unwrap_or_default()).collect()),
+        );
     }
 
     fn points(&mut self, prefix: &str, entity: &'a Entity) {
@@ -135,7 +150,7 @@ impl<'a> ArrayList<'a> {
         for (part, name) in ["joints/position", "joints/velocity"].into_iter().enumerate() {
             let cells = (0..frames).flat_map(|frame| (0..count).map(move |at| (frame, at)));
             let value = |(frame, at): (usize, usize)| {
-                scalar(&joints[at], coordinates[at][frame], rates[at][frame])[part]
+                joint_scalar(&joints[at], coordinates[at][frame], rates[at][frame])[part]
             };
             self.doubles(name, &[frames, count], cells.map(value));
         }
@@ -203,7 +218,7 @@ impl<'a> ArrayList<'a> {
             if force.is_on_group {
                 prefix = format!("{prefix}/{}", in_key(body.name(self.model)));
             }
-            for channel in [channel::FORCE, channel::TORQUE, channel::POINT] {
+            for channel in [channel::FORCE, channel::TORQUE, channel::POINT, channel::IMPULSE] {
                 self.channel(&prefix, &recording[Source::Force { force: at, target }], channel);
             }
         }
@@ -219,7 +234,7 @@ where
 
 /// The one number that says where such a joint stands, and its rate: a length, the travel along
 /// or about its only free axis, or else its whole angle of turn.
-fn scalar(joint: &Joint, coordinates: [f64; 6], rates: [f64; 6]) -> [f64; 2] {
+pub fn joint_scalar(joint: &Joint, coordinates: [f64; 6], rates: [f64; 6]) -> [f64; 2] {
     let along = |axis: usize| [coordinates[axis], rates[axis]];
     let mut free = (0..6).filter(|&axis| joint.dofs[axis].range.is_some());
     match (free.next(), free.next()) {
@@ -252,7 +267,7 @@ mod tests {
                 collides: false,
             };
             free.iter().for_each(|&axis| joint.dofs[axis].range = Some([-9.0, 9.0]));
-            scalar(&joint, [1.0, 2.0, 7.0, -0.3, 0.0, 0.4], [5.0, 6.0, 8.0, 1.0, 9.0, 2.0])
+            joint_scalar(&joint, [1.0, 2.0, 7.0, -0.3, 0.0, 0.4], [5.0, 6.0, 8.0, 1.0, 9.0, 2.0])
         };
         assert_eq!([with(&[]), with(&[0]), with(&[3])], [[0.0; 2], [1.0, 5.0], [-0.3, 1.0]]);
         let [angle, rate] = with(&[3, 4, 5]);

@@ -7,13 +7,13 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-pub use layout::arrays;
+pub use layout::{arrays, in_key, joint_scalar};
 
 use super::DeformedMesh;
 use crate::recording::{Point, PointCache};
 use transposed::Transposed;
 
-/// One array of `states.npz`.
+/// One array of `states.npz`, or one rendered layer.
 #[derive(Clone, Debug)]
 pub struct Array<'a> {
     name: String,
@@ -29,7 +29,10 @@ pub enum Data<'a> {
     Points(&'a PointCache),
     /// The vertices that are drawn for a soft body.
     Vertices(Arc<DeformedMesh<'a>>),
+    Floats(Vec<f32>),
     Indices(Vec<u32>),
+    Ids(Vec<u16>),
+    Bytes(Vec<u8>),
     Flags(Vec<bool>),
     Texts(Vec<Arc<str>>),
 }
@@ -80,9 +83,39 @@ impl<'a> Array<'a> {
                 numbers
             }
             Data::Indices(values) => values.iter().copied().map(f64::from).collect(),
+            Data::Floats(values) => values.iter().copied().map(f64::from).collect(),
+            Data::Ids(values) => values.iter().copied().map(f64::from).collect(),
+            Data::Bytes(values) => values.iter().copied().map(f64::from).collect(),
             Data::Flags(values) => values.iter().copied().map(f64::from).collect(),
             Data::Texts(_) => Vec::new(),
         })
+    }
+
+    /// Its items, if they are bytes, as those of a picture are.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Data::Bytes(values) = &self.data { Some(values) } else { None }
+    }
+
+    /// Its items, if they are a rendered layer of single precision.
+    pub fn floats(&self) -> Option<&[f32]> {
+        if let Data::Floats(values) = &self.data { Some(values) } else { None }
+    }
+
+    /// Adds the rows of an array of the same rendered kind.
+    pub(crate) fn append(&mut self, more: Array) {
+        self.shape[0] += more.shape[0];
+        match (&mut self.data, more.data) {
+            (Data::Doubles(all), Data::Doubles(more)) => all.extend(more),
+            (Data::Floats(all), Data::Floats(more)) => all.extend(more),
+            (Data::Ids(all), Data::Ids(more)) => all.extend(more),
+            (Data::Bytes(all), Data::Bytes(more)) => all.extend(more),
+            (Data::Flags(all), Data::Flags(more)) => all.extend(more),
+            _ => unreachable!("a layer has the same kind in every frame"),
+        }
+    }
+
+    pub(crate) fn renamed(self, name: String) -> Array<'a> {
+        Array { name, ..self }
     }
 
     /// Its items as text. Empty for an array of numbers.

@@ -9,7 +9,7 @@ use serde::Serialize;
 pub use compare::Agreement;
 
 use super::schedule::Workers;
-use super::{BakeError, Batch, Options, Progress, Variants};
+use super::{BakeError, Batch, Options, Progress};
 use crate::model::{Estimate, Solver};
 use crate::pipeline::SceneFile;
 use compare::Run;
@@ -74,7 +74,7 @@ pub fn converge(
     let batch =
         Batch { file, options, formats: Some(Vec::new()), progress, told: Mutex::default() };
     let (sample, mut indices) = batch.first_sound_variant(false)?;
-    if options.variants == Variants::OfScene {
+    if options.takes_the_scenes_variants() {
         indices.count = indices.count.min(MAX_BY_DEFAULT);
     }
     let memory = sample.model.map_or(0, |model| Estimate::of(&model).memory.saturating_mul(2));

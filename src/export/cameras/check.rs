@@ -120,3 +120,13 @@ pub fn views(
     }
     Ok(())
 }
+
+/// For a format whose cameras are pinholes.
+pub fn no_distortion(format: Format, summary: &SceneSummary, findings: &mut Findings) {
+    for camera in summary.cameras.iter().filter(|camera| camera.optics.distortion.is_some()) {
+        let text = format!("`{format}` has no place for the distortion of `{}`", camera.name);
+        let hint =
+            "its images are distorted all the same; read the coefficients from `camera.json`";
+        findings.push(Diagnostic::warning(camera.span, text).hint(hint));
+    }
+}

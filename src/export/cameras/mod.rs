@@ -1,22 +1,26 @@
 //! Each camera's folder: images and labels, rendered and written one frame at a time.
 
 pub mod check;
+mod frame;
+mod in_memory;
 mod names;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use serde_json::{Map, Value, json};
 
+pub use frame::{CameraFrame, CameraSequence};
+pub use in_memory::render_arrays;
 pub use names::camera_folders;
 
-use super::writer::{CameraFrame, CameraSequence};
 use super::writers::AnyWriter;
 use crate::animated::{AnimatedScene, Instance, Optics};
 use crate::format::Format;
-use crate::render::{self, RenderFrame, RenderScene, VisibilityBuffer};
+use crate::math::rows;
+use crate::render::{self, RenderScene};
 
 pub const CAMERA_FILE: &str = "camera.json";
 
@@ -72,7 +76,7 @@ fn needs_frames(format: Format) -> bool {
     match AnyWriter::of(format) {
         AnyWriter::Scene(_) => false,
         AnyWriter::Camera(writer) => writer.needs_frames(),
-        AnyWriter::Frame(_) => true,
+        AnyWriter::Frame(_) | AnyWriter::Layout(_) => true,
     }
 }
 
@@ -84,7 +88,7 @@ fn write_camera(
     stop: &AtomicBool,
     progress: &dyn Fn(f64),
 ) -> io::Result<Map<String, Value>> {
-    let (mut sinks, mut frame_writers) = (Vec::new(), Vec::new());
+    let (mut sinks, mut frame_writers, mut layouts) = (Vec::new(), Vec::new(), Vec::new());
     for &format in formats {
         match AnyWriter::of(format) {
             AnyWriter::Scene(_) => {}
@@ -92,34 +96,27 @@ fn write_camera(
                 sinks.push(writer.begin(clip, folder.create(format.file_name())?)?);
             }
             AnyWriter::Frame(writer) => frame_writers.push((format.file_name(), writer)),
+            AnyWriter::Layout(writer) => layouts.push((format.file_name(), writer.begin(clip)?)),
         }
     }
-    let CameraSequence { scene, camera, frames } = clip;
-    let labelling = &scene.summary.imaging.labelling;
     let mut stems = Map::new();
     let wants_guides = frame_writers.iter().any(|(_, writer)| writer.wants_guides());
-    let renders = formats.iter().any(|&format| needs_frames(format));
-    for (done, &index) in frames.iter().enumerate().filter(|_| renders) {
-        progress(done as f64 / frames.len() as f64);
-        if stop.load(Ordering::Relaxed) {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        let posed = RenderFrame::new(scene, index, camera.at(index))?;
-        let visibility = VisibilityBuffer::new(&posed);
-        let stem = names::stem(scene.summary, &camera.name, index, frames.len());
-        let frame = CameraFrame::new(camera, &visibility, stem, wants_guides);
-        if labelling.skip_frames_with_no_visible_tracked_mutables
-            && frame.annotations().iter().all(|annotation| annotation.visible == 0)
-        {
-            continue;
-        }
-        for (subfolder, writer) in frame_writers.iter().filter(|(_, writer)| writer.covers(&frame))
-        {
+    let write_frame = |frame: &CameraFrame| {
+        for (subfolder, writer) in frame_writers.iter().filter(|(_, writer)| writer.covers(frame)) {
             let name = format!("{subfolder}/{}.{}", frame.stem, writer.extension());
-            writer.write(&frame, &mut folder.create(&name)?)?;
+            writer.write(frame, &mut folder.create(&name)?)?;
         }
-        sinks.iter_mut().try_for_each(|sink| sink.add(&frame))?;
-        stems.insert(index.to_string(), frame.stem.into());
+        for (subfolder, layout) in &mut layouts {
+            layout.add(frame, &mut |name| folder.create(&format!("{subfolder}/{name}")))?;
+        }
+        stems.insert(frame.index().to_string(), frame.stem.clone().into());
+        sinks.iter_mut().try_for_each(|sink| sink.add(frame))
+    };
+    if formats.iter().any(|&format| needs_frames(format)) {
+        clip.each_frame(wants_guides, stop, progress, write_frame)?;
+    }
+    for (subfolder, layout) in layouts {
+        layout.finish(&mut |name| folder.create(&format!("{subfolder}/{name}")))?;
     }
     sinks.into_iter().try_for_each(|sink| sink.finish())?;
     Ok(stems)
@@ -130,10 +127,6 @@ fn describe(
     CameraSequence { scene, camera, .. }: CameraSequence,
     stems: Map<String, Value>,
 ) -> Value {
-    fn rows<const N: usize>(matrix: nalgebra::SMatrix<f64, N, N>) -> Vec<Vec<f64>> {
-        // Adding zero turns -0.0 into 0.0.
-        matrix.row_iter().map(|row| row.iter().map(|entry| entry + 0.0).collect()).collect()
-    }
     let (summary, optics) = (scene.summary, &camera.optics);
     let id = |(instance, id): (&Instance, usize)| (instance.name.to_owned(), id.into());
     let label = |instance: &Instance| (instance.name.to_owned(), instance.label.into());

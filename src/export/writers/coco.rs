@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use crate::animated::SceneSummary;
 use crate::diag::Findings;
 use crate::export::cameras::check;
-use crate::export::opens_with;
 use crate::export::writer::{
     CameraFrame, CameraSequence, CameraWriter, DatasetMerger, MergeInputs, OpenCameraFile, Writer,
     all_annotations, mask_bytes,
 };
+use crate::export::{opens_with, rle};
 
 /// How each of our COCO files starts.
 const COCO_OPENING: &str = r#"{"info":{"description":"simkiln"},"licenses":[],"annotations":["#;
@@ -82,11 +82,10 @@ struct CocoFile<'a> {
 impl OpenCameraFile for CocoFile<'_> {
     fn add(&mut self, frame: &CameraFrame) -> io::Result<()> {
         let (annotations, image) = (frame.annotations(), self.images.len() + 1);
-        let (size, ids) = (frame.size(), frame.visibility.instances());
+        let size = frame.size();
         for (annotation, [min, max]) in annotations.iter().filter_map(|it| Some((it, it.pixels?))) {
             let (instance, id) =
                 (&self.summary.instances[annotation.instance], annotation.instance as u16 + 1);
-            let counts = packed(&runs(size, [min, max], |x, y| ids[y * size[0] + x] == id));
             self.annotations += 1;
             let fields = json!({
                 "id": self.annotations,
@@ -95,7 +94,7 @@ impl OpenCameraFile for CocoFile<'_> {
                 "bbox": [min[0], min[1], max[0] - min[0] + 1, max[1] - min[1] + 1],
                 "area": annotation.visible,
                 "iscrowd": 0,
-                "segmentation": { "size": [size[1], size[0]], "counts": counts },
+                "segmentation": rle::encode(&frame.visibility.visible_mask(annotation)),
                 "name": instance.name,
                 "instance": id,
             });
@@ -133,41 +132,6 @@ fn close(mut out: impl Write, categories: &BTreeMap<u16, String>) -> io::Result<
     }
     writeln!(out, "\n]}}")?;
     out.flush()
-}
-
-/// The lengths of a mask's runs, down each column in turn, starting with one of zeros. The mask
-/// lies between `min` and `max`.
-fn runs(
-    [width, height]: [usize; 2],
-    [min, max]: [[usize; 2]; 2],
-    is_set: impl Fn(usize, usize) -> bool,
-) -> Vec<i64> {
-    let mut edges = vec![0];
-    for x in min[0]..=max[0] {
-        for at in (min[1]..=max[1]).filter(|&y| is_set(x, y)).map(|y| x * height + y) {
-            match edges[1..].last_mut() {
-                Some(end) if *end == at => *end += 1,
-                _ => edges.extend([at, at + 1]),
-            }
-        }
-    }
-    edges.extend(Some(width * height).filter(|end| edges.last() != Some(end)));
-    edges.windows(2).map(|pair| (pair[1] - pair[0]) as i64).collect()
-}
-
-/// COCO's text for runs: from the fourth on each is given less the one two before, in groups of
-/// five bits with a sixth that says whether more follow, counted from `0`.
-fn packed(runs: &[i64]) -> String {
-    let mut text = String::new();
-    for (at, run) in runs.iter().enumerate() {
-        let mut rest = run - if at > 2 { runs[at - 2] } else { 0 };
-        while !(-16..16).contains(&rest) {
-            text.push(char::from(b'0' + (rest & 31) as u8 + 32));
-            rest >>= 5;
-        }
-        text.push(char::from(b'0' + (rest & 31) as u8));
-    }
-    text
 }
 
 /// Joins the files that `parts` names, each by its path from `top`, and numbers their rows anew.

@@ -21,11 +21,10 @@ impl FrameWriter for FlowWriter {
 
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
         let [width, height] = frame.size();
-        let flow = frame.visibility.flow(&frame.camera.at(frame.visibility.frame.index + 1))?;
-        npz::write_floats(flow.as_flattened(), &[height, width, 2], out)
+        npz::write_floats(frame.flow(1)?.as_flattened(), &[height, width, 2], out)
     }
 
     fn covers(&self, frame: &CameraFrame) -> bool {
-        frame.visibility.frame.index + 1 < frame.camera.poses.len()
+        frame.index() + 1 < frame.camera.poses.len()
     }
 }

@@ -1,6 +1,6 @@
 //! One file for each row of the table in `format.rs`.
 
-use super::writer::{CameraWriter, FrameWriter, SceneWriter, Writer};
+use super::writer::{CameraWriter, FrameWriter, LayoutWriter, SceneWriter, Writer};
 use crate::format::{Format, with_formats};
 
 /// A format's writer, by what one of its files covers.
@@ -9,6 +9,7 @@ pub enum AnyWriter {
     Scene(&'static dyn SceneWriter),
     Camera(&'static dyn CameraWriter),
     Frame(&'static dyn FrameWriter),
+    Layout(&'static dyn LayoutWriter),
 }
 
 macro_rules! declare_writers {
@@ -32,6 +33,7 @@ pub fn writer(format: Format) -> &'static dyn Writer {
         AnyWriter::Scene(writer) => writer,
         AnyWriter::Camera(writer) => writer,
         AnyWriter::Frame(writer) => writer,
+        AnyWriter::Layout(writer) => writer,
     }
 }
 
@@ -39,6 +41,6 @@ pub fn writer(format: Format) -> &'static dyn Writer {
 pub fn scene_writer(format: Format) -> Option<&'static dyn SceneWriter> {
     match AnyWriter::of(format) {
         AnyWriter::Scene(writer) => Some(writer),
-        AnyWriter::Camera(_) | AnyWriter::Frame(_) => None,
+        AnyWriter::Camera(_) | AnyWriter::Frame(_) | AnyWriter::Layout(_) => None,
     }
 }

@@ -19,7 +19,7 @@ impl Writer for NpzWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
         let (estimate, frames) = (summary.estimate(), summary.clock.frames as u64);
         let each = |instance: &Instance| match instance.geometry {
-            GeometrySummary::RigidMeshes { .. } => 300,
+            GeometrySummary::RigidMeshes { .. } => 800,
             GeometrySummary::DeformedMesh { vertices, is_skin } => {
                 let skin = u64::from(is_skin) * vertices as u64;
                 4000 + 40 * frames + skin * (12 * frames + 24)

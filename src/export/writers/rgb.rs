@@ -33,6 +33,6 @@ impl FrameWriter for RgbWriter {
     }
 
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
-        png::write_picture(&frame.film()?.develop(frame.visibility.frame), out)
+        png::write_picture(frame.picture()?, out)
     }
 }

@@ -6,9 +6,8 @@ use std::io::{self, BufWriter};
 use crate::animated::{Array, Data, SceneSummary};
 use crate::diag::Findings;
 use crate::export::cameras::check;
-use crate::export::npz;
 use crate::export::writer::{
-    CameraFrame, CameraSequence, CameraWriter, MemoryEstimate, OpenCameraFile, Writer,
+    CameraSequence, CameraWriter, MemoryEstimate, OpenCameraFile, Writer, open_arrays,
 };
 use crate::render::{self, PointTracks};
 
@@ -27,7 +26,9 @@ impl Writer for PointTracksWriter {
     }
 
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
-        check::anything_tracked(summary, findings);
+        if !summary.imaging.render.track_background {
+            check::anything_tracked(summary, findings);
+        }
     }
 
     fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
@@ -41,28 +42,19 @@ impl CameraWriter for PointTracksWriter {
         clip: CameraSequence<'a>,
         out: BufWriter<File>,
     ) -> io::Result<Box<dyn OpenCameraFile + 'a>> {
-        Ok(Box::new(PointTracksFile { clip, out }))
+        Ok(open_arrays(&PointTracksWriter, clip, out))
+    }
+
+    fn arrays(
+        &self,
+        CameraSequence { scene, camera, frames }: CameraSequence,
+    ) -> io::Result<Option<Vec<Array<'static>>>> {
+        Ok(Some(arrays(render::tracks(scene, camera, frames)?, camera.poses.len())))
     }
 
     /// It casts rays of its own, in the frames that get no image too.
     fn needs_frames(&self) -> bool {
         false
-    }
-}
-
-struct PointTracksFile<'a> {
-    clip: CameraSequence<'a>,
-    out: BufWriter<File>,
-}
-
-impl OpenCameraFile for PointTracksFile<'_> {
-    fn add(&mut self, _: &CameraFrame) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>) -> io::Result<()> {
-        let CameraSequence { scene, camera, frames } = self.clip;
-        npz::write(&arrays(render::tracks(scene, camera, frames)?, camera.poses.len()), self.out)
     }
 }
 

@@ -51,7 +51,15 @@ impl Expression {
         &self,
         macros: &mut dyn FnMut(usize) -> Option<Value>,
     ) -> Result<Value, Failure> {
-        Evaluator { macros }.value(&self.0)
+        Evaluator { macros, has_empty_cells: false }.value(&self.0)
+    }
+
+    /// For a row of a table. Arithmetic on `None` gives `None`, which is neither less nor more than anything.
+    pub fn evaluate_on_row(
+        &self,
+        macros: &mut dyn FnMut(usize) -> Option<Value>,
+    ) -> Result<Value, Failure> {
+        Evaluator { macros, has_empty_cells: true }.value(&self.0)
     }
 }
 
@@ -96,10 +104,31 @@ fn check_names(expr: &Expr) -> Result<(), ExprError> {
 
 struct Evaluator<'a> {
     macros: &'a mut dyn FnMut(usize) -> Option<Value>,
+    has_empty_cells: bool,
 }
 
 impl Evaluator<'_> {
     fn value(&mut self, expr: &Expr) -> Result<Value, Failure> {
+        match self.computed(expr) {
+            Err(Failure::WrongType(_)) if self.has_empty_cells && self.has_empty_operand(expr) => {
+                Ok(if matches!(expr.kind, Kind::Compare(..)) {
+                    Value::Bool(false)
+                } else {
+                    Value::None
+                })
+            }
+            result => result,
+        }
+    }
+
+    fn has_empty_operand(&mut self, expr: &Expr) -> bool {
+        let operands = Vec::from_iter(
+            expr.kind.children().into_iter().map(|operand| self.value(operand).ok()),
+        );
+        !operands.contains(&None) && operands.contains(&Some(Value::None))
+    }
+
+    fn computed(&mut self, expr: &Expr) -> Result<Value, Failure> {
         let computed = match &expr.kind {
             Kind::Int(whole) => Ok(Value::Int(*whole)),
             Kind::Real(real) => operators::finite(*real),

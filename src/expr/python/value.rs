@@ -33,7 +33,7 @@ impl Number {
 }
 
 impl Value {
-    pub(super) fn is_true(&self) -> bool {
+    pub fn is_true(&self) -> bool {
         match self {
             Value::Text(text) => !text.is_empty(),
             Value::List(items) => !items.is_empty(),

@@ -19,7 +19,7 @@ const MAX_HELD_BYTES: u64 = 300_000_000;
 /// A position and a velocity in `f32`.
 const POINT_BYTES: u64 = 24;
 /// A pose and two velocities in `f64`.
-const BODY_BYTES: u64 = 104;
+const BODY_BYTES: u64 = 128;
 /// Six coordinates, their rates, a force and a torque in `f64`, a flag, and the two scalars that
 /// the arrays add.
 const JOINT_BYTES: u64 = 168;

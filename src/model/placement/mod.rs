@@ -7,7 +7,8 @@ mod no_room;
 mod placed_shape;
 mod spatial_index;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use rand::RngExt;
 
@@ -15,6 +16,7 @@ use super::Files;
 use super::names::{is_broken, unknown_name};
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::math::{Bounds, Pose, Rotation, UpAxis, Vec3, pose, quaternion, turn};
+use crate::property::Units;
 use crate::random::{Generator, VariantKey, orientation};
 use crate::scene::{
     Mutable, Named, Physics, PlacedPose, Placement, PlacementRotation, Placing, Poses, Scene,
@@ -44,10 +46,61 @@ pub fn has_placement(scene: &Scene) -> bool {
     scene.mutables.iter().any(|named| placement_of(named).is_some())
 }
 
+/// The poses of another version of the scene, which stay wherever they still can.
+pub struct EarlierPlacement<'a> {
+    pub poses: &'a Poses,
+    /// The mutables that are new, or differ in their shape or in where they are put.
+    pub changed: HashSet<Arc<str>>,
+}
+
+impl EarlierPlacement<'_> {
+    /// Puts the bodies that keep their poses in the index, and gives those poses.
+    fn keep<'a>(
+        &self,
+        waiting: &mut Vec<Request<'a>>,
+        index: &mut SpatialIndex<'a>,
+        units: &Units,
+    ) -> Poses {
+        let (mut kept, mut left) = (Poses::new(), Vec::new());
+        // Those that have not changed come first, so that it is a changed one that gives way.
+        waiting.sort_by_key(|request| self.changed.contains(&request.named.name));
+        for request in waiting.drain(..) {
+            let Request { named, placement, body } = &request;
+            let is_changed = self.changed.contains(&named.name);
+            let stays =
+                self.poses.get(&named.name).map(|pose| (pose, body.moved(&pose.pose(units))));
+            let stays = stays.filter(|(_, placed)| {
+                let region =
+                    Bounds { min: placement.region[0], max: placement.region[1] }.grown(1e-6);
+                let is_inside = region.union(placed.bounds).size() == region.size();
+                let mut others = index.near(placed.bounds.grown(placement.gap));
+                let is_in_the_way = |other: &PlacedShape| {
+                    let is_support =
+                        placement.rest_on.as_ref().is_some_and(|name| other.named.is_called(name));
+                    (is_changed || self.changed.contains(&other.named.name))
+                        && (is_support || !placed.is_clear_of(other, placement.gap))
+                };
+                (!is_changed || is_inside && placement.rest_on.is_none())
+                    && !others.any(is_in_the_way)
+            });
+            match stays {
+                Some((pose, placed)) => {
+                    kept.insert(named.name.clone(), *pose);
+                    index.add(placed);
+                }
+                None => left.push(request),
+            }
+        }
+        *waiting = left;
+        kept
+    }
+}
+
 /// The pose to put outside each placed mutable's own operators. `None` after a mistake.
 pub fn place(
     scene: &Scene,
     key: VariantKey,
+    earlier: Option<&EarlierPlacement>,
     files: Files,
     findings: &mut Findings,
 ) -> Option<Poses> {
@@ -70,12 +123,14 @@ pub fn place(
         }
     }
     is_valid.then_some(())?;
+    let mut poses = earlier
+        .map_or_else(Poses::new, |it| it.keep(&mut waiting, &mut spatial_index, &scene.units));
     // The largest first, since they are the hardest to fit; then by name, not by order in the file.
     waiting
         .sort_by(|a, b| b.body.size.total_cmp(&a.body.size).then(a.named.name.cmp(&b.named.name)));
 
     let (mut placed, mut waiting) = (Vec::new(), VecDeque::from(waiting));
-    let (mut poses, mut unplaced) = (HashMap::new(), HashMap::new());
+    let mut unplaced = HashMap::new();
     for name in waiting.iter().flat_map(|request| request.named.names()) {
         *unplaced.entry(name).or_insert(0) += 1;
     }
@@ -86,7 +141,14 @@ pub fn place(
         let generator = &mut key.generator(&[&named.name, "/placement"]);
         let mut tries =
             (0..MAX_TRIES).map(|_| attempt(body, placement, &spatial_index, up, generator));
-        let Some(found) = tries.find_map(|found| found) else {
+        // What rests on something is first set down where it was.
+        let before = earlier
+            .and_then(|it| it.poses.get(&named.name))
+            .filter(|_| placement.rest_on.is_some());
+        let in_place = before.map(|it| it.pose(&scene.units)).and_then(|it| {
+            put_at(body, placement, &spatial_index, up, it.rotation, |_| it.translation.vector)
+        });
+        let Some(found) = in_place.or_else(|| tries.find_map(|found| found)) else {
             return findings.fail(no_room::error(&request, &placed, &waiting, scene));
         };
         spatial_index.add(body.moved(&found));
@@ -148,6 +210,7 @@ fn check(
     let Some(support) = &placement.rest_on else { return Some(()) };
     match scene.mutables.iter().find(|other| other.is_called(support)).map(|other| &other.mutable) {
         _ if is_broken(scene, support) => None,
+        None if scene.removed.contains(&support.value) => Some(()),
         Some(other @ (Mutable::Geometry(_) | Mutable::SoftBody(_) | Mutable::Stage(_))) => {
             if falls(&named.mutable)
                 && matches!(other, Mutable::Geometry(geometry) if !geometry.collides())
@@ -190,7 +253,7 @@ fn attempt(
     up: UpAxis,
     generator: &mut Generator,
 ) -> Option<Pose> {
-    let Placement { region, rotation, gap, rest_on } = placement;
+    let Placement { rotation, rest_on, .. } = placement;
     let rotation = match rotation.unwrap_or(if rest_on.is_some() {
         PlacementRotation::Yaw
     } else {
@@ -202,12 +265,26 @@ fn attempt(
         }
         PlacementRotation::Fixed => Rotation::identity(),
     };
+    let draw =
+        |free: &Bounds| free.min + free.size().map(|range| range * generator.random::<f64>());
+    put_at(body, placement, spatial_index, up, rotation, draw)
+}
+
+/// Its pose, if that is free. `choose` picks a position, given the bounds of those that keep it in its region.
+fn put_at(
+    body: &PlacedShape,
+    Placement { region, gap, rest_on, .. }: &Placement,
+    spatial_index: &SpatialIndex,
+    up: UpAxis,
+    rotation: Rotation,
+    choose: impl FnOnce(&Bounds) -> Vec3,
+) -> Option<Pose> {
     let turned = body.bounds_at(&pose(Vec3::zeros(), rotation));
     let free = Bounds { min: region[0] - turned.min, max: region[1] - turned.max };
     if free.size().min() < -1e-9 {
         return None;
     }
-    let mut position = free.min + free.size().map(|range| range * generator.random::<f64>());
+    let mut position = choose(&free);
     let is_support =
         |other: &&PlacedShape| rest_on.as_ref().is_some_and(|name| other.named.is_called(name));
     if rest_on.is_some() {

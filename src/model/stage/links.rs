@@ -90,6 +90,7 @@ pub(super) fn force(
         span,
         targets: vec![MatterId::Body(target)],
         is_on_group: false,
+        anchors: vec![Vec3::zeros()],
         force: track(&force.force, meters),
         torque: track(&force.torque, if force.is_acceleration { 1.0 } else { meters * meters }),
         enabled: Track::linear(force.is_enabled.clone()),

@@ -138,7 +138,8 @@ pub(super) fn compile<'a>(
         };
         overrides.retain(|(entry, _)| !is_its_name(&entry.key));
         placed.bodies.push(body.as_ref().map(|(_, authored)| (bodies.len(), *authored)));
-        let item = body.map(|(body, _)| {
+        let item = body.map(|(mut body, _)| {
+            body.tags.source = Some(super::tags::file_name(&keys.path).into());
             bodies.push(body);
             Item::Bodies(bodies.len() - 1..bodies.len())
         });

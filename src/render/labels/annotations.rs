@@ -1,6 +1,7 @@
 //! Where each tracked instance is in a frame, and how much of it shows.
 
 use std::io;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -55,10 +56,9 @@ impl VisibilityBuffer<'_> {
             let (pose, size) = frame.scene.summary.instances[instance]
                 .is_tracked
                 .then(|| frame.box_of(instance))??;
-            let shows = |x: usize, y: usize| {
-                self.hits[y * width + x].is_some_and(|hit| frame.instance(&hit) == Some(instance))
-            };
-            let others = frame.pixels_near(instance).filter(|&[x, y]| !shows(x, y));
+            let others = frame
+                .pixels_near(instance)
+                .filter(|&[x, y]| self.instance_at(x, y) != Some(instance));
             let covered = frame.covered_by(instance, others);
             let (pixels, whole) = ((visible > 0).then_some(pixels), visible + covered.count());
             Some(InstanceAnnotation { instance, pixels, visible, whole, pose, size })
@@ -101,16 +101,23 @@ impl RenderFrame<'_> {
         rows.flat_map(move |y| columns.clone().map(move |x| [x, y]))
     }
 
-    pub(super) fn rectangle_of(&self, instance: usize) -> [std::ops::Range<usize>; 2] {
+    pub(super) fn rectangle_of(&self, instance: usize) -> [Range<usize>; 2] {
+        self.rectangle_within(instance, [0; 2]).map(|span| span.start as usize..span.end as usize)
+    }
+
+    /// It ends at `margin` pixels outside the image.
+    pub(super) fn rectangle_within(&self, instance: usize, margin: [usize; 2]) -> [Range<i64>; 2] {
         let placed = self.placed[self.scene.primitives_of[instance].clone()].iter().flatten();
         let outlines: Vec<_> =
             placed.filter_map(|placed| self.camera.cover(&placed.corners)).collect();
         [0, 1].map(|axis| {
-            let side = self.camera.optics.size[axis];
+            let (side, margin) = (self.camera.optics.size[axis] as i64, margin[axis] as i64);
             let ends = outlines.iter().flatten().map(|end| end[axis]);
             let (first, last) =
                 ends.fold((f64::MAX, f64::MIN), |(a, b), at| (a.min(at), b.max(at)));
-            (first as usize).min(side)..((last + 2.0) as usize).min(side)
+            let [start, end] =
+                [first, last + 2.0].map(|at| (at.floor() as i64).clamp(-margin, side + margin));
+            start..end.max(start)
         })
     }
 

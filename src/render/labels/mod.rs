@@ -2,17 +2,19 @@
 //! frame's time, with nothing blended.
 
 mod annotations;
+mod flow;
+mod mask;
+mod object_coordinates;
+mod polygon;
 mod rays;
 mod tracks;
-
-use std::io;
 
 use rayon::prelude::*;
 
 pub use annotations::{InstanceAnnotation, is_anything_seen};
+pub use mask::Mask;
 pub use tracks::{PointTracks, tracks};
 
-use super::camera::PosedCamera;
 use super::cast::RayHit;
 use super::frame::RenderFrame;
 use crate::math::Vec2;
@@ -38,20 +40,31 @@ impl<'a> VisibilityBuffer<'a> {
         VisibilityBuffer { frame, hits }
     }
 
-    /// Zero where nothing is hit.
-    fn layer<T: Clone + Default + Send>(
+    fn each_pixel<T: Clone + Default + Send>(
         &self,
-        value: impl Fn(&RayHit, Vec2) -> T + Sync,
+        value: impl Fn(Option<&RayHit>, Vec2) -> T + Sync,
     ) -> Vec<T> {
         let width = self.frame.camera.optics.size[0];
         let mut image = vec![T::default(); self.hits.len()];
         let rows = image.par_chunks_mut(width).zip(self.hits.par_chunks(width));
         rows.enumerate().for_each(|(y, (row, hits))| {
             for (x, hit) in hits.iter().enumerate() {
-                row[x] = hit.as_ref().map_or_else(T::default, |hit| value(hit, center_of([x, y])));
+                row[x] = value(hit.as_ref(), center_of([x, y]));
             }
         });
         image
+    }
+
+    /// Zero where nothing is hit.
+    fn layer<T: Clone + Default + Send>(
+        &self,
+        value: impl Fn(&RayHit, Vec2) -> T + Sync,
+    ) -> Vec<T> {
+        self.each_pixel(|hit, pixel| hit.map_or_else(T::default, |hit| value(hit, pixel)))
+    }
+
+    fn instance_at(&self, x: usize, y: usize) -> Option<usize> {
+        self.frame.instance(self.hits[y * self.frame.camera.optics.size[0] + x].as_ref()?)
     }
 
     pub fn depth(&self) -> Vec<f32> {
@@ -71,18 +84,5 @@ impl<'a> VisibilityBuffer<'a> {
         self.layer(|hit, _| {
             self.frame.instance(hit).map_or(0, |instance| instances[instance].class)
         })
-    }
-
-    /// How far each pixel's surface moves in the image by the next frame, which `next` sees. NaN
-    /// where it is gone by then, or is behind the camera.
-    pub fn flow(&self, next: &PosedCamera) -> io::Result<Vec<[f32; 2]>> {
-        let RenderFrame { scene, index, .. } = *self.frame;
-        let poses = scene.poses(index + 1)?;
-        Ok(self.layer(|hit, pixel| {
-            let later = scene.locate(&self.frame.anchor(hit, pixel), &poses);
-            later
-                .and_then(|point| next.project(point))
-                .map_or([f32::NAN; 2], |to| (to - pixel).cast().into())
-        }))
     }
 }

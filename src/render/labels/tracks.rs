@@ -2,8 +2,9 @@
 
 use std::io;
 
-use super::center_of;
+use super::{VisibilityBuffer, center_of};
 use crate::math::{Vec2, Vec3, evenly};
+use crate::random::scramble;
 use crate::render::scene::TrackedSurfacePoint;
 use crate::render::{AnimatedCamera, RenderFrame, RenderScene};
 
@@ -24,7 +25,7 @@ pub struct PointTracks {
     pub occluded: Vec<bool>,
 }
 
-/// Picks points that show in some of `frames`, shared evenly among the tracked instances.
+/// Picks points that show in some of `frames`, and follows them.
 pub fn tracks(
     scene: &RenderScene,
     camera: &AnimatedCamera,
@@ -64,21 +65,70 @@ pub fn tracks(
     Ok(tracks)
 }
 
-fn pick(
+/// Each with the frame in which it was picked.
+type Picked = Vec<(usize, TrackedSurfacePoint)>;
+
+fn pick(scene: &RenderScene, camera: &AnimatedCamera, frames: &[usize]) -> io::Result<Picked> {
+    let (render, instances) = (&scene.summary.imaging.render, &scene.summary.instances);
+    let followed = Vec::from_iter(
+        (0..instances.len()).filter(|&at| render.track_background || instances[at].is_tracked),
+    );
+    let queries =
+        Vec::from_iter(evenly(QUERY_FRAMES, frames.len()).into_iter().map(|at| frames[at]));
+    let pick = if render.track_by_area { pick_by_area } else { pick_evenly };
+    pick(scene, camera, &queries, &followed, render.track_points as usize)
+}
+
+/// Every pixel that shows one of `followed` has the same chance.
+fn pick_by_area(
     scene: &RenderScene,
     camera: &AnimatedCamera,
-    frames: &[usize],
-) -> io::Result<Vec<(usize, TrackedSurfacePoint)>> {
-    let wanted = scene.summary.imaging.render.track_points as usize;
-    let tracked: Vec<usize> = (0..scene.summary.instances.len())
-        .filter(|&at| scene.summary.instances[at].is_tracked)
-        .collect();
-    let mut found = vec![Vec::new(); tracked.len()];
-    // A few times an instance's share, since much of its rectangle shows something else.
-    let tries = (8 * wanted / tracked.len().max(1)).max(256);
-    for index in evenly(QUERY_FRAMES, frames.len()).into_iter().map(|at| frames[at]) {
+    queries: &[usize],
+    followed: &[usize],
+    wanted: usize,
+) -> io::Result<Picked> {
+    let ([width, height], mut all) = (camera.optics.size, Vec::new());
+    for &index in queries {
         let frame = RenderFrame::new(scene, index, camera.at(index))?;
-        for (&instance, found) in tracked.iter().zip(&mut found) {
+        let visibility = VisibilityBuffer::new(&frame);
+        let shown = (0..width * height)
+            .filter_map(|at| Some((visibility.instance_at(at % width, at / width)?, at)));
+        let shown = shown.filter(|(instance, _)| followed.binary_search(instance).is_ok());
+        all.extend(shown.map(|(instance, at)| [instance as u32, index as u32, at as u32]));
+    }
+    // Instance by instance, so that each gets its exact share, and shuffled within each.
+    all.sort_unstable_by_key(|&[instance, index, at]| {
+        (instance, scramble(u64::from(index) << 32 | u64::from(at)))
+    });
+    let kept = Vec::from_iter(
+        evenly(wanted, all.len()).into_iter().map(|at| all[at].map(|it| it as usize)),
+    );
+    let mut picked = Vec::new();
+    for &index in queries {
+        let frame = RenderFrame::new(scene, index, camera.at(index))?;
+        let pixels = kept
+            .iter()
+            .filter(|it| it[1] == index)
+            .map(|it| center_of([it[2] % width, it[2] / width]));
+        let hits = frame.label_hits(pixels, frame.everything());
+        picked.extend(hits.filter_map(|(pixel, hit)| Some((index, frame.anchor(&hit?, pixel)))));
+    }
+    Ok(picked)
+}
+
+fn pick_evenly(
+    scene: &RenderScene,
+    camera: &AnimatedCamera,
+    queries: &[usize],
+    followed: &[usize],
+    wanted: usize,
+) -> io::Result<Picked> {
+    let mut found = vec![Vec::new(); followed.len()];
+    // A few times an instance's share, since much of its rectangle shows something else.
+    let tries = (8 * wanted / followed.len().max(1)).max(256);
+    for &index in queries {
+        let frame = RenderFrame::new(scene, index, camera.at(index))?;
+        for (&instance, found) in followed.iter().zip(&mut found) {
             found.extend(frame.points_on(instance, tries).map(|anchor| (index, anchor)));
         }
     }

@@ -1,8 +1,12 @@
 //! Picking one of several values.
 
+use std::sync::Arc;
+
 use super::{Drawn, Sampler, misfit, picked};
 use crate::diag::Diagnostic;
-use crate::property::{Anything, Array, Fraction, Located, NonNegative, Real, properties};
+use crate::property::{
+    Anything, Array, Flag, Fraction, Located, NonNegative, Real, Splits, properties,
+};
 use crate::random::scramble;
 
 properties! {
@@ -12,12 +16,43 @@ properties! {
         /// through the values in turn.
         index: Option<Located<Real>>;
         /// Keeps only this share, from and to, of a fixed shuffle that no seed changes. `[0, 0.9]`
-        /// and `[0.9, 1]` split the same values into training and test sets.
+        /// and `[0.9, 1]` share no value, but adding a value moves others from one to the other. To keep
+        /// test values out of training as a folder grows, use `hold_out`.
         slice: Option<Located<Array<Fraction, 2>>>;
+        /// Picks only among the values of the variant's own split. A value's split follows from its text,
+        /// or a file's from its path within the folder, so adding others does not change it.
+        #[since = 2]
+        hold_out: Located<Flag> = false;
     }
 }
 
+/// A scene's splits, and the variant's own.
+pub(super) type Split = (Splits, Arc<str>);
+
 impl Picking {
+    /// The positions of the values that are in a split, from the text of each.
+    pub(super) fn held_out(
+        &self,
+        (splits, own): &Split,
+        texts: impl Iterator<Item: AsRef<str>>,
+    ) -> Result<Vec<usize>, Box<Diagnostic>> {
+        let kept = Vec::from_iter(
+            texts
+                .enumerate()
+                .filter(|(_, text)| splits.of_value(text.as_ref()) == own)
+                .map(|(at, _)| at),
+        );
+        if kept.is_empty() {
+            let hint = "give it more values, or list each split's own, as in `values: $[/shapes_$[split]]`";
+            return misfit(
+                self.hold_out.origin,
+                format!("none of the values falls to the split `{own}`"),
+                hint,
+            );
+        }
+        Ok(kept)
+    }
+
     /// The positions that `slice` keeps, in order. `rank` places each in the fixed shuffle.
     pub(super) fn kept(
         &self,
@@ -61,7 +96,7 @@ properties! {
 }
 
 impl Set {
-    pub(super) fn sample(&self, sampler: &mut Sampler) -> Drawn {
+    pub(super) fn sample(&self, sampler: &mut Sampler, split: Option<&Split>) -> Drawn {
         let count = self.values.len();
         if count == 0 {
             return misfit(
@@ -71,7 +106,11 @@ impl Set {
             );
         }
         let kept = self.picking.kept(count, |at| at as u64)?;
-        let kept = kept.unwrap_or_else(|| (0..count).collect());
+        let texts = self.values.iter().map(|value| serde_json::json!(value).to_string());
+        let kept = match split {
+            Some(split) => self.picking.held_out(split, texts)?,
+            None => kept.unwrap_or_else(|| (0..count).collect()),
+        };
         let weights = self.kept_weights(&kept)?;
         let at = self.picking.position(sampler, kept.len(), weights.as_deref());
         Ok(picked(&self.values[kept[at]]))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::choice::Picking;
+use super::choice::{Picking, Split};
 use super::{Drawn, Sampler, misfit};
 use crate::diag::{Diagnostic, Sources};
 use crate::paths;
@@ -34,6 +34,7 @@ impl Folder {
     pub(super) fn sample(
         &self,
         sampler: &mut Sampler,
+        split: Option<&Split>,
         sources: &Sources,
         folders: &Folders,
     ) -> Drawn {
@@ -55,7 +56,10 @@ impl Folder {
             Some(files) => files.clone(),
             None => known.entry(request).or_insert(self.list(&folder)?.into()).clone(),
         };
-        let file = &*files[self.picking.position(sampler, files.len(), None)];
+        drop(known);
+        let kept = split.map(|split| self.picking.held_out(split, files.iter())).transpose()?;
+        let at = self.picking.position(sampler, kept.as_ref().map_or(files.len(), Vec::len), None);
+        let file = &*files[kept.map_or(at, |kept| kept[at])];
         let path = match spelt.trim_end_matches('/') {
             "." => file.to_owned(),
             folder => format!("{folder}/{file}"),

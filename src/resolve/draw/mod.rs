@@ -38,6 +38,13 @@ impl Resolver<'_> {
     pub(super) fn draw(&mut self, place: Place, parameters: &Node) -> Option<Node> {
         let distribution = self.read(|reader| Distribution::read_alone(parameters, reader))?;
         let term = self.term_at(place);
+        // A harmonizer decides for all its members at once, and may leave some out.
+        if !self.inputs.kept.is_empty()
+            && !matches!(distribution, Distribution::Harmonized(_))
+            && let Some(&kept) = self.inputs.kept.get(self.path_of(place).as_str())
+        {
+            return Some(kept.clone());
+        }
         let generator = self.key.generator(&[&self.instances[place.instance].name, &term.path]);
         let sampler = &mut Sampler::new(
             generator,
@@ -49,14 +56,25 @@ impl Resolver<'_> {
             Distribution::Integer(integer) => integer.sample(sampler),
             Distribution::LogRange(range) => range.sample(sampler),
             Distribution::Normal(normal) => normal.sample(sampler),
-            Distribution::Set(set) => set.sample(sampler),
+            Distribution::Set(set) => {
+                let split = self.split_for(&set.picking)?;
+                set.sample(sampler, split.as_ref())
+            }
             Distribution::Folder(folder) => {
                 self.lists_folders = true;
                 let keys = ["/texture_path", "/normal_path", "/roughness_path", "/material_path"];
                 let is_for_looks = keys.iter().any(|key| term.path.ends_with(key));
-                match folder.sample(sampler, self.inputs.sources, self.inputs.folders) {
+                let split = self.split_for(&folder.picking)?;
+                match folder.sample(
+                    sampler,
+                    split.as_ref(),
+                    self.inputs.sources,
+                    self.inputs.folders,
+                ) {
                     // A missing sky or texture does not stop a bake.
-                    Err(missing) if is_for_looks => {
+                    Err(missing)
+                        if is_for_looks && missing.origin != folder.picking.hold_out.origin =>
+                    {
                         self.findings.push(Diagnostic { severity: Severity::Warning, ..*missing });
                         Ok(Node::new(Value::Null, sampler.origin))
                     }
@@ -72,6 +90,24 @@ impl Resolver<'_> {
             Distribution::Harmonized(member) => return self.harmonize(place, &member),
         };
         drawn.map_err(|error| self.findings.push(*error)).ok()
+    }
+
+    /// The inner `None` is for a draw that is not held out, and the outer one follows a mistake.
+    fn split_for(&mut self, picking: &choice::Picking) -> Option<Option<choice::Split>> {
+        if !*picking.hold_out {
+            return Some(None);
+        }
+        let (text, hint) = match self.splits() {
+            Some(split) if picking.slice.is_none() => return Some(Some(split)),
+            Some(_) => {
+                ("`hold_out` and `slice` both choose a share of the values", "keep one of the two")
+            }
+            None => (
+                "`hold_out` needs `splits`",
+                "add `splits: {train: 0.8, val: 0.1, test: 0.1}` to the scene",
+            ),
+        };
+        self.findings.fail(Diagnostic::error(picking.hold_out.origin, text).hint(hint))
     }
 }
 

@@ -16,7 +16,7 @@ use super::{Place, Resolver};
 use crate::diag::{Diagnostic, Spanned, suggestion};
 use crate::property::{Anything, Group, Located, Text, properties, same_word, tagged};
 use crate::random::Generator;
-use crate::template::{MacroPath, Step, Term, TermKind};
+use crate::template::{MacroPath, Step, Term, TermKind, TopEntry};
 use crate::yaml::Node;
 
 properties! {
@@ -125,18 +125,26 @@ impl Resolver<'_> {
 
     fn find_members(&mut self) -> HashMap<Arc<str>, Vec<Place>> {
         let mut places = Vec::new();
-        for (at, entry) in self.template.entries.iter().enumerate() {
+        let members_in = |entry: &TopEntry| {
             let is_member = |term: &Term| {
                 let kind =
                     term.field("distribution_type").map(|field| &entry.terms[field.term].kind);
                 matches!(kind, Some(TermKind::Fixed(word)) if word.text().is_some_and(|w| same_word(w, "harmonized")))
             };
-            for term in (0..entry.terms.len()).filter(|&term| is_member(&entry.terms[term])) {
-                let instances = match entry.count {
-                    Some(_) => self.copies_of(at).unwrap_or_default(),
-                    None => at..at + 1,
-                };
-                places.extend(instances.map(|instance| Place { instance, term }));
+            Vec::from_iter((0..entry.terms.len()).filter(|&term| is_member(&entry.terms[term])))
+        };
+        let terms = Vec::from_iter(self.template.entries.iter().map(members_in));
+        for (at, entry) in
+            self.template.entries.iter().enumerate().filter(|(at, _)| !terms[*at].is_empty())
+        {
+            // A copy that was changed alone has an entry of its own, and is among its group's instances.
+            let Some(&group) = self.template.positions.get(&entry.key) else { continue };
+            let instances = match entry.count {
+                Some(_) => self.copies_of(group).unwrap_or_default(),
+                None => at..at + 1,
+            };
+            for instance in instances.filter(|&instance| self.instances[instance].entry == at) {
+                places.extend(terms[at].iter().map(|&term| Place { instance, term }));
             }
         }
         places.sort_by_key(|&place| self.order_of(place));

@@ -29,8 +29,8 @@ pub(super) use hooks::CLOSED_GAP_SHARE;
 pub(super) use padding::{Padding, Paddings};
 pub(super) use soft::{Anchor, SoftBodyView, Tie};
 
-use super::SimulationError;
 use super::collision::WiderMargins;
+use super::{Drive, SimulationError};
 use crate::model::{Model, Role};
 use crate::threads::ThreadPool;
 use filter::CollisionFilter;
@@ -44,6 +44,8 @@ pub(super) struct Engine<'a> {
     pub model: &'a Model,
     /// rapier spreads a step over whichever pool it is called in.
     pub pool: ThreadPool,
+    /// By joint, from a caller who steps the simulation.
+    pub drives: BTreeMap<usize, Drive>,
     world: PhysicsWorld,
     bodies: Vec<RigidBody>,
     soft: EngineSoftBodies<'a>,
@@ -76,6 +78,7 @@ impl<'a> Engine<'a> {
             paddings: Paddings::new(),
             wider_margins,
             is_disturbed: true,
+            drives: BTreeMap::new(),
             model,
             pool,
             world,

@@ -1,5 +1,6 @@
 //! Force mutables and formula forces, acting on rigid bodies.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::free_flight;
@@ -27,12 +28,12 @@ struct WrenchAtPoint {
 fn applied(
     force: &Force,
     is_on: Option<bool>,
-    body: &Body,
+    (body, anchor): (&Body, Vec3),
     pose: &Pose,
     time: f64,
 ) -> WrenchAtPoint {
     let frame = force.frame.at(time).pose;
-    let point = place(pose, frame.translation.vector.component_mul(&body.scale));
+    let point = place(pose, anchor + frame.translation.vector.component_mul(&body.scale));
     if !is_on.unwrap_or_else(|| force.enabled.at(time)) {
         return WrenchAtPoint { force: Vec3::zeros(), torque: Vec3::zeros(), point };
     }
@@ -55,11 +56,22 @@ pub(in crate::sim) struct AppliedForces<'a> {
     model: &'a Model,
     /// What an event last said of each force. It overrules `enabled`.
     switched: Vec<Option<bool>>,
+    /// Of each force on each of its targets, since the last frame.
+    impulses: Vec<Vec<Vec3>>,
+    /// What a caller who steps the simulation has put on each body, about its centre of mass.
+    pub held: BTreeMap<usize, Wrench>,
 }
 
 impl<'a> AppliedForces<'a> {
     pub fn new(model: &'a Model) -> AppliedForces<'a> {
-        AppliedForces { model, switched: vec![None; model.forces.len()] }
+        let impulses =
+            model.forces.iter().map(|force| vec![Vec3::zeros(); force.targets.len()]).collect();
+        AppliedForces {
+            model,
+            switched: vec![None; model.forces.len()],
+            impulses,
+            held: BTreeMap::new(),
+        }
     }
 
     pub fn switch(&mut self, force: usize, is_on: bool) {
@@ -70,9 +82,12 @@ impl<'a> AppliedForces<'a> {
     ///
     /// The engine holds a force constant through a step. Taking the mean, with the step cut at each
     /// keyframe and the body turned as its spin will turn it, makes the impulse right all the same.
-    pub fn apply(&self, engine: &mut Engine, step: &Range<f64>) {
-        for (force, &is_on) in self.model.forces.iter().zip(&self.switched) {
-            for (_, target) in force.rigid_targets() {
+    pub fn apply(&mut self, engine: &mut Engine, step: &Range<f64>) {
+        self.held.iter().for_each(|(&body, &wrench)| engine.add_force(body, wrench));
+        for ((force, &is_on), impulses) in
+            self.model.forces.iter().zip(&self.switched).zip(&mut self.impulses)
+        {
+            for (number, target) in force.rigid_targets() {
                 let (body, rigid) = (&self.model.bodies[target], &engine.bodies()[target]);
                 let (start, mut sum) = (rigid.state.pose(body), Wrench::default());
                 let turn = rigid.state.angular_velocity.norm() * (step.end - step.start);
@@ -82,29 +97,37 @@ impl<'a> AppliedForces<'a> {
                         exp(rigid.state.angular_velocity * (time - step.start)) * start.rotation;
                     let pose = Pose { rotation, ..start };
                     let WrenchAtPoint { force, torque, point } =
-                        applied(force, is_on, body, &pose, time);
+                        applied(force, is_on, (body, force.anchors[number]), &pose, time);
                     let lever = point - place(&pose, body.inertia.center);
                     sum += Wrench { linear: force, angular: torque }.shifted(lever) * weight;
                 }
                 engine.add_force(target, sum);
+                impulses[number] += sum.linear * (step.end.max(0.0) - step.start.max(0.0));
             }
         }
     }
 
     /// Adds the frame that is being recorded. Its bodies must be there already.
-    pub fn record(&self, engine: &Engine, time: f64, recording: &mut Recording) {
+    pub fn record(&mut self, engine: &Engine, time: f64, recording: &mut Recording) {
         let frame = recording.frames;
         for (at, force) in self.model.forces.iter().enumerate() {
             for (target, body) in force.rigid_targets() {
                 let is_present = engine.bodies()[body].is_present;
                 let is_on = if is_present { self.switched[at] } else { Some(false) };
                 let pose = &recording[MatterId::Body(body)].get(channel::POSE)[frame];
-                let now = applied(force, is_on, &self.model.bodies[body], pose, time);
+                let now = applied(
+                    force,
+                    is_on,
+                    (&self.model.bodies[body], force.anchors[target]),
+                    pose,
+                    time,
+                );
                 let entity = &mut recording[Source::Force { force: at, target }];
                 entity.note_presence(frame, is_present);
                 entity.push(channel::FORCE, now.force);
                 entity.push(channel::TORQUE, now.torque);
                 entity.push(channel::POINT, now.point);
+                entity.push(channel::IMPULSE, std::mem::take(&mut self.impulses[at][target]));
             }
         }
     }

@@ -2,6 +2,7 @@
 //! cannot do exactly is done here, after its step: free flight, impacts and the breaking of joints.
 
 mod conservation;
+mod contact_forces;
 mod depenetration;
 mod energy;
 mod forces;
@@ -17,6 +18,7 @@ use std::io;
 pub(super) use impacts::Impact;
 
 use super::SimulationError;
+use super::contact_log::ContactLog;
 use super::engine::Engine;
 use super::formulas::NonFiniteCounter;
 use super::matter::{Matter, StepContext};
@@ -26,6 +28,7 @@ use crate::math::{Pose, Vec3, place};
 use crate::model::{MatterId, Role};
 use crate::recording::{Quality, Recording, channel};
 use conservation::ConservationProjection;
+use contact_forces::ContactForces;
 use depenetration::Depenetration;
 use energy::EnergyAudit;
 use forces::AppliedForces;
@@ -37,6 +40,7 @@ pub(super) struct RigidBodies<'a> {
     formulas: NonFiniteCounter,
     impacts: ImpactResolver<'a>,
     loads: JointLoads,
+    contact_forces: ContactForces,
     conservation: ConservationProjection,
     depenetration: Depenetration,
     energy: EnergyAudit,
@@ -53,6 +57,7 @@ impl<'a> RigidBodies<'a> {
             formulas: NonFiniteCounter::default(),
             impacts: ImpactResolver::new(engine),
             loads: JointLoads::new(engine.model),
+            contact_forces: ContactForces::new(engine),
             conservation: ConservationProjection::default(),
             depenetration: Depenetration::new(engine),
             energy: EnergyAudit::new(engine),
@@ -67,6 +72,11 @@ impl<'a> RigidBodies<'a> {
         self.is_unmeasured[at] = true;
     }
 
+    /// Once all kinds of matter have taken the step.
+    pub fn measure_contact_forces(&mut self, engine: &Engine, contacts: &ContactLog) {
+        self.contact_forces.end_step(engine, &self.loads, contacts);
+    }
+
     /// Those of the last step.
     pub fn impacts(&self) -> &[Impact] {
         &self.impacts.log
@@ -76,6 +86,7 @@ impl<'a> RigidBodies<'a> {
 impl Matter for RigidBodies<'_> {
     fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
         self.impacts.log.clear();
+        self.contact_forces.begin_step(engine);
         self.loads.begin(engine, step);
         if !self.just_spawned.is_empty() {
             self.impacts.resolve_at_start(
@@ -129,6 +140,7 @@ impl Matter for RigidBodies<'_> {
         }
         self.forces.record(engine, time, recording);
         self.loads.record(engine, recording);
+        self.contact_forces.record(1.0 / engine.model.clock.frame_time(1), recording);
         if time >= 0.0 {
             self.measure(engine, &mut recording.quality);
         }

@@ -19,12 +19,13 @@ pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
     let model = engine.model;
     for (at, joint) in model.joints.iter().enumerate() {
         let has_moved = joint.bodies.iter().flatten().any(|&end| engine.bodies()[end].has_moved);
+        let is_held = engine.drives.get(&at).is_some_and(|drive| drive.position.is_some());
         let motors = joint.dofs.iter().enumerate().filter_map(|(axis, dof)| {
             let motor = dof.motor.as_ref()?;
             let is_spring =
                 motor.stiffness > 0.0 && !motor.is_acceleration && motor.max_force.is_infinite();
             let shift = motor.position.at(span.end) - motor.position.at(span.start);
-            is_spring.then_some((axis, motor.stiffness, shift))
+            is_spring.then_some((axis, motor.stiffness, if is_held { 0.0 } else { shift }))
         });
         let spring = match joint.link {
             Some(Link::Spring { stiffness, .. }) => Some((0, stiffness, 0.0)),

@@ -22,6 +22,8 @@ struct Push {
     target: usize,
     /// How the body around its point was last turned.
     rotation: Mat3,
+    /// Since the last frame.
+    impulse: Vec3,
 }
 
 impl Pushes {
@@ -31,7 +33,7 @@ impl Pushes {
             for (target, id) in declared.targets.iter().enumerate() {
                 if let MatterId::SoftBody(at) = *id {
                     let rotation = model.soft_bodies[at].pose.rotation.to_rotation_matrix().into();
-                    on[at].push(Push { force, target, rotation });
+                    on[at].push(Push { force, target, rotation, impulse: Vec3::zeros() });
                 }
             }
         }
@@ -60,7 +62,7 @@ impl Pushes {
             let (force, switched) = (&engine.model.forces[push.force], self.switched[push.force]);
             let mut last: Option<(Patch, PatchPose)> = None;
             for (time, weight) in force.samples(step, 1.0) {
-                let point = point_at_rest(force, soft, time);
+                let point = point_at_rest(force, push.target, soft, time);
                 last.take_if(|(patch, _)| patch.point != point);
                 let (patch, pose) = last.get_or_insert_with(|| {
                     let patch = Patch::around(point, force.radius, soft);
@@ -70,6 +72,7 @@ impl Pushes {
                 push.rotation = pose.rotation;
                 if switched.unwrap_or_else(|| force.enabled.at(time)) {
                     let load = load(force, soft, positions, pose, time);
+                    push.impulse += load[0] * weight * (step.end.max(0.0) - step.start.max(0.0));
                     patch.spread(load.map(|part| part * weight), pose, positions, forces);
                 }
             }
@@ -77,14 +80,16 @@ impl Pushes {
     }
 
     /// Adds the frame that is being recorded.
-    pub(super) fn record(&self, engine: &Engine, time: f64, recording: &mut Recording) {
+    pub(super) fn record(&mut self, engine: &Engine, time: f64, recording: &mut Recording) {
         let frame = recording.frames;
-        for (at, pushes) in self.on.iter().enumerate().filter(|(at, _)| self.acts_on(*at)) {
+        for (at, pushes) in self.on.iter_mut().enumerate().filter(|(_, pushes)| !pushes.is_empty())
+        {
             let soft = engine.soft_body(at);
             let positions = soft.positions();
-            for &Push { force: index, target, ref rotation } in pushes {
+            for &mut Push { force: index, target, ref rotation, ref mut impulse } in pushes {
                 let force = &engine.model.forces[index];
-                let patch = Patch::around(point_at_rest(force, soft, time), force.radius, soft);
+                let patch =
+                    Patch::around(point_at_rest(force, target, soft, time), force.radius, soft);
                 let pose = patch.pose(&positions, rotation);
                 let is_on = self.switched[index].unwrap_or_else(|| force.enabled.at(time));
                 let [push, twist] = match is_on && soft.is_present() {
@@ -96,13 +101,15 @@ impl Pushes {
                 entity.push(channel::FORCE, push);
                 entity.push(channel::TORQUE, twist);
                 entity.push(channel::POINT, pose.point);
+                entity.push(channel::IMPULSE, std::mem::take(impulse));
             }
         }
     }
 }
 
-fn point_at_rest(force: &Force, soft: SoftBodyView, time: f64) -> Vec3 {
-    force.frame.at(time).pose.translation.vector.component_mul(&soft.body().layout.scale)
+fn point_at_rest(force: &Force, target: usize, soft: SoftBodyView, time: f64) -> Vec3 {
+    force.anchors[target]
+        + force.frame.at(time).pose.translation.vector.component_mul(&soft.body().layout.scale)
 }
 
 /// Its force and its torque at `time`, in world axes.

@@ -50,7 +50,8 @@ impl Engine<'_> {
         for (axis, dof) in joint.dofs.iter().enumerate() {
             let now = slot.position[axis];
             if let Some(drive) = &dof.motor {
-                let [mut position, velocity] = motor::target(drive, span, is_settling);
+                let [mut position, velocity] =
+                    motor::target(drive, self.drives.get(&at), span, is_settling);
                 if axis >= 3 {
                     position = libm::remainder(
                         position.clamp(now - MAX_ANGLE_ERROR, now + MAX_ANGLE_ERROR),

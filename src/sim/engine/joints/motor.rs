@@ -5,6 +5,7 @@ use std::ops::Range;
 use rapier3d::prelude::{GenericJoint, JointAxis, MotorModel};
 
 use crate::model::Motor;
+use crate::sim::Drive;
 use crate::sim::engine::units::LengthScale;
 
 pub(super) const AXES: [JointAxis; 6] = [
@@ -17,14 +18,21 @@ pub(super) const AXES: [JointAxis; 6] = [
 ];
 
 /// The position and the velocity that it aims at over the times in `span`.
-pub(super) fn target(motor: &Motor, span: &Range<f64>, is_settling: bool) -> [f64; 2] {
-    let [start, end] = [span.start, span.end].map(|time| motor.position.at(time));
+pub(super) fn target(
+    motor: &Motor,
+    drive: Option<&Drive>,
+    span: &Range<f64>,
+    is_settling: bool,
+) -> [f64; 2] {
+    let drive = drive.copied().unwrap_or_default();
+    let [start, end] = [span.start, span.end]
+        .map(|time| drive.position.unwrap_or_else(|| motor.position.at(time)));
     let middle = (span.start + span.end) / 2.0;
     let velocity = motor
         .velocity
         .as_ref()
         .map_or((end - start) / (span.end - span.start), |track| track.at(middle));
-    [(start + end) / 2.0, if is_settling { 0.0 } else { velocity }]
+    [(start + end) / 2.0, if is_settling { 0.0 } else { drive.velocity.unwrap_or(velocity) }]
 }
 
 /// Says whether that changed anything, or it is meant to be moving.

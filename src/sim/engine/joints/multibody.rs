@@ -334,7 +334,8 @@ impl Engine<'_> {
                 let Some(drive) = dof.motor.as_ref().filter(|_| dof.range.is_some()) else {
                     continue;
                 };
-                let [position, velocity] = motor::target(drive, span, is_settling);
+                let [position, velocity] =
+                    motor::target(drive, self.drives.get(&link.joint), span, is_settling);
                 let target = [link.to_engine(axis, position), link.sign() * velocity];
                 let engine = multibody.get_mut(&mut self.world.multibody_joints).link_mut(number);
                 if engine.is_some_and(|engine| {

@@ -1,93 +1,18 @@
-//! A variant that its caller steps, reads and changes.
+//! Reading and changing the soft bodies of a running variant.
 
-use std::collections::HashMap;
-
-use super::Variant;
-use super::resolved::with_poses;
-use crate::diag::{Diagnostics, Findings, Origin, suggestion};
+use super::{Simulation, find};
+use crate::diag::{Diagnostics, Findings, Origin};
 use crate::dialect::Dialect;
 use crate::model::{Replacement, SoftBody};
+use crate::pipeline::Variant;
 use crate::property::Group;
 use crate::scene::{self, Mutable, Physics, SoftMaterial};
-use crate::sim;
 use crate::yaml::{self, Entry, Node, Value};
 
 /// The keys, besides those of the material, that change without building the body anew.
 const TUNABLE_KEYS: [&str; 5] = ["max_stretch", "pinned", "pin_region", "aero", "forces"];
 
-/// A variant that is running. Nothing is recorded, and it may run on past the scene's end.
-///
-/// Readings are in metres and the scene's axes. A soft body that has torn still counts as one, and
-/// its particles keep their indices. A *table* is a soft body's keys as YAML or JSON, with no
-/// macros or draws. A method that takes a name fails if there is no such body, and a method that
-/// fails changes nothing.
-///
-/// ```
-/// let text = "flag: {type: softbody, preset: cotton, cells: 4}";
-/// let scene = simkiln::SceneFile::from_text("flag.yaml", text, &[])?;
-/// let variant = scene.variant(0)?;
-/// let mut simulation = variant.start()?;
-/// simulation.pin_particle("flag", 4)?;
-/// simulation.patch_softbody("flag", "{bend_frequency: 50}")?;
-/// while simulation.time() < 1.0 {
-///     simulation.step()?;
-/// }
-/// assert_eq!(simulation.softbody_position("flag", 4)?, [-0.5, 0.0, 0.5]);
-/// # Ok::<(), simkiln::Diagnostics>(())
-/// ```
-pub struct Simulation<'a> {
-    variant: &'a Variant<'a>,
-    running: sim::Simulation<'a>,
-    /// The keys of each soft body, with every change made so far.
-    tables: Vec<Node>,
-    /// Why it can take no more steps.
-    failure: Option<Diagnostics>,
-}
-
-impl Variant<'_> {
-    /// Starts it, and runs through any settling and warm-up, so that it stands at time 0.
-    ///
-    /// # Errors
-    /// When something blows up in the warm-up.
-    pub fn start(&self) -> Result<Simulation<'_>, Diagnostics> {
-        let running = sim::Simulation::new(&self.model)
-            .map_err(|stopped| self.file.publish(&(*stopped).into(), self.index))?;
-        let entries = with_poses(&self.resolved.entries, &self.poses);
-        let by_name: HashMap<_, _> =
-            entries.entries().iter().map(|entry| (&entry.key, &entry.node)).collect();
-        let tables =
-            self.model.soft_bodies.iter().map(|body| by_name[&body.name].clone()).collect();
-        let mut simulation = Simulation { variant: self, running, tables, failure: None };
-        (0..self.model.clock.warmup_steps()).try_for_each(|_| simulation.step())?;
-        Ok(simulation)
-    }
-}
-
 impl Simulation<'_> {
-    /// The simulated time, in seconds.
-    pub fn time(&self) -> f64 {
-        self.running.time()
-    }
-
-    /// Takes one step, of which the scene has `steps_per_second`.
-    ///
-    /// # Errors
-    /// When something blows up. Every later step then gives the same error.
-    pub fn step(&mut self) -> Result<(), Diagnostics> {
-        if self.failure.is_none() {
-            let Variant { file, index, .. } = self.variant;
-            self.failure =
-                self.running.advance(1).err().map(|error| file.publish(&(*error).into(), *index));
-        }
-        self.failure.clone().map_or(Ok(()), Err)
-    }
-
-    /// Where a geometry's origin is.
-    pub fn position(&self, name: &str) -> Result<[f64; 3], Diagnostics> {
-        let at = find("geometry", name, self.variant.model.bodies.iter().map(|body| &*body.name))?;
-        Ok(self.running.pose(at).translation.vector.into())
-    }
-
     /// Holds a particle where it is.
     pub fn pin_particle(&mut self, name: &str, particle: usize) -> Result<(), Diagnostics> {
         self.running
@@ -255,17 +180,6 @@ impl Simulation<'_> {
         let hint = format!("`{name}` has {} particles", self.softbody_particles(name).unwrap_or(0));
         Diagnostics::error(format!("there is no particle {particle}"), hint)
     }
-}
-
-fn find<'a>(
-    what: &str,
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, Diagnostics> {
-    let missing = || {
-        Diagnostics::error(format!("no {what} is named `{name}`"), suggestion(name, names.clone()))
-    };
-    names.clone().position(|known| known == name).ok_or_else(missing)
 }
 
 /// A table's mistakes are shown at the body that it is for.
