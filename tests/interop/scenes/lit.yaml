@@ -1,7 +1,7 @@
 # Every kind of light and finish, seen through a lens that is off centre and has pixels that are not square.
 simkiln:
-  simulation_time: 0
-  render: {quality: high, samples: 1024, denoise: false}
+  simulation_time: 0.1
+  render: {frames: 0, quality: high, samples: 1024, denoise: false}
   day: {type: light, subtype: sky, intensity: 500, elevation: 35, azimuth: 100, transform_operators: [rotateZ: 30]}
   panel: {type: light, subtype: rect, width: 2, height: 0.5, intensity: 300, look_at: [-2, 0, 0],
     transform_operators: [translate: [-3, -2, 3]]}
