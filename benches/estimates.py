@@ -19,7 +19,7 @@ from measure import SIMKILN
 from scenes import Scene
 
 LARGE, MAX_RATIO = 100e6, 3
-OUTPUTS = {name: name for name in ["glb", "gltf", "npz", "parquet", "usda", "usdc", "usdz", "rgb"]}
+OUTPUTS = {name: name for name in ["glb", "gltf", "npz", "parquet", "usda", "usdc", "usdz", "abc", "rgb"]}
 OUTPUTS |= {"layers": "depth,normal,instance,semantic,flow", "labels": "tracks,boxes,coco,kitti"}
 OUTPUTS |= {"motion": "backward_flow,object_coordinates,amodal,forces,calib,captions", "kubric": "kubric"}
 SMALL_PICTURES = {"screen_width": 96, "screen_height": 64, "render": {"frames": "0..2", "quality": "draft"}}

@@ -68,6 +68,10 @@ macro_rules! with_formats {
             Kubric, ["kubric"], "kubric", Layout, kubric::KubricWriter;
             /// Plain sentences on what there is and what happens.
             Captions, ["captions"], "captions.txt", Scene, captions::CaptionsWriter;
+            /// Alembic, in Ogawa.
+            Abc, ["abc"], "scene.abc", Scene, abc::AlembicWriter;
+            /// One mesh, with a vertex-animation texture beside it.
+            Vat, ["vat"], "vat.glb", Scene, vat::VatWriter;
             /// An example of a writer, which only the unit tests have.
             #[cfg(test)] NodeList, ["nodes"], "nodes.txt", Scene, node_list::NodeListWriter;
         }

@@ -2,6 +2,7 @@
 
 use super::{AnimatedScene, Part, SceneSummary, in_key};
 use crate::math::{Pose, Vec3};
+use crate::mesh::Surface;
 use crate::model::{MatterId, Model};
 use crate::recording::{ContactEvent, Quality, Source, channel};
 
@@ -46,6 +47,29 @@ impl<'a> SceneSummary<'a> {
     pub fn visible_parts(&self, instance: usize) -> impl Iterator<Item = &'a Part> + use<'a> {
         let parts = self.model.bodies.get(instance).into_iter().flat_map(|body| &body.parts);
         parts.filter(|part| !part.materials.is_empty())
+    }
+
+    /// 0 unless it is a geometry. A surface that is shaded flat has three for each triangle.
+    pub fn drawn_vertices(&self, instance: usize) -> usize {
+        let count = |it: &Surface| {
+            if it.normals.is_empty() { 3 * it.triangles.len() } else { it.positions.len() }
+        };
+        self.visible_parts(instance)
+            .map(|part| part.solid.primitive.surfaces().iter().map(count).sum::<usize>())
+            .sum()
+    }
+
+    /// 0 unless it is a geometry.
+    pub fn drawn_triangles(&self, instance: usize) -> u64 {
+        let of_part = |part: &Part| {
+            part.solid
+                .primitive
+                .surfaces()
+                .iter()
+                .map(|surface| surface.triangles.len() as u64)
+                .sum::<u64>()
+        };
+        self.visible_parts(instance).map(of_part).sum()
     }
 
     /// Whether it is a geometry that is drawn, and whose scale is not animated.

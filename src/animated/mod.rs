@@ -45,22 +45,50 @@ pub struct AnimatedScene<'a> {
     /// The indices of the nodes that have no parent.
     pub roots: Vec<usize>,
     looped: Option<Box<AnimatedScene<'a>>>,
+    chosen: Option<Box<AnimatedScene<'a>>>,
     model: &'a Model,
     recording: &'a Recording,
 }
 
 impl<'a> AnimatedScene<'a> {
     pub fn new(model: &'a Model, recording: &'a Recording) -> AnimatedScene<'a> {
-        let nodes = node::nodes(model, recording);
+        let (played, all) = (recording.played(), &|_: &str| true);
+        let is_exported = &|name: &str| model.output.exports(name);
+        AnimatedScene {
+            looped: recording
+                .looped
+                .as_deref()
+                .map(|it| Box::new(AnimatedScene::with_nodes(model, it, all))),
+            chosen: model
+                .output
+                .exported
+                .is_some()
+                .then(|| Box::new(AnimatedScene::with_nodes(model, played, is_exported))),
+            ..AnimatedScene::with_nodes(model, recording, all)
+        }
+    }
+
+    fn with_nodes(
+        model: &'a Model,
+        recording: &'a Recording,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> AnimatedScene<'a> {
+        let nodes = node::nodes(model, recording, is_wanted);
         AnimatedScene {
             summary: SceneSummary::new(model),
             clock: model.clock.cut_to(recording.frames),
             roots: roots(&nodes),
             nodes,
-            looped: recording.looped.as_deref().map(|it| Box::new(AnimatedScene::new(model, it))),
+            looped: None,
+            chosen: None,
             model,
             recording,
         }
+    }
+
+    /// What is played, with only the nodes that `export_only` names.
+    pub fn exported(&self) -> &AnimatedScene<'a> {
+        self.chosen.as_deref().unwrap_or(self.played())
     }
 
     /// What is to be played, as opposed to measured: under `loop`, its end is blended into its start.

@@ -82,11 +82,21 @@ fn bounds<'a>(solids: impl Iterator<Item = &'a Solid>) -> Option<Bounds> {
     solids.map(|solid| solid.bounds(&Pose::identity())).reduce(Bounds::union)
 }
 
-pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<'a>> {
+/// Only those whose names are wanted.
+pub(super) fn nodes<'a>(
+    model: &'a Model,
+    recording: &'a Recording,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Vec<Node<'a>> {
     let (mut nodes, mut instances) = (Vec::new(), 0..);
     let mut node_of = vec![None; recording.entities().len()];
     for entity in recording.entities() {
-        let Some(content) = content(model, entity) else { continue };
+        let instance =
+            matches!(entity.source, Source::Matter(_)).then(|| instances.next()).flatten();
+        let Some(content) = is_wanted(&entity.name).then(|| content(model, entity)).flatten()
+        else {
+            continue;
+        };
         node_of[entity.id.0] = Some(nodes.len());
         let body = match entity.source {
             Source::Matter(MatterId::Body(at)) => Some(&model.bodies[at]),
@@ -108,9 +118,7 @@ pub(super) fn nodes<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Node<
             name: &entity.name,
             parent: None,
             children: Vec::new(),
-            instance: matches!(entity.source, Source::Matter(_))
-                .then(|| instances.next())
-                .flatten(),
+            instance,
             poses: entity.find(channel::POSE).map_or(&[], Vec::as_slice),
             scales,
             appearance,

@@ -32,7 +32,9 @@ impl<'a> AnimatedScene<'a> {
             let Some((at, authored)) = body.filter(|_| !source.is_point_instance) else { continue };
             let body = &self.model.bodies[at];
             let poses = self.recording[MatterId::Body(at)].get(channel::POSE);
-            if !body.is_dynamic() && poses.iter().all(|pose| *pose == authored) {
+            let is_as_authored =
+                body.follows_its_stage || poses.iter().all(|pose| *pose == authored);
+            if !body.is_dynamic() && is_as_authored || !self.model.output.exports(&body.name) {
                 continue;
             }
             let within_body =

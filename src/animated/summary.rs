@@ -35,6 +35,8 @@ pub struct Instance<'a> {
     /// The label is only its subtype or kind.
     pub has_generic_label: bool,
     pub is_tracked: bool,
+    /// `export_only` does not leave it out.
+    pub is_exported: bool,
     /// 0 if it is not tracked, or the scene's `classes` lack its label.
     pub class: u16,
     pub geometry: GeometrySummary,
@@ -220,6 +222,7 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
         label: &tags.label,
         has_generic_label: tags.is_generic,
         is_tracked: tags.tracked,
+        is_exported: model.output.exports(name),
         class,
         geometry,
         matter,

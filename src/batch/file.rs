@@ -13,7 +13,7 @@ use crate::pipeline::Prepared;
 use crate::recording::Recording;
 
 /// Extensions that name a file, though not one that this version writes.
-const OTHER_FILES: [&str; 7] = ["gif", "png", "mp4", "fbx", "obj", "abc", "yaml"];
+const OTHER_FILES: [&str; 6] = ["gif", "png", "mp4", "fbx", "obj", "yaml"];
 
 /// Refuses to make a folder whose name shows that a file was meant.
 pub(super) fn check_folder_name(output: &Path) -> Result<(), BakeError> {

@@ -108,7 +108,7 @@ pub struct Batch {
     /// Take only the variants whose index modulo N is K
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, captions, and from
+    /// Replace the scene's outputs: glb, gltf, npz, parquet, usda, usdc, usdz, usd-layer, abc, vat, captions, and from
     /// each camera rgb, exr, mp4, depth, normal, instance, semantic, amodal, flow, backward_flow, object_coordinates,
     /// tracks, forces, boxes, coco, kitti, calib, bop, yolo, kubric
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -125,7 +125,7 @@ pub struct Batch {
 pub struct Bake {
     #[command(flatten)]
     pub batch: Batch,
-    /// A folder, or one file ending in .glb, .gltf, .npz, .parquet, .usda, .usdc or .usdz [default: the scene's output_path,
+    /// A folder, or one file ending in .glb, .gltf, .npz, .parquet, .usda, .usdc, .usdz or .abc [default: the scene's output_path,
     /// else out/<scene name>]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,

@@ -162,7 +162,10 @@ pub fn single_file_format(output: &Path, asked: Option<&[Format]>) -> Option<For
     {
         return Some(only);
     }
-    extension.parse().ok().filter(|format: &Format| !format.needs_camera())
+    extension
+        .parse()
+        .ok()
+        .filter(|&format| scene_writer(format).is_some_and(|writer| writer.stands_alone()))
 }
 
 /// The formats that a file's extension is enough to ask for.

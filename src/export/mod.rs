@@ -2,12 +2,14 @@
 //!
 //! `writers/` has a file for each format. The other folders are the encoders that those share.
 
+mod alembic;
 mod cameras;
 mod color_terms;
 mod ffmpeg;
 mod files;
 mod gltf;
 mod kubric_metadata;
+mod merged_mesh;
 mod npz;
 mod object_model;
 mod parquet;
@@ -16,6 +18,7 @@ mod preflight;
 mod preview;
 mod rle;
 mod usd;
+mod vertex_animation;
 mod writer;
 mod writers;
 

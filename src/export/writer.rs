@@ -85,6 +85,11 @@ pub trait SceneWriter: Writer {
         &[]
     }
 
+    /// Whether its file is of use without its fixed companions, and so may be asked for as a single file.
+    fn stands_alone(&self) -> bool {
+        true
+    }
+
     /// What a single file of it may end in, besides its own names, if it alone is asked for.
     fn other_extensions(&self) -> &'static [&'static str] {
         &[]

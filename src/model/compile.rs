@@ -34,6 +34,7 @@ pub fn compile(
     }
     touch::link_events(&mut model, &names, findings);
     model.outcomes = outcome::compile(&model, context, &names, findings);
+    model.output.exported = super::output::exported(scene, &model, &names, findings);
     joint_checks::free_joined_bodies(&mut model, findings);
     (model.symbols, model.used_files) = (names.into_table(), used);
     model.ends_at_rest = scene.settings.until_rest.then(|| schedule::last_scheduled_time(&model));

@@ -173,6 +173,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     /// Where `bake` writes when it is given no `-o`. A relative path starts at the file that
     /// wrote it.
     output_path: Option<Located<Text>>;
+    /// The mutables that glTF, USD, Alembic and `vat` hold. By default all. The rest are still simulated, and
+    /// are in the arrays and the pictures. The name of an entry with `count` means every copy.
+    #[since = 2]
+    export_only: Option<OneOrMany<Located<Text>>>;
     /// How glTF is made smaller.
     gltf: Gltf = {};
     /// How cameras make their images.

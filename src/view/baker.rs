@@ -152,6 +152,7 @@ impl Job<'_> {
         let simulate = |model: &mut Model, findings: &mut Findings| {
             watch_inputs();
             if !as_written {
+                model.output.exported = None;
                 model.output.overlays =
                     Overlays { forces: Arrows::Off, trails: false, axes: false };
             }

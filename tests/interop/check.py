@@ -42,7 +42,7 @@ def play(player, file, expected, scratch, tolerance=TOLERANCE_METERS):
     return f"within {1000 * error:.4f} mm"
 
 
-def read_usd(reader, *files):
+def read_with(reader, *files):
     return run(sys.executable, HERE / reader, *files).splitlines()[-1]
 
 
@@ -79,17 +79,18 @@ def checks(simkiln, scenes, scratch):
     for number, scene in enumerate(scenes):
         out = scratch / str(number)
         is_stage = scene.suffix == ".usda"
-        formats = "glb,gltf,npz,usda,usdc,usdz" + ",usd-layer" * is_stage
+        formats = "glb,gltf,npz,usda,usdc,usdz,abc" + ",usd-layer" * is_stage
         strict = ["--strict"] * (scene.parent.name == "samples" and "softbody" in scene.read_text())
         run(simkiln, "bake", scene, "-o", out, "--variant", 0, "--format", formats, *strict)
         folder = out / "000000"
         expected = Expected(folder)
         if is_stage:
-            yield f"{scene.name} under its motion layer", read_usd, ["usd_layer.py", folder]
+            yield f"{scene.name} under its motion layer", read_with, ["usd_layer.py", folder]
         else:
             yield f"{scene.name} by the schema", check_schema, [schema, scene]
-        yield f"{scene.name} as USD in usd-core", read_usd, ["usd_pixar.py", folder]
-        yield f"{scene.name} as USD in Blender", read_usd, ["usd_blender.py", folder]
+        yield f"{scene.name} as USD in usd-core", read_with, ["usd_pixar.py", folder]
+        yield f"{scene.name} as USD in Blender", read_with, ["usd_blender.py", folder]
+        yield f"{scene.name} as Alembic in Blender", read_with, ["abc_blender.py", folder]
         for title, player, file in [
             ("GLB in the validator and three.js", three, "scene.glb"),
             ("glTF in the validator and three.js", three, "scene.gltf"),

@@ -6,6 +6,19 @@ from play_blender import pose, shown_colors
 from usd_scene import check
 
 
+def shown_points(root, graph):
+    """Those of an object and all under it, in glTF's axes."""
+    shown = [np.empty((0, 3))]
+    for node in [root, *root.children_recursive]:
+        matrix, data = np.array(node.matrix_world), node.evaluated_get(graph).data
+        if data is not None and np.linalg.det(matrix) != 0 and "position" in data.attributes:
+            positions = data.attributes["position"].data
+            local = np.empty(3 * len(positions), np.float32)
+            positions.foreach_get("vector", local)
+            shown.append(local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
+    return np.concatenate(shown)[:, [0, 2, 1]] * [1, 1, -1]
+
+
 class Stage:
     def __init__(self, file, expected):
         bpy.ops.wm.read_factory_settings(use_empty=True)
@@ -31,15 +44,7 @@ class Stage:
         return [*position, *turn]
 
     def points(self, name):
-        root, shown = self.nodes.get(name) or self.clouds[name], [np.empty((0, 3))]
-        for node in [root, *root.children_recursive]:
-            matrix, data = np.array(node.matrix_world), node.evaluated_get(self.graph).data
-            if data is not None and np.linalg.det(matrix) != 0 and "position" in data.attributes:
-                positions = data.attributes["position"].data
-                local = np.empty(3 * len(positions), np.float32)
-                positions.foreach_get("vector", local)
-                shown.append(local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
-        return np.concatenate(shown)[:, [0, 2, 1]] * [1, 1, -1]
+        return shown_points(self.nodes.get(name) or self.clouds[name], self.graph)
 
     def colors(self, name):
         return shown_colors(self.nodes[name])

@@ -169,7 +169,11 @@ impl Maker {
         );
         let others = [
             json!({ "type": "geometry", "subtype": shape, "physics": self.pick(&["rigidbody", "collision", "kinematic"]) }),
-            json!({ "type": "softbody", "kind": soft }),
+            // With a fabric's own `cells`, a block that starts inside a body takes minutes.
+            match soft {
+                "cuboid" => json!({ "type": "softbody", "kind": soft, "cells": 2 }),
+                _ => json!({ "type": "softbody", "kind": soft }),
+            },
             json!({ "type": "particles" }),
             json!({ "type": "force", "target": "a", "force": [1, 0, 0] }),
             json!({ "type": "joint", "subtype": joint, "body0": "a", "anchor": [0, 0, 1] }),

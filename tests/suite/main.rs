@@ -15,6 +15,7 @@ mod damaged_folders;
 mod dataset_formats;
 mod dataset_tools;
 mod defaults;
+mod deliveries;
 mod documents;
 mod draws;
 mod events;

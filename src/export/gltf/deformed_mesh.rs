@@ -61,7 +61,7 @@ impl GltfBuilder<'_> {
 }
 
 /// Players derive tangents only for a base normal map. So a clearcoat's map becomes that too, with no strength.
-fn without_tangents(mut material: Material) -> Material {
+pub(super) fn without_tangents(mut material: Material) -> Material {
     if let Some(map) = material.textures.get(&Slot::ClearcoatNormal).cloned()
         && !material.textures.contains_key(&Slot::Normal)
     {

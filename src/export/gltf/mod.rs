@@ -12,6 +12,7 @@ mod morph_targets;
 mod overlays;
 mod points;
 mod rigid_meshes;
+mod vat_mesh;
 
 use std::collections::HashMap;
 use std::io;
@@ -27,6 +28,7 @@ use animation::AnimationBuilder;
 use document::Document;
 use material::MaterialCache;
 use rigid_meshes::MeshCacheKey;
+pub(super) use vat_mesh::vat_mesh;
 
 /// A GLB counts its length in 32 bits.
 const MAX_BYTES: u64 = 4_000_000_000;
@@ -46,17 +48,7 @@ struct GltfBuilder<'a> {
 }
 
 pub(super) fn build(scene: &AnimatedScene) -> io::Result<Document> {
-    let (clock, options) = (scene.clock, scene.summary.gltf);
-    let mut builder = GltfBuilder {
-        scene,
-        clock,
-        document: Document::new(options.compress),
-        animation: AnimationBuilder::new(clock, options.quantize),
-        materials: MaterialCache::default(),
-        primitives: HashMap::new(),
-        meshes: HashMap::new(),
-        to_y_up: scene.summary.up.upright().transpose(),
-    };
+    let mut builder = GltfBuilder::new(scene);
     let nodes =
         scene.nodes.iter().map(|node| builder.node(node)).collect::<io::Result<Vec<_>>>()?;
     for (source, &node) in scene.nodes.iter().zip(&nodes) {
@@ -68,7 +60,7 @@ pub(super) fn build(scene: &AnimatedScene) -> io::Result<Document> {
     roots.extend(builder.overlays()?);
     let GltfBuilder { mut document, animation, .. } = builder;
     animation.finish(&mut document, roots.first().copied());
-    document.finish(roots, clock.fps);
+    document.finish(roots, scene.clock.fps);
     Ok(document)
 }
 
@@ -133,7 +125,21 @@ pub(super) fn memory(summary: &SceneSummary) -> u64 {
         - node * counts.dynamic_bodies
 }
 
-impl GltfBuilder<'_> {
+impl<'a> GltfBuilder<'a> {
+    fn new(scene: &'a AnimatedScene<'a>) -> GltfBuilder<'a> {
+        let (clock, options) = (scene.clock, scene.summary.gltf);
+        GltfBuilder {
+            scene,
+            clock,
+            document: Document::new(options.compress),
+            animation: AnimationBuilder::new(clock, options.quantize),
+            materials: MaterialCache::default(),
+            primitives: HashMap::new(),
+            meshes: HashMap::new(),
+            to_y_up: scene.summary.up.upright().transpose(),
+        }
+    }
+
     /// With its content, but not yet its children.
     fn node(&mut self, source: &animated::Node) -> io::Result<Index<Node>> {
         let extras = self.scene.instance_of(source).and_then(|instance| {

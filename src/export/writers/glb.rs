@@ -25,6 +25,6 @@ impl Writer for GlbWriter {
 
 impl SceneWriter for GlbWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        gltf::build(scene.played())?.write_binary(out)
+        gltf::build(scene.exported())?.write_binary(out)
     }
 }

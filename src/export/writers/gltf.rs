@@ -26,6 +26,6 @@ impl Writer for GltfWriter {
 
 impl SceneWriter for GltfWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        gltf::build(scene.played())?.write_text(out)
+        gltf::build(scene.exported())?.write_text(out)
     }
 }

@@ -20,7 +20,7 @@ impl Writer for UsdaWriter {
 
 impl SceneWriter for UsdaWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        usd::write_text(&usd::build(scene.played())?, out)
+        usd::write_text(&usd::build(scene.exported())?, out)
     }
 
     fn companions<'a>(&self, scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {

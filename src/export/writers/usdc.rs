@@ -20,7 +20,7 @@ impl Writer for UsdcWriter {
 
 impl SceneWriter for UsdcWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        usd::write_binary(&usd::build(scene.played())?, out)
+        usd::write_binary(&usd::build(scene.exported())?, out)
     }
 
     fn companions<'a>(&self, scene: &AnimatedScene<'a>) -> io::Result<Vec<Companion<'a>>> {

@@ -26,6 +26,6 @@ impl Writer for UsdzWriter {
 
 impl SceneWriter for UsdzWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
-        usd::write_package(scene.played(), out)
+        usd::write_package(scene.exported(), out)
     }
 }

@@ -30,6 +30,8 @@ pub struct Body {
     /// Its operators' scale, which is already in its parts unless its motion changes it.
     pub scale: Vec3,
     pub motion: Option<Motion>,
+    /// It is a stage's, and the scene gives it no place or motion of its own.
+    pub follows_its_stage: bool,
     /// When a dynamic body follows its `motion` as a kinematic one does.
     pub is_kinematic: Option<Track<bool>>,
     /// When it is drawn, which has no bearing on what it collides with.
@@ -259,6 +261,7 @@ pub(super) fn build(
         pose: start.pose,
         scale: start.scale,
         motion: None,
+        follows_its_stage: false,
         is_kinematic: None,
         is_visible: None,
         collision,

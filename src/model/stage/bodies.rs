@@ -41,8 +41,8 @@ pub(super) fn compile(
         .ok()?;
     let mut start = motion.as_ref().map_or(start, |motion| motion.at(0.0));
     let is_kinematic = samples::kinematic_switches(source, named);
-    if motion.is_none()
-        && !is_moved
+    let follows_its_stage = motion.is_none() && !is_moved;
+    if follows_its_stage
         && let Some(sampled) = samples::motion(named, placed, source, physics, findings)
     {
         start.pose = placed.pose(&(placed.map * node.world));
@@ -80,7 +80,7 @@ pub(super) fn compile(
         avoids: source.filter.avoids.iter().map(group).collect(),
     };
     let held = || is_kinematic.as_ref().map(|_| samples::still(start.pose));
-    body.motion = motion.or_else(held);
+    (body.motion, body.follows_its_stage) = (motion.or_else(held), follows_its_stage);
     (body.is_kinematic, body.is_visible) = (is_kinematic, is_visible);
     if properties.density.origin.is_default() {
         body.inertia =
