@@ -10,7 +10,7 @@ done
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 $simkiln bake samples/marbles.yaml -o "$scratch" --variant 0 --format rgb --frames 24 --set render/quality=best \
-  --set screen_width=824 --set screen_height=320
+  --set render/samples=2048 --set screen_width=824 --set screen_height=320
 cp "$scratch/000000/camera/rgb/0024.png" docs/images/marbles.png
 $simkiln preview samples/fabrics.yaml -o docs/images/fabrics.png --frames last --size 640x260 --quality high
-$simkiln preview samples/movi_a.yaml -o docs/images/variants.png --variants 6 --columns 6 --size 134 --quality best
+$simkiln preview samples/movi_f.yaml -o docs/images/variants.png --variants 6 --columns 6 --size 134 --frames 8 --quality best
