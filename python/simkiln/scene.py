@@ -147,13 +147,15 @@ class Scene:
         keep_manifest: bool = False,
     ) -> Summary:
         """As `simkiln bake`. A write that fails raises `OSError`, and a variant that fails is listed."""
-        is_run = isinstance(variants, int | range)
+        bounds, listed = None, None
+        if isinstance(variants, int | range):
+            bounds = _bounds(variants)
+        elif variants is not None:
+            listed = [int(index) for index in variants]
         request = {
             "output": output,
-            "variants": _bounds(variants) if isinstance(variants, int | range) else None,
-            "list": [int(index) for index in variants]
-            if isinstance(variants, Iterable) and not is_run
-            else None,
+            "variants": bounds,
+            "list": listed,
             "condition": where,
             "formats": None if formats is None else _names(formats),
             "shard": None if shard is None else f"{shard[0]}/{shard[1]}",
