@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Give results, diagnostics and summaries as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// With --json, also give the share that is done, as in {"progress":0.42}, on standard error
+    #[arg(long, global = true, requires = "json")]
+    pub progress: bool,
 }
 
 #[derive(Subcommand)]
@@ -72,7 +75,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Scene {
-    /// The scene: YAML, JSON or a USD stage
+    /// The scene: YAML, JSON, a USD stage or a glTF file
     #[arg(value_name = "SCENE")]
     path: PathBuf,
     /// Replace the scene's seed

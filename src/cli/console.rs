@@ -6,24 +6,34 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::{Value, json};
 use simkiln::{Diagnostics, Progress, Severity};
 
-use super::progress::Meter;
+use super::progress::{Meter, Share};
 use super::{CommandError, ExitStatus};
 
 pub struct Console {
     pub is_quiet: bool,
     pub is_json: bool,
     meter: Meter,
+    /// `None` unless progress is asked for as JSON.
+    share: Option<Mutex<Share>>,
     /// Everything shown, for the JSON summary.
     shown: Mutex<Diagnostics>,
 }
 
 impl Console {
-    pub fn new(is_quiet: bool, is_json: bool) -> Console {
-        Console { is_quiet, is_json, meter: Meter::new(), shown: Mutex::default() }
+    pub fn new(is_quiet: bool, is_json: bool, has_json_progress: bool) -> Console {
+        let share = has_json_progress.then(Mutex::default);
+        Console { is_quiet, is_json, meter: Meter::new(), share, shown: Mutex::default() }
     }
 
     /// `noun` is what the steps are, in the plural.
     pub fn follow(&self, progress: Progress, noun: &'static str) {
+        if let Some(share) = &self.share {
+            let mut share = share.lock().unwrap_or_else(PoisonError::into_inner);
+            share
+                .follow(&progress)
+                .iter()
+                .for_each(|it| self.remark(&json!({ "progress": it }).to_string()));
+        }
         match progress {
             Progress::Messages(diagnostics) => self.show(diagnostics),
             _ if self.is_quiet || self.is_json => {}

@@ -60,7 +60,7 @@ impl From<BakeError> for CommandError {
 /// Runs a command line, the name of the program first, and gives its exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments = Arguments::parse_from(words);
-    let console = Console::new(arguments.quiet, arguments.json);
+    let console = Console::new(arguments.quiet, arguments.json, arguments.progress);
     let exit =
         dispatch(&arguments.command, &console).unwrap_or_else(|CommandError(exit, diagnostics)| {
             console.show_unless_shown(&diagnostics);

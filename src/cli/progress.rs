@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use simkiln::Progress;
 
 /// The time between two lines of a log. A day's bake then writes under a megabyte.
 const LINE_EVERY: Duration = Duration::from_secs(10);
@@ -80,5 +81,30 @@ impl Meter {
             _ = writeln!(io::stderr(), "{done}/{steps} {}, {gone:#} gone{message}", state.noun);
         }
         self.bar.set_message(message);
+    }
+}
+
+/// How much of a whole command is done, for a program that shows it.
+#[derive(Default)]
+pub(super) struct Share {
+    steps: u64,
+    done: u64,
+    percent: u64,
+}
+
+impl Share {
+    /// The share from 0 to 1, each time that it has grown by a hundredth.
+    pub fn follow(&mut self, progress: &Progress) -> Option<f64> {
+        let mut under_way = 0.0;
+        match progress {
+            Progress::Started(steps) => *self = Share { steps: *steps, ..Share::default() },
+            Progress::Advanced => self.done += 1,
+            Progress::Working { share, .. } => under_way = *share,
+            _ => {}
+        }
+        let percent = (100.0 * (self.done as f64 + under_way) / self.steps.max(1) as f64) as u64;
+        let has_grown = percent.min(100) > self.percent;
+        self.percent = self.percent.max(percent.min(100));
+        has_grown.then_some(self.percent as f64 / 100.0)
     }
 }
