@@ -176,3 +176,29 @@ pub fn evenly(count: usize, total: usize) -> Vec<usize> {
     let count = count.min(total);
     (0..count).map(|at| at * total / count).collect()
 }
+
+/// Spherical interpolation, the short way round.
+pub fn slerp(from: Rotation, to: Rotation, share: f64) -> Rotation {
+    let (from, to) = (from.coords, signed_like(to, &from).coords);
+    let angle = 2.0 * libm::atan2((to - from).norm(), (to + from).norm());
+    let weight = |share: f64| if angle < 1e-6 { share } else { libm::sin(share * angle) };
+    Rotation::new_normalize((from * weight(1.0 - share) + to * weight(share)).into())
+}
+
+/// An affine map between two others, which turns from one to the other and does not shrink on its way.
+pub fn blend_maps(from: &Mat4, to: &Mat4, share: f64) -> Mat4 {
+    if share <= 0.0 || share >= 1.0 || from == to {
+        return if share <= 0.0 { *from } else { *to };
+    }
+    let [a, b] = [from, to].map(pose_of);
+    let stretch = (a.inverse().to_homogeneous() * from) * (1.0 - share)
+        + (b.inverse().to_homogeneous() * to) * share;
+    let position = a.translation.vector.lerp(&b.translation.vector, share);
+    pose(position, slerp(a.rotation, b.rotation, share)).to_homogeneous() * stretch
+}
+
+/// Rises from 0 at 0 to 1 at 1, with no slope at either end.
+pub fn smoothstep(share: f64) -> f64 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

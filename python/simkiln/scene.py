@@ -71,7 +71,7 @@ def _bounds(variants: int | range) -> tuple[int, int]:
 
 
 class Scene:
-    """A YAML scene, a USD stage or a Particle Simulator file. Threads may share it, and it pickles.
+    """A YAML scene, a USD or glTF stage, or a Particle Simulator file. Threads may share it, and it pickles.
 
     `path` may also be a mapping of the scene's entries, whose relative paths start at `folder` or
     else at the working directory. `overrides` is the command's `--set`, as in `{"box/mass": 2}`, and

@@ -14,6 +14,7 @@ mod source_stage;
 mod summary;
 mod tables;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub use appearance::{Appearance, AppearanceTrack, distinct_visible};
@@ -33,6 +34,7 @@ pub use crate::optics::Optics;
 pub use crate::recording::{Point, PointCache};
 pub use crate::scene::ToneMap;
 
+use crate::math::Pose;
 use crate::model::Model;
 use crate::recording::Recording;
 
@@ -99,6 +101,22 @@ impl<'a> AnimatedScene<'a> {
     /// The name, label and class of a node that has geometry.
     pub fn instance_of(&self, node: &Node) -> Option<&Instance<'a>> {
         node.instance.map(|at| &self.summary.instances[at])
+    }
+
+    /// A node's pose in each frame, relative to its parent.
+    pub fn local_poses<'n>(&self, node: &Node<'n>) -> Cow<'n, [Pose]> {
+        let outer = node.parent.map_or(&[][..], |parent| self.nodes[parent].poses);
+        if outer.is_empty() || node.poses.is_empty() {
+            return Cow::Borrowed(node.poses);
+        }
+        let mut poses: Vec<Pose> = Vec::with_capacity(node.poses.len());
+        for local in outer.iter().zip(node.poses).map(|(outer, own)| outer.inv_mul(own)) {
+            // What rides on its parent differs only by rounding, and needs no keyframes.
+            let is_same =
+                |last: &&Pose| (last.to_homogeneous() - local.to_homogeneous()).amax() < 1e-9;
+            poses.push(poses.last().filter(is_same).copied().unwrap_or(local));
+        }
+        Cow::Owned(poses)
     }
 
     /// Every channel as a named array.

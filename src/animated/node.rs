@@ -8,12 +8,12 @@ use crate::recording::{Entity, PointCache, Recording, Source, channel};
 
 pub struct Node<'a> {
     pub name: &'a str,
-    /// Indices of other nodes. Only a group has children, and a group does not move.
+    /// Indices of other nodes. A parent keeps its size, and is always there.
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     /// Its index among the summary's instances, if it has geometry.
     pub instance: Option<usize>,
-    /// One for each frame. Empty for a group, and for content that is given in world coordinates.
+    /// In the world, one for each frame. Empty for a group, and for content that is given in world coordinates.
     pub poses: &'a [Pose],
     /// One for each frame, if it changes size.
     pub scales: Option<Vec<Vec3>>,
@@ -125,13 +125,6 @@ pub(super) fn nodes<'a>(
             content,
         });
     }
-    for entity in recording.entities() {
-        let parent = entity.parent.and_then(|parent| node_of[parent.0]);
-        if let Some((child, parent)) = node_of[entity.id.0].zip(parent) {
-            nodes[child].parent = Some(parent);
-            nodes[parent].children.push(child);
-        }
-    }
     for triggered in &recording.triggered_events {
         let event = triggered.event(model);
         let change = if event.removes {
@@ -143,7 +136,23 @@ pub(super) fn nodes<'a>(
             nodes[at].appearance.key(triggered.particle, triggered.frame(model), change);
         }
     }
+    for entity in recording.entities() {
+        let Some(child) = node_of[entity.id.0] else { continue };
+        let ancestors =
+            std::iter::successors(entity.parent, |at| recording.entities()[at.0].parent);
+        let mut candidates = ancestors.filter_map(|ancestor| node_of[ancestor.0]);
+        if let Some(parent) = candidates.find(|&at| can_be_parent(&nodes[at], recording.frames)) {
+            nodes[child].parent = Some(parent);
+            nodes[parent].children.push(child);
+        }
+    }
     nodes
+}
+
+/// Formats hide a node by scaling it to nothing, and a child would take on any scale.
+fn can_be_parent(parent: &Node, frames: usize) -> bool {
+    let is_shown = |frame: usize| parent.appearance.at(0, frame) != Appearance::Hidden;
+    parent.scales.is_none() && (0..frames).all(is_shown)
 }
 
 /// `None` for an entity that gets no node.

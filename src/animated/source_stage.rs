@@ -25,7 +25,8 @@ pub struct PrimMotion<'a> {
 impl<'a> AnimatedScene<'a> {
     /// `None` unless it was made from exactly one stage.
     pub fn stage_motion(&self) -> Option<StageMotion<'a>> {
-        let [placed] = &self.model.stages[..] else { return None };
+        let usd = self.model.stages.iter().filter(|placed| placed.stage.hierarchy.is_none());
+        let [placed] = Vec::from_iter(usd)[..] else { return None };
         let (stage, to_stage) = (&*placed.stage, placed.map.try_inverse().unwrap_or_default());
         let mut prims = Vec::new();
         for (source, body) in stage.bodies.iter().zip(&placed.bodies) {

@@ -138,7 +138,7 @@ impl<'a> SceneSummary<'a> {
 
     /// How many USD stages it was made from.
     pub fn source_stages(&self) -> usize {
-        self.model.stages.len()
+        self.model.stages.iter().filter(|placed| placed.stage.hierarchy.is_none()).count()
     }
 
     /// The name of a rigid body that a point instancer made, and that so has no prim in its stage.
@@ -200,7 +200,7 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
     let geometry = match matter {
         MatterId::Body(at) => {
             let body = &model.bodies[at];
-            GeometrySummary::RigidMeshes { may_move: body.is_dynamic() || body.motion.is_some() }
+            GeometrySummary::RigidMeshes { may_move: body.may_move() }
         }
         MatterId::SoftBody(at) => {
             let soft = &model.soft_bodies[at];

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::imported::{Geometry, ImportedScene, Mesh, MeshInstance, Units};
 use super::{Digest, NOT_SIMULATED};
 use crate::material::Material;
-use crate::math::{UpAxis, Vec3, split};
+use crate::math::{Mat4, UpAxis, Vec3, split};
 use crate::mesh::{MeshAsset, Surface};
 
 /// Instancing multiplies a small file's triangles.
 const MAX_TRIANGLES: usize = 20_000_000;
+
+const UNPLAYED: &str = "its animation is not played, except by `type: character` or `type: stage`";
 
 /// What `subtype: mesh` and a soft body's `mesh` make of a file, in its own axes and units.
 #[derive(Debug)]
@@ -28,6 +30,21 @@ impl FlattenedScene {
     /// `up` is the up axis of a file that states none.
     pub(super) fn new(scene: &ImportedScene, up: UpAxis) -> Result<FlattenedScene, String> {
         let (instances, outside) = referenced_instances(scene);
+        let mut flattened = FlattenedScene::of(scene, &instances, &scene.rest_pose(), up)?;
+        let mut channels = scene.clips.iter().flat_map(|clip| &clip.channels);
+        let unplayed =
+            (channels.any(|channel| channel.times.len() > 1)).then(|| UNPLAYED.to_owned());
+        flattened.omissions = scene.omissions_of_shapes().chain(unplayed).chain(outside).collect();
+        Ok(flattened)
+    }
+
+    /// Some of a scene's instances, when each node has the world transform that `pose` gives it.
+    pub fn of(
+        scene: &ImportedScene,
+        instances: &[&MeshInstance],
+        pose: &[Mat4],
+        up: UpAxis,
+    ) -> Result<FlattenedScene, String> {
         let visible = || instances.iter().copied();
         let triangles = |mesh: &Mesh| -> usize {
             mesh.submeshes.iter().map(|submesh| submesh.surface.triangles.len()).sum()
@@ -39,14 +56,14 @@ impl FlattenedScene {
         if drawn.sum::<usize>() > MAX_TRIANGLES.max(scene.meshes.iter().map(triangles).sum()) {
             return Err(format!("it has more than {MAX_TRIANGLES} triangles"));
         }
-        let (pose, mut vertices_before) = (scene.rest_pose(), 0);
+        let mut vertices_before = 0;
         let (surfaces, materials) = visible()
             .flat_map(|instance| {
                 let (map, materials) =
                     (split(&pose[instance.node]).0, scene.materials_of(instance));
                 let materials =
                     materials.into_iter().map(move |material| Some(material?.transformed(&map)));
-                let mut surfaces = scene.posed_surfaces(instance, &pose);
+                let mut surfaces = scene.posed_surfaces(instance, pose);
                 if !scene.shares_vertices {
                     vertices_before = number_from(vertices_before, &mut surfaces);
                 }
@@ -60,18 +77,22 @@ impl FlattenedScene {
                 (surface, material)
             })
             .unzip();
-        let omissions = scene.omissions.iter().filter(|what| !what.contains(NOT_SIMULATED));
-        let mut channels = scene.clips.iter().flat_map(|clip| &clip.channels);
-        let unplayed = (channels.any(|channel| channel.times.len() > 1))
-            .then(|| "its animation is not played".to_owned());
         let up = scene.units.map_or(up, |units| units.up);
         Ok(FlattenedScene {
             mesh: Arc::new(MeshAsset::validated(surfaces, up)?),
             materials,
             units: scene.units,
             digest: scene.digest,
-            omissions: omissions.cloned().chain(unplayed).chain(outside).collect(),
+            omissions: Vec::new(),
         })
+    }
+}
+
+impl ImportedScene {
+    /// What is left out when only its shapes are used.
+    pub fn omissions_of_shapes(&self) -> impl Iterator<Item = String> {
+        let unlit = (!self.lights.is_empty()).then(|| "its lights are left out".to_owned());
+        self.omissions.iter().filter(|what| !what.contains(NOT_SIMULATED)).cloned().chain(unlit)
     }
 }
 
@@ -86,7 +107,7 @@ fn number_from(first: u32, surfaces: &mut [Surface]) -> u32 {
 }
 
 /// The visible instances under the default root, or all if it has none, and a warning of any others.
-fn referenced_instances(scene: &ImportedScene) -> (Vec<&MeshInstance>, Option<String>) {
+pub fn referenced_instances(scene: &ImportedScene) -> (Vec<&MeshInstance>, Option<String>) {
     let visible = scene.instances.iter().filter(|instance| instance.is_visible);
     let (inside, outside): (Vec<_>, Vec<_>) =
         visible.partition(|instance| scene.is_under_default_root(instance.node));

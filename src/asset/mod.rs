@@ -30,14 +30,17 @@ use builder::{ImageReference, SceneBuilder};
 use once_map::OnceMap;
 use opened::OpenedFiles;
 
-pub use flattened::FlattenedScene;
+pub use flattened::{FlattenedScene, referenced_instances};
 pub use hull_cache::ensure_pieces;
 pub use imported::ImportedScene;
 pub use lease::{InputFile, Lease, MAX_IDLE_BYTES, MESH_BYTES_FOR_A_BYTE, digest};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// Marks the omissions that concern physics, which a file that is used as a mesh does not report.
+pub const STAGE_HINT: &str =
+    "name a USD or glTF file, and keep the files that it refers to beside it";
+
+/// Marks the omissions that concern only a stage, which a file that is used as a mesh does not report.
 const NOT_SIMULATED: &str = "is not simulated";
 
 pub type Digest = [u8; 32];
@@ -72,7 +75,8 @@ impl Assets {
     }
 
     pub fn stage(&self, path: &Path) -> Result<Arc<ImportedScene>, String> {
-        self.stages.get(path.to_owned(), || guarded(|| self.import(path, usd::read)).map(Arc::new))
+        let reader: Reader = if is_gltf(path) { gltf::read } else { usd::read };
+        self.stages.get(path.to_owned(), || guarded(|| self.import(path, reader)).map(Arc::new))
     }
 
     /// An image for a surface.
@@ -105,7 +109,7 @@ impl Assets {
 
 fn reader_for(path: &Path) -> Result<Reader, String> {
     match extension(path).as_str() {
-        "gltf" | "glb" => Ok(gltf::read),
+        _ if is_gltf(path) => Ok(gltf::read),
         "obj" => Ok(obj::read),
         "stl" => Ok(stl::read),
         "ply" => Ok(ply::read),
@@ -123,6 +127,14 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn is_usd(path: &Path) -> bool {
+pub fn is_stage(path: &Path) -> bool {
+    is_usd(path) || is_gltf(path)
+}
+
+fn is_gltf(path: &Path) -> bool {
+    ["gltf", "glb"].contains(&extension(path).as_str())
+}
+
+fn is_usd(path: &Path) -> bool {
     ["usd", "usda", "usdc", "usdz"].contains(&extension(path).as_str())
 }

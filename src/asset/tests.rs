@@ -80,7 +80,7 @@ fn a_skin_is_kept_and_follows_any_pose() {
     let scene = import("a.gltf", &arm().to_string());
     assert_eq!(scene.skins[0].joints, [0, 1]);
     assert_eq!(scene.skins[0].inverse_bind_matrices[1], shift(-2.0, -1.0, 0.0));
-    let middle = Influence { joints: [0, 1, 0, 0], weights: [0.5, 0.5, 0.0, 0.0] };
+    let middle = Influence(vec![(0, 0.5), (1, 0.5)]);
     assert_eq!(scene.meshes[0].submeshes[0].influences[1], middle);
     let heights = |pose: &[Mat4]| -> Vec<f64> {
         let surfaces = scene.posed_surfaces(&scene.instances[0], pose);

@@ -38,4 +38,4 @@ pub use solid::Solid;
 pub use sphere_set::SphereSet;
 pub use surface::Surface;
 pub use triangle_mesh::{MeshFaces, TriangleMesh, TriangleNormals};
-pub use welded::{Face, Uv, Welded, edges_of, sorted};
+pub use welded::{Face, SourceTriangle, Uv, Welded, edges_of, sorted};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Context, Light, LightShape, Model, Motion, UsedFiles, light, motion};
+use super::{Context, Light, LightShape, Model, Motion, Mount, UsedFiles, light, motion};
 use crate::diag::{Diagnostic, Findings, Span, Spanned};
 use crate::math::{Mat3, Pose, Vec3, pose, rotation_of};
 use crate::optics::Optics;
@@ -16,6 +16,7 @@ pub struct CameraOrLight {
     pub span: Span,
     pub device: Device,
     pub motion: Motion,
+    pub mount: Mount,
     /// It looks at the mean of these, if there are any.
     pub subjects: Vec<Subject>,
     pub up: Vec3,
@@ -184,6 +185,7 @@ fn aim_device(
         span: named.span,
         device,
         motion,
+        mount: Mount::default(),
         subjects: Vec::new(),
         up,
     };

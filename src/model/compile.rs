@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::camera_or_light::{compile_camera, compile_light};
 use super::names::{Item, Names};
-use super::soft_body::compile_attachments;
+use super::soft_body::{check_attachments, compile_attachments};
+use super::stage::StageMatter;
 use super::{
     Clock, ContactSettings, Context, Counts, Environment, Estimate, Files, Model, OutputSettings,
-    PlacedStage, Solver, UsedFiles, body, estimate, force, joint, joint_checks, motion, outcome,
-    particles, schedule, soft_geometry, stage, touch, wind,
+    PlacedStage, Solver, UsedFiles, body, character, estimate, force, joint, joint_checks, motion,
+    outcome, particles, schedule, soft_geometry, stage, touch, wind,
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
@@ -109,13 +110,23 @@ fn add_matter<'a>(
                 }),
             Mutable::Stage(keys) => {
                 motion::check_shear(&keys.placing, &[], findings);
-                stage::compile(named, keys, &mut model.bodies, context, names, used, findings).map(
-                    |placed| {
-                        stages.push((named, placed));
-                        Item::Bodies(first..model.bodies.len())
-                    },
-                )
+                let Model { bodies, soft_bodies, solver, .. } = model;
+                let known = soft_bodies.len();
+                let matter = &mut StageMatter { bodies, soft_bodies };
+                let placed = stage::compile(named, keys, matter, context, names, used, findings);
+                for body in &soft_bodies[known..] {
+                    super::soft_body::check_modulus(named, body, solver, findings);
+                }
+                placed.map(|placed| {
+                    stages.push((named, placed));
+                    Item::Bodies(first..bodies.len())
+                })
             }
+            Mutable::Character(keys) => character::compile(named, keys, context, used, findings)
+                .map(|body| {
+                    model.soft_bodies.push(body);
+                    Item::SoftBody(model.soft_bodies.len() - 1)
+                }),
             Mutable::Force(_)
             | Mutable::Joint(_)
             | Mutable::Wind(_)
@@ -147,9 +158,13 @@ fn add_what_refers_to_matter(
                 joint.iter().for_each(|at| joint_checks::check_limits(at, named.span, findings));
                 model.joints.extend(joint);
             }
-            Mutable::Wind(written) => {
-                model.environment.winds.push(wind::compile(named, written, context, findings))
-            }
+            Mutable::Wind(written) => model.environment.winds.push(wind::compile(
+                named,
+                written,
+                &model.soft_bodies,
+                context,
+                findings,
+            )),
             Mutable::Camera(written) => {
                 let camera = compile_camera(named, written, model, scene, names, findings);
                 model.cameras_and_lights.extend(camera);
@@ -158,15 +173,21 @@ fn add_what_refers_to_matter(
                 let light = compile_light(named, written, model, context, names, used, findings);
                 model.cameras_and_lights.extend(light);
             }
-            Mutable::SoftBody(soft) if soft.attach.is_empty() => {}
-            Mutable::SoftBody(_) => {
+            Mutable::SoftBody(_) | Mutable::Stage(_) => {
                 let Model { soft_bodies, bodies, .. } = model;
-                if let Some(at) = soft_bodies.iter().position(|body| body.name == named.name) {
+                for at in names.soft_bodies_of(named) {
                     soft_bodies[at].attachments =
                         compile_attachments(at, &soft_bodies[at], bodies, units, names, findings);
+                    if !soft_bodies[at].attachments.is_empty() {
+                        check_attachments(
+                            &soft_bodies[at],
+                            &Vec::from_iter(&*soft_bodies),
+                            findings,
+                        );
+                    }
                 }
             }
-            Mutable::Geometry(_) | Mutable::Particles(_) | Mutable::Stage(_) => {}
+            Mutable::Geometry(_) | Mutable::Particles(_) | Mutable::Character(_) => {}
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Built, too_much_memory};
 use crate::asset::{
-    Assets, FlattenedScene, ImportedScene, Lease, MAX_FILE_BYTES, MESH_BYTES_FOR_A_BYTE,
+    Assets, FlattenedScene, ImportedScene, Lease, MAX_FILE_BYTES, MESH_BYTES_FOR_A_BYTE, STAGE_HINT,
 };
 use crate::diag::{Diagnostic, Sources, Spanned};
 use crate::dialect::Dialect;
@@ -25,6 +25,8 @@ pub struct Files<'a> {
     pub lease: &'a Lease<'a>,
     /// The most bytes that one variant may take.
     pub max_memory: u64,
+    /// What every path of a mesh stands for, while a node of a stage is compiled as a geometry.
+    pub node_mesh: Option<&'a Arc<FlattenedScene>>,
 }
 
 impl Files<'_> {
@@ -64,16 +66,15 @@ impl Files<'_> {
 
     /// `up` is the scene's up axis.
     pub(super) fn mesh(&self, path: &WrittenPath, up: UpAxis) -> Built<Arc<FlattenedScene>> {
+        if let Some(mesh) = self.node_mesh {
+            return Ok(mesh.clone());
+        }
         let read = |assets: &Assets, file: &Path| assets.mesh(file, up);
         self.load(path, read, "export it again as glTF, GLB, OBJ, STL, PLY or USD")
     }
 
     pub(super) fn stage(&self, path: &WrittenPath) -> Built<Arc<ImportedScene>> {
-        self.load(
-            path,
-            Assets::stage,
-            "name a USD file, and keep the files that it refers to beside it",
-        )
+        self.load(path, Assets::stage, STAGE_HINT)
     }
 
     fn load<T>(

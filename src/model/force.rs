@@ -111,7 +111,7 @@ pub(super) fn compile(
         findings
             .push(Diagnostic::warning(named.span, text).hint("set `simulation_time`, in seconds"));
     }
-    let targets = targets(target, &model.bodies, names, findings)?;
+    let targets = targets(target, model, names, findings)?;
     let is_soft = |target: &MatterId| matches!(target, MatterId::SoftBody(_));
     if let Some(radius) = radius.filter(|_| !targets.iter().any(is_soft)) {
         let warning = Diagnostic::warning(radius.origin, "`radius` has no effect on a rigid body");
@@ -158,12 +158,22 @@ fn vector_track(
 
 fn targets(
     target: &Spanned<Arc<str>>,
-    bodies: &[Body],
+    model: &Model,
     names: &Names,
     findings: &mut Findings,
 ) -> Option<Vec<MatterId>> {
-    let mut targets = Vec::new();
-    for (named, item) in names.find(target, findings)? {
+    let (bodies, mut targets) = (&model.bodies, Vec::new());
+    let mut found = names.find(target, findings)?;
+    let can_be_pushed = |(_, item): &(_, Item)| match item {
+        Item::Bodies(range) => bodies[range.clone()].iter().any(Body::is_dynamic),
+        Item::SoftBody(at) => model.soft_bodies[*at].character.is_none(),
+        Item::Particles(_) | Item::Other => false,
+    };
+    // A stage's name, or a pattern, stands for those of its bodies that can be.
+    if found.iter().any(can_be_pushed) {
+        found.retain(|it| can_be_pushed(it) || !matches!(it.0.mutable, Mutable::Stage(_)));
+    }
+    for (named, item) in found {
         let (what, hint) = match item {
             Item::Bodies(range) if bodies[range.clone()].iter().any(Body::is_dynamic) => {
                 targets.extend(range.filter(|&at| bodies[at].is_dynamic()).map(MatterId::Body));
@@ -176,6 +186,10 @@ fn targets(
             Item::Particles(_) => (
                 "particles".to_owned(),
                 "give the particles a `forces` list of their own".to_owned(),
+            ),
+            Item::SoftBody(at) if model.soft_bodies[at].character.is_some() => (
+                "a character".to_owned(),
+                "move it with its `animation`, or push what it wears".to_owned(),
             ),
             Item::SoftBody(at) => {
                 targets.push(MatterId::SoftBody(at));

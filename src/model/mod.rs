@@ -6,6 +6,7 @@
 mod anchor;
 mod body;
 mod camera_or_light;
+mod character;
 mod clock;
 mod compile;
 mod contact;
@@ -41,8 +42,9 @@ mod touch;
 mod used_files;
 mod wind;
 
-pub use body::{Body, Dynamics, Part, Role};
+pub use body::{Body, Dynamics, Mount, Part, Role};
 pub use camera_or_light::{CameraOrLight, Device, Subject};
+pub use character::Character;
 pub use clock::Clock;
 pub use compile::compile;
 pub use contact::{Contact, ContactSettings, Filter};

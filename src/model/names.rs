@@ -1,14 +1,16 @@
 //! From the names that mutables call each other by to what they name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
+
+use wildmatch::WildMatch;
 
 use crate::diag::{Diagnostic, Findings, Spanned, suggestion};
 use crate::scene::{Named, Scene};
 
 /// What a mutable became.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Item {
     Bodies(Range<usize>),
     SoftBody(usize),
@@ -51,6 +53,33 @@ impl<'a> Names<'a> {
         Arc::make_mut(&mut self.table).0.entry(name.clone()).or_default().push((at, item));
     }
 
+    /// The indices of the soft bodies that a mutable became.
+    pub fn soft_bodies_of(&self, named: &Named) -> Vec<usize> {
+        let found = self.table.0.get(&named.name).into_iter().flatten();
+        let own = found.filter(|(at, _)| std::ptr::eq(&self.scene.mutables[*at], named));
+        own.filter_map(
+            |(_, item)| if let Some(Item::SoftBody(at)) = item { Some(*at) } else { None },
+        )
+        .collect()
+    }
+
+    /// Each body whose own name fits a pattern, once. `None` if there is none.
+    fn matching(&self, pattern: &str) -> Option<Vec<(usize, Option<Item>)>> {
+        let (wanted, mut seen) = (WildMatch::new(pattern), HashSet::new());
+        let fitting = self.table.0.iter().filter(|(name, _)| {
+            name.contains('/') == pattern.contains('/') && wanted.matches(name)
+        });
+        let is_one = |item: &Option<Item>| match item {
+            Some(Item::Bodies(range)) => range.len() == 1,
+            Some(Item::SoftBody(_)) | None => true,
+            Some(Item::Particles(_) | Item::Other) => false,
+        };
+        let all = fitting
+            .flat_map(|(_, found)| found)
+            .filter(|(_, item)| is_one(item) && seen.insert(item));
+        Some(Vec::from_iter(all.cloned())).filter(|all| !all.is_empty())
+    }
+
     /// Whether a twin or `--set` has taken it out, or the entry that it was a copy of.
     pub fn is_removed(&self, name: &str) -> bool {
         let group = name.rsplit_once('_').map_or(name, |(group, _)| group);
@@ -64,7 +93,7 @@ impl<'a> Names<'a> {
         name: &Spanned<Arc<str>>,
         findings: &mut Findings,
     ) -> Option<Vec<(&'a Named, Item)>> {
-        match self.table.0.get(&name.value) {
+        match self.table.0.get(&name.value).cloned().or_else(|| self.matching(name)) {
             _ if is_broken(self.scene, name) => None,
             Some(found) => found
                 .iter()

@@ -23,7 +23,7 @@ pub struct OutputSettings {
     pub length_origin: Origin,
 }
 
-/// What `export_only` names, with the groups that those are in.
+/// What `export_only` names, with the groups that those are in and the nodes under them.
 pub(super) fn exported(
     scene: &Scene,
     model: &Model,
@@ -39,8 +39,10 @@ pub(super) fn exported(
                         .iter()
                         .flat_map(|body| body.parent.iter().chain([&body.name]).cloned()),
                 ),
-                (Item::SoftBody(_) | Item::Particles(_), _)
-                | (_, Mutable::Camera(_) | Mutable::Light(_)) => _ = all.insert(named.name.clone()),
+                (Item::SoftBody(at), _) => _ = all.insert(model.soft_bodies[at].name.clone()),
+                (Item::Particles(_), _) | (_, Mutable::Camera(_) | Mutable::Light(_)) => {
+                    _ = all.insert(named.name.clone())
+                }
                 (Item::Other, _) => {
                     let error = Diagnostic::error(
                         name.origin,
@@ -49,6 +51,15 @@ pub(super) fn exported(
                     findings.push(error.hint("name bodies, particles, cameras and lights"));
                 }
             }
+        }
+    }
+    // A parent comes before its children.
+    let bodies = model.bodies.iter().map(|body| (&body.name, body.mount));
+    for (name, mount) in
+        bodies.chain(model.cameras_and_lights.iter().map(|it| (&it.name, it.mount)))
+    {
+        if mount.parent.is_some_and(|parent| all.contains(&model.bodies[parent].name)) {
+            all.insert(name.clone());
         }
     }
     Some(all)

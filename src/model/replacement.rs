@@ -44,6 +44,7 @@ impl Replacement<'_> {
         );
         soft_body::check_modulus(named, &body, &model.solver, findings);
         soft_bodies[at] = &body;
+        soft_body::check_attachments(&body, &soft_bodies, findings);
         schedule::check_spawns(model, &soft_bodies, findings);
         let needed = Estimate::with_soft_bodies(model, soft_bodies);
         estimate::check(needed, named.span.into(), files.max_memory, findings)?;

@@ -1,6 +1,6 @@
 //! Winds, and the check that something feels them.
 
-use super::Context;
+use super::{Context, SoftBody};
 use crate::diag::{Diagnostic, Findings};
 use crate::expr::formula::Tape;
 use crate::math::Vec3;
@@ -21,13 +21,17 @@ pub struct Wind {
 pub(super) fn compile(
     named: &Named,
     wind: &scene::Wind,
+    soft_bodies: &[SoftBody],
     context: Context,
     findings: &mut Findings,
 ) -> Wind {
     let scene::Wind { velocity, turbulence, turbulence_scale, animation } = wind;
     let feels_air =
         |other: &Named| matches!(&other.mutable, Mutable::SoftBody(soft) if soft.aero.is_some());
-    if !context.scene.mutables.iter().any(feels_air) && context.scene.broken.is_empty() {
+    // A body that did not compile is only in the scene, and one of a stage only in the model.
+    let is_felt = context.scene.mutables.iter().any(feels_air)
+        || soft_bodies.iter().any(|body| body.properties.aero.is_some());
+    if !is_felt && context.scene.broken.is_empty() {
         let warning = Diagnostic::warning(named.span, format!("nothing feels `{}`", named.name));
         findings.push(warning.hint("give a soft body `aero: {}`"));
     }

@@ -26,6 +26,7 @@ pub(crate) use resolved::PATH_KEYS;
 pub use resolved::ResolvedScene;
 pub(crate) use twins::Twin;
 
+use crate::asset::imported::Playback;
 use crate::asset::{self, Assets, InputFile, Lease};
 use crate::diag::{Diagnostics, Findings, Severity, Sources};
 use crate::model::{self, Files, Model};
@@ -80,7 +81,7 @@ struct Derivation<'a> {
 }
 
 impl SceneFile {
-    /// Reads a scene and its parents, or a USD stage as a scene whose one mutable is `stage`.
+    /// Reads a scene and its parents, or a USD or glTF file as a scene whose one mutable is `stage`.
     /// Each override is `PATH=VALUE`, as after `--set`.
     ///
     /// # Errors
@@ -93,20 +94,27 @@ impl SceneFile {
     /// Like [`SceneFile::load`], but a failure also says which files it tried.
     pub(crate) fn open(path: &Path, overrides: &[String]) -> Result<SceneFile, LoadFailure> {
         let assets = Assets::default();
-        if !asset::is_usd(path) {
+        if !asset::is_stage(path) {
             return SceneFile::new(Input::File(path), overrides, assets);
         }
         let stage = assets.stage(path).map_err(|why| LoadFailure {
             diagnostics: Diagnostics::error(
                 format!("cannot read `{}`: {why}", path.display()),
-                "name a USD file, and keep the files that it refers to beside it",
+                asset::STAGE_HINT,
             ),
             tried: assets.paths(),
         })?;
+        let played = || Playback::new(stage.clone(), 0..stage.clips.len()).range();
+        let of_clips = stage.hierarchy.as_ref().and_then(|_| played()).map(|[_, last]| last);
         let text = format!(
             "up_axis: {:?}\nsimulation_time: {}\nstage: {{type: stage, path: {}}}\n",
             stage.units.unwrap_or_default().up,
-            stage.timeline.seconds.unwrap_or(5.0),
+            // A keyframe's time is an `f32`, which may fall just short of its frame.
+            stage
+                .timeline
+                .seconds
+                .or(of_clips.filter(|&last| last > 0.0).map(|last| (last * 1e4).ceil() / 1e4))
+                .unwrap_or(5.0),
             serde_json::json!(path.file_name().unwrap_or_default().to_string_lossy()),
         );
         SceneFile::new(Input::Text(path, &text), overrides, assets)
@@ -288,7 +296,13 @@ impl SceneFile {
     }
 
     fn files<'a>(&'a self, lease: &'a Lease) -> Files<'a> {
-        Files { sources: &self.sources, assets: &self.assets, lease, max_memory: self.max_memory }
+        Files {
+            sources: &self.sources,
+            assets: &self.assets,
+            lease,
+            max_memory: self.max_memory,
+            node_mesh: None,
+        }
     }
 
     fn read(&self, resolved: &Resolved, findings: &mut Findings) -> Scene {

@@ -31,6 +31,10 @@ pub(super) fn poses(
             });
         }
         let mut pose = mounted.motion.at(time).pose;
+        if let Some(at) = mounted.mount.carrier {
+            pose = recording[MatterId::Body(at)].get(channel::POSE)[frame] / model.bodies[at].pose
+                * pose;
+        }
         if !mounted.subjects.is_empty() {
             let mean =
                 (!targets.is_empty()).then(|| targets.iter().sum::<Vec3>() / targets.len() as f64);

@@ -54,7 +54,8 @@ impl Recording {
             recording.add(matter.name(model).into(), Source::Matter(matter), None);
         }
         for (at, mounted) in model.cameras_and_lights.iter().enumerate() {
-            recording.add(mounted.name.clone(), Source::CameraOrLight(at), None).lifetime =
+            let parent = mounted.mount.parent.map(|at| recording[MatterId::Body(at)].id);
+            recording.add(mounted.name.clone(), Source::CameraOrLight(at), parent).lifetime =
                 entity::ALWAYS;
         }
         for (at, joint) in model.joints.iter().enumerate() {
@@ -75,7 +76,8 @@ impl Recording {
     /// The boxes of a pyramid are the children of a group.
     fn add_bodies(&mut self, model: &Model) {
         for (at, body) in model.bodies.iter().enumerate() {
-            self.add(body.name.clone(), Source::Matter(MatterId::Body(at)), None);
+            let parent = body.mount.parent.map(|at| self[MatterId::Body(at)].id);
+            self.add(body.name.clone(), Source::Matter(MatterId::Body(at)), parent);
         }
         let mut first = 0;
         for siblings in model.bodies.chunk_by(|a, b| a.parent == b.parent) {

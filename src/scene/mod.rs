@@ -4,6 +4,7 @@
 //! the values fit together is the next stage's concern.
 
 mod camera;
+mod character;
 mod event;
 mod force;
 mod formula;
@@ -31,6 +32,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 pub use camera::{Aim, Camera, Light, LightKind, LookAt};
+pub use character::{Character, CharacterSkin, Clip};
 pub use event::{Action, Event, Touching};
 pub use force::{Anchor, Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
@@ -52,7 +54,7 @@ pub use soft_body::{
 };
 pub use soft_geometry::{SoftGeometry, is_geometry_with};
 pub use solver::{Accuracy, SolverSettings};
-pub use stage::{Stage, read_overrides};
+pub use stage::{Stage, read_overrides, read_skin_overrides, read_soft_overrides};
 pub use track::{Blend, Track};
 pub use wind::{Aero, AeroModel, Wind};
 
@@ -73,6 +75,7 @@ tagged! {
         Wind(Box<Wind>) = "wind",
         Joint(Box<Joint>) = "joint",
         Stage(Box<Stage>) = "stage",
+        Character(Box<Character>) = "character",
         Camera(Box<Camera>) = "camera",
         Light(Box<Light>) = "light",
     }

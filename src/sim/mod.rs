@@ -20,6 +20,7 @@ mod recorder;
 mod rest;
 mod rigid;
 mod shapes;
+mod skin_point;
 mod soft;
 mod state;
 mod threads;
@@ -100,6 +101,7 @@ impl<'a> Simulation<'a> {
                 rest: RestDetector::default(),
                 steps: 0,
             };
+            simulation.matter.cloth.ease_in(&mut simulation.engine)?;
             simulation.settle()?;
             simulation.between_steps();
             Ok(simulation)

@@ -60,8 +60,7 @@ fn motion(of: MatterId, engine: &Engine) -> (Vec3, f64, f64) {
         MatterId::SoftBody(at) => {
             let soft = engine.soft_body(at);
             let (velocities, rank) = (soft.velocities(), soft.body().properties.dominance);
-            let pins: Vec<Vec3> =
-                soft.pin_targets(0.0).map(|(at, _)| velocities[at as usize]).collect();
+            let pins: Vec<Vec3> = soft.pinned().map(|at| velocities[at as usize]).collect();
             match pins.len() {
                 0 => (soft.center()[1], soft.body().mass.recip(), rank),
                 count => (pins.iter().sum::<Vec3>() / count as f64, 0.0, rank),

@@ -74,7 +74,7 @@ fn body(model: &Model, owner: MatterId) -> Value {
             Role::Dynamic(_) => ("rigid", 1),
             Role::Static => ("static", 1),
             Role::Kinematic => ("kinematic", 1),
-            Role::Drawn if model.bodies[at].motion.is_some() => ("animated", 1),
+            Role::Drawn if model.bodies[at].may_move() => ("animated", 1),
             Role::Drawn => ("drawn", 1),
         },
         MatterId::SoftBody(_) => ("soft", 1),

@@ -20,7 +20,7 @@ const gltf = await loader.setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes.buf
 const nodes = new Map();
 gltf.scene.traverse((node) => nodes.set(node.userData.name, node));
 const mixer = new AnimationMixer(gltf.scene);
-for (const clip of gltf.animations) {
+for (const clip of gltf.animations.filter(({ name }) => name === (request.clip ?? name))) {
   const action = mixer.clipAction(clip).setLoop(LoopOnce);
   action.clampWhenFinished = true;
   action.play();

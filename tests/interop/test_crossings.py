@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import ipctk
 import numpy as np
@@ -80,6 +81,12 @@ def crossed_frames(scene, folder):
 @pytest.mark.parametrize("scene", [edge_drop, twist, five_sheets, sleeve, random_drops])
 def test_no_frame_has_a_crossing(scene, tmp_path):
     assert list(crossed_frames(scene(), tmp_path)) == [([], 0)] * scene().get("variants", 1)
+
+
+def test_a_cape_and_a_skirt_never_cross_their_wearer_or_each_other(tmp_path):
+    sample = Path(__file__).parents[2] / "samples/cape.yaml"
+    assert len(sample.read_text().splitlines()) < 40
+    assert list(crossed_frames({"parent_config": str(sample)}, tmp_path)) == [([], 0)]
 
 
 def test_both_find_the_crossings_of_cloth_with_no_self_contacts(tmp_path):

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that the engine is linked once.
 
 mod footage;
+mod gltf_files;
 mod harness;
 mod shapes;
 
@@ -8,6 +9,7 @@ mod accuracy;
 mod architecture;
 mod body_arrays;
 mod cameras;
+mod characters;
 mod command_line;
 mod contacts;
 mod convergence;
@@ -24,6 +26,7 @@ mod extremes;
 mod fields;
 mod forces;
 mod gltf_output;
+mod gltf_stages;
 mod harmonizers;
 mod image_files;
 mod inheritance;

@@ -164,9 +164,9 @@ fn nothing_that_changes_motion_or_looks_is_dropped_without_a_word() {
     let cases = [
         (
             mesh(
-                "point3f[] points.timeSamples = {0: [(0, 0, 0), (1, 0, 0), (0, 1, 0)], 9: [(0, 0, 1), (1, 0, 1), (0, 1, 1)]}",
+                "point3f[] points.timeSamples = {0: [(0, 0, 0), (1, 0, 0), (0, 1, 0)], 9: [(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)]}",
             ),
-            "the change of `points` over time is left out (`/M`)",
+            "keeps its first shape (`/M`)",
         ),
         (mesh("uniform token subdivisionScheme = \"catmullClark\""), "its control mesh"),
         (mesh("rel material:binding = </Gone>"), "`/Gone` is bound, and is not in the stage"),

@@ -36,6 +36,11 @@ impl Reader<'_> {
         };
         let (times, values) =
             (self.accessor(&sampler["input"])?, self.accessor(&sampler["output"])?);
+        if !times.is_sorted() || !times.iter().chain(&values).all(|number| number.is_finite()) {
+            return Err(
+                "a channel's times are out of order, or its numbers are not finite".to_owned()
+            );
+        }
         let count = times.len() * keyframes_per_time;
         let width = values.len().checked_div(count).filter(|width| width * count == values.len());
         let keyframes = match (source["target"]["path"].as_str(), width) {

@@ -7,7 +7,8 @@ use crate::asset::SceneBuilder;
 
 /// Parts of the names of those that are read, that say nothing of shape or looks, or that are
 /// reported with the material or texture that has them.
-const HANDLED: [&str; 10] = [
+const HANDLED: [&str; 11] = [
+    "KHR_lights_punctual",
     "KHR_draco_mesh_compression",
     "_meshopt_compression",
     "KHR_mesh_quantization",
@@ -20,7 +21,7 @@ const HANDLED: [&str; 10] = [
     "KHR_node_hoverability",
 ];
 /// Those without which the shape is still right, even if the file requires them.
-const DISPENSABLE: [&str; 2] = ["KHR_lights_punctual", "KHR_animation_pointer"];
+const DISPENSABLE: [&str; 1] = ["KHR_animation_pointer"];
 
 /// Refuses a file that requires an extension which is not read, and reports one that only uses it.
 pub(super) fn check(json: &Value, builder: &mut SceneBuilder) -> Result<(), String> {

@@ -30,9 +30,6 @@ impl Reader<'_> {
     fn submesh(&mut self, at: PrimitiveIndex, source: &Value) -> Result<Submesh, String> {
         let geometry = self.import.read_primitive(at).map_err(|error| error.to_string())?;
         self.report_omissions(&geometry, source);
-        let influences = (rows::<4>(&geometry, "JOINTS_0").into_iter())
-            .zip(rows(&geometry, "WEIGHTS_0"))
-            .map(|(joints, weights)| Influence { joints: joints.map(|at| at as u32), weights });
         let morph_target = |target: &Value| {
             Ok(MorphTarget {
                 positions: vectors(&self.accessor(&target["POSITION"])?),
@@ -43,7 +40,7 @@ impl Reader<'_> {
             items(&source["targets"]).iter().map(morph_target).collect();
         Ok(Submesh {
             surface: surface(&geometry),
-            influences: influences.collect(),
+            influences: influences(&geometry),
             morph_targets: morph_targets?,
         })
     }
@@ -60,11 +57,20 @@ impl Reader<'_> {
         {
             self.builder.omit("the alpha of its vertex colours is left out".to_owned());
         }
-        if any_row("WEIGHTS_1", |weights| *weights != [0.0; 4]) {
-            self.builder
-                .omit("the joints of a vertex after its first four are left out".to_owned());
-        }
     }
+}
+
+/// Joints and weights come in sets of four.
+fn influences(geometry: &PackedGeometry) -> Vec<Influence> {
+    let set =
+        |at: usize| ["JOINTS", "WEIGHTS"].map(|name| rows::<4>(geometry, &format!("{name}_{at}")));
+    let sets: Vec<_> = (0..).map(set).take_while(|[joints, _]| !joints.is_empty()).collect();
+    let influence = |vertex: usize| {
+        let rows =
+            sets.iter().filter_map(|[joints, weights]| joints.get(vertex).zip(weights.get(vertex)));
+        Influence::new(rows.flat_map(|(joints, weights)| joints.iter().copied().zip(*weights)))
+    };
+    (0..sets.first().map_or(0, |[joints, _]| joints.len())).map(influence).collect()
 }
 
 fn surface(geometry: &PackedGeometry) -> Surface {

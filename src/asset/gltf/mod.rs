@@ -2,6 +2,7 @@
 
 mod accessor;
 mod animation;
+mod cameras_and_lights;
 mod extensions;
 mod instancing;
 mod material;
@@ -81,12 +82,22 @@ pub(super) fn read(bytes: &[u8], builder: &mut SceneBuilder) -> Result<(), Strin
     let drawn = reader.read_nodes()?;
     reader.read_animations();
     let mut is_hidden = vec![false; reader.builder.scene.nodes.len()];
-    for node in drawn {
+    for &node in &drawn {
         let parent = reader.builder.scene.nodes[node].parent;
         is_hidden[node] = parent.is_some_and(|parent| is_hidden[parent])
             || json["nodes"][node]["extensions"]["KHR_node_visibility"]["visible"] == false;
         reader.read_instances(node, !is_hidden[node])?;
+        reader.read_camera(node);
+        if !is_hidden[node] {
+            reader.read_light(node);
+        }
+        if let Some(extras) = json["nodes"][node].get("extras") {
+            reader.builder.scene.extras.insert(node, extras.clone());
+        }
     }
+    // The instances of a node were added after all the file's own.
+    let scene = &mut builder.scene;
+    scene.hierarchy = Some(drawn.into_iter().chain(is_hidden.len()..scene.nodes.len()).collect());
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Animation clips, as channels of keyframes on nodes.
 
 use super::ImportedScene;
-use crate::math::{Mat4, Vec3};
+use crate::math::{Mat4, Vec3, smoothstep};
 
 /// A transform at some times. Empty if it never changes.
 pub type TransformSamples = Vec<(f64, Mat4)>;
@@ -54,6 +54,62 @@ pub enum Keyframes {
     MorphWeights(Vec<Vec<f64>>),
     /// From the node to the world, with its ancestors' motion in it.
     WorldTransform(Vec<Mat4>),
+    /// A point cache: all the points of the node's mesh, in the order of its file.
+    Points(Vec<Vec<Vec3>>),
+}
+
+impl AnimationClip {
+    pub fn channels_of(&self, node: usize) -> &[Channel] {
+        let [first, end] =
+            [node, node + 1].map(|at| self.channels.partition_point(|channel| channel.node < at));
+        &self.channels[first..end]
+    }
+}
+
+impl Channel {
+    /// The keyframes on either side of a time, and the share of the way between them. It holds outside its times.
+    pub fn interval(&self, time: f64) -> ([usize; 2], f64) {
+        let next = self.times.partition_point(|&key| key <= time);
+        let ends = [next.saturating_sub(1), next.min(self.times.len() - 1)];
+        let length = self.times[ends[1]] - self.times[ends[0]];
+        let is_held = length <= 0.0 || self.interpolation == Interpolation::Step;
+        (ends, if is_held { 0.0 } else { (time - self.times[ends[0]]) / length })
+    }
+
+    /// Its value at a time is the sum of these keyframes, each times its weight.
+    pub fn weights(&self, time: f64) -> [(usize, f64); 4] {
+        let ([from, to], share) = self.interval(time);
+        if self.interpolation != Interpolation::CubicSpline {
+            return [(from, 1.0 - share), (to, share), (from, 0.0), (to, 0.0)];
+        }
+        // Hermite's basis. The tangents are per second.
+        let (length, rest) = (self.times[to] - self.times[from], 1.0 - share);
+        [
+            (3 * from + 1, 1.0 - smoothstep(share)),
+            (3 * to + 1, smoothstep(share)),
+            (3 * from + 2, length * share * rest * rest),
+            (3 * to, -length * share * share * rest),
+        ]
+    }
+
+    /// Whether its value ever changes.
+    pub fn varies(&self) -> bool {
+        fn differ<T: PartialEq>(keys: &[T]) -> bool {
+            keys.iter().any(|key| *key != keys[0])
+        }
+        match &self.keyframes {
+            Keyframes::Translation(keys) | Keyframes::Scale(keys) => differ(keys),
+            Keyframes::Rotation(keys) => differ(keys),
+            Keyframes::MorphWeights(keys) => differ(keys),
+            Keyframes::WorldTransform(keys) => differ(keys),
+            Keyframes::Points(keys) => differ(keys),
+        }
+    }
+
+    /// Whether it changes the shape of its node's mesh, and not where the node is.
+    pub fn deforms(&self) -> bool {
+        matches!(self.keyframes, Keyframes::MorphWeights(_) | Keyframes::Points(_))
+    }
 }
 
 impl ImportedScene {
@@ -70,10 +126,8 @@ impl ImportedScene {
 
     /// A node's sampled world transform in the first clip.
     pub fn world_samples(&self, node: usize) -> TransformSamples {
-        let channels = self.clips.first().map_or(&[][..], |clip| &clip.channels);
-        let first = channels.partition_point(|channel| channel.node < node);
-        let mut of_node = channels[first..].iter().take_while(|channel| channel.node == node);
-        let samples = of_node.find_map(|channel| {
+        let channels = self.clips.first().map_or(&[][..], |clip| clip.channels_of(node));
+        let samples = channels.iter().find_map(|channel| {
             let Keyframes::WorldTransform(worlds) = &channel.keyframes else { return None };
             Some(channel.times.iter().copied().zip(worlds.iter().copied()).collect())
         });

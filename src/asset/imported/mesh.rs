@@ -22,11 +22,8 @@ pub struct Submesh {
 }
 
 /// The joints that move a vertex, as indices into its skin's, and how much each does.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Influence {
-    pub joints: [u32; 4],
-    pub weights: [f64; 4],
-}
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Influence(pub Vec<(u32, f64)>);
 
 /// Offsets for each vertex. Either list may be empty.
 #[derive(Debug, Default)]
@@ -70,6 +67,21 @@ pub enum Geometry {
 impl From<Surface> for Submesh {
     fn from(surface: Surface) -> Submesh {
         Submesh { surface, ..Submesh::default() }
+    }
+}
+
+impl Influence {
+    /// The joints that have no weight are dropped.
+    pub fn new(pairs: impl Iterator<Item = (f64, f64)>) -> Influence {
+        let weighted = pairs.filter(|&(joint, weight)| joint >= 0.0 && weight > 0.0);
+        Influence(weighted.map(|(joint, weight)| (joint as u32, weight)).collect())
+    }
+
+    /// The blend of its joints' maps, for linear blend skinning.
+    pub fn blend(&self, joints: &[Mat4]) -> Mat4 {
+        let part = |&(joint, weight): &(u32, f64)| Some(joints.get(joint as usize)? * weight);
+        let blend: Mat4 = self.0.iter().filter_map(part).sum();
+        if blend.m44 > 0.0 { blend / blend.m44 } else { Mat4::identity() }
     }
 }
 

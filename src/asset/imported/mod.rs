@@ -6,8 +6,10 @@
 mod animation;
 mod mesh;
 mod physics;
+mod playback;
 mod pose;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use animation::{AnimationClip, Channel, Interpolation, Keyframes, Timeline, TransformSamples};
@@ -16,6 +18,7 @@ pub use physics::{
     Body, Collider, CollisionFilter, DegreeOfFreedom, Drive, Force, Joint, MassDistribution,
     RigidBody,
 };
+pub use playback::{Playback, Posture};
 
 use super::Digest;
 use crate::material::Material;
@@ -35,6 +38,10 @@ pub struct ImportedScene {
     /// The root that another file gets if it refers to this one.
     pub default_root: Option<String>,
     pub nodes: Vec<Node>,
+    /// For a format that does not say which nodes are bodies: those of its scene, depth first.
+    pub hierarchy: Option<Vec<usize>>,
+    /// What applications have written on nodes for others to read.
+    pub extras: BTreeMap<usize, serde_json::Value>,
     pub meshes: Vec<Mesh>,
     /// The file has one list of vertices for all its meshes, and not one for each.
     pub shares_vertices: bool,
@@ -44,6 +51,7 @@ pub struct ImportedScene {
     pub skins: Vec<Skin>,
     pub clips: Vec<AnimationClip>,
     pub cameras: Vec<Camera>,
+    pub lights: Vec<Light>,
     /// `None` if the file states none.
     pub gravity: Option<Vec3>,
     pub bodies: Vec<Body>,
@@ -94,6 +102,24 @@ pub struct Camera {
     /// Half the width and height of the view, one unit ahead.
     pub half_view: [f64; 2],
     pub clip: [f64; 2],
+}
+
+/// A light with no size, which shines down its own -Z if it has a direction.
+#[derive(Debug)]
+pub struct Light {
+    pub node: usize,
+    pub kind: LightKind,
+    pub color: Vec3,
+    /// In lux for a distant light, and else in candela.
+    pub intensity: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LightKind {
+    Distant,
+    Point,
+    /// The angles from its axis at which it starts to fade and is dark, in radians.
+    Spot([f64; 2]),
 }
 
 impl Transform {

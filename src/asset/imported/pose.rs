@@ -10,13 +10,16 @@ impl ImportedScene {
         self.nodes.iter().map(|node| node.world).collect()
     }
 
+    /// For each joint of an instance's skin, the map from the mesh to the world. `None` with no skin.
+    pub fn joint_maps(&self, instance: &MeshInstance, pose: &[Mat4]) -> Option<Vec<Mat4>> {
+        let skin = &self.skins[instance.skin?];
+        let pairs = skin.joints.iter().zip(&skin.inverse_bind_matrices);
+        Some(pairs.map(|(&joint, inverse_bind)| pose[joint] * inverse_bind).collect())
+    }
+
     /// An instance's surfaces when each node has the world transform that `pose` gives it.
     pub fn posed_surfaces(&self, instance: &MeshInstance, pose: &[Mat4]) -> Vec<Surface> {
-        let joints: Option<Vec<Mat4>> = instance.skin.map(|at| {
-            let skin = &self.skins[at];
-            let pairs = skin.joints.iter().zip(&skin.inverse_bind_matrices);
-            pairs.map(|(&joint, inverse_bind)| pose[joint] * inverse_bind).collect()
-        });
+        let joints = self.joint_maps(instance, pose);
         // A skinned mesh is where its joints put it, whatever its node says.
         let world = if joints.is_some() { Mat4::identity() } else { pose[instance.node] };
         let (surfaces, world) = match &instance.geometry {
@@ -61,11 +64,7 @@ fn morph(values: &mut [Vec3], offsets: &[Vec3], weight: f64) {
 /// Linear blend skinning.
 fn skin(surface: &mut Surface, joints: &[Mat4], influences: &[Influence]) {
     for (at, influence) in influences.iter().enumerate().take(surface.positions.len()) {
-        let parts = (influence.joints.iter().zip(influence.weights))
-            .filter_map(|(&joint, weight)| Some(joints.get(joint as usize)? * weight));
-        let blend: Mat4 = parts.sum();
-        let (linear, offset) =
-            split(&if blend.m44 > 0.0 { blend / blend.m44 } else { Mat4::identity() });
+        let (linear, offset) = split(&influence.blend(joints));
         surface.positions[at] = linear * surface.positions[at] + offset;
         if let Some(normal) = surface.normals.get_mut(at) {
             *normal = linear.try_inverse().unwrap_or(linear).transpose() * *normal;

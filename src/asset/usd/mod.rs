@@ -2,6 +2,7 @@
 
 mod binding;
 mod compose;
+mod deformation;
 mod filters;
 mod forces;
 mod geometry;
@@ -52,6 +53,10 @@ struct Reader<'a> {
     prototypes: HashMap<String, (usize, Vec<Option<usize>>)>,
     /// By node.
     channels: BTreeMap<usize, Channel>,
+    /// Those of joints, blend shapes and point caches.
+    deformations: Vec<Channel>,
+    /// By path.
+    skeletons: HashMap<String, deformation::Joints>,
 }
 
 /// The library reads the file again by its path, which its sublayers' paths start from.
@@ -96,6 +101,8 @@ pub(super) fn read(_: &[u8], builder: &mut SceneBuilder) -> Result<(), String> {
         body_instances: Vec::new(),
         meshes: HashMap::new(),
         channels: BTreeMap::new(),
+        deformations: Vec::new(),
+        skeletons: HashMap::new(),
     };
     reader.read(&prims);
     notes.failure.take().map_or(Ok(()), Err)?;
@@ -158,8 +165,10 @@ impl<'a> Reader<'a> {
             body.instances = scene.instances.len()..scene.instances.len() + instances.len();
             scene.instances.extend(instances);
         }
-        if !self.channels.is_empty() {
-            let channels = self.channels.into_values().collect();
+        let mut channels: Vec<Channel> =
+            self.channels.into_values().chain(self.deformations).collect();
+        channels.sort_by_key(|channel| channel.node);
+        if !channels.is_empty() {
             scene.clips.push(AnimationClip { name: String::new(), channels });
         }
     }

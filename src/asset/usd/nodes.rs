@@ -4,7 +4,7 @@ use sha2::Digest as _;
 
 use super::prim::Prim;
 use super::texture::UvSets;
-use super::{Reader, geometry, material};
+use super::{Reader, deformation, geometry, material};
 use crate::asset::imported::{
     Body, Camera, Channel, CollisionFilter, Geometry, Interpolation, Keyframes, Mesh, MeshInstance,
     Node, Transform,
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The same, with a channel for its time samples and those of its ancestors.
-    fn animated_node(&mut self, prim: &Prim) -> usize {
+    pub(super) fn animated_node(&mut self, prim: &Prim) -> usize {
         let node = self.checked_node(prim);
         let (times, worlds): (Vec<f64>, _) = self.motion(prim, Prim::world).into_iter().unzip();
         if !times.is_empty() {
@@ -94,7 +94,10 @@ impl<'a> Reader<'a> {
         if !is_visible && visibility.is_empty() && collider.is_none() {
             return;
         }
-        let instance = MeshInstance::new(self.checked_node(prim), geometry, materials);
+        let mut instance = MeshInstance::new(self.checked_node(prim), geometry, materials);
+        if matches!(instance.geometry, Geometry::Mesh(_)) {
+            self.add_deformation(prim, &mut instance);
+        }
         let body = self.rigid_body_above(prim).unwrap_or_else(|| self.add_body(prim));
         let top = self.body_prims[body].path().len();
         if prim.ancestors().take_while(|inner| inner.path().len() > top).any(|at| at.moves()) {
@@ -157,10 +160,17 @@ impl<'a> Reader<'a> {
                 .for_each(|part| hash.update(part.to_le_bytes()));
             hash.update(bytemuck::cast_slice(&surface.triangles));
         }
+        let is_skinned = deformation::is_skinned(prim);
+        if is_skinned || prim.varies("points") {
+            hash.update(prim.authored_path());
+        }
         let digest = hash.finalize().into();
         if !self.meshes.contains_key(&digest) && !surfaces.is_empty() {
             let checked = surfaces.iter_mut().try_for_each(|surface| surface.validate());
-            let mesh = Mesh::new(surfaces.into_iter().map(Into::into).collect());
+            let mut mesh = Mesh::new(surfaces.into_iter().map(Into::into).collect());
+            if is_skinned {
+                deformation::bind(prim, &mut mesh.submeshes);
+            }
             checked.and_then(|()| mesh.asset(self.units.up)).map_err(|why| prim.fail(why)).ok()?;
             self.meshes.insert(digest, self.builder.scene.meshes.len());
             self.builder.scene.meshes.push(mesh);

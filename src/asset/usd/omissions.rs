@@ -20,13 +20,9 @@ pub(super) fn note(prim: &Prim) {
     if kind.ends_with("_1") && prim.number("radiusTop") != prim.number("radiusBottom") {
         prim.omit("a shape with two radii has their mean at both ends");
     }
-    if kind == "Mesh" {
-        if matches!(prim.text("subdivisionScheme").as_deref(), Some("catmullClark" | "loop")) {
-            prim.omit("a subdivision surface is used as its control mesh");
-        }
-        if prim.has("SkelBindingAPI") {
-            prim.omit("a mesh is not posed by its skeleton or its blend shapes");
-        }
+    let scheme = || prim.text("subdivisionScheme");
+    if kind == "Mesh" && matches!(scheme().as_deref(), Some("catmullClark" | "loop")) {
+        prim.omit("a subdivision surface is used as its control mesh");
     }
     if kind == "Camera" {
         let unread = ["horizontalApertureOffset", "verticalApertureOffset", "fStop"];

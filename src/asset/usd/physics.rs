@@ -105,7 +105,7 @@ impl Reader<'_> {
         self.builder.scene.gravity = Some(strongest);
     }
 
-    fn seconds(&self, code: f64) -> f64 {
+    pub(super) fn seconds(&self, code: f64) -> f64 {
         (code - self.timeline.start_code) / self.timeline.codes_per_second
     }
 

@@ -29,6 +29,7 @@ macro_rules! flatten {
                 Value::$vectors(all) => all.into_iter().flat_map(|one| [$(f64::from(one.$part)),+]).collect(),
             )+
             Value::Matrix4d(matrix) => matrix.0.to_vec(),
+            Value::Matrix4dVec(all) => all.into_iter().flat_map(|matrix| matrix.0).collect(),
             Value::Int64(one) => vec![one as f64],
             // The library leaves the `true` of a time sample as a word.
             Value::Token(word) => vec![f64::from(word.as_str().to_lowercase().parse::<bool>().ok()?)],
@@ -183,7 +184,9 @@ impl<'a> Prim<'a> {
         let attribute = self.inner.attribute(name);
         let value = self.or_note(attribute.get_at::<Value>(TimeCode::from(self.time)))?;
         let is_new = || self.notes.searched.borrow_mut().insert(attribute.path().to_string());
-        if !is_followed(name) && is_new() && self.varies(name) {
+        // The normals of a point cache are worked out from its points.
+        let is_derived = || name.ends_with("normals") && self.varies("points");
+        if !is_followed(name) && is_new() && !is_derived() && self.varies(name) {
             match name.contains("phys") {
                 true => self.omit_from_stage(format_args!("the change of `{name}` over time")),
                 false => self.omit(format!("the change of `{name}` over time is left out")),
@@ -299,6 +302,14 @@ impl<'a> Prim<'a> {
         text(self.or_note(self.inner.attribute(name).get_metadata::<Value>(key))?)
     }
 
+    /// How many values a primvar has for each point or face.
+    pub fn element_size(&self, name: &str) -> usize {
+        let size = self.or_note(self.inner.attribute(name).get_metadata::<Value>("elementSize"));
+        size.and_then(flat)
+            .and_then(|size| size.first().copied())
+            .map_or(1, |size| size.clamp(1.0, 1e4) as usize)
+    }
+
     pub fn targets(&self, name: &str) -> Vec<String> {
         self.or_note(self.inner.relationship(name).targets())
             .iter()
@@ -325,7 +336,11 @@ pub(super) fn is_at_or_under(path: &str, top: &str) -> bool {
 
 /// Whether an attribute is read at each of its time samples, and not only at the start.
 fn is_followed(name: &str) -> bool {
-    const NAMES: [&str; 11] = [
+    const NAMES: [&str; 15] = [
+        "points",
+        "translations",
+        "rotations",
+        "blendShapeWeights",
         "visibility",
         "physics:kinematicEnabled",
         "physxForce:force",

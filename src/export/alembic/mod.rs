@@ -10,7 +10,7 @@ use std::io;
 use super::merged_mesh::MergedMesh;
 use super::writer::SeekWrite;
 use crate::animated::{AnimatedScene, Appearance, Content, Node};
-use crate::math::{Mat3, Mat4};
+use crate::math::{Mat3, Mat4, Pose};
 use archive::{Archive, Member, Plain, Samples};
 use geometry::doubles;
 
@@ -92,9 +92,10 @@ impl AlembicBuilder<'_> {
             Samples::scalar(".inherits", Plain::Bool, 1, ""),
             Samples::scalar("visible", Plain::I8, 1, ""),
         );
-        let (first, mut is_animated) = (self.matrix(node, 0), false);
+        let poses = self.scene.local_poses(node);
+        let (first, mut is_animated) = (self.matrix(node, &poses, 0), false);
         for frame in 0..frames {
-            let matrix = self.matrix(node, frame);
+            let matrix = self.matrix(node, &poses, frame);
             is_animated |= matrix != first;
             // Its rows are our columns, which is how they are stored here.
             self.archive.add(&mut values, &doubles(matrix.iter().copied()))?;
@@ -123,10 +124,10 @@ impl AlembicBuilder<'_> {
         ])
     }
 
-    fn matrix(&self, node: &Node, frame: usize) -> Mat4 {
+    fn matrix(&self, node: &Node, poses: &[Pose], frame: usize) -> Mat4 {
         let (to_y_up, pose) = (
             self.to_y_up.to_homogeneous(),
-            node.poses.get(frame).map_or(Mat4::identity(), |pose| pose.to_homogeneous()),
+            poses.get(frame).map_or(Mat4::identity(), |pose| pose.to_homogeneous()),
         );
         let scale = node
             .scales

@@ -55,7 +55,8 @@ impl GltfBuilder<'_> {
     }
 
     fn key_poses(&mut self, node: Index<Node>, source: &animated::Node) {
-        let poses: Vec<Pose> = source.poses.iter().map(|pose| self.reoriented(pose)).collect();
+        let poses: Vec<Pose> =
+            self.scene.local_poses(source).iter().map(|pose| self.reoriented(pose)).collect();
         self.animation.pose(&mut self.document, node, poses.into_iter());
     }
 

@@ -28,10 +28,16 @@ impl GltfBuilder<'_> {
         source: &animated::Node,
         meshes: &RigidMeshes,
     ) {
-        let poses: Vec<_> = source.poses.iter().map(|pose| self.converted(pose)).collect();
+        let poses: Vec<_> =
+            self.scene.local_poses(source).iter().map(|pose| self.converted(pose)).collect();
         // Half is for its shift, and half for how far a turn swings its farthest corner.
-        let half =
-            if source.scales.is_some() { 0.0 } else { self.scene.summary.gltf.tolerance / 2.0 };
+        // A parent's error would add to its children's.
+        let is_parent = !source.children.is_empty();
+        let half = if source.scales.is_some() || is_parent {
+            0.0
+        } else {
+            self.scene.summary.gltf.tolerance / 2.0
+        };
         let tolerances =
             if half > 0.0 { [half, half / meshes.reach().max(1e-9)] } else { [0.0; 2] };
         self.animation.pose_within(&mut self.document, node, poses.into_iter(), tolerances);
@@ -45,7 +51,7 @@ impl GltfBuilder<'_> {
         self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
             for part in meshes.visible() {
                 let pose = builder.reoriented(&part.solid.pose);
-                let fills_node = meshes.is_single()
+                let fills_node = (meshes.is_single() || is_parent && meshes.visible().count() == 1)
                     && source.scales.is_none()
                     && part.solid.stretch.m11 > 0.0
                     && pose.translation.vector == Vec3::zeros()
@@ -57,7 +63,7 @@ impl GltfBuilder<'_> {
                 }
                 builder.draw(
                     drawn,
-                    &part.solid,
+                    (&part.solid, is_parent && drawn == node),
                     &part
                         .materials
                         .iter()
@@ -68,14 +74,21 @@ impl GltfBuilder<'_> {
         });
     }
 
-    fn draw(&mut self, node: Index<Node>, solid: &Solid, materials: &[Material]) {
-        // A node cannot shear, so a sheared solid gets vertices of its own.
-        let baked = solid.scale().is_none().then_some(solid.stretch);
+    fn draw(
+        &mut self,
+        node: Index<Node>,
+        (solid, is_parent): (&Solid, bool),
+        materials: &[Material],
+    ) {
+        // A node cannot shear, and its scale would act on its children. The solid then gets vertices of its own.
+        let scale = solid
+            .scale()
+            .filter(|scale| !is_parent || scale.cast() == Vec3::repeat(1.0).cast::<f32>());
+        let baked = scale.is_none().then_some(solid.stretch);
         let mesh = self.shape_mesh(&solid.primitive, baked, materials);
         let node = self.document.node(node);
         node.mesh = Some(mesh);
-        node.scale =
-            solid.scale().map(|scale| scale.cast().into()).filter(|scale| *scale != [1.0; 3]);
+        node.scale = scale.map(|scale| scale.cast().into()).filter(|scale| *scale != [1.0; 3]);
     }
 
     /// `materials` has one for each of the shape's surfaces.

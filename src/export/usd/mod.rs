@@ -116,7 +116,7 @@ impl<'a> UsdBuilder<'a> {
             ),
         }
         if !node.poses.is_empty() {
-            key_poses(&mut prim, node.poses.iter().copied());
+            key_poses(&mut prim, self.scene.local_poses(node).iter().copied());
             if let Some(scales) = &node.scales {
                 prim.key(
                     "float3",

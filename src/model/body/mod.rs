@@ -24,6 +24,7 @@ pub struct Body {
     pub span: Span,
     /// The pyramid that it is a box of.
     pub parent: Option<Arc<str>>,
+    pub mount: Mount,
     pub role: Role,
     /// Where it starts.
     pub pose: Pose,
@@ -47,6 +48,14 @@ pub struct Body {
     pub filter: Filter,
     /// The step at which it appears, if it is not there from the start.
     pub spawn: Option<u64>,
+}
+
+/// The place of a body, camera or light in the hierarchy of a stage. Both are indices of bodies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mount {
+    pub parent: Option<usize>,
+    /// What it rides on. Its own pose and motion are those that it has if that stays where it starts.
+    pub carrier: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +100,10 @@ impl Role {
 impl Body {
     pub fn is_dynamic(&self) -> bool {
         matches!(self.role, Role::Dynamic(_))
+    }
+
+    pub fn may_move(&self) -> bool {
+        self.is_dynamic() || self.motion.is_some() || self.mount.carrier.is_some()
     }
 
     pub fn solids(&self) -> impl Iterator<Item = &Solid> {
@@ -257,6 +270,7 @@ pub(super) fn build(
         name,
         span: named.span,
         parent: None,
+        mount: Mount::default(),
         role,
         pose: start.pose,
         scale: start.scale,

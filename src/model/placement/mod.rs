@@ -108,8 +108,11 @@ pub fn place(
     let (mut spatial_index, mut waiting, mut is_valid) =
         (SpatialIndex::default(), Vec::new(), true);
     for named in &scene.mutables {
-        if let Mutable::Stage(stage) = &named.mutable {
-            let bodies = super::stage::bodies_alone(named, stage, scene, key, files);
+        if matches!(named.mutable, Mutable::Stage(_) | Mutable::Character(_)) {
+            let (bodies, soft_bodies) = super::stage::bodies_alone(named, scene, key, files);
+            soft_bodies
+                .iter()
+                .for_each(|body| spatial_index.add(PlacedShape::of_soft_body(named, body)));
             bodies.iter().for_each(|body| spatial_index.add(PlacedShape::of_body(named, body)));
         }
         // A shape that cannot be built is reported when it is compiled.

@@ -55,7 +55,7 @@ fn is_overfull(
 fn takes_room_by_chance(named: &Named) -> bool {
     let bears_on_room = |key: &str| match named.mutable {
         Mutable::Geometry(_) => ROOM_KEYS.contains(&key) || is_shape_key(key),
-        Mutable::SoftBody(_) | Mutable::Stage(_) => key != "color",
+        Mutable::SoftBody(_) | Mutable::Stage(_) | Mutable::Character(_) => key != "color",
         _ => false,
     };
     let keys = named.geometry.as_ref().map_or(&named.keys, |geometry| &geometry.keys);

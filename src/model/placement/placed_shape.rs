@@ -8,10 +8,12 @@ use rapier3d::parry::math::Pose as EnginePose;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 use rapier3d::parry::shape::Shape;
 
-use crate::math::{Bounds, Pose, Vec3, pose};
-use crate::mesh::{Collision, SHEET_THICKNESS, Solid, from_engine, to_engine, to_engine_pose};
+use crate::math::{Bounds, Mat3, Pose, Vec3, pose};
+use crate::mesh::{
+    Collision, Primitive, SHEET_THICKNESS, Solid, from_engine, to_engine, to_engine_pose,
+};
 use crate::model::shape::{Sizer, approximation, bounds_of};
-use crate::model::{Body, Files, Motion, SoftLayout, soft_geometry};
+use crate::model::{Body, Files, Motion, SoftBody, SoftLayout, soft_geometry};
 use crate::scene::{Mutable, Named, Scene};
 
 #[derive(Clone)]
@@ -31,6 +33,17 @@ impl<'a> PlacedShape<'a> {
         let (solids, bounds) = (body.solids().cloned().collect(), body.bounds(&body.pose));
         let shape = Rc::new((solids, body.collision.clone().into()));
         PlacedShape { named, size: bounds.size().norm(), shape, pose: body.pose, bounds }
+    }
+
+    /// The box around a character in its first pose, or around a soft body of a stage.
+    pub fn of_soft_body(named: &'a Named, body: &SoftBody) -> PlacedShape<'a> {
+        let bounds =
+            body.character.as_ref().map_or(body.bounds(), |it| Bounds::around(it.positions(0.0)));
+        let bounds = bounds.grown(SHEET_THICKNESS);
+        let solid =
+            Solid::new(Primitive::Cube, Mat3::from_diagonal(&bounds.size()), bounds.center());
+        let shape = Rc::new((vec![solid], OnceCell::new()));
+        PlacedShape { named, size: bounds.size().norm(), shape, pose: Pose::identity(), bounds }
     }
 
     /// A geometry or soft body where its operators put it.

@@ -17,6 +17,8 @@ pub struct Attachment {
     pub particles: Arc<[u32]>,
     /// Only those of `particles` that are this near the target as it begins are tied.
     pub reach: Option<Spanned<f64>>,
+    /// The distance from a character's skin to which the particles are drawn.
+    pub gap: Option<Spanned<f64>>,
     /// When it holds, in seconds.
     pub time: std::ops::Range<f64>,
 }
@@ -120,6 +122,32 @@ pub(in crate::model) fn compile_attachments(
         .collect()
 }
 
+/// Mistakes that depend on whether a target is a character.
+pub(in crate::model) fn check_attachments(
+    body: &SoftBody,
+    all: &[&SoftBody],
+    findings: &mut Findings,
+) {
+    for attachment in &body.attachments {
+        let character = match attachment.target {
+            AttachmentTarget::SoftBody(at) => Some(all[at]).filter(|it| it.character.is_some()),
+            AttachmentTarget::Body(_) => None,
+        };
+        if let Some(character) = character.filter(|_| body.cloth.is_none()) {
+            let text = format!(
+                "`{}` is attached to the character `{}`, and only cloth and rope can be",
+                body.name, character.name
+            );
+            let hint = "give it a `preset` such as `cotton`, and no keys for tearing or volume";
+            findings.push(Diagnostic::error(body.span, text).hint(hint));
+        }
+        if let Some(gap) = attachment.gap.filter(|_| character.is_none()) {
+            let text = "`gap` has no effect, since `to` is not a character";
+            findings.push(Diagnostic::warning(gap.origin, text).hint("remove it"));
+        }
+    }
+}
+
 fn compile_attachment(
     at: usize,
     body: &SoftBody,
@@ -129,7 +157,7 @@ fn compile_attachment(
     names: &Names,
     findings: &mut Findings,
 ) -> Option<Attachment> {
-    let scene::Attachment { to, particles, region, reach, start, end } = &attachment.value;
+    let scene::Attachment { to, particles, region, reach, gap, start, end } = &attachment.value;
     let names_none = particles.is_empty() && region.is_empty();
     if names_none && reach.is_none() {
         let error = Diagnostic::error(attachment.origin, "this attachment names no particle");
@@ -155,6 +183,7 @@ fn compile_attachment(
                 target: AttachmentTarget::SoftBody(*other),
                 particles,
                 reach: *reach,
+                gap: *gap,
                 time,
             });
         }
@@ -171,13 +200,15 @@ fn compile_attachment(
                     target: AttachmentTarget::Body(range.start),
                     particles,
                     reach: *reach,
+                    gap: *gap,
                     time,
                 });
             }
         },
-        [(other, _)] => {
-            (format!("of type `{}`", other.mutable.word()), "name a geometry or a soft body")
-        }
+        [(other, _)] => (
+            format!("of type `{}`", other.mutable.word()),
+            "name a geometry, a soft body or a character",
+        ),
         _ => ("several bodies".to_owned(), one_of_several),
     };
     let text = format!("nothing can be attached to `{}`, which is {what}", to.value);

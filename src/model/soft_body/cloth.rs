@@ -61,7 +61,7 @@ pub(super) fn fabric(named: &Named, soft: &scene::SoftBody, lattice: &Lattice) -
 }
 
 impl Cloth {
-    pub(super) fn new(fabric: &Fabric, layout: &SoftLayout, mass: f64) -> Cloth {
+    pub(in crate::model) fn new(fabric: &Fabric, layout: &SoftLayout, mass: f64) -> Cloth {
         Cloth {
             stretch: fabric.stretch_stiffness,
             bending: fabric.bending_stiffness,

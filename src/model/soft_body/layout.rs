@@ -108,6 +108,38 @@ impl SoftLayout {
         })
     }
 
+    /// The skin of a character, which has no thickness.
+    pub(in crate::model) fn of_character(
+        named: &Named,
+        lattice: Lattice,
+        scale: Vec3,
+        asset: Arc<FlattenedScene>,
+    ) -> Built<SoftLayout> {
+        let (particles, size) = (lattice.particles(), lattice.surface.bounds().size().max());
+        if particles > MAX_PARTICLES {
+            let text = format!(
+                "`{}` has {particles} vertices, and the limit is {MAX_PARTICLES}",
+                named.name
+            );
+            return refuse(named.span, text, "export it with fewer, as without subdivision");
+        }
+        if !SIZES.contains(&size) || lattice.surface.area() <= 0.0 {
+            let (least, most) = (SIZES.start(), SIZES.end());
+            let text =
+                format!("`{}` is flattened, or is not {least} to {most} m across", named.name);
+            return refuse(named.span, text, "check `fit` and each `scale`");
+        }
+        Ok(SoftLayout {
+            spacing: (lattice.surface.area() / particles as f64).sqrt(),
+            lattice: Arc::new(lattice),
+            scale,
+            cell_volume: 0.0,
+            particle_radius: 0.0,
+            skin_collides: false,
+            asset: Some(asset),
+        })
+    }
+
     pub fn particles(&self) -> usize {
         self.lattice.particles()
     }

@@ -8,8 +8,8 @@ mod lints;
 
 use std::sync::Arc;
 
-pub(super) use attachments::compile_attachments;
 pub use attachments::{Attachment, AttachmentTarget};
+pub(super) use attachments::{check_attachments, compile_attachments};
 pub use cloth::{Cloth, Stiffness};
 pub(super) use effort::check_modulus;
 pub(super) use layout::MAX_PARTICLES;
@@ -17,8 +17,8 @@ pub use layout::SoftLayout;
 
 use super::files::asset_map;
 use super::{
-    Contact, Context, Events, ForceField, Material, Motion, Tags, UsedFiles, body, event, material,
-    motion,
+    Character, Contact, Context, Events, ForceField, Material, Motion, Tags, UsedFiles, body,
+    event, material, motion,
 };
 use crate::diag::{Findings, Span};
 use crate::math::{Bounds, Mat3, Pose, Vec3};
@@ -38,6 +38,8 @@ pub struct SoftBody {
     pub mass: f64,
     /// `None` if the engine simulates it.
     pub cloth: Option<Cloth>,
+    /// What its pins follow, if it is a character.
+    pub character: Option<Arc<Character>>,
     /// The particles that are held, in order.
     pub pins: Track<Arc<[u32]>>,
     /// What carries the pins, if they move.
@@ -115,6 +117,7 @@ pub(super) fn compile(
         angular_velocity: Vec3::zeros(),
         mass,
         cloth: cloth::is_cloth(soft).then(|| Cloth::new(&fabric, &layout, mass)),
+        character: None,
         pins: attachments::pins(
             named,
             soft,

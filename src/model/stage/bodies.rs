@@ -90,7 +90,7 @@ pub(super) fn compile(
 }
 
 /// What gives a body with no shape its inertia. It is neither drawn nor touched.
-fn stand_in(sizer: &Sizer) -> Built<Piece> {
+pub(super) fn stand_in(sizer: &Sizer) -> Built<Piece> {
     let size = Mat3::identity() * mass::SHAPELESS_RADIUS;
     let ball = sizer.solid(Primitive::Sphere, size, &Trs::identity())?;
     Ok(Piece { is_drawn: false, collides: false, ..Piece::new("", ball, None) })

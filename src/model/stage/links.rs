@@ -1,15 +1,13 @@
-//! The joints, forces and cameras of a stage, in metres and radians.
+//! The joints and forces of a stage, in metres and radians.
 
 use std::sync::Arc;
 
-use super::{PlacedStage, samples};
+use super::PlacedStage;
 use crate::asset::imported;
 use crate::diag::Span;
 use crate::math::{Mat4, Pose, Vec3, pose_of};
 use crate::model::joint::{DegreeOfFreedom, Link, Motor};
-use crate::model::{Body, CameraOrLight, Device, Force, Joint, MatterId, Motion, Role};
-use crate::optics::Optics;
-use crate::property::MAX_PIXELS;
+use crate::model::{Body, Force, Joint, MatterId, Motion, Role};
 use crate::scene::{Mode, Space, Track, Transform, Trs};
 
 /// `None` if it joins nothing that moves.
@@ -101,31 +99,4 @@ pub(super) fn force(
         breaks: Vec::new(),
     };
     Some(force.with_breaks())
-}
-
-/// Its image is `width` pixels wide, and has the shape of its own sensor.
-pub(super) fn camera(
-    placed: &PlacedStage,
-    camera: &imported::Camera,
-    name: Arc<str>,
-    span: Span,
-    width: u64,
-) -> CameraOrLight {
-    let (still, [half_width, half_height]) =
-        (vec![(0.0, placed.stage.nodes[camera.node].world)], camera.half_view);
-    let moving = placed.stage.world_samples(camera.node);
-    let unscaled = |world: &Mat4| Trs { pose: pose_of(world), ..Trs::identity() };
-    let height = (width as f64 * half_height / half_width).round().clamp(1.0, MAX_PIXELS as f64);
-    CameraOrLight {
-        name,
-        span,
-        device: Device::Camera(Box::new(Optics::pinhole(
-            [width as usize, height as usize],
-            half_width,
-            camera.clip.map(|distance| distance * placed.meters()),
-        ))),
-        motion: samples::track(placed, if moving.is_empty() { &still } else { &moving }, unscaled),
-        subjects: Vec::new(),
-        up: Vec3::zeros(),
-    }
 }

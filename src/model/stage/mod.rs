@@ -1,8 +1,12 @@
-//! `type: stage`: the bodies, joints, forces and cameras of a USD stage, as if the scene had them.
+//! `type: stage`: the bodies, joints, forces, cameras and lights of a USD or glTF file, as if the scene had them.
 
 mod bodies;
+mod cameras_and_lights;
+mod deforming;
 mod links;
 mod mass;
+mod nodes;
+mod overrides;
 mod properties;
 mod samples;
 
@@ -10,13 +14,18 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::names::{Item, Names};
-use super::{Body, Clock, Context, Files, Model, UsedFiles, joint_checks};
-use crate::asset::imported::{self, Collider, ImportedScene, MeshInstance, Units};
-use crate::diag::{Diagnostic, Findings, suggestion};
+use super::{
+    Body, CameraOrLight, Clock, Context, Files, Model, Mount, SoftBody, UsedFiles, character,
+    joint_checks,
+};
+use crate::asset::imported::{self, Collider, ImportedScene, MeshInstance, Playback, Units};
+use crate::diag::{Diagnostic, Findings};
 use crate::math::{Mat4, Pose, Rotation, split};
 use crate::random::VariantKey;
 use crate::scene::{self, Mutable, Named, Scene};
-use crate::yaml::Node;
+use deforming::{StageMesh, may_be_character};
+use nodes::{NodeStage, Outcome};
+use overrides::{Overrides, no_keys};
 
 /// In seconds. Isaac Sim saves a stage with a million time codes, which is hours.
 const LONGEST_LIKELY_RANGE: f64 = 600.0;
@@ -34,6 +43,26 @@ pub struct PlacedStage {
     upright: Rotation,
     /// What the names of its prims start with, to tell them from those of another stage.
     prefix: String,
+    /// Those of a glTF file, until they join the model's.
+    cameras_and_lights: Vec<CameraOrLight>,
+}
+
+/// The lists that a stage adds to.
+pub(super) struct StageMatter<'a> {
+    pub bodies: &'a mut Vec<Body>,
+    pub soft_bodies: &'a mut Vec<SoftBody>,
+}
+
+impl StageMatter<'_> {
+    fn add_body(&mut self, body: Body) -> Item {
+        self.bodies.push(body);
+        Item::Bodies(self.bodies.len() - 1..self.bodies.len())
+    }
+
+    fn add_soft_body(&mut self, body: SoftBody) -> Item {
+        self.soft_bodies.push(body);
+        Item::SoftBody(self.soft_bodies.len() - 1)
+    }
 }
 
 impl PlacedStage {
@@ -51,34 +80,38 @@ impl PlacedStage {
     }
 }
 
-/// The bodies of a stage, for placement. Mistakes are reported when it is compiled.
+/// The bodies of a stage or a character, for placement. Mistakes are reported when it is compiled.
 pub(super) fn bodies_alone(
     named: &Named,
-    keys: &scene::Stage,
     scene: &Scene,
     key: VariantKey,
     files: Files,
-) -> Vec<Body> {
-    let (mut findings, mut bodies) = (Findings::default(), Vec::new());
-    let clock = Clock::new(scene, &mut findings);
-    let (context, mut names) = (Context { scene, key, clock, files }, Names::new(scene));
-    compile(
-        named,
-        keys,
-        &mut bodies,
-        context,
-        &mut names,
-        &mut UsedFiles::default(),
-        &mut findings,
-    );
-    bodies
+) -> (Vec<Body>, Vec<SoftBody>) {
+    let (mut bodies, mut soft_bodies) = (Vec::new(), Vec::new());
+    let (findings, used) = (&mut Findings::default(), &mut UsedFiles::default());
+    let context = Context { scene, key, clock: Clock::new(scene, findings), files };
+    match &named.mutable {
+        Mutable::Stage(keys) => {
+            let matter = &mut StageMatter { bodies: &mut bodies, soft_bodies: &mut soft_bodies };
+            compile(named, keys, matter, context, &mut Names::new(scene), used, findings);
+        }
+        Mutable::Character(keys) => {
+            soft_bodies.extend(character::compile(named, keys, context, used, findings))
+        }
+        _ => {}
+    }
+    // A node with no mesh takes no room.
+    bodies.retain(|body| {
+        !body.collision.0.is_empty() || body.parts.iter().any(|part| !part.materials.is_empty())
+    });
+    (bodies, soft_bodies)
 }
 
-/// Adds the stage's bodies to `bodies`, and their names to those that can be aimed at.
+/// Adds the stage's bodies to `matter`, and their names to those that can be aimed at.
 pub(super) fn compile<'a>(
     named: &'a Named,
     keys: &scene::Stage,
-    bodies: &mut Vec<Body>,
+    matter: &mut StageMatter,
     context: Context,
     names: &mut Names<'a>,
     used: &mut UsedFiles,
@@ -108,54 +141,96 @@ pub(super) fn compile<'a>(
         } else {
             String::new()
         },
+        cameras_and_lights: Vec::new(),
         stage: stage.clone(),
         units,
     };
-    let paths: Vec<String> = stage.bodies.iter().map(|body| stage.path_of(body.node)).collect();
-    let body_names = prim_names(&placed, paths.iter().map(String::as_str), context.scene);
-    let mut overrides: Vec<_> = keys.overrides.iter().collect();
-    for ((source, path), name) in stage.bodies.iter().zip(&paths).zip(&body_names) {
-        let is_its_name = |key: &str| [&**name, path, prim_name(path)].contains(&key);
-        let mappings = keys
-            .overrides
-            .iter()
-            .filter(|(entry, _)| is_its_name(&entry.key))
-            .map(|(_, keys)| keys);
-        let body = if source.instances.is_empty() && !source.is_joined {
-            let text = format!("`{path}` is left out, since it has no shape");
-            let warning = Diagnostic::warning(named.place_of(&["path", "usd_path"]), text);
-            findings.fail(warning.hint("give the rigid body a collider"))
-        } else {
-            let keys = properties::merged(&mappings.collect::<Vec<&Node>>(), findings);
-            bodies::compile(
-                &Named { name: name.clone(), keys, ..named.clone() },
-                &placed,
-                source,
-                context,
-                used,
-                findings,
-            )
-        };
-        overrides.retain(|(entry, _)| !is_its_name(&entry.key));
-        placed.bodies.push(body.as_ref().map(|(_, authored)| (bodies.len(), *authored)));
-        let item = body.map(|(mut body, _)| {
-            body.tags.source = Some(super::tags::file_name(&keys.path).into());
-            bodies.push(body);
-            Item::Bodies(bodies.len() - 1..bodies.len())
-        });
-        for alias in [name.clone(), format!("{}{}", named.name, path).into(), path.as_str().into()]
+    let playback = character::playback(&stage, &keys.clip, &keys.path, findings)?;
+    let outcomes;
+    if let Some(order) = &stage.hierarchy {
+        let nodes = NodeStage { named, keys, placed: &placed, playback, context };
+        (outcomes, placed.cameras_and_lights) = nodes.compile(order, matter, used, findings)?;
+    } else {
+        if !keys.light_scale.origin.is_default() {
+            let text = "`light_scale` has no effect, since the lights of a USD stage are not read";
+            findings.push(Diagnostic::warning(keys.light_scale.origin, text).hint("remove it"));
+        }
+        outcomes =
+            add_prims((named, keys), (&mut placed, &playback), matter, context, used, findings);
+    }
+    for (name, path, item) in outcomes {
+        let whole = matches!(item, Some(Item::SoftBody(_))).then(|| named.name.clone());
+        for alias in
+            [name, format!("{}{path}", named.name).into(), path.into()].into_iter().chain(whole)
         {
             names.add_as(&alias, named, item.clone());
         }
     }
-    for (entry, _) in overrides {
-        let error = Diagnostic::error(
-            entry.span,
-            format!("`{}` has no body named `{}`", keys.path.value, entry.key),
-        );
-        findings.push(error.hint(suggestion(&entry.key, body_names.iter().map(|name| &**name))));
-    }
     Some(placed)
+}
+
+/// Adds the bodies that a USD stage names.
+fn add_prims(
+    (named, keys): (&Named, &scene::Stage),
+    (placed, playback): (&mut PlacedStage, &Playback),
+    matter: &mut StageMatter,
+    context: Context,
+    used: &mut UsedFiles,
+    findings: &mut Findings,
+) -> Vec<Outcome> {
+    let (stage, mut outcomes) = (placed.stage.clone(), Vec::new());
+    let paths: Vec<String> = stage.bodies.iter().map(|body| stage.path_of(body.node)).collect();
+    let body_names = prim_names(placed, paths.iter().map(String::as_str), context.scene);
+    let aliases =
+        body_names.iter().zip(&paths).map(|(name, path)| [&**name, path, prim_name(path)]);
+    let overrides = Overrides::new(keys, &Vec::from_iter(aliases), findings);
+    for (at, ((source, path), name)) in stage.bodies.iter().zip(paths).zip(body_names).enumerate() {
+        let own = Named {
+            name: name.clone(),
+            keys: overrides.of(at, no_keys(), findings),
+            ..named.clone()
+        };
+        let (mut item, mut as_placed) = (None, None);
+        let mut warn = |text: String, hint: &str| {
+            findings
+                .push(Diagnostic::warning(named.place_of(&["path", "usd_path"]), text).hint(hint));
+        };
+        match &stage.instances[source.instances.clone()] {
+            [] if !source.is_joined => warn(
+                format!("`{path}` is left out, since it has no shape"),
+                "give the rigid body a collider",
+            ),
+            [instance]
+                if playback.deforms(instance)
+                    && !source.is_dynamic()
+                    && may_be_character(&own.keys) =>
+            {
+                let mesh =
+                    StageMesh { named: &own, placed, path: &keys.path, instance, map: placed.map };
+                item = mesh
+                    .character(playback, context, used, findings)
+                    .map(|it| matter.add_soft_body(it));
+            }
+            instances => {
+                if instances.iter().any(|it| playback.deforms(it)) && may_be_character(&own.keys) {
+                    warn(
+                        format!("`{path}` is a rigid body, so its meshes keep their first shape"),
+                        "remove its `PhysicsRigidBodyAPI`",
+                    );
+                }
+                if let Some((mut body, authored)) =
+                    bodies::compile(&own, placed, source, context, used, findings)
+                {
+                    body.tags.source = Some(super::tags::file_name(&keys.path).into());
+                    (as_placed, item) =
+                        (Some((matter.bodies.len(), authored)), Some(matter.add_body(body)));
+                }
+            }
+        }
+        placed.bodies.push(as_placed);
+        outcomes.push((name, path, item));
+    }
+    outcomes
 }
 
 fn check_time_range(
@@ -229,14 +304,23 @@ pub(super) fn add_links(
         .filter_map(|(force, name)| links::force(placed, force, name, named.span, &model.bodies))
         .collect();
     model.forces.extend(forces);
-    let paths: Vec<String> =
-        stage.cameras.iter().map(|camera| stage.path_of(camera.node)).collect();
-    let cameras =
-        stage.cameras.iter().zip(prim_names(placed, paths.iter().map(String::as_str), scene));
-    let width = scene.settings.screen.screen_width;
-    model.cameras_and_lights.extend(
-        cameras.map(|(camera, name)| links::camera(placed, camera, name, named.span, width)),
-    );
+    model.cameras_and_lights.extend(placed.cameras_and_lights.iter().cloned());
+    let of_prims = if stage.hierarchy.is_some() { &[] } else { &stage.cameras[..] };
+    let paths: Vec<String> = of_prims.iter().map(|camera| stage.path_of(camera.node)).collect();
+    for (camera, name) in
+        of_prims.iter().zip(prim_names(placed, paths.iter().map(String::as_str), scene))
+    {
+        let device = cameras_and_lights::camera(placed, camera, scene.settings.screen.screen_width);
+        let place = (stage.nodes[camera.node].world, &stage.world_samples(camera.node));
+        let mounted = cameras_and_lights::mounted(
+            placed,
+            (name, named.span),
+            device,
+            place,
+            Mount::default(),
+        );
+        model.cameras_and_lights.push(mounted);
+    }
     if let Some(gravity) = stage.gravity.filter(|_| !writes_gravity(scene)) {
         model.environment.gravity = model.up.upright()
             * placed.units.up.upright().transpose()

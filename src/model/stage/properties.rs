@@ -7,33 +7,9 @@ use crate::expr::formula::Formula;
 use crate::math::{Vec3, pose_of};
 use crate::property::Range;
 use crate::scene::{self, BodyProperties, MASSES, Named, Physics, Scene};
-use crate::yaml::Node;
-
-/// The overrides of one body as one mapping, in which a later key wins.
-pub(super) fn merged(overrides: &[&Node], findings: &mut Findings) -> Node {
-    let mut keys = Node::map([], Origin::DEFAULT);
-    for mapping in overrides {
-        if !mapping.is_map() && !mapping.is_invalid() {
-            let text = format!("expected a mapping of keys, found {}", mapping.describe());
-            findings
-                .push(Diagnostic::error(mapping.origin, text).hint("write it as in `{mass: 2}`"));
-        }
-        for entry in mapping.entries() {
-            if scene::is_shape_key(&entry.key) || &*entry.key == "placement" {
-                let text = format!("`{}` cannot be set on a body of a stage", entry.key);
-                let hint = "move, turn and scale it with `transform_operators`";
-                findings.push(Diagnostic::error(entry.span, text).hint(hint));
-            } else {
-                let others = keys.without(&entry.key);
-                keys = Node::map(others.entries().iter().chain([entry]).cloned(), mapping.origin);
-            }
-        }
-    }
-    keys
-}
 
 /// A value of the stage, which is written nowhere in the scene.
-fn authored<T>(value: T) -> Spanned<T> {
+pub(super) fn authored<T>(value: T) -> Spanned<T> {
     Spanned { value, origin: Origin::DEFAULT }
 }
 
@@ -45,7 +21,7 @@ pub(super) fn of_body(
     scene: &Scene,
     findings: &mut Findings,
 ) -> Option<BodyProperties> {
-    let mut properties = scene::read_overrides(&named.keys, &scene.units, scene.dialect, findings)?;
+    let mut properties = scene::read_overrides(&named.keys, scene, findings)?;
     let is_unset = |key: &str| named.keys.get(key).is_none();
     if is_unset("physics") {
         properties.physics = physics(placed, body).map(authored);

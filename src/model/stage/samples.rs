@@ -33,23 +33,40 @@ pub(super) fn motion(
     findings: &mut Findings,
 ) -> Option<Motion> {
     let samples = Some(placed.stage.world_samples(source.node)).filter(|all| !all.is_empty())?;
-    let mut warn = |what: &str, hint: &str| {
-        let text = format!("`{}` {what}", named.name);
-        findings.push(Diagnostic::warning(named.span, text).hint(hint));
-    };
     if matches!(physics, Some(Physics::Rigidbody | Physics::Collision))
         && kinematic_switches(source, named).is_none()
     {
         if named.keys.get("physics").is_none() {
             let hint = "set `physics:kinematicEnabled` if it should follow them";
-            warn("moves freely, so its time samples only say where it starts", hint);
+            let text = format!(
+                "`{}` moves freely, so its time samples only say where it starts",
+                named.name
+            );
+            findings.push(Diagnostic::warning(named.span, text).hint(hint));
         }
         return None;
     }
+    let collides = physics.is_some() && placed.colliders(source).next().is_some();
+    let sized = placed.stage.sized_world(source.node);
+    Some(motion_along(named, placed, (&samples, &sized), collides, findings))
+}
+
+/// The motion of a body through `samples`, when its shapes have their size under the transform `sized`.
+pub(super) fn motion_along(
+    named: &Named,
+    placed: &PlacedStage,
+    (samples, sized): (&TransformSamples, &Mat4),
+    collides: bool,
+    findings: &mut Findings,
+) -> Motion {
+    let mut warn = |what: &str, hint: &str| {
+        let text = format!("`{}` {what}", named.name);
+        findings.push(Diagnostic::warning(named.span, text).hint(hint));
+    };
     let stretch = |world: &Mat4| split(&(placed.pose(world).inverse().to_homogeneous() * world)).0;
-    let sized = stretch(&(placed.map * placed.stage.sized_world(source.node)));
+    let sized = stretch(&(placed.map * sized));
     let (to_unit, mut is_sheared) = (sized.try_inverse().unwrap_or_default(), false);
-    let motion = track(placed, &samples, |world| {
+    let motion = track(placed, samples, |world| {
         let change = stretch(world) * to_unit;
         let scale: Vec3 = change.diagonal();
         is_sheared |= (change - Mat3::from_diagonal(&scale)).amax() > SCALE_TOLERANCE;
@@ -58,11 +75,11 @@ pub(super) fn motion(
     if is_sheared {
         warn("is drawn without the shear that its samples give it", "scale it after it is turned");
     }
-    if motion.changes_scale() && physics.is_some() && placed.colliders(source).next().is_some() {
+    if motion.changes_scale() && collides {
         let hint = "a collider cannot change its size: move it instead";
         warn("is drawn at the scale that its samples give, and collides at one size", hint);
     }
-    Some(motion)
+    motion
 }
 
 /// `None` if it never switches, or an override says what it is.

@@ -10,6 +10,7 @@ pub use rigid_bodies::{BodyState, Contact};
 use super::Variant;
 use super::resolved::with_poses;
 use crate::diag::{Diagnostics, suggestion};
+use crate::model::SoftBody;
 use crate::sim;
 use crate::yaml::Node;
 
@@ -36,8 +37,8 @@ use crate::yaml::Node;
 pub struct Simulation<'a> {
     variant: &'a Variant<'a>,
     running: sim::Simulation<'a>,
-    /// The keys of each soft body, with every change made so far.
-    tables: Vec<Node>,
+    /// The keys of each soft body, with every change made so far. A character has none, nor has a node of a stage.
+    tables: Vec<Option<Node>>,
     /// Why it can take no more steps.
     failure: Option<Diagnostics>,
     /// A pose or a velocity was set since the last step.
@@ -55,8 +56,10 @@ impl Variant<'_> {
         let entries = with_poses(&self.resolved.entries, &self.poses);
         let by_name: HashMap<_, _> =
             entries.entries().iter().map(|entry| (&entry.key, &entry.node)).collect();
-        let tables =
-            self.model.soft_bodies.iter().map(|body| by_name[&body.name].clone()).collect();
+        let table = |body: &SoftBody| {
+            by_name.get(&body.name).filter(|_| body.character.is_none()).map(|&table| table.clone())
+        };
+        let tables = self.model.soft_bodies.iter().map(table).collect();
         let mut simulation =
             Simulation { variant: self, running, tables, failure: None, has_new_states: false };
         (0..self.model.clock.warmup_steps()).try_for_each(|_| simulation.step())?;

@@ -22,6 +22,11 @@ impl Simulation<'_> {
 
     /// Lets a pinned particle go.
     pub fn unpin_particle(&mut self, name: &str, particle: usize) -> Result<(), Diagnostics> {
+        if self.running.soft_body(self.present(name)?).character.is_some() {
+            let text =
+                format!("`{name}` is a character, so all its particles follow its animation");
+            return Err(Diagnostics::error(text, "name a soft body"));
+        }
         self.running
             .set_pinned(self.present(name)?, particle, false)
             .ok_or_else(|| self.no_particle(name, particle))
@@ -69,7 +74,7 @@ impl Simulation<'_> {
     pub fn get_softbody(&self, name: &str) -> Result<String, Diagnostics> {
         let at = self.present(name)?;
         let body = self.running.soft_body(at);
-        let mut table = scene::with_preset(&self.tables[at]);
+        let mut table = scene::with_preset(self.table(name, at)?);
         let is_geometry = scene::is_geometry_with(&table, Physics::Softbody);
         let unit = self.variant.model.meters_per_unit;
         let fitted = [
@@ -98,7 +103,7 @@ impl Simulation<'_> {
     /// lacks take their defaults, but it stays where its old operators put it unless it has new ones.
     pub fn set_softbody(&mut self, name: &str, table: &str) -> Result<(), Diagnostics> {
         let at = self.declared(name)?;
-        let old = &self.tables[at];
+        let old = self.table(name, at)?;
         let table = parse(table, old.origin)?;
         let kept = old.entry("transform_operators").cloned();
         let word = |word: &str| Node::new(word, old.origin);
@@ -116,7 +121,7 @@ impl Simulation<'_> {
     /// builds it anew.
     pub fn patch_softbody(&mut self, name: &str, table: &str) -> Result<(), Diagnostics> {
         let at = self.present(name)?;
-        let old = &self.tables[at];
+        let old = self.table(name, at)?;
         let patch = parse(table, old.origin)?;
         let is_tunable = |entry: &Entry| {
             SoftMaterial::has_key(&entry.key) || TUNABLE_KEYS.contains(&&*entry.key)
@@ -140,7 +145,7 @@ impl Simulation<'_> {
             );
             return Err(Diagnostics::error(text, "start it with cells of about this size"));
         }
-        self.tables[at] = keys;
+        self.tables[at] = Some(keys);
         Ok(())
     }
 
@@ -160,6 +165,13 @@ impl Simulation<'_> {
         Replacement { scene, key: resolved.key, model, soft_bodies, at }
             .compile(&named, soft, file.files(&file.lease()), &mut findings)
             .ok_or_else(|| file.publish(&findings, *index))
+    }
+
+    fn table(&self, name: &str, at: usize) -> Result<&Node, Diagnostics> {
+        self.tables[at].as_ref().ok_or_else(|| {
+            let text = format!("`{name}` is a character or a node of a stage, and has no table");
+            Diagnostics::error(text, "change it in the scene")
+        })
     }
 
     fn declared(&self, name: &str) -> Result<usize, Diagnostics> {

@@ -74,7 +74,8 @@ properties! {
     /// A tie between some particles and another body. Each pulls on the other.
     pub struct Attachment {
         /// The name of a geometry with physics, which holds each particle where it is when the tie
-        /// begins, or of a soft body, whose nearest particle it then stays as near to.
+        /// begins, of a soft body, whose nearest particle it then stays as near to, or of a
+        /// character, whose skin then carries it.
         to: Located<Text>;
         /// The indices of the particles to tie. -1 is the last.
         particles: OneOrMany<Located<ParticleIndex>> = [];
@@ -84,6 +85,10 @@ properties! {
         /// of them, or any of `particles` and `region`.
         #[since = 2]
         reach: Option<Located<Length<NonNegative>>>;
+        /// Draws the particles to this distance from a character's skin, over its `ease_in`. By
+        /// default they keep their distance.
+        #[since = 2]
+        gap: Option<Located<Length<NonNegative>>>;
         /// When the tie begins, in seconds. By default it is there from the first.
         start: Option<NonNegative>;
         /// When it lets go, in seconds. By default never.

@@ -41,7 +41,7 @@ pub(super) fn crossings(bodies: [&Posed; 2], engine: &Engine) -> u64 {
             Anchor::Particle { body, particle, .. } => {
                 Some([(tie.body, tie.particle), (body, particle)])
             }
-            Anchor::Point { .. } => None,
+            Anchor::Point { .. } | Anchor::Skin { .. } => None,
         })
         .collect();
     let through = |(of, edges): (&Posed, Facet), (onto, face): (&Posed, Facet)| {

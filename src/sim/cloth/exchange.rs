@@ -3,6 +3,8 @@
 //! A soft body that the engine simulates takes part as loose particles. Each follows the engine's
 //! path with a constant acceleration, until a contact, a tie or its `max_stretch` moves it off.
 
+use std::ops::Range;
+
 use rapier3d::parry::glamx::{DMat3, DVec3};
 
 use super::grouping::is_held_here;
@@ -61,6 +63,13 @@ impl Passage {
         Passage { start, end, velocities, forces }
     }
 
+    /// Hands the engine a body that nothing can have moved off its way.
+    pub fn complete(&self, at: usize, engine: &mut Engine) {
+        for (index, (&end, &velocity)) in self.end.iter().zip(&self.velocities).enumerate() {
+            engine.set_soft_particle(at, index, [end, velocity].map(from_glam));
+        }
+    }
+
     /// Gives the engine's own body the velocities and forces with which so many substeps end as the engine did.
     pub fn follow(
         &self,
@@ -116,11 +125,15 @@ impl<'a> Island<'a> {
         self.applied.extend(&passage.forces);
         self.applied.resize(count, DVec3::ZERO);
         self.owners.resize(count, self.parts.len() as u32);
+        if part.body.character.is_some() {
+            self.skin_normals.resize(part.first as usize, DVec3::ZERO);
+            self.skin_normals.extend(part.member.surface.normals(&passage.start));
+        }
         self.parts.push(part);
     }
 
     /// Once it has all its parts and obstacles.
-    pub fn add_ties(&mut self, engine: &Engine, state: &mut State) {
+    pub fn add_ties(&mut self, engine: &Engine, span: &Range<f64>, state: &mut State) {
         let place = |body: usize, particle: u32| {
             self.parts
                 .iter()
@@ -135,6 +148,12 @@ impl<'a> Island<'a> {
                         state.obstacles.iter().position(|obstacle| obstacle.body == body)?;
                     state.particles.is_tied[first] = true;
                     IslandTie::ToObstacle { particle: first, obstacle, local: to_glam(local) }
+                }
+                Anchor::Skin { body, point, since } => {
+                    let character = engine.soft_body(body).body().character.as_ref()?;
+                    let eased =
+                        [span.start, span.end].map(|time| character.eased_share(time - since));
+                    IslandTie::ToSkin { particle: first, first: place(body, 0)?, point, eased }
                 }
                 Anchor::Particle { body, particle, length } => {
                     IslandTie::Between { ends: [first, place(body, particle)?], length }
@@ -153,6 +172,9 @@ pub(super) fn write(
     state: &State,
     engine: &mut Engine,
 ) {
+    if engine.soft_body(at).body().character.is_some() {
+        return passage.complete(at, engine);
+    }
     let particles = &state.particles;
     for (index, &end) in passage.end.iter().enumerate() {
         let now = [particles.positions[first + index], particles.velocities[first + index]];

@@ -49,7 +49,8 @@ pub(super) fn groups(
     }
     for (at, reach) in active().filter(|(at, _)| has_own_contacts(body(*at))) {
         for (other, theirs) in reaches {
-            if reach.meets(theirs) && body(*at).contact.meets(&body(*other).contact) {
+            let can_give = body(*at).character.is_none() || body(*other).character.is_none();
+            if can_give && reach.meets(theirs) && body(*at).contact.meets(&body(*other).contact) {
                 sets.join(*at, *other);
             }
         }
@@ -59,7 +60,9 @@ pub(super) fn groups(
     for tie in engine.ties().filter(|tie| is_there(tie.body) && is_held_here(tie, engine)) {
         match tie.anchor {
             Anchor::Point { body, .. } => near.push((tie.body, body)),
-            Anchor::Particle { body, .. } => _ = is_there(body) && sets.join(tie.body, body),
+            Anchor::Particle { body, .. } | Anchor::Skin { body, .. } => {
+                _ = is_there(body) && sets.join(tie.body, body)
+            }
         }
     }
     for &(at, rigid) in

@@ -23,6 +23,10 @@ const REST_DISTANCE_SHARE: f64 = 0.7;
 /// Where the engine makes the contacts, ours act only from this share of their distance.
 const GUARD_SHARE: f64 = 0.5;
 
+/// What is farther round from a skin's normal than 120° is behind it. On a coarse mesh, what is in
+/// front of a face can be over 90° from the normals at its corners.
+const BEHIND_COSINE: f64 = 0.5;
+
 /// One soft body in an island.
 pub(super) struct Part<'a> {
     pub at: usize,
@@ -43,6 +47,7 @@ impl Part<'_> {
     pub fn meets(&self, other: &Part) -> bool {
         self.guards.contains(&other.at)
             || has_contacts_here(self.body, other.body)
+                && (self.body.character.is_none() || other.body.character.is_none())
                 && match self.at == other.at {
                     true => self.body.properties.self_contacts,
                     false => self.body.contact.meets(&other.body.contact),
@@ -83,6 +88,8 @@ pub(super) struct Island<'a> {
     /// For each particle: the index of its part, and the force on it from outside.
     pub owners: Vec<u32>,
     pub applied: Vec<DVec3>,
+    /// For each particle as far as the last character's: the normal of a skin there, or else zero.
+    pub skin_normals: Vec<DVec3>,
     pub ties: Vec<IslandTie>,
     /// Each soft body that is still on its way out of a floor, with that floor.
     pub sunk: Vec<[usize; 2]>,
@@ -129,6 +136,16 @@ impl<'a> Island<'a> {
             .then(|| self.terms(separation, parts.map(|part| part.body.contact.friction), ranks))
     }
 
+    /// Whether one side of a pair is a character's skin, and the other comes at it from within.
+    /// Limbs pass through each other, and cloth that they have pinched must be free to come out again.
+    pub fn is_behind_skin(&self, particles: [u32; 4], (weights, apart): ([f64; 4], DVec3)) -> bool {
+        let normal =
+            |at: usize| Some(*self.skin_normals.get(particles[at] as usize)? * weights[at]);
+        // The weights of the second side are negative, and `apart` points away from it.
+        let outward: DVec3 = -(0..4).filter_map(normal).sum::<DVec3>();
+        outward.dot(apart) < -BEHIND_COSINE * outward.length() * apart.length()
+    }
+
     /// Neighbours in a thick body are nearer than its thickness. `between` gives their difference.
     pub fn most_separation(
         &self,
@@ -154,7 +171,8 @@ impl<'a> Island<'a> {
         let is_own = part.body.cloth.is_some()
             || has_own_contacts(part.body) && self.model.bodies[obstacle.body].is_dynamic();
         let separation = part.member.radius * if is_own { 1.0 } else { GUARD_SHARE };
-        (is_active(part.body) && soft.meets(rigid))
+        let can_give = part.body.character.is_none() || obstacle.inverse_mass > 0.0;
+        (is_active(part.body) && soft.meets(rigid) && can_give)
             .then(|| self.terms(separation, [soft.friction, rigid.friction], ranks))
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Member {
     pub surface: Surface,
     /// How far it keeps from what it touches.
     pub radius: f64,
-    /// `None` for a body that the engine simulates.
+    /// `None` for a character, and for a body that the engine simulates.
     pub elements: Option<Elements>,
     pub state: ElementState,
     pub forces: HeldForces,
@@ -50,9 +50,10 @@ impl Member {
         let lattice = &body.layout.lattice.surface.positions;
         let rest: Vec<DVec3> =
             soft.roots().iter().map(|&root| to_glam(lattice[root as usize])).collect();
-        let edges = if is_active(body) { soft.edges() } else { Vec::new() };
+        let is_simulated = body.character.is_none();
+        let edges = if is_active(body) && is_simulated { soft.edges() } else { Vec::new() };
         let mut shortfall = None;
-        let elements = body.cloth.as_ref().map(|cloth| {
+        let elements = body.cloth.as_ref().filter(|_| is_simulated).map(|cloth| {
             let (keys, material) = (&body.properties, body.properties.material_at(time));
             let shape = RestShape {
                 positions: &rest,

@@ -7,6 +7,7 @@
 mod box_tree;
 mod contact;
 mod crossings;
+mod ease_in;
 mod elements;
 mod exchange;
 mod grouping;
@@ -25,6 +26,7 @@ mod touches;
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 
 use rapier3d::parry::glamx::DVec3;
 
@@ -124,15 +126,68 @@ impl<'a> ClothSolver<'a> {
             .grown(farthest.sqrt() + pulled + 2.0 * radius)
     }
 
+    /// With `only`, those bodies move and all else stands still.
+    fn step_islands(
+        &mut self,
+        engine: &mut Engine,
+        span: &Range<f64>,
+        only: Option<&[usize]>,
+    ) -> Result<(), SimulationError> {
+        let mut earlier = std::mem::take(&mut self.islands);
+        self.update_members(engine, (span.start + span.end) / 2.0);
+        let mut passages: Vec<Passage> = self.members.iter().map(|_| Passage::default()).collect();
+        let mut reaches = Vec::new();
+        for (at, soft) in
+            engine.soft_bodies().filter(|(at, _)| only.is_none_or(|only| only.contains(at)))
+        {
+            passages[at] =
+                Passage::read(soft, std::mem::take(&mut self.starts[at]), engine, span.end);
+            reaches.push((at, self.reach(at, &passages[at], engine)));
+        }
+        self.pairing.update(&reaches, &mut self.members, &passages, engine);
+        let groups = self
+            .shapes
+            .as_ref()
+            .map(|shapes| grouping::groups(&reaches, &self.pairing, engine, shapes));
+        let padding_forces = engine.padding_forces();
+        for mut group in groups.into_iter().flatten() {
+            if only.is_some() {
+                group.rigid.retain(|&at| engine.bodies()[at].mass.inverse_mass == 0.0);
+            }
+            let key: Vec<_> = group.soft.iter().map(|&at| [at, passages[at].start.len()]).collect();
+            let mut memory = earlier.remove(&key).unwrap_or_default();
+            if memory.sleep.sleeps(&group, &passages, engine) {
+                for &[at, count] in key.iter().filter(|[at, _]| !passages[*at].forces.is_empty()) {
+                    engine.set_soft_velocities(at, &vec![Vec3::zeros(); count]);
+                }
+            } else {
+                self.step_island(&group, (&passages, span), &padding_forces, &mut memory, engine);
+                group.soft.iter().try_for_each(|&at| engine.check_soft_body(at, span.end))?;
+            }
+            self.islands.insert(key, memory);
+        }
+        Ok(())
+    }
+
     fn step_island(
         &mut self,
         group: &Group,
-        passages: &[Passage],
+        (passages, span): (&[Passage], &Range<f64>),
         padding_forces: &BTreeMap<[usize; 2], f64>,
         memory: &mut IslandMemory,
         engine: &mut Engine,
     ) {
         let Some(shapes) = &self.shapes else { return };
+        if let [at] = group.soft[..]
+            && engine.soft_body(at).body().character.is_some()
+            && group.rigid.iter().all(|&at| engine.bodies()[at].mass.inverse_mass == 0.0)
+        {
+            *memory = IslandMemory {
+                sleep: std::mem::take(&mut memory.sleep),
+                ..IslandMemory::default()
+            };
+            return passages[at].complete(at, engine);
+        }
         let obstacles = group.rigid.iter().map(|&at| self.loads.obstacle(at, engine)).collect();
         let mut start =
             State { obstacles, memory: std::mem::take(&mut memory.contacts), ..State::default() };
@@ -148,6 +203,7 @@ impl<'a> ClothSolver<'a> {
             parts: Vec::new(),
             owners: Vec::new(),
             applied: Vec::new(),
+            skin_normals: Vec::new(),
             ties: Vec::new(),
             shapes,
         };
@@ -166,7 +222,7 @@ impl<'a> ClothSolver<'a> {
                 );
             }
         }
-        island.add_ties(engine, &mut start);
+        island.add_ties(engine, span, &mut start);
         let ranges: Vec<_> = island.parts.iter().map(|part| (part.at, part.range())).collect();
         let seconds = island.seconds;
         let mut end = island.step(&start, |state, applied, substeps| {
@@ -215,46 +271,9 @@ impl Matter for ClothSolver<'_> {
     }
 
     fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError> {
-        let mut earlier = std::mem::take(&mut self.islands);
-        if !self.starts.is_empty() {
-            self.update_members(engine, (step.span.start + step.span.end) / 2.0);
-            let mut passages: Vec<Passage> =
-                self.members.iter().map(|_| Passage::default()).collect();
-            let mut reaches = Vec::new();
-            for (at, soft) in engine.soft_bodies() {
-                passages[at] = Passage::read(
-                    soft,
-                    std::mem::take(&mut self.starts[at]),
-                    engine,
-                    step.span.end,
-                );
-                reaches.push((at, self.reach(at, &passages[at], engine)));
-            }
-            self.pairing.update(&reaches, &mut self.members, &passages, engine);
-            let groups = self
-                .shapes
-                .as_ref()
-                .map(|shapes| grouping::groups(&reaches, &self.pairing, engine, shapes));
-            let padding_forces = engine.padding_forces();
-            for group in groups.into_iter().flatten() {
-                let key: Vec<_> =
-                    group.soft.iter().map(|&at| [at, passages[at].start.len()]).collect();
-                let mut memory = earlier.remove(&key).unwrap_or_default();
-                if memory.sleep.sleeps(&group, &passages, engine) {
-                    for &[at, count] in
-                        key.iter().filter(|[at, _]| !passages[*at].forces.is_empty())
-                    {
-                        engine.set_soft_velocities(at, &vec![Vec3::zeros(); count]);
-                    }
-                } else {
-                    self.step_island(&group, &passages, &padding_forces, &mut memory, engine);
-                    group
-                        .soft
-                        .iter()
-                        .try_for_each(|&at| engine.check_soft_body(at, step.span.end))?;
-                }
-                self.islands.insert(key, memory);
-            }
+        match self.starts.is_empty() {
+            true => self.islands.clear(),
+            false => self.step_islands(engine, &step.span, None)?,
         }
         self.loads.withdraw_the_rest(engine);
         engine.commit();

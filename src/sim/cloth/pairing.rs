@@ -63,6 +63,9 @@ impl Pairing {
                 } {
                     continue;
                 }
+                if first.character.is_some() && second.character.is_some() {
+                    continue;
+                }
                 let is_new = pair.iter().any(|at| known.get(at) != self.built.get(at));
                 let mut look = || look_at(pair, members, passages, engine);
                 if has_contacts_here(first, second) {

@@ -35,6 +35,9 @@ pub(super) fn measure(
     let (mut total, mut most) = (0, (0, [0; 2]));
     for (index, one) in posed.iter().enumerate() {
         for other in posed[index..].iter().filter(|other| other.bounds.meets(&one.bounds)) {
+            if [one, other].iter().all(|posed| posed.soft.body().character.is_some()) {
+                continue;
+            }
             if one.at == other.at || one.soft.body().contact.meets(&other.soft.body().contact) {
                 let count = crossings([one, other], engine);
                 total += count;
@@ -57,7 +60,9 @@ fn measure_depth(posed: &Posed, shapes: &CollisionShapes, engine: &Engine, quali
         let is_near = shapes
             .bounds(at, &rigid.state)
             .is_some_and(|bounds| bounds.grown(radius).meets(&posed.bounds));
-        if !is_near || !body.contact.meets(&engine.model.bodies[at].contact) {
+        // Only its animation can keep a character out of the floor.
+        let can_give = body.character.is_none() || rigid.mass.inverse_mass > 0.0;
+        if !is_near || !can_give || !body.contact.meets(&engine.model.bodies[at].contact) {
             continue;
         }
         let frame = Frame::of(&rigid.state);

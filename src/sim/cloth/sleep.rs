@@ -33,12 +33,12 @@ impl Sleep {
             let weight = engine.model.environment.gravity.norm() * keys.gravity_scale.abs();
             let speed = (SLEEP_SPEED * speed_scale(soft.longest_side())).min(0.01 * weight);
             let most = if was_asleep { 0.0 } else { speed * speed };
-            let is_pin_still = |(at, _)| passage.velocities[at as usize] == DVec3::ZERO;
+            let is_pin_still = |at| passage.velocities[at as usize] == DVec3::ZERO;
             keys.can_sleep
                 && weight > 0.0
                 && soft.forces().iter().all(|force| force.norm_squared() == 0.0)
                 && passage.velocities.iter().all(|velocity| velocity.length_squared() <= most)
-                && soft.pin_targets(0.0).all(is_pin_still)
+                && soft.pinned().all(is_pin_still)
         };
         let makeup = (group.clone(), revisions, ties);
         let is_quiet = makeup == self.makeup

@@ -126,7 +126,7 @@ impl Island<'_> {
                     &part.member.inverse_masses,
                 );
             }
-            self.ties.iter().for_each(|tie| tie.solve(state, seconds));
+            self.ties.iter().for_each(|tie| tie.solve(state, seconds, share));
             contacts.iter_mut().for_each(|contacts| contacts.solve(state, seconds));
             let (particles, rate) = (&mut state.particles, seconds.recip());
             let ways = particles.positions.iter().zip(&particles.previous);

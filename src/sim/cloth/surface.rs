@@ -85,6 +85,17 @@ impl Surface {
         Surface { tree: BoxTree::new(&facets.iter().map(center).collect::<Vec<_>>()), facets }
     }
 
+    /// The unit normal at each vertex.
+    pub fn normals(&self, positions: &[DVec3]) -> Vec<DVec3> {
+        let mut sums = vec![DVec3::ZERO; positions.len()];
+        for facet in &self.facets {
+            let [a, b, c] = facet.corners.map(|at| positions[at as usize]);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            facet.corners.iter().for_each(|&at| sums[at as usize] += normal);
+        }
+        sums.into_iter().map(DVec3::normalize_or_zero).collect()
+    }
+
     /// Fits the tree to a box around each particle.
     pub fn refit(&mut self, boxes: &[SimdBox]) {
         self.tree.fit(|at| self.facets[at as usize].bounds(boxes));

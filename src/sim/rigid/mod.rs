@@ -128,12 +128,15 @@ impl Matter for RigidBodies<'_> {
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let time = engine.model.clock.step_time(steps);
         let frame = recording.frames;
-        for (at, body) in engine.bodies().iter().enumerate() {
+        for (at, body) in engine.model.bodies.iter().enumerate() {
             let (state, entity) =
                 (body_state(engine, at, time), &mut recording[MatterId::Body(at)]);
             // The engine's own flag is never set for a body that is only drawn.
-            let has_spawned = engine.model.bodies[at].spawn.is_none_or(|step| step <= steps);
-            entity.note_presence(frame, has_spawned && body.removed_at.is_none());
+            let is_there = |at: usize| {
+                engine.model.bodies[at].spawn.is_none_or(|step| step <= steps)
+                    && engine.bodies()[at].removed_at.is_none()
+            };
+            entity.note_presence(frame, is_there(at) && body.mount.carrier.is_none_or(is_there));
             entity.push(channel::POSE, state.pose);
             entity.push(channel::VELOCITY, state.velocity);
             entity.push(channel::ANGULAR_VELOCITY, state.angular_velocity);
@@ -181,6 +184,21 @@ pub(super) struct RecordedBodyState {
 
 /// What is recorded of a body at `time`, which is now. One that was removed stays where it was.
 pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
+    let (own, body) = (unmounted_state(engine, at, time), &engine.model.bodies[at]);
+    let Some(carrier) = body.mount.carrier else { return own };
+    let (under, carrier) = (unmounted_state(engine, carrier, time), &engine.model.bodies[carrier]);
+    let moved = under.pose / carrier.pose;
+    let pose = moved * own.pose;
+    let lever = place(&pose, body.inertia.center) - place(&under.pose, carrier.inertia.center);
+    RecordedBodyState {
+        pose,
+        velocity: under.velocity + under.angular_velocity.cross(&lever) + moved * own.velocity,
+        angular_velocity: under.angular_velocity + moved * own.angular_velocity,
+    }
+}
+
+/// The same without what it has from riding on another.
+fn unmounted_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
     let (body, rigid) = (&engine.model.bodies[at], &engine.bodies()[at]);
     let motion_at =
         |time: f64| body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);

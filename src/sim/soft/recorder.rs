@@ -26,7 +26,8 @@ pub(super) struct SoftRecorder {
 impl SoftRecorder {
     pub fn record(&mut self, soft: SoftBodyView, time: f64, entity: &mut Entity) {
         let (positions, [volume, rest_volume]) = (soft.positions(), soft.volumes());
-        if self.frames.last().is_none_or(|[last, _]| last.len() != positions.len()) {
+        let has_torn = self.frames.last().is_none_or(|[last, _]| last.len() != positions.len());
+        if has_torn && soft.body().character.is_none() {
             self.edges = soft.edges();
         }
         if time <= 0.0 {

@@ -18,9 +18,14 @@ export function nameOf(node) {
   return node.userData.name ?? node.name;
 }
 
-/** @param {Object3D} node */
+/**
+ * Those of the bodies that lie under it are their own.
+ * @param {Object3D} node
+ * @returns {Mesh[]}
+ */
 export function meshesUnder(node) {
-  return /** @type {Mesh[]} */ (node.getObjectsByProperty("isMesh", true));
+  const parts = node.children.filter((child) => !("tracked" in node.userData && "tracked" in child.userData));
+  return [...(node instanceof Mesh ? [node] : []), ...parts.flatMap(meshesUnder)];
 }
 
 /**

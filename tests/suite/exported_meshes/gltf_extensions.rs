@@ -137,7 +137,6 @@ fn what_is_left_out_of_a_gltf_is_named() {
         ("", "extensionsUsed", json!(["KHR_physics_rigid_bodies"]), "`KHR_physics_rigid_bodies`"),
         ("/meshes/0", "primitives", lines, "its lines and points"),
         (attributes, "COLOR_0", json!(halves), "the alpha of its vertex colours"),
-        (attributes, "WEIGHTS_1", json!(halves), "after its first four"),
     ] {
         let mut file = whole.clone();
         file.pointer_mut(pointer).unwrap()[key] = value;

@@ -102,8 +102,9 @@ impl<'a> Contacts<'a> {
                 let nearest = pair.nearest(&from);
                 axis = nearest.1.normalize_or_zero();
                 let gap = gap(axis);
-                let terms = (gap <= near(widest))
-                    .then(|| island.terms_between(pair.particles, pair.split()));
+                let terms = (gap <= near(widest)
+                    && !island.is_behind_skin(pair.particles, nearest))
+                .then(|| island.terms_between(pair.particles, pair.split()));
                 if let Some(mut terms) =
                     terms.flatten().filter(|terms| gap <= near(terms.separation))
                 {

@@ -114,6 +114,7 @@ impl RigidSearch<'_> {
         // What is held inside the body cannot get out, and would only fight what holds it.
         let is_held_inside = |(&at, point): (&u32, &DVec3)| {
             (is_tied[at as usize] || inverse_masses[at as usize] == 0.0)
+                && self.part.body.character.is_none()
                 && to_shape(&[*point], &self.shape.1, None).distance <= 1e-3 * self.terms.separation
         };
         let can_move =

@@ -95,7 +95,11 @@ impl Contacts<'_> {
             // What starts at one point has no side to keep to.
             let between = (distance > 1e-6 * terms.separation)
                 .then(|| pair.first_meeting(&from, &to, least))??;
-            Some(Meeting { pair, between, distance })
+            (!island.is_behind_skin(pair.particles, between)).then_some(Meeting {
+                pair,
+                between,
+                distance,
+            })
         };
         self.candidates.iter().filter_map(meeting).collect()
     }

@@ -15,6 +15,7 @@ use crate::math::Vec3;
 use crate::model::{Attachment, AttachmentTarget};
 use crate::sim::engine::RigidBody;
 use crate::sim::engine::units::LengthScale;
+use crate::sim::skin_point::{Skin, SkinPoint};
 
 /// Particles that are nearer than this share of their spacing are tied at one point.
 const SAME_POINT_SHARE: f64 = 0.05;
@@ -46,6 +47,8 @@ pub(in crate::sim) enum Anchor {
     Point { body: usize, local: Vec3 },
     /// A particle of another soft body, and the farthest that the two may be apart.
     Particle { body: usize, particle: u32, length: f64 },
+    /// A point over a character's skin, from the time `since`.
+    Skin { body: usize, point: SkinPoint, since: f64 },
 }
 
 impl Attachments {
@@ -86,7 +89,12 @@ impl Attachments {
                     detach(soft, attachment, &held, rigid, world);
                     continue;
                 }
-                let (ties, nearest) = ties(at, attachment, bodies, rigid, world);
+                let (ties, nearest) = match attachment.target {
+                    AttachmentTarget::SoftBody(body) if bodies[body].body.character.is_some() => {
+                        ties_to_skin([at, body], attachment, bodies, world, time)
+                    }
+                    _ => ties(at, attachment, bodies, rigid, world),
+                };
                 if ties.is_empty() {
                     self.missed.push(missed(soft, attachment, nearest, time));
                 }
@@ -140,6 +148,44 @@ fn ties(
     (ties, nearest)
 }
 
+/// The same for cloth and a character, whose indices those are.
+fn ties_to_skin(
+    [at, body]: [usize; 2],
+    attachment: &Attachment,
+    bodies: &[EngineSoftBody],
+    world: &PhysicsWorld,
+    time: f64,
+) -> (Vec<Tie>, f64) {
+    let (cloth, wearer) = (&bodies[at], &bodies[body]);
+    let (skin, mut nearest) =
+        (Skin::new(&wearer.positions(world), &wearer.pieces.triangles), f64::INFINITY);
+    let mut particles = attachment.particles.to_vec();
+    if let Some(reach) = attachment.reach {
+        particles.retain(|&particle| {
+            let distance = skin.distance(cloth.position(world, particle));
+            nearest = nearest.min(distance);
+            distance <= *reach
+        });
+    }
+    let among = |[a, b]: [u32; 2]| {
+        Some([particles.binary_search(&a).ok()?, particles.binary_search(&b).ok()?])
+    };
+    let edges = Vec::from_iter(cloth.pieces.edges().into_iter().filter_map(among));
+    let points = Vec::from_iter(particles.iter().map(|&particle| cloth.position(world, particle)));
+    // Nearer than they touch, the tie and the contact would fight.
+    let gap = attachment.gap.map(|gap| gap.max(2.0 * cloth.body.layout.particle_radius));
+    let is_worn = attachment.time.start == f64::NEG_INFINITY && cloth.body.spawn.is_none();
+    let since =
+        time - wearer.body.character.as_ref().filter(|_| is_worn).map_or(0.0, |it| it.ease_in);
+    let tie = |(particle, point): (u32, Option<SkinPoint>)| {
+        Some(Tie { body: at, particle, anchor: Anchor::Skin { body, point: point?, since } })
+    };
+    (
+        particles.iter().copied().zip(skin.bind(&points, &edges, gap)).filter_map(tie).collect(),
+        nearest,
+    )
+}
+
 fn missed(soft: &EngineSoftBody, attachment: &Attachment, nearest: f64, time: f64) -> Diagnostic {
     let text = format!(
         "nothing of `{}` is grasped at {time:.2} s: its nearest particle is {:.1} mm away",
@@ -166,6 +212,7 @@ fn attach(
             return None;
         }
         Anchor::Particle { body, particle, length } => (*place(body, particle)?, length),
+        Anchor::Skin { .. } => return None,
     };
     // Joints act on rigid bodies, and the engine gives one to any group of particles.
     let [first, second] = [(piece, index), other].map(|(piece, index)| {

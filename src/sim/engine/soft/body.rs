@@ -245,7 +245,15 @@ impl EngineSoftBody {
     /// Each pinned particle, with where it is to be at `time`.
     pub fn pin_targets(&self, time: f64) -> impl Iterator<Item = (u32, Vec3)> {
         let Trs { pose, scale: size } = self.pin_frame(time);
-        self.pins.iter().map(move |(&at, local)| (at, place(&pose, local.component_mul(&size))))
+        let skin = self.body.character.as_ref().map(|character| character.positions(time));
+        self.pins.iter().map(move |(&at, local)| match &skin {
+            Some(skin) => (at, skin[at as usize]),
+            None => (at, place(&pose, local.component_mul(&size))),
+        })
+    }
+
+    pub fn pinned(&self) -> impl Iterator<Item = u32> {
+        self.pins.keys().copied()
     }
 
     /// Tells the engine's moving pins where to be at `time`.

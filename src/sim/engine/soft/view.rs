@@ -59,7 +59,7 @@ impl<'e> SoftBodyView<'e> {
     /// 0 for a pinned particle.
     pub fn inverse_masses(self) -> Vec<f64> {
         let mut inverses: Vec<f64> = self.masses().iter().map(|mass| mass.recip()).collect();
-        self.soft.pin_targets(0.0).for_each(|(at, _)| inverses[at as usize] = 0.0);
+        self.pinned().for_each(|at| inverses[at as usize] = 0.0);
         inverses
     }
 
@@ -75,6 +75,10 @@ impl<'e> SoftBodyView<'e> {
 
     pub fn is_pinned(self, particle: u32) -> bool {
         self.soft.is_pinned(particle)
+    }
+
+    pub fn pinned(self) -> impl Iterator<Item = u32> {
+        self.soft.pinned()
     }
 
     /// Each pinned particle, with where it is to be at `time`.
@@ -182,6 +186,11 @@ impl Engine<'_> {
     /// Fails if the body has exploded.
     pub fn check_soft_body(&self, at: usize, time: f64) -> Result<(), SimulationError> {
         self.soft.list[at].check(&self.world, time)
+    }
+
+    /// Makes the attachments that hold at `time`, as a step that begins then would.
+    pub fn attach_soft_bodies(&mut self, time: f64) {
+        self.soft.attachments.update(&self.soft.list, &self.bodies, &mut self.world, time);
     }
 
     /// Every particle that is attached now.
