@@ -109,6 +109,10 @@ impl<'a> SceneSummary<'a> {
         }
     }
 
+    pub fn may_tear(&self, instance: &Instance) -> bool {
+        matches!(instance.matter, MatterId::SoftBody(at) if self.model.soft_bodies[at].properties.can_tear())
+    }
+
     /// The images that materials have in the slots that `is_wanted` picks, each once.
     pub fn images(&self, is_wanted: impl Fn(Slot) -> bool) -> Vec<&'a Image> {
         let materials = self.instances.iter().flat_map(|instance| self.materials_of(instance));

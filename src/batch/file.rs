@@ -7,7 +7,7 @@ use super::staging::replace_file;
 use super::{BakeError, Batch, Progress, Summary};
 use crate::animated::AnimatedScene;
 use crate::diag::{Diagnostic, Span};
-use crate::export;
+use crate::export::{self, SkinFits};
 use crate::format::Format;
 use crate::pipeline::Prepared;
 use crate::recording::Recording;
@@ -82,8 +82,8 @@ pub(super) fn bake(
     let prepare = |redraws| first.take().unwrap_or_else(|| batch.prepare(index, redraws));
     match batch.guarded(index, || batch.simulate(index, prepare, &[])) {
         Some(Some((prepared, Some(recording)))) if !prepared.findings.has_errors() => {
-            write(output, format, &prepared, &recording)?;
-            summary.add_baked(index, &recording.quality, prepared.resolved.key.tries());
+            let skins = write(batch, output, format, &prepared, &recording)?;
+            summary.add_baked(index, &recording.quality, &skins, prepared.resolved.key.tries());
         }
         Some(None) => {}
         _ => summary.failed.push(index),
@@ -93,17 +93,19 @@ pub(super) fn bake(
 }
 
 fn write(
+    batch: &Batch,
     output: &Path,
     format: Format,
     prepared: &Prepared,
     recording: &Recording,
-) -> Result<(), BakeError> {
+) -> Result<SkinFits, BakeError> {
     let model = prepared.model.as_ref().expect("a recording comes from a model");
     let scene = AnimatedScene::new(model, recording);
-    replace_file(output, |partial| export::write_file(format, &scene, partial))?;
+    let skins = replace_file(output, |partial| export::write_file(format, &scene, partial))?;
+    batch.tell(&export::spare_bones(&scene.summary, &skins), prepared.index);
     let companions = export::single_file_companions(format, &scene);
     for (name, bytes) in companions.map_err(|error| BakeError::write(output, &error))? {
         replace_file(&output.with_file_name(name), |partial| std::fs::write(partial, bytes))?;
     }
-    Ok(())
+    Ok(skins)
 }

@@ -152,7 +152,9 @@ impl Folder<'_> {
                 neighbours.compare_inputs(&report.inputs);
                 neighbours.warn(self.batch, self.output);
                 match report.quality.filter(|_| report.status == Status::Ok) {
-                    Some(quality) => summary.add_baked(index, &quality, report.tries),
+                    Some(quality) => {
+                        summary.add_baked(index, &quality, &report.skins, report.tries)
+                    }
                     None => summary.failed.push(index),
                 }
             }

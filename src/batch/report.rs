@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::checksums::Checksum;
 use crate::asset::hex;
 use crate::diag::Severity;
-use crate::export;
+use crate::export::{self, SkinFits};
 use crate::format::Format;
 use crate::model::PHYSICS_VERSION;
 use crate::pipeline::{Prepared, SceneFile};
@@ -76,6 +76,9 @@ pub(super) struct Report {
     #[serde(flatten)]
     pub as_twin: Option<TwinDetails>,
     pub quality: Option<Quality>,
+    /// For each body that the glTF has as a skinned mesh.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub skins: SkinFits,
     pub draws: serde_json::Map<String, serde_json::Value>,
     /// Those of its first try, if that was not the one that is kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]

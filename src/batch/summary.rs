@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::export::SkinFits;
 use crate::recording::Quality;
 
 /// What a bake did. The figures on quality cover the variants that it baked itself.
@@ -35,6 +36,9 @@ pub struct Summary {
     pub max_stretch: Option<Worst>,
     /// The most energy gained that nothing accounts for, in joules.
     pub energy_gain: Option<Worst>,
+    /// The farthest that a skinned mesh of the glTF plays from its body, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skin_error: Option<Worst>,
 }
 
 /// The greatest value of a figure.
@@ -52,7 +56,13 @@ pub(super) fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Resul
 }
 
 impl Summary {
-    pub(super) fn add_baked(&mut self, variant: u64, quality: &Quality, tries: u64) {
+    pub(super) fn add_baked(
+        &mut self,
+        variant: u64,
+        quality: &Quality,
+        skins: &SkinFits,
+        tries: u64,
+    ) {
         self.baked += 1;
         self.redrawn += u64::from(tries > 1);
         self.with_fallen += u64::from(!quality.fallen.is_empty());
@@ -62,6 +72,7 @@ impl Summary {
             (&mut self.max_speed, quality.max_speed),
             (&mut self.max_stretch, quality.max_stretch),
             (&mut self.energy_gain, quality.energy_gain),
+            (&mut self.skin_error, skins.values().map(|fit| fit.max_error).fold(0.0, f64::max)),
         ] {
             if value > 0.0 && worst.is_none_or(|old| (value, old.variant) > (old.value, variant)) {
                 *worst = Some(Worst { value, variant });

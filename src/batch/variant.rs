@@ -12,7 +12,7 @@ use super::resume::Work;
 use super::staging::Staged;
 use super::{BakeError, Batch, PANICKED, twins};
 use crate::animated::AnimatedScene;
-use crate::export;
+use crate::export::{self, SkinFits};
 use crate::format::Format;
 use crate::pipeline::{Prepared, Twin};
 use crate::recording::Recording;
@@ -179,6 +179,7 @@ impl<'a> VariantBake<'a> {
     ) -> io::Result<Report> {
         let file = self.batch.file;
         let (mut written, mut classes) = (vec![RESOLVED_FILE.to_owned()], BTreeMap::new());
+        let mut skins = self.stored_skins(twin);
         if let Some((model, recording)) =
             prepared.model.as_ref().zip(recording).filter(|_| !prepared.findings.has_errors())
         {
@@ -186,8 +187,11 @@ impl<'a> VariantBake<'a> {
             let present = if self.extended.is_some() { self.kept_formats } else { &[] };
             let (stop, progress) =
                 (&self.batch.options.stop, self.batch.working(self.index, "rendering"));
-            written
-                .extend(export::write_folder(formats, present, &scene, folder, stop, &progress)?);
+            let (files, fits) =
+                export::write_folder(formats, present, &scene, folder, stop, &progress)?;
+            self.batch.tell(&export::spare_bones(&scene.summary, &fits), self.index);
+            written.extend(files);
+            skins.extend(fits);
             if export::has_class_ids(formats) {
                 classes = scene.summary.classes();
             }
@@ -205,8 +209,18 @@ impl<'a> VariantBake<'a> {
             inputs: file.input_digests(prepared),
             checksums,
             classes,
+            skins,
             ..Report::new(prepared, recording, fingerprint, files)
         })
+    }
+
+    /// Those of the files that stay, of the variant itself or of a twin.
+    fn stored_skins(&self, twin: Option<&str>) -> SkinFits {
+        let stored = self.extended.as_ref().and_then(|own| match twin {
+            Some(twin) => Some(Report::read(&self.folder.join(twins::prefix(twin)))?.skins),
+            None => Some(own.skins.clone()),
+        });
+        stored.unwrap_or_default()
     }
 
     /// `None` if the report does not list all that the variant depends on. One with warnings has

@@ -75,6 +75,7 @@ fn quality(summary: &Summary) -> String {
             per_joule,
             energy_unit,
         ),
+        ("worst skinning error", summary.skin_error, 1000.0, "mm"),
     ];
     let worst = figures.into_iter().filter_map(|(name, worst, factor, unit)| {
         let Worst { value, variant, .. } = worst?;

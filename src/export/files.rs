@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
+use super::SkinFits;
 use super::cameras::{self, CAMERA_FILE, camera_folders};
 use super::writer::Companion;
 use super::writers::{AnyWriter, scene_writer};
@@ -25,7 +26,8 @@ pub fn in_twin(name: &str) -> Option<(&str, &str)> {
 }
 
 /// Writes a variant into `folder`, but for the formats that are `present` elsewhere, and gives the
-/// paths of the files from there. `progress` is told what share of the images is done.
+/// paths of the files from there, with the fit of any skinned meshes. `progress` is told what share
+/// of the images is done.
 pub fn write_folder(
     formats: &[Format],
     present: &[Format],
@@ -33,13 +35,14 @@ pub fn write_folder(
     folder: &Path,
     stop: &AtomicBool,
     progress: &dyn Fn(f64),
-) -> io::Result<Vec<String>> {
+) -> io::Result<(Vec<String>, SkinFits)> {
     let formats: Vec<Format> = formats.iter().copied().filter(|it| !present.contains(it)).collect();
-    let (mut files, mut companions) = (Vec::new(), BTreeMap::new());
+    let (mut files, mut companions, mut fits) = (Vec::new(), BTreeMap::new(), SkinFits::new());
     for (format, writer) in
         formats.iter().filter_map(|&format| Some((format, scene_writer(format)?)))
     {
-        writer.write_in(folder, scene, &mut super::create(&folder.join(format.file_name()))?)?;
+        let mut out = super::create(&folder.join(format.file_name()))?;
+        fits.extend(writer.write_in(folder, scene, &mut out)?);
         files.push(format.file_name().to_owned());
         companions.extend(writer.companions(scene)?);
     }
@@ -48,7 +51,7 @@ pub fn write_folder(
         files.push(name);
     }
     files.extend(cameras::write(&formats, present, scene, folder, stop, progress)?);
-    Ok(files)
+    Ok((files, fits))
 }
 
 /// A variant's files, each once: those of the whole scene, those of cameras, and then the rest.

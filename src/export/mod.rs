@@ -33,6 +33,7 @@ pub use files::{
     may_be_empty, opens_with, single_file_companions, single_file_extensions, single_file_format,
     write_folder,
 };
+pub use gltf::{SkinFits, spare_bones};
 pub use preflight::{check, check_result, has_class_ids, memory, size};
 pub use preview::{ContactSheet, PreviewRenderer, write_animation};
 pub use writer::{Companion, DatasetMerger, MergeInputs};
@@ -47,7 +48,7 @@ pub fn write(format: Format, scene: &AnimatedScene, mut out: impl Write + Seek) 
 }
 
 /// Like `write`, for a file whose place is known.
-pub fn write_file(format: Format, scene: &AnimatedScene, path: &Path) -> io::Result<()> {
+pub fn write_file(format: Format, scene: &AnimatedScene, path: &Path) -> io::Result<SkinFits> {
     let folder = path.parent().unwrap_or(Path::new(""));
     std::fs::create_dir_all(folder)?;
     single_file_writer(format)?.write_in(folder, scene, &mut create(path)?)

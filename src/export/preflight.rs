@@ -47,6 +47,7 @@ pub fn check(formats: &[Format], summary: &SceneSummary, findings: &mut Findings
 
 /// Says what is wrong with these formats that only the simulation could show.
 pub fn check_result(formats: &[Format], scene: &AnimatedScene, findings: &mut Findings) {
+    formats.iter().for_each(|&format| writer(format).check_result(scene, findings));
     if formats.iter().any(|format| format.needs_camera()) {
         let frames = scene.summary.imaging.render.frames.among(scene.clock.frames);
         // What cannot be read here fails again when it is written, and is reported then.

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
+use super::SkinFits;
 pub use super::cameras::{CameraFrame, CameraSequence};
 use crate::animated::{AnimatedScene, Array, Optics, SceneSummary, Table};
 use crate::diag::Findings;
@@ -25,6 +26,9 @@ pub trait Writer: Sync {
 
     /// Says what it cannot hold, or would leave out.
     fn check(&self, _summary: &SceneSummary, _findings: &mut Findings) {}
+
+    /// Says what it cannot hold that only the simulation could show.
+    fn check_result(&self, _scene: &AnimatedScene, _findings: &mut Findings) {}
 
     /// What it needs besides the recording and one rendered frame.
     fn memory(&self, _summary: &SceneSummary) -> MemoryEstimate {
@@ -61,14 +65,15 @@ impl MemoryEstimate {
 pub trait SceneWriter: Writer {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()>;
 
-    /// For a file that will lie in `folder`, and so can name other files by relative paths.
+    /// For a file that will lie in `folder`, and so can name other files by relative paths. It gives
+    /// what the report says of any meshes that it skinned.
     fn write_in(
         &self,
         _folder: &Path,
         scene: &AnimatedScene,
         out: &mut dyn SeekWrite,
-    ) -> io::Result<()> {
-        self.write(scene, out)
+    ) -> io::Result<SkinFits> {
+        self.write(scene, out).map(|()| SkinFits::new())
     }
 
     /// Whether its file at `path` names another that is not where it says, as after a move.

@@ -153,6 +153,7 @@ impl Job<'_> {
             watch_inputs();
             if !as_written {
                 model.output.exported = None;
+                model.output.gltf.bones = None;
                 model.output.overlays =
                     Overlays { forces: Arrows::Off, trails: false, axes: false };
             }

@@ -19,6 +19,8 @@ const gltf = await loader.setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes.buf
 
 const nodes = new Map();
 gltf.scene.traverse((node) => nodes.set(node.userData.name, node));
+// A skinned mesh is a root of the file. It belongs to the node that holds its bones.
+for (const mesh of gltf.scene.getObjectsByProperty("isSkinnedMesh", true)) mesh.skeleton.bones[0].parent.add(mesh);
 const mixer = new AnimationMixer(gltf.scene);
 for (const clip of gltf.animations.filter(({ name }) => name === (request.clip ?? name))) {
   const action = mixer.clipAction(clip).setLoop(LoopOnce);

@@ -25,6 +25,7 @@ mod exported_meshes;
 mod extremes;
 mod fields;
 mod forces;
+mod gltf_bones;
 mod gltf_output;
 mod gltf_stages;
 mod harmonizers;

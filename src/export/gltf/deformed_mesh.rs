@@ -1,4 +1,4 @@
-//! A deformed mesh, as morph targets in world coordinates for each of its materials.
+//! A deformed mesh, as morph targets in world coordinates for each of its materials, or else skinned.
 
 use std::io;
 
@@ -6,7 +6,8 @@ use gltf::json::{Index, Node};
 
 use super::GltfBuilder;
 use super::morph_targets::VertexAnimation;
-use crate::animated::{self, DeformedMesh, Material, Point};
+use super::skinned_mesh::tears;
+use crate::animated::{self, Appearance, DeformedMesh, Material, Point};
 use crate::material::Slot;
 use crate::math::Vec3;
 
@@ -21,21 +22,22 @@ impl GltfBuilder<'_> {
             |vectors: Vec<Vec3>| vectors.iter().map(|v| self.point(v.cast().into())).collect();
         let frames = (0..self.clock.frames).map(|frame| Ok(mesh.frame(frame)?.map(turned)));
         let frames: Vec<[Vec<Point>; 2]> = frames.collect::<io::Result<_>>()?;
+        if let Some(bones) = self.scene.summary.gltf.bones
+            && !tears(mesh)
+            && !mesh.triangles.is_empty()
+        {
+            self.skinned_mesh(node, source, mesh, &frames, bones.value as usize);
+            return Ok(());
+        }
         let appearances = source.appearance.by_frame(0, self.clock.frames);
         self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
-            for (submesh, material) in mesh.materials.iter().enumerate() {
+            for submesh in 0..mesh.materials.len() {
                 let (vertices, triangles) = mesh.submesh(submesh);
                 if triangles.is_empty() {
                     continue;
                 }
                 let of_submesh = |all: &[Point]| vertices.iter().map(|&at| all[at]).collect();
-                let uv_set = |set: usize| {
-                    vertices
-                        .iter()
-                        .map(|&at| mesh.uv_set(set)[at].map(|part| part as f32))
-                        .collect()
-                };
-                let uv_sets: Vec<_> = (0..mesh.uv_sets(submesh)).map(uv_set).collect();
+                let uv_sets = uv_sets_of(mesh, submesh, &vertices);
                 // It has no tangents: three.js does not morph them, and derives right ones if there are none.
                 let animation = VertexAnimation {
                     positions: &|frame| of_submesh(&frames[frame][0]),
@@ -43,10 +45,7 @@ impl GltfBuilder<'_> {
                     moves: &|frame| frames[frame] != frames[frame - 1],
                     triangles: &triangles,
                     uv_sets: &uv_sets,
-                    material: without_tangents(Material {
-                        is_two_sided: mesh.is_two_sided || material.is_two_sided,
-                        ..appearance.apply(material)
-                    }),
+                    material: material_of(mesh, submesh, appearance),
                 };
                 let drawn = if mesh.materials.len() > 1 {
                     builder.child(holder, format!("material{submesh}"))
@@ -58,6 +57,23 @@ impl GltfBuilder<'_> {
         });
         Ok(())
     }
+}
+
+pub(super) fn uv_sets_of(
+    mesh: &DeformedMesh,
+    submesh: usize,
+    vertices: &[usize],
+) -> Vec<Vec<[f32; 2]>> {
+    let uv_set = |set: usize| {
+        vertices.iter().map(|&at| mesh.uv_set(set)[at].map(|part| part as f32)).collect()
+    };
+    (0..mesh.uv_sets(submesh)).map(uv_set).collect()
+}
+
+pub(super) fn material_of(mesh: &DeformedMesh, submesh: usize, appearance: Appearance) -> Material {
+    let material = &mesh.materials[submesh];
+    let is_two_sided = mesh.is_two_sided || material.is_two_sided;
+    without_tangents(Material { is_two_sided, ..appearance.apply(material) })
 }
 
 /// Players derive tangents only for a base normal map. So a clearcoat's map becomes that too, with no strength.

@@ -10,6 +10,8 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Buffer, Extras, Index, Material, Mesh, Node, Root, Scene, mesh};
 use serde_json::{Value, json};
 
+use super::SkinFits;
+
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 const KINDS: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
 
@@ -22,6 +24,9 @@ pub(in crate::export) struct Document {
     compresses: bool,
     /// Materials with extensions, which the library's type cannot hold, by their indices.
     extended_materials: Vec<(usize, Value)>,
+    /// They become roots, since glTF ignores the transforms above a skinned mesh.
+    pub(super) skinned_nodes: Vec<Index<Node>>,
+    pub skin_fits: SkinFits,
 }
 
 /// How a number is stored as a whole one.
@@ -110,6 +115,19 @@ impl Document {
         let view = self.view(bytes.as_flattened(), target);
         self.strides[view.value()] = 4 * N;
         self.accessor(view, rows.len(), ComponentType::F32, KINDS[N - 1])
+    }
+
+    /// `count` items that are bytes already.
+    pub(super) fn raw(
+        &mut self,
+        bytes: &[u8],
+        count: usize,
+        (component, kind): (ComponentType, Type),
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        let view = self.view(bytes, target);
+        self.strides[view.value()] = bytes.len() / count;
+        self.accessor(view, count, component, kind)
     }
 
     pub(super) fn packed<const N: usize>(
@@ -225,6 +243,7 @@ impl Document {
     }
 
     pub(super) fn finish(&mut self, mut nodes: Vec<Index<Node>>, fps: f64) {
+        nodes.append(&mut self.skinned_nodes);
         // Some readers refuse a scene with no node.
         if nodes.is_empty() {
             nodes.push(self.root.push(Node::default()));

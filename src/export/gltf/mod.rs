@@ -2,6 +2,7 @@
 
 mod animation;
 mod appearance;
+mod bone_tracks;
 mod cameras_and_lights;
 mod deformed_mesh;
 mod document;
@@ -12,6 +13,9 @@ mod morph_targets;
 mod overlays;
 mod points;
 mod rigid_meshes;
+mod skin_report;
+mod skinned_mesh;
+mod skinning;
 mod vat_mesh;
 
 use std::collections::HashMap;
@@ -28,6 +32,8 @@ use animation::AnimationBuilder;
 use document::Document;
 use material::MaterialCache;
 use rigid_meshes::MeshCacheKey;
+pub(super) use skin_report::check_tears;
+pub use skin_report::{SkinFits, spare_bones};
 pub(super) use vat_mesh::vat_mesh;
 
 /// A GLB counts its length in 32 bits.
@@ -69,6 +75,7 @@ pub(super) fn check(summary: &SceneSummary, findings: &mut Findings) {
         .instances
         .iter()
         .for_each(|instance| points::check(instance, summary.clock.frames, findings));
+    skin_report::check(summary, findings);
     let bytes = size(summary);
     if bytes > MAX_BYTES {
         let deforms = |instance: &&Instance| {
@@ -91,7 +98,8 @@ pub(super) fn size(summary: &SceneSummary) -> u64 {
             700 + u64::from(may_move) * (28 * frames + 700)
         }
         GeometrySummary::DeformedMesh { vertices, .. } => {
-            2000 + (32 + 24 * frames) * vertices as u64 + morph_targets::overhead(frames)
+            let targets = (32 + 24 * frames) * vertices as u64 + morph_targets::overhead(frames);
+            skin_report::size(summary, instance, 2000 + targets)
         }
         GeometrySummary::Points { count, colors } => {
             700 + points::size(count, colors, summary.clock.frames)
@@ -120,6 +128,7 @@ pub(super) fn memory(summary: &SceneSummary) -> u64 {
     let counts = summary.estimate().counts;
     // A dynamic body's node fits in what the engine has freed.
     size(summary) * 5 / 2
+        + skin_report::memory(summary)
         + 100 * counts.mesh_triangles
         + summary.instances.iter().map(each).sum::<u64>()
         - node * counts.dynamic_bodies

@@ -196,7 +196,7 @@ fn offsets(values: &[[f32; 3]], base: &[[f32; 3]]) -> Vec<[f32; 3]> {
         .collect()
 }
 
-fn tilted(normal: [f32; 3]) -> [f32; 3] {
+pub(super) fn tilted(normal: [f32; 3]) -> [f32; 3] {
     let normal = Vec3::from(normal.map(f64::from));
     let aside = perpendicular(&normal);
     (normal + aside * BASE_TILT).normalize().cast().into()

@@ -1,11 +1,12 @@
 //! Binary glTF.
 
 use std::io;
+use std::path::Path;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::Findings;
-use crate::export::gltf;
 use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
+use crate::export::{SkinFits, gltf};
 
 pub struct GlbWriter;
 
@@ -21,10 +22,25 @@ impl Writer for GlbWriter {
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
         gltf::check(summary, findings);
     }
+
+    fn check_result(&self, scene: &AnimatedScene, findings: &mut Findings) {
+        gltf::check_tears(scene.exported(), findings);
+    }
 }
 
 impl SceneWriter for GlbWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
         gltf::build(scene.exported())?.write_binary(out)
+    }
+
+    fn write_in(
+        &self,
+        _: &Path,
+        scene: &AnimatedScene,
+        out: &mut dyn SeekWrite,
+    ) -> io::Result<SkinFits> {
+        let mut document = gltf::build(scene.exported())?;
+        let fits = std::mem::take(&mut document.skin_fits);
+        document.write_binary(out).map(|()| fits)
     }
 }

@@ -1,11 +1,12 @@
 //! glTF as JSON, with its buffer in base 64.
 
 use std::io;
+use std::path::Path;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::Findings;
-use crate::export::gltf;
 use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
+use crate::export::{SkinFits, gltf};
 
 pub struct GltfWriter;
 
@@ -22,10 +23,25 @@ impl Writer for GltfWriter {
     fn check(&self, summary: &SceneSummary, findings: &mut Findings) {
         gltf::check(summary, findings);
     }
+
+    fn check_result(&self, scene: &AnimatedScene, findings: &mut Findings) {
+        gltf::check_tears(scene.exported(), findings);
+    }
 }
 
 impl SceneWriter for GltfWriter {
     fn write(&self, scene: &AnimatedScene, out: &mut dyn SeekWrite) -> io::Result<()> {
         gltf::build(scene.exported())?.write_text(out)
+    }
+
+    fn write_in(
+        &self,
+        _: &Path,
+        scene: &AnimatedScene,
+        out: &mut dyn SeekWrite,
+    ) -> io::Result<SkinFits> {
+        let mut document = gltf::build(scene.exported())?;
+        let fits = std::mem::take(&mut document.skin_fits);
+        document.write_text(out).map(|()| fits)
     }
 }

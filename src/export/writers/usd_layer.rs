@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::animated::{AnimatedScene, SceneSummary};
 use crate::diag::{Diagnostic, Findings, Span};
-use crate::export::usd;
 use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
+use crate::export::{SkinFits, usd};
 
 pub struct UsdOverrideLayerWriter;
 
@@ -46,8 +46,9 @@ impl SceneWriter for UsdOverrideLayerWriter {
         folder: &Path,
         scene: &AnimatedScene,
         out: &mut dyn SeekWrite,
-    ) -> io::Result<()> {
-        usd::write_text(&usd::motion_layer(scene.played(), Some(folder))?, out)
+    ) -> io::Result<SkinFits> {
+        usd::write_text(&usd::motion_layer(scene.played(), Some(folder))?, out)?;
+        Ok(SkinFits::new())
     }
 
     fn has_broken_link(&self, path: &Path) -> bool {

@@ -1,6 +1,6 @@
 // The things of a glTF that can be listed and picked.
 
-import { Box3, Color, Mesh, MeshStandardMaterial, Vector3 } from "three";
+import { Box3, Color, Mesh, MeshStandardMaterial, SkinnedMesh, Vector3 } from "three";
 import { vertexReader } from "./morph.js";
 import { PointCloud, isTetrahedra } from "./particles.js";
 
@@ -34,6 +34,24 @@ export function meshesUnder(node) {
  */
 export function isPresent(node) {
   return node.matrixWorld.determinant() !== 0;
+}
+
+/** @param {Mesh} mesh */
+function deforms(mesh) {
+  return mesh instanceof SkinnedMesh || Boolean(mesh.morphTargetInfluences);
+}
+
+/**
+ * A skinned mesh is a root of the file. It belongs to the body that holds its bones.
+ * @param {Object3D} root
+ */
+function adoptSkinnedMeshes(root) {
+  for (const mesh of meshesUnder(root)) {
+    if (!(mesh instanceof SkinnedMesh)) continue;
+    // three.js would cull it by where it was at first.
+    mesh.frustumCulled = false;
+    mesh.skeleton.bones[0].parent?.add(mesh);
+  }
 }
 
 /** @param {Mesh | undefined} mesh */
@@ -78,8 +96,9 @@ export class Body {
     if (this.clouds.length) return this.clouds.filter(isPresent).forEach((cloud) => cloud.eachLiving(SAMPLES, visit));
     const [point, box] = [new Vector3(), new Box3()];
     for (const mesh of this.meshes.filter(isPresent)) {
-      if (mesh.morphTargetInfluences) {
-        const [read, { count }] = [vertexReader(mesh), mesh.geometry.attributes.position];
+      if (deforms(mesh)) {
+        const read = mesh instanceof SkinnedMesh ? mesh.getVertexPosition.bind(mesh) : vertexReader(mesh);
+        const { count } = mesh.geometry.attributes.position;
         const stride = Math.ceil(count / SAMPLES);
         for (let at = 0; at < count; at += stride) visit(read(at, point).applyMatrix4(mesh.matrixWorld));
       } else if (mesh.geometry.boundingBox) {
@@ -103,6 +122,7 @@ export class Body {
  * @param {Set<string>} animated The nodes that have keys.
  */
 export function findBodies(root, scene, animated) {
+  adoptSkinnedMeshes(root);
   /** @type {Map<string, Object3D>} */
   const mutables = new Map();
   root.traverse((node) => "tracked" in node.userData && mutables.set(nameOf(node), node));
@@ -120,7 +140,7 @@ export function findBodies(root, scene, animated) {
 function guessKind(node, animated) {
   const meshes = meshesUnder(node);
   if (meshes.length && meshes.every(isTetrahedra)) return { kind: "particles", number: 0 };
-  if (meshes.some((mesh) => mesh.morphTargetInfluences)) return { kind: "soft", number: 1 };
+  if (meshes.some(deforms)) return { kind: "soft", number: 1 };
   if (node.children.length && node.children.every((child) => /#\d+$/.test(nameOf(child)))) {
     return { kind: "particles", number: node.children.length };
   }
