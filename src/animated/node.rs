@@ -8,7 +8,7 @@ use crate::recording::{Entity, PointCache, Recording, Source, channel};
 
 pub struct Node<'a> {
     pub name: &'a str,
-    /// Indices of other nodes. A parent keeps its size, and is always there.
+    /// Indices of other nodes. A parent keeps its size, and its absence does not hide its children.
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     /// Its index among the summary's instances, if it has geometry.
@@ -132,8 +132,12 @@ pub(super) fn nodes<'a>(
         } else {
             event.color.map(Appearance::Recolored)
         };
-        if let Some((change, at)) = change.zip(node_of[recording[triggered.owner].id.0]) {
-            nodes[at].appearance.key(triggered.particle, triggered.frame(model), change);
+        let shards =
+            if let MatterId::Body(at) = triggered.owner { model.shards_of(at) } else { 0..0 };
+        for owner in shards.map(MatterId::Body).chain([triggered.owner]) {
+            if let Some((change, at)) = change.zip(node_of[recording[owner].id.0]) {
+                nodes[at].appearance.key(triggered.particle, triggered.frame(model), change);
+            }
         }
     }
     for entity in recording.entities() {
@@ -141,18 +145,13 @@ pub(super) fn nodes<'a>(
         let ancestors =
             std::iter::successors(entity.parent, |at| recording.entities()[at.0].parent);
         let mut candidates = ancestors.filter_map(|ancestor| node_of[ancestor.0]);
-        if let Some(parent) = candidates.find(|&at| can_be_parent(&nodes[at], recording.frames)) {
+        // A child would take on any scale.
+        if let Some(parent) = candidates.find(|&at| nodes[at].scales.is_none()) {
             nodes[child].parent = Some(parent);
             nodes[parent].children.push(child);
         }
     }
     nodes
-}
-
-/// Formats hide a node by scaling it to nothing, and a child would take on any scale.
-fn can_be_parent(parent: &Node, frames: usize) -> bool {
-    let is_shown = |frame: usize| parent.appearance.at(0, frame) != Appearance::Hidden;
-    parent.scales.is_none() && (0..frames).all(is_shown)
 }
 
 /// `None` for an entity that gets no node.

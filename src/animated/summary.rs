@@ -30,6 +30,8 @@ pub struct SceneSummary<'a> {
 /// One thing that labels tell from others. Its id is its place in the list, plus one.
 pub struct Instance<'a> {
     pub name: &'a str,
+    /// The name of the body that it is a shard of.
+    pub parent: Option<&'a str>,
     pub span: Span,
     pub label: &'a str,
     /// The label is only its subtype or kind.
@@ -65,6 +67,14 @@ pub struct CameraSummary<'a> {
     pub name: &'a str,
     pub span: Span,
     pub optics: Optics,
+}
+
+impl Instance<'_> {
+    /// A description of it, with its `parent` if it is a shard.
+    pub fn with_parent(&self, mut fields: serde_json::Value) -> serde_json::Value {
+        self.parent.into_iter().for_each(|parent| fields["parent"] = parent.into());
+        fields
+    }
 }
 
 impl<'a> SceneSummary<'a> {
@@ -220,8 +230,10 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
     };
     let class =
         tags.tracked.then(|| model.output.imaging.class(&tags.label)).flatten().unwrap_or(0);
+    let shard = if let MatterId::Body(at) = matter { model.bodies[at].shard } else { None };
     Instance {
         name,
+        parent: shard.map(|shard| &*model.bodies[shard.whole].name),
         span,
         label: &tags.label,
         has_generic_label: tags.is_generic,

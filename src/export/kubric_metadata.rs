@@ -107,14 +107,14 @@ impl<'a> Metadata<'a> {
                 (max[0] + 1) as f64 / width,
             ]
         };
-        let mut fields = json!({
+        let mut fields = instance.with_parent(json!({
             "name": instance.name,
             "asset_id": instance.label,
             "visibility": Vec::from_iter(annotations.iter().map(|it| it.map_or(0, |it| it.visible))),
             "bboxes": Vec::from_iter(boxes().map(|(_, ends)| y_first(ends))),
             "bbox_frames": Vec::from_iter(boxes().map(|(frame, _)| frame)),
             "bboxes_3d": Vec::from_iter(annotations.iter().map(|it| it.map(|it| it.corners().map(<[f64; 3]>::from)))),
-        });
+        }));
         let Some(body) = scene.body_facts(at) else { return fields };
         let vectors = |all: &[Vec3]| json!(self.by_frame(|frame| <[f64; 3]>::from(all[frame])));
         let position = |frame: usize| body.poses[frame].translation.vector;

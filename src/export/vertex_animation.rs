@@ -52,7 +52,13 @@ fn posed<'a>(node: &Node<'a>, frame: usize) -> io::Result<Option<MergedMesh<'a>>
             let scale = node.scales.as_ref().map_or(Vec3::repeat(1.0), |scales| scales[frame]);
             mesh.positions.iter_mut().for_each(|at| *at = place(pose, at.component_mul(&scale)));
             mesh.normals.iter_mut().for_each(|it| {
-                *it = pose.rotation * it.component_div(&scale).try_normalize(0.0).unwrap_or(*it)
+                *it = pose.rotation
+                    * it.component_mul(
+                        &Vec3::new(scale.y * scale.z, scale.z * scale.x, scale.x * scale.y)
+                            .map(|it| it * scale.product().signum()),
+                    )
+                    .try_normalize(0.0)
+                    .unwrap_or(*it)
             });
             Some(mesh)
         }

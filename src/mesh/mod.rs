@@ -6,6 +6,7 @@ mod bvh;
 mod collision;
 mod disk;
 mod fill;
+pub mod fracture;
 mod hull;
 mod lattice;
 mod mesh_asset;

@@ -13,7 +13,7 @@ pub struct Moments {
 
 impl Moments {
     /// Of simplices of `N` corners, each with its signed size.
-    fn of<const N: usize>(
+    pub(super) fn of<const N: usize>(
         simplices: impl Iterator<Item = (f64, [Vec3; N])>,
         about: Vec3,
     ) -> Moments {

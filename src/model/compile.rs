@@ -27,6 +27,7 @@ pub fn compile(
     let (mut model, mut names) = (empty_model(context, findings), Names::new(scene));
     let mut used = UsedFiles::default();
     let stages = add_matter(&mut model, context, &mut names, &mut used, findings);
+    super::fracture::add_shards(&mut model, context, findings);
     add_what_refers_to_matter(&mut model, context, &names, &mut used, findings);
     // After the scene's own forces, which events know by their indices.
     for (named, placed) in stages {
@@ -34,6 +35,7 @@ pub fn compile(
         model.stages.push(placed);
     }
     touch::link_events(&mut model, &names, findings);
+    super::command::link_events(&mut model, &names, findings);
     model.outcomes = outcome::compile(&model, context, &names, findings);
     model.output.exported = super::output::exported(scene, &model, &names, findings);
     joint_checks::free_joined_bodies(&mut model, findings);
@@ -58,6 +60,7 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
         environment: Environment::new(scene, findings),
         contact_settings: ContactSettings::new(&scene.settings),
         bodies: Vec::new(),
+        fractures: Vec::new(),
         soft_bodies: Vec::new(),
         particles: Vec::new(),
         forces: Vec::new(),

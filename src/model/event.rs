@@ -7,7 +7,9 @@ use super::{Context, Touch};
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::expr::formula::{Formula, Tape, TapeBuilder};
 use crate::math::Vec3;
-use crate::scene::{self, Action, Mutable, Named, Scene};
+use crate::scene::{self, Action, Command, Mutable, Named, Scene};
+
+type Name = Spanned<Arc<str>>;
 
 /// The events of one mutable. The tape has one result for each, which is not zero when it fires.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,12 @@ pub struct Event {
     pub color: Option<Vec3>,
     /// Indices of forces, each with whether it is switched on.
     pub switches: Vec<(usize, bool)>,
+    /// The rigid bodies of which one must have broken too, and what it does to which. Both are found
+    /// from what is written, once all bodies are known.
+    pub breaks: Option<Vec<usize>>,
+    pub commands: Vec<(Command, usize)>,
+    pub(super) written_breaks: Option<Vec<Name>>,
+    pub(super) written_commands: Vec<(Spanned<Command>, Option<Name>)>,
 }
 
 pub(super) fn compile(
@@ -44,8 +52,12 @@ pub(super) fn compile(
         let name = written.name.value.clone();
         let mut event =
             Event { name, touch: Touch::of(&written.touching, 0, findings), ..Event::default() };
+        event.written_breaks = written.touching.r#break.clone();
         for action in &written.actions {
             match action {
+                Action::Command(command, name) => {
+                    event.written_commands.push((*command, name.clone()))
+                }
                 Action::Pause => event.pauses = true,
                 Action::Remove => event.removes = true,
                 Action::ChangeColor(color) => event.color = Some(*color),
@@ -66,7 +78,7 @@ pub(super) fn compile(
 pub(super) fn of_outcome(
     name: &Arc<str>,
     when: Option<&Formula>,
-    touch: Option<Touch>,
+    (touch, breaks): (Option<Touch>, Option<Vec<usize>>),
     context: Context,
 ) -> Events {
     let mut builder = TapeBuilder::new(context.scene.units.meters_per_unit);
@@ -76,7 +88,7 @@ pub(super) fn of_outcome(
     );
     Events {
         tape: builder.finish(&[term]),
-        list: vec![Event { name: name.clone(), touch, ..Event::default() }],
+        list: vec![Event { name: name.clone(), touch, breaks, ..Event::default() }],
     }
 }
 

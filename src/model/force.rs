@@ -179,6 +179,14 @@ fn targets(
                 targets.extend(range.filter(|&at| bodies[at].is_dynamic()).map(MatterId::Body));
                 continue;
             }
+            Item::Bodies(range)
+                if let Some(at) = bodies.get(range.start).and_then(|it| it.mount.carrier) =>
+            {
+                (
+                    format!("a part of `{}`", bodies[at].name),
+                    format!("aim it at `{}`", bodies[at].name),
+                )
+            }
             Item::Bodies(range) => (
                 bodies.get(range.start).map_or("empty", |body| body.role.describe()).to_owned(),
                 format!("give `{}` `physics: rigidbody`", **target),

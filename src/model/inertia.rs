@@ -26,7 +26,19 @@ impl Inertia {
         Inertia::of_masses(&parts.map(weighed).collect::<Vec<_>>(), mass)
     }
 
-    /// The same, from each part's mass and how that lies.
+    /// Of several that are in one frame.
+    pub fn joined(parts: &[Inertia]) -> Inertia {
+        let mass: f64 = parts.iter().map(|part| part.mass).sum();
+        let center: Vec3 = parts.iter().map(|part| part.center * (part.mass / mass)).sum();
+        let about_center = |part: &Inertia| {
+            let lever = part.center - center;
+            part.tensor
+                + (Mat3::identity() * lever.norm_squared() - lever * lever.transpose()) * part.mass
+        };
+        Inertia { mass, center, tensor: parts.iter().map(about_center).sum() }
+    }
+
+    /// From each part's mass and how that lies.
     pub(super) fn of_masses(parts: &[(f64, Moments)], mass: Option<f64>) -> Inertia {
         let total: f64 = parts.iter().map(|(part_mass, _)| part_mass).sum();
         let center: Vec3 =

@@ -92,10 +92,11 @@ pub(super) fn check_limits(joint: &Joint, at: Span, findings: &mut Findings) {
 }
 
 /// A mechanism is built for the bodies that move freely, so one in it cannot stop doing so.
+/// A body that is only released can join one.
 pub(super) fn free_joined_bodies(model: &mut Model, findings: &mut Findings) {
     for at in model.joints.iter().flat_map(|joint| joint.bodies).flatten() {
         let body = &mut model.bodies[at];
-        if body.is_kinematic.take().is_some() {
+        if !body.is_released && body.is_kinematic.take().is_some() {
             body.motion = None;
             let text = format!("`{}` has a joint, so it is never kinematic", body.name);
             let hint = "remove the time samples of `physics:kinematicEnabled`, or the joint";

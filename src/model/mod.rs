@@ -8,6 +8,7 @@ mod body;
 mod camera_or_light;
 mod character;
 mod clock;
+mod command;
 mod compile;
 mod contact;
 mod context;
@@ -17,6 +18,7 @@ mod event;
 mod files;
 mod force;
 mod formulas;
+mod fracture;
 mod imaging;
 mod inertia;
 mod joint;
@@ -54,6 +56,7 @@ pub use event::{Event, Events};
 pub use files::Files;
 pub use force::Force;
 pub use formulas::{ForceField, NOT_FINITE_HINT};
+pub use fracture::{Breakable, Fracture, Shard};
 pub use imaging::{Imaging, MAX_IDS, Sampling};
 pub use inertia::Inertia;
 pub use joint::{Joint, Link, Motor};
@@ -68,7 +71,7 @@ pub use replacement::Replacement;
 pub use shape::local_bounds;
 pub use soft_body::{Attachment, AttachmentTarget, Cloth, SoftBody, SoftLayout, Stiffness};
 pub use solver::{PHYSICS_VERSION, Solver};
-pub use stage::PlacedStage;
+pub use stage::{PlacedStage, mentions_fracture};
 pub use tags::Tags;
 pub use touch::Touch;
 pub use used_files::UsedFiles;
@@ -102,6 +105,8 @@ pub struct Model {
     pub contact_settings: ContactSettings,
 
     pub bodies: Vec<Body>,
+    /// In the order of their wholes.
+    pub fractures: Vec<Fracture>,
     pub soft_bodies: Vec<SoftBody>,
     pub particles: Vec<ParticleSystem>,
     pub forces: Vec<Force>,

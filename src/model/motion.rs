@@ -35,6 +35,17 @@ impl Motion {
         Motion(moves)
     }
 
+    pub(super) fn still(pose: crate::math::Pose) -> Motion {
+        Motion(vec![Track::constant(Transform::Matrix(Trs { pose, ..Trs::identity() }))])
+    }
+
+    /// The same from where it is at time 0, so that it starts as the identity.
+    pub(super) fn since_start(&self) -> Motion {
+        let Trs { pose, scale } = self.at(0.0);
+        let undone = Transform::Matrix(Trs { pose: pose.inverse(), scale: scale.map(f64::recip) });
+        Motion(self.0.iter().cloned().chain([Track::constant(undone)]).collect())
+    }
+
     pub fn at(&self, time: f64) -> Trs {
         Trs::of(self.0.iter().map(|track| track.at(time)))
     }

@@ -56,7 +56,9 @@ fn outcome(
 ) -> Option<Outcome> {
     let scene::Outcome { touching, body, when } = written;
     let watched = body.as_ref().or_else(|| touching.touch.as_ref()?.first());
-    let Some(watched) = watched.filter(|_| when.is_some() || touching.touch.is_some()) else {
+    let watched = watched.or_else(|| touching.r#break.as_ref()?.first());
+    let has_condition = when.is_some() || touching.touch.is_some() || touching.r#break.is_some();
+    let Some(watched) = watched.filter(|_| has_condition) else {
         let error =
             Diagnostic::error(entry.span, format!("`{}` needs a body and a condition", entry.key));
         return findings
@@ -65,12 +67,22 @@ fn outcome(
     let bodies = bodies_named(watched, names, findings);
     let touch = Touch::of(touching, usize::from(body.is_none()), findings);
     let touch = touch.map(|touch| touch.linked(&bodies, model, names, findings));
-    let events =
-        event::of_outcome(&entry.key, when.as_ref().map(|when| &when.value), touch, context);
+    let breaks = touching
+        .r#break
+        .as_ref()
+        .map(|written| super::command::breakable(written, model, names, findings));
+    let events = event::of_outcome(
+        &entry.key,
+        when.as_ref().map(|when| &when.value),
+        (touch, breaks),
+        context,
+    );
     Some(Outcome {
         name: entry.key.clone(),
         bodies,
         events,
-        is_any_touch: when.is_none() && touching.min_impulse.is_none(),
+        is_any_touch: when.is_none()
+            && touching.min_impulse.is_none()
+            && touching.r#break.is_none(),
     })
 }

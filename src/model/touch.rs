@@ -67,6 +67,9 @@ impl Touch {
         } else if !owners.is_empty()
             && !others.is_empty()
             && all().all(|body| matches!(role(body), Some(Role::Static | Role::Kinematic)))
+            && all().all(
+                |body| !matches!(body, MatterId::Body(at) if model.bodies[*at].breakable.is_some()),
+            )
         {
             let error = Diagnostic::error(
                 at,

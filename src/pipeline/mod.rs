@@ -9,6 +9,7 @@ mod project;
 mod record;
 mod redraw;
 mod resolved;
+mod trial;
 mod twins;
 
 use std::collections::HashMap;
@@ -108,7 +109,12 @@ impl SceneFile {
         let of_clips = stage.hierarchy.as_ref().and_then(|_| played()).map(|[_, last]| last);
         let text = format!(
             "up_axis: {:?}\nsimulation_time: {}\nstage: {{type: stage, path: {}}}\n",
-            stage.units.unwrap_or_default().up,
+            // glTF is always Y-up, which says nothing of the axes that its `extras` were written in.
+            if stage.hierarchy.is_some() {
+                crate::math::UpAxis::Z
+            } else {
+                stage.units.unwrap_or_default().up
+            },
             // A keyframe's time is an `f32`, which may fall just short of its frame.
             stage
                 .timeline
@@ -229,7 +235,10 @@ impl SceneFile {
             false => Some(Poses::new()),
         };
         let (is_resolved, poses) = (is_valid && poses.is_some(), poses.unwrap_or_default());
-        let scene = scene.with_poses(&poses);
+        let mut scene = scene.with_poses(&poses);
+        if fits && !findings.has_errors() {
+            scene.impact_points = trial::impact_points(&scene, resolved.key, files);
+        }
         let model =
             fits.then(|| model::compile(&scene, resolved.key, files, &mut findings)).flatten();
         Prepared {

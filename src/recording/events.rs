@@ -54,7 +54,7 @@ impl TriggeredEvent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fired {
-    /// The event's name, or `break` for a joint that broke.
+    /// The event's name, or `break` for a joint or a body that broke.
     pub name: String,
     /// When, in seconds.
     pub time: f64,
@@ -63,7 +63,8 @@ pub struct Fired {
     /// Which particle, if it is a particle system.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub particle: Option<usize>,
-    /// 1, but for an event's 1000th row, which also stands for all the later ones.
+    /// 1, but for an event's 1000th row, which also stands for all the later ones. For a body's
+    /// `break`, it is the number of steps in which shards came off.
     pub count: u64,
 }
 
@@ -138,6 +139,21 @@ impl Recording {
             count: 1,
         };
         rows.extend(self.breaks.iter().map(broke));
+        let mut first_breaks: HashMap<usize, usize> = HashMap::new();
+        for &(body, time) in &self.fractures {
+            let row = *first_breaks.entry(body).or_insert_with(|| {
+                let mutable = model.bodies[body].name.to_string();
+                rows.push(Fired {
+                    name: "break".to_owned(),
+                    time,
+                    mutable,
+                    particle: None,
+                    count: 0,
+                });
+                rows.len() - 1
+            });
+            rows[row].count += 1;
+        }
         rows.sort_by(|a, b| a.time.total_cmp(&b.time));
         rows
     }

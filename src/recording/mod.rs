@@ -36,6 +36,8 @@ pub struct Recording {
     pub triggered_events: Vec<TriggeredEvent>,
     /// The joints that broke, each with the time.
     pub breaks: Vec<(usize, f64)>,
+    /// Each step in which shards came off a body: that body, and the time.
+    pub fractures: Vec<(usize, f64)>,
     /// In the order that they began.
     pub contact_events: Vec<ContactEvent>,
     /// For each of the model's outcomes, when it first happened.

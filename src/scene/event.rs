@@ -60,7 +60,7 @@ properties! {
 }
 
 properties! {
-    /// A contact to wait for.
+    /// A contact or a break to wait for.
     pub struct Touching {
         /// The body that must be touched, or a list of which any will do. The name of an entry with
         /// `count` means any copy. A formula beside it must hold at the same time.
@@ -69,6 +69,9 @@ properties! {
         /// The least impulse that the touch must pass within 0.02 s, in kg unit/s.
         #[since = 2]
         min_impulse: Option<Located<Length<Positive>>>;
+        /// The body with a `fracture` that must have broken, or a list of which any will do.
+        #[since = 2]
+        r#break: Option<OneOrMany<Located<Text>>>;
     }
 }
 
@@ -85,8 +88,9 @@ properties! {
         conditions: Vec<Condition> = [];
         /// Whether all of the `conditions` must hold, or any one.
         logic: Logic = "and";
-        /// What happens: `pause` ends the clip, `remove` takes the particle or body out, and the others
-        /// are `{change_color: C}`, `{enable: FORCE}` and `{disable: FORCE}`.
+        /// What happens: `pause` ends the clip, `remove` takes the particle or body out, and
+        /// `release`, `wake` and `break` act on the body, or on another as in `{break: NAME}`. The
+        /// others are `{change_color: C}`, `{enable: FORCE}` and `{disable: FORCE}`.
         actions: Vec<Action> = [];
     }
 }
@@ -120,9 +124,9 @@ impl Event {
     pub fn condition(&self) -> Option<Formula> {
         let listed = self.conditions.iter().map(Condition::formula);
         match (&self.when, self.logic) {
-            (None, _) if self.conditions.is_empty() => {
-                self.touching.touch.as_ref().map(|_| Formula::constant(1.0))
-            }
+            (None, _) if self.conditions.is_empty() => (self.touching.touch.is_some()
+                || self.touching.r#break.is_some())
+            .then(|| Formula::constant(1.0)),
             (Some(when), _) => self.conditions.is_empty().then(|| when.value.clone()),
             (None, Logic::And) => Formula::all(listed),
             (None, Logic::Or) => Formula::any(listed),
@@ -137,13 +141,24 @@ pub enum Action {
     ChangeColor(Vec3),
     /// A force mutable's name, and whether it is switched on.
     Switch(Spanned<Arc<str>>, bool),
+    /// For the body of that name, or else the event's own.
+    Command(Spanned<Command>, Option<Spanned<Arc<str>>>),
+}
+
+/// What an event can do to a rigid body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Release,
+    Wake,
+    Break,
 }
 
 impl Kind for Action {
     type Value = Action;
 
     fn read(node: &Node, reader: &mut Reader) -> Option<Action> {
-        const WORDS: [&str; 5] = ["pause", "remove", "change_color", "enable", "disable"];
+        const WORDS: [&str; 8] =
+            ["pause", "remove", "change_color", "enable", "disable", "release", "wake", "break"];
         let (word, value) = match node.entries() {
             [only] => (&*only.key, Some(&only.node)),
             _ => (node.text().unwrap_or(""), None),
@@ -157,6 +172,18 @@ impl Kind for Action {
             (Some(word @ ("enable" | "disable")), Some(name)) => {
                 Some(Action::Switch(Located::<Text>::read(name, reader)?, word == "enable"))
             }
+            (Some(word @ ("release" | "wake" | "break")), name) => {
+                let value = match word {
+                    "release" => Command::Release,
+                    "wake" => Command::Wake,
+                    _ => Command::Break,
+                };
+                let name = match name {
+                    Some(name) => Some(Located::<Text>::read(name, reader)?),
+                    None => None,
+                };
+                Some(Action::Command(Spanned { value, origin: node.origin }, name))
+            }
             (Some(_), _) => {
                 let hint = "`pause` and `remove` stand alone; the others take a value, as in `{enable: thrust}`";
                 reader.mismatch_with(node, &Self::form(), hint.to_owned())
@@ -167,7 +194,7 @@ impl Kind for Action {
 
     fn form() -> Form {
         let forms = vec![
-            Form::Keyword(vec![&["pause"], &["remove"]]),
+            Form::Keyword(vec![&["pause"], &["remove"], &["release"], &["wake"], &["break"]]),
             Form::Dictionary(Box::new(Form::Anything)),
         ];
         Form::Named("an action", Box::new(Form::Either(forms)))

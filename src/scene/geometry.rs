@@ -1,6 +1,7 @@
 //! `type: geometry`.
 
 use super::formula::{FormulaForce, PositionScope, ThreeFormulas};
+use super::fracture::{Fracture, ReleaseTime};
 use super::operator::Animation;
 use super::{Event, Labels, Look, Placement, Placing, Shape};
 use crate::property::{
@@ -84,8 +85,20 @@ properties! {
         /// It is absent until this many seconds into the clip. Then it appears with its starting
         /// velocity, raised clear of whatever is in its place.
         spawn: Option<Located<NonNegative>>;
-        /// Tracks that drive its operators, if it is kinematic or only drawn.
+        /// Tracks that drive its operators, if it is kinematic, is only drawn or has a `release`.
         animation: Option<Located<Animation>>;
+        /// A rigid body follows its `animation`, or holds still, until this many seconds into the clip.
+        /// Then it goes on freely with the speed and spin that it has. With `event`, it waits for an
+        /// event to release it.
+        #[since = 2]
+        release: Option<Located<ReleaseTime>>;
+        /// Holds a rigid body where it starts, even in mid-air, until something touches it, a force
+        /// greater than its weight acts on it, or an event wakes it.
+        #[since = 2]
+        asleep: Located<Flag> = false;
+        /// Lets it break into shards.
+        #[since = 2]
+        fracture: Option<Located<Fracture>>;
         /// Keeps a moving mesh's hollows open, by cutting it into convex pieces once. Without it the mesh
         /// collides as its hull. A static mesh is always exact, and other shapes keep their hollows anyway.
         concave: Flag = false;

@@ -8,6 +8,7 @@ mod character;
 mod event;
 mod force;
 mod formula;
+mod fracture;
 mod geometry;
 mod gltf;
 mod joint;
@@ -28,14 +29,15 @@ mod track;
 mod unread;
 mod wind;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 pub use camera::{Aim, Camera, Light, LightKind, LookAt};
 pub use character::{Character, CharacterSkin, Clip};
-pub use event::{Action, Event, Touching};
+pub use event::{Action, Command, Event, Touching};
 pub use force::{Anchor, Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
+pub use fracture::{Fracture, FracturePattern};
 pub use geometry::{BodyProperties, Geometry, Layers, MASSES, Physics};
 pub use gltf::Gltf;
 pub use joint::{FarAnchor, Joint, JointAxis, JointKind};
@@ -61,6 +63,7 @@ pub use wind::{Aero, AeroModel, Wind};
 use crate::diag::{Findings, Origin, Sources, Span};
 use crate::dialect::Dialect;
 use crate::format::Format;
+use crate::math::Vec3;
 use crate::property::{Fields, Group, Layout, Reader, Units, tagged};
 use crate::template::{RESOLVED_KEY, Template};
 use crate::yaml::{Entry, Node};
@@ -125,6 +128,8 @@ pub struct Scene {
     pub broken: HashSet<Arc<str>>,
     /// The names of what a twin or `--set` has taken out.
     pub removed: Vec<Arc<str>>,
+    /// Where each body that has been through a trial run first broke, in its own frame.
+    pub impact_points: HashMap<Arc<str>, Vec3>,
     /// A `forces` list at the top level, where it acts on nothing.
     pub bare_forces: Option<Span>,
     /// How many values it is written with.
@@ -196,6 +201,7 @@ pub fn read(
         mutables: Vec::new(),
         broken,
         removed: template.removed.clone(),
+        impact_points: HashMap::new(),
         bare_forces,
         values,
     };

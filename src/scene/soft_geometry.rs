@@ -30,7 +30,10 @@ const SHAPE_KEYS: [&str; 10] = [
 ];
 
 /// The keys of a rigid body that have no counterpart, and what to do about each.
-const RIGID_KEYS: [(&str, &str); 3] = [
+const RIGID_KEYS: [(&str, &str); 6] = [
+    ("release", "pin it, and let it go with a track on `pinned`"),
+    ("asleep", "pin it, or give it a `spawn`"),
+    ("fracture", "give it a `tear_strain`"),
     ("rolling_friction", "it rolls to a stop by deforming: raise `elastic_damping`"),
     ("spinning_friction", "its `friction` resists spinning over all the area that touches"),
     ("angular_damping", "`linear_damping` slows each particle, and so slows its spin too"),

@@ -77,7 +77,14 @@ impl<'a> Triggers<'a> {
         for recent in self.touches.values_mut() {
             recent.retain(|&(_, then, _)| time - then <= LONGEST_GAP);
         }
-        for ([a, b], time, impulse) in contacts.touches() {
+        let whole = |of: MatterId| {
+            if let MatterId::Body(at) = of { MatterId::Body(self.model.whole_of(at)) } else { of }
+        };
+        for (owners, time, impulse) in contacts.touches() {
+            let [a, b] = owners.map(whole);
+            if a == b {
+                continue;
+            }
             for (owner, other) in [(a, b), (b, a)] {
                 self.touches
                     .get_mut(&owner)
@@ -87,8 +94,13 @@ impl<'a> Triggers<'a> {
         }
     }
 
-    /// What fires now that `steps` steps are taken.
-    pub fn poll(&mut self, steps: u64, engine: &Engine) -> Vec<TriggeredEvent> {
+    /// What fires now that `steps` steps are taken. `breaks` has the bodies that have broken, with the times.
+    pub fn poll(
+        &mut self,
+        steps: u64,
+        breaks: &[(usize, f64)],
+        engine: &Engine,
+    ) -> Vec<TriggeredEvent> {
         if steps < self.model.clock.warmup_steps() {
             return Vec::new();
         }
@@ -122,7 +134,10 @@ impl<'a> Triggers<'a> {
                 mass: &[mass],
             };
             let results = events.tape.run(&events.tape.at(&moment), &inputs, &mut self.registers);
+            let has_broken =
+                |wanted: &Vec<usize>| breaks.iter().any(|(body, _)| wanted.contains(body));
             let time_of = |event: usize| match &events.list[event].touch {
+                _ if !events.list[event].breaks.as_ref().is_none_or(has_broken) => None,
                 Some(touch) => time_of_touch(touch, &self.touches[&*owner], moment.time_before),
                 None => Some(moment.time),
             };

@@ -13,7 +13,7 @@ pub(super) fn fallen(engine: &Engine, time: f64) -> Vec<String> {
     let Some(up) = (-model.environment.gravity).try_normalize(1e-12) else { return Vec::new() };
     let supports = engine.present_bodies().filter(|&(at, _)| !model.bodies[at].is_dynamic());
     let bottoms = supports.map(|(at, rigid)| {
-        let bounds = model.bodies[at].bounds(&rigid.state.pose(&model.bodies[at]));
+        let bounds = engine.definition(at).bounds(&rigid.state.pose(engine.definition(at)));
         bounds.center().dot(&up) - bounds.size().dot(&up.abs()) / 2.0
     });
     let Some(lowest) = bottoms.reduce(f64::min) else { return Vec::new() };
@@ -44,7 +44,7 @@ fn held(engine: &Engine, time: f64) -> BTreeSet<MatterId> {
         .collect();
     let whole = model.joints.iter().enumerate().filter(|&(at, _)| engine.is_intact(at));
     let mut links: Vec<[Option<MatterId>; 2]> =
-        whole.map(|(_, joint)| joint.bodies.map(|end| end.map(MatterId::Body))).collect();
+        whole.map(|(at, _)| engine.joint_ends(at).map(|end| end.map(MatterId::Body))).collect();
     for (at, soft) in engine.soft_bodies() {
         let attachments =
             soft.body().attachments.iter().filter(|attachment| attachment.time.contains(&time));

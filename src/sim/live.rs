@@ -34,10 +34,10 @@ impl Simulation<'_> {
         [state.velocity, state.angular_velocity]
     }
 
-    /// Whether it is in the world, and moves freely.
+    /// Whether it is in the world, and moves freely by itself.
     pub fn is_free(&self, body: usize) -> bool {
-        let body = &self.engine.bodies()[body];
-        body.is_present && body.mass.inverse_mass > 0.0
+        let is_alone = self.engine.changed_definition(body).is_none();
+        self.engine.bodies()[body].is_present && self.engine.is_free(body) && is_alone
     }
 
     /// It must be free, and [`Self::commit_states`] must follow before the next step.

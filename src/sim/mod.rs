@@ -28,7 +28,7 @@ mod threads;
 use std::ops::Range;
 
 pub use live::Drive;
-pub use recorder::{no_room, simulate};
+pub use recorder::{first_breaks, no_room, simulate};
 
 use crate::diag::{Diagnostic, Span};
 use crate::model::{MatterId, Model};
@@ -185,7 +185,7 @@ impl<'a> Simulation<'a> {
     /// Carries out what has fired by now. Particles remove themselves.
     fn act_on_events(&mut self) {
         let (model, time) = (self.engine.model, self.time());
-        let mut fired = self.triggers.poll(self.steps, &self.engine);
+        let mut fired = self.triggers.poll(self.steps, self.matter.rigid.fractures(), &self.engine);
         self.matter.particles.drain_events(&mut fired);
         fired.sort_unstable();
         for triggered in &fired {
@@ -195,6 +195,10 @@ impl<'a> Simulation<'a> {
                 self.matter.rigid.forces.switch(force, is_on);
                 self.matter.soft.pushes.switch(force, is_on);
             }
+            event
+                .commands
+                .iter()
+                .for_each(|&command| self.matter.rigid.obey(command, time, &mut self.engine));
             if event.removes {
                 self.engine.remove(triggered.owner, time);
             }

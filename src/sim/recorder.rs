@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::rest::{REST_SECONDS, rest_speed};
 use super::{Simulation, SimulationError, fallen};
 use crate::diag::{Diagnostic, Findings, Span};
+use crate::math::Vec3;
 use crate::model::Model;
 use crate::recording::Recording;
 
@@ -20,6 +21,32 @@ pub fn simulate(
     let simulation = Simulation::new(model)?;
     let (pool, recording) = (simulation.pool.clone(), Recording::new(model));
     pool.run(|| Recorder { simulation, recording }.run(stop, progress, findings))
+}
+
+/// Runs until each body whose cut awaits its point of impact has cracked. Gives those that have, with
+/// that point in their own frames.
+pub fn first_breaks(model: &Model) -> Vec<(usize, Vec3)> {
+    let awaits = |at: &usize| {
+        model.bodies[*at].breakable.as_ref().is_some_and(|it| it.awaits_impact_point())
+    };
+    let wanted =
+        Vec::from_iter(model.fractures.iter().map(|fracture| fracture.whole).filter(awaits));
+    let Some(Ok(mut simulation)) = (!wanted.is_empty()).then(|| Simulation::new(model)) else {
+        return Vec::new();
+    };
+    let found = |simulation: &Simulation| {
+        Vec::from_iter(
+            wanted.iter().filter_map(|&at| Some((at, simulation.matter.rigid.first_crack(at)?))),
+        )
+    };
+    for _ in 1..model.clock.warmup + model.clock.frames {
+        if found(&simulation).len() == wanted.len()
+            || simulation.advance(model.clock.steps_per_frame as u64).is_err()
+        {
+            break;
+        }
+    }
+    found(&simulation)
 }
 
 struct Recorder<'a> {

@@ -10,11 +10,14 @@ use crate::math::{Bounds, Vec3};
 use crate::mesh::{from_engine, to_engine};
 use crate::model::{Body, Model};
 use crate::sim::collision::{ConvexShape, pose_to_f64};
+use crate::sim::engine::Engine;
 use crate::sim::state::RigidState;
 
 pub(super) struct CollisionShapes<'a> {
     list: Vec<BodyShape<'a>>,
     pub broad_phase: BroadPhase,
+    /// How many of the engine's splits it has followed.
+    splits: usize,
 }
 
 /// All of it is about the centre of mass.
@@ -87,11 +90,15 @@ impl<'a> ConvexPiece<'a> {
 }
 
 impl<'a> BodyShape<'a> {
-    fn new(body: &'a Body) -> BodyShape<'a> {
+    /// Of one body, or of the shards of a fragment. Each comes with where the centre of mass is in its frame.
+    fn new(bodies: impl IntoIterator<Item = (&'a Body, Vec3)>) -> BodyShape<'a> {
         let mut body_shape =
             BodyShape { pieces: Vec::new(), mesh: None, bounds: Aabb::new_invalid(), arm: 0.0 };
-        for (offset, shape) in &body.collision.0 {
-            let origin = offset.translation.as_dvec3() - to_glam(body.inertia.center);
+        let pieces = bodies
+            .into_iter()
+            .flat_map(|(body, center)| body.collision.0.iter().map(move |piece| (piece, center)));
+        for ((offset, shape), center) in pieces {
+            let origin = offset.translation.as_dvec3() - to_glam(center);
             let pose = DAffine3 { translation: origin, ..pose_to_f64(offset) };
             let bounds = shape.compute_aabb(&pose_to_f32(&pose));
             let farthest = bounds.mins.abs().max(bounds.maxs.abs()).length();
@@ -135,8 +142,21 @@ impl<'a> BodyShape<'a> {
 
 impl<'a> CollisionShapes<'a> {
     pub fn new(model: &'a Model) -> CollisionShapes<'a> {
-        let list = model.bodies.iter().map(BodyShape::new).collect();
-        CollisionShapes { list, broad_phase: BroadPhase::new(model.bodies.len()) }
+        let list =
+            model.bodies.iter().map(|body| BodyShape::new([(body, body.inertia.center)])).collect();
+        CollisionShapes { list, broad_phase: BroadPhase::new(model.bodies.len()), splits: 0 }
+    }
+
+    /// Gives the fragments that have been made since the last call their shapes.
+    pub fn follow_splits(&mut self, model: &'a Model, engine: &Engine) {
+        for &[_, at] in &engine.splits()[self.splits..] {
+            let center =
+                engine.definition(at).origin_in_whole() + engine.definition(at).inertia.center;
+            let shards = engine.shards_in(at).iter().map(|&shard| &model.bodies[shard]);
+            self.list[at] =
+                BodyShape::new(shards.map(|shard| (shard, center - shard.origin_in_whole())));
+        }
+        self.splits = engine.splits().len();
     }
 
     /// See [`ConvexPiece::arm`].

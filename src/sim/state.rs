@@ -37,6 +37,11 @@ impl RigidState {
         self.velocity + self.angular_velocity.cross(&(point - self.center))
     }
 
+    /// The same motion, about another centre.
+    pub fn at(&self, center: Vec3) -> RigidState {
+        RigidState { center, velocity: self.velocity_at(center), ..*self }
+    }
+
     /// No point within `reach` of the centre is faster.
     pub fn top_speed(&self, reach: f64) -> f64 {
         self.velocity.norm() + self.angular_velocity.norm() * reach

@@ -245,3 +245,30 @@ fn mistakes_with_characters_are_explained() {
         assert!(outcome.code != 0 && outcome.err.contains(text), "{}", outcome.err);
     }
 }
+
+#[test]
+fn a_character_starts_at_its_first_keyframe_and_goes_with_a_parent_that_the_scene_moves() {
+    let mut file = figure();
+    file.animate(
+        "late",
+        (0, "translation"),
+        "LINEAR",
+        &[40.0, 41.0],
+        &[0.0, 0.0, 0.0, 2.0, 0.0, 0.0],
+    );
+    let late = file.in_scene(
+        "simulation_time: 1\nhero: {type: character, path: a.gltf, clip: late, repeat: false}",
+    );
+    assert_plays(&late.simulate(), "hero", |rest, time| corner(rest, [0.0, time, 0.0]));
+
+    file.node(None, json!({"name": "Rig", "children": [0, 2]}));
+    let track =
+        "{translate: {keyframes: [{time: 0, value: [0, 0, 5]}, {time: 1, value: [0, 0, 8]}]}}";
+    let stage = format!(
+        "set: {{type: stage, path: a.gltf, clip: bend, overrides: {{Rig: {{animation: {track}}}}}}}"
+    );
+    let carried = file.in_scene(&format!("simulation_time: 1\n{stage}")).simulate();
+    assert_plays(&carried, "Body", |rest, time| {
+        corner(rest, [time, 0.0, 0.0]) + Vec3::z() * (5.0 + 3.0 * time)
+    });
+}

@@ -218,7 +218,7 @@ fn a_file_bakes_on_its_own_for_as_long_as_its_animation() {
     folder.succeed("bake a.gltf -o a.npz --strict");
     assert_eq!(folder.array::<f64>("a.npz", "time").len(), 22);
     let positions: Vec<f64> = folder.array("a.npz", "rigid/position");
-    assert!(positions[positions.len() - 2].abs() < 2e-3);
+    assert!(positions[positions.len() - 1].abs() < 2e-3);
     assert_eq!(folder.run("bake a.gltf -o a.gltf").code, 2);
 }
 
@@ -234,4 +234,30 @@ fn a_node_can_be_made_soft() {
     assert!((-0.01..0.3).contains(&lowest), "{lowest}");
     let start = states.points("soft/Bulb/skin_position", 0);
     assert_near(start.iter().fold(Vec3::repeat(9.0), |a, b| a.inf(b)), [0.8, 0.7, -0.2], 1e-5);
+}
+
+#[test]
+fn pins_follow_a_parent_that_is_animated_and_are_refused_on_one_that_is_free() {
+    let mut file = Gltf::new();
+    let pole = file.node(None, json!({"name": "Pole"}));
+    file.cube(Some(pole), "Hub", [0.0, 3.0, 0.0], [0.1; 3]);
+    file.cube(Some(pole), "Bag", [0.0; 3], [0.2; 3]);
+    let bag = "Bag: {physics: softbody, preset: leather, pin_region: [[-1, 0, -1], [1, 1, 1]]}";
+    let track = "animation: {translate: {keyframes: [{time: 0, value: [0, 0, 0]}, {time: 1, value: [1, 0, 0]}]}}";
+    let by_scene = staged(&file, &format!("overrides: {{{bag}, Pole: {{{track}}}}}"));
+    let free = staged(&file, &format!("overrides: {{{bag}, Pole: {{physics: rigidbody}}}}"));
+    assert!(free.run("check scene.yaml").err.contains("cannot ride on `Pole`"));
+    file.animate(
+        "go",
+        (pole, "translation"),
+        "LINEAR",
+        &[0.0, 1.0],
+        &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0],
+    );
+    for folder in [by_scene, staged(&file, &format!("overrides: {{{bag}}}"))] {
+        let states = States::of(&folder.clip());
+        let [first, last] = [0, 30].map(|frame| states.points("soft/Bag/position", frame));
+        let top = first.iter().position(|point| point.y > 0.0).unwrap();
+        assert_near(last[top] - first[top], [1.0, 0.0, 0.0], 1e-4);
+    }
 }

@@ -6,7 +6,7 @@ use super::transposed::Transposed;
 use super::{Array, Data};
 use crate::animated::DeformedMesh;
 use crate::math::{Vec3, place};
-use crate::model::{Joint, MatterId, Model};
+use crate::model::{Body, Joint, MatterId, Model};
 use crate::recording::channel::{self, Channel};
 use crate::recording::{Entity, Recording, Source};
 
@@ -81,6 +81,16 @@ impl<'a> ArrayList<'a> {
         let entities: Vec<&Entity> = ids.iter().map(|&id| &recording[id]).collect();
         let names = bodies.iter().map(|body| body.name.clone()).collect();
         self.add("rigid/names", &[ids.len()], Data::Texts(names));
+        if bodies.iter().any(|body| body.mount.parent.is_some()) {
+            let parent = |body: &Body| {
+                body.mount.parent.map(|at| bodies[at].name.clone()).unwrap_or_default()
+            };
+            self.add(
+                "rigid/parent",
+                &[ids.len()],
+                Data::Texts(bodies.iter().map(parent).collect()),
+            );
+        }
         self.doubles("rigid/mass", &[ids.len()], bodies.iter().map(|body| body.inertia.mass));
         self.side_by_side("rigid/position", Transposed::Positions(each(&entities, channel::POSE)));
         self.side_by_side(
@@ -122,11 +132,13 @@ impl<'a> ArrayList<'a> {
         }
     }
 
-    /// Whether each of some bodies is there, if any of them spawns or has an event that removes it.
+    /// Whether each of some bodies is there, if any of them spawns, can break or has an event that removes it.
     fn presence(&mut self, name: &str, shape: &[usize], bodies: &[MatterId]) {
         let (model, recording) = (self.model, self.recording);
         let may_be_absent = |body: &MatterId| {
-            body.spawn(model).is_some() || body.events(model).list.iter().any(|event| event.removes)
+            matches!(*body, MatterId::Body(at) if model.bodies[at].breakable.is_some())
+                || body.spawn(model).is_some()
+                || body.events(model).list.iter().any(|event| event.removes)
         };
         if bodies.iter().any(may_be_absent) {
             let entities: Vec<&Entity> = bodies.iter().map(|&body| &recording[body]).collect();

@@ -61,7 +61,7 @@ impl AlembicBuilder<'_> {
 
     fn object(&mut self, name: &str, node: &Node) -> io::Result<Member> {
         let mut children = self.objects(&node.children)?;
-        children.extend(match &node.content {
+        let shape = match &node.content {
             Content::RigidMeshes(meshes) if meshes.visible().next().is_some() => {
                 Some(self.mesh(name, 1, |_| Ok(MergedMesh::of_rigid(meshes)))?)
             }
@@ -74,33 +74,43 @@ impl AlembicBuilder<'_> {
             Content::Points(points) => Some(self.points(name, node, points)?),
             Content::Camera(optics) => Some(self.camera(name, optics)?),
             Content::RigidMeshes(_) | Content::Group | Content::Light(_) => None,
-        });
-        let properties = self.transform(node)?;
-        self.archive.object(
-            name,
-            "schema=AbcGeom_Xform_v3;schemaObjTitle=AbcGeom_Xform_v3:.xform",
-            &properties,
-            &children,
-        )
+        };
+        let (poses, frames) = (self.scene.local_poses(node), 0..self.scene.clock.frames);
+        let matrices = Vec::from_iter(frames.clone().map(|frame| self.matrix(node, &poses, frame)));
+        let (mut shown, mut shape) =
+            (Vec::from_iter(frames.map(|frame| is_shown(node, frame))), Vec::from_iter(shape));
+        // Its absence must not hide its children, so its shape gets a transform of its own.
+        if !children.is_empty() && shown.contains(&false) {
+            let unmoved = vec![Mat4::identity(); shown.len()];
+            shape = vec![self.transform(&format!("{name}#shape"), (&unmoved, &shown), &shape)?];
+            shown.fill(true);
+        }
+        children.extend(shape);
+        self.transform(name, (&matrices, &shown), &children)
     }
 
     /// With its visibility. Some readers ignore that, so what is absent is also scaled to nothing.
-    fn transform(&mut self, node: &Node) -> io::Result<[Member; 2]> {
-        let frames = self.scene.clock.frames;
+    fn transform(
+        &mut self,
+        name: &str,
+        (matrices, shown): (&[Mat4], &[bool]),
+        children: &[Member],
+    ) -> io::Result<Member> {
         let mut values = Samples::scalar(".vals", Plain::F64, 16, "");
         let (mut inherits, mut visible) = (
             Samples::scalar(".inherits", Plain::Bool, 1, ""),
             Samples::scalar("visible", Plain::I8, 1, ""),
         );
-        let poses = self.scene.local_poses(node);
-        let (first, mut is_animated) = (self.matrix(node, &poses, 0), false);
-        for frame in 0..frames {
-            let matrix = self.matrix(node, &poses, frame);
-            is_animated |= matrix != first;
+        let in_frame =
+            |frame: usize| matrices[frame] * Mat4::new_scaling(f64::from(u8::from(shown[frame])));
+        let mut is_animated = false;
+        for (frame, &is_shown) in shown.iter().enumerate() {
+            let matrix = in_frame(frame);
+            is_animated |= matrix != in_frame(0);
             // Its rows are our columns, which is how they are stored here.
             self.archive.add(&mut values, &doubles(matrix.iter().copied()))?;
             self.archive.add(&mut inherits, &[1])?;
-            self.archive.add(&mut visible, &[u8::from(is_shown(node, frame))])?;
+            self.archive.add(&mut visible, &[u8::from(is_shown)])?;
         }
         let mut members = self.properties([inherits, values])?;
         members.push(
@@ -118,10 +128,12 @@ impl AlembicBuilder<'_> {
                     .constant(Samples::array(".animChans", Plain::U32, 1, ""), &channels)?,
             );
         }
-        Ok([
+        let properties = [
             self.archive.compound(".xform", "schema=AbcGeom_Xform_v3", &members)?,
             self.archive.property(visible)?,
-        ])
+        ];
+        let metadata = "schema=AbcGeom_Xform_v3;schemaObjTitle=AbcGeom_Xform_v3:.xform";
+        self.archive.object(name, metadata, &properties, children)
     }
 
     fn matrix(&self, node: &Node, poses: &[Pose], frame: usize) -> Mat4 {
@@ -133,14 +145,13 @@ impl AlembicBuilder<'_> {
             .scales
             .as_ref()
             .map_or(Mat4::identity(), |scales| Mat4::new_nonuniform_scaling(&scales[frame]));
-        let presence = Mat4::new_scaling(f64::from(u8::from(is_shown(node, frame))));
         // A camera or a light keeps its own axes, and a shape's are turned as its vertices are.
         let inner = if matches!(node.content, Content::Camera(_) | Content::Light(_)) {
             Mat4::identity()
         } else {
             to_y_up.transpose()
         };
-        to_y_up * pose * scale * presence * inner
+        to_y_up * pose * scale * inner
     }
 }
 

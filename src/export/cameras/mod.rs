@@ -145,6 +145,11 @@ fn describe(
         "frames": stems,
         "world_to_camera": poses.collect::<Vec<_>>(),
     });
+    let parent = |instance: &Instance| Some((instance.name.to_owned(), instance.parent?.into()));
+    let parents: Map<_, _> = summary.instances.iter().filter_map(parent).collect();
+    if !parents.is_empty() {
+        description["parents"] = parents.into();
+    }
     for (key, value) in lens_details(optics) {
         description[key] = value;
     }

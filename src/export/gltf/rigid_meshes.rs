@@ -51,9 +51,10 @@ impl GltfBuilder<'_> {
         self.for_each_appearance(node, &appearances, |builder, holder, appearance| {
             for part in meshes.visible() {
                 let pose = builder.reoriented(&part.solid.pose);
+                let is_mirrored = part.solid.stretch.m11 < 0.0;
                 let fills_node = (meshes.is_single() || is_parent && meshes.visible().count() == 1)
                     && source.scales.is_none()
-                    && part.solid.stretch.m11 > 0.0
+                    && (!is_mirrored || *part.name == *source.name)
                     && pose.translation.vector == Vec3::zeros()
                     && pose.rotation.imag().norm() < 1e-9;
                 let mut drawn = holder;
@@ -63,7 +64,7 @@ impl GltfBuilder<'_> {
                 }
                 builder.draw(
                     drawn,
-                    (&part.solid, is_parent && drawn == node),
+                    (&part.solid, (is_parent || is_mirrored) && drawn == node),
                     &part
                         .materials
                         .iter()
@@ -77,13 +78,13 @@ impl GltfBuilder<'_> {
     fn draw(
         &mut self,
         node: Index<Node>,
-        (solid, is_parent): (&Solid, bool),
+        (solid, keeps_scale): (&Solid, bool),
         materials: &[Material],
     ) {
-        // A node cannot shear, and its scale would act on its children. The solid then gets vertices of its own.
+        // A node cannot shear, and a body's own must not mirror, or scale its children. The solid then gets vertices of its own.
         let scale = solid
             .scale()
-            .filter(|scale| !is_parent || scale.cast() == Vec3::repeat(1.0).cast::<f32>());
+            .filter(|scale| !keeps_scale || scale.cast() == Vec3::repeat(1.0).cast::<f32>());
         let baked = scale.is_none().then_some(solid.stretch);
         let mesh = self.shape_mesh(&solid.primitive, baked, materials);
         let node = self.document.node(node);

@@ -79,7 +79,7 @@ fn describe(frame: &RenderFrame, annotation: &InstanceAnnotation) -> Value {
     // Micrometres: the engine has no more, and the file is half the size.
     let short = |number: f64| (number * 1e6).round() / 1e6 + 0.0;
     let list = |vector: Vec3| <[f64; 3]>::from(vector.map(short));
-    json!({
+    instance.with_parent(json!({
         "name": instance.name,
         "id": annotation.instance + 1,
         "label": instance.label,
@@ -93,5 +93,5 @@ fn describe(frame: &RenderFrame, annotation: &InstanceAnnotation) -> Value {
             "orientation": wxyz(&annotation.pose.rotation).map(short),
             "corners": annotation.corners().map(list),
         },
-    })
+    }))
 }

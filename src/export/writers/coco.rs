@@ -98,7 +98,7 @@ impl OpenCameraFile for CocoFile<'_> {
                 "name": instance.name,
                 "instance": id,
             });
-            row(&mut self.out, self.annotations, &fields)?;
+            row(&mut self.out, self.annotations, &instance.with_parent(fields))?;
         }
         let file_name = format!("rgb/{}.png", frame.stem);
         self.images.push(json!({

@@ -5,7 +5,7 @@ use crate::diag::{Diagnostic, Findings, Origin, Severity, Spanned};
 use crate::math::Vec3;
 use crate::mesh::{Primitive, Soundness};
 use crate::model::shape::SIZES;
-use crate::scene::{BodyProperties, Named, Physics, Trs};
+use crate::scene::{BodyProperties, Named, Physics, Settings, Trs};
 
 pub(super) fn check_soundness(
     named: &Named,
@@ -53,6 +53,15 @@ pub(in crate::model) fn check_position(
         .fail(Diagnostic::error(named.span, text).hint("check `translate` and `meters_per_unit`"))
 }
 
+pub(super) fn check_release(time: Spanned<f64>, settings: &Settings, findings: &mut Findings) {
+    let end = *settings.simulation_time;
+    if time.is_finite() && *time > end {
+        let text = format!("this release is after the clip ends at {end} s");
+        let hint = "lengthen `simulation_time`, or write `release: event`";
+        findings.push(Diagnostic::warning(time.origin, text).hint(hint));
+    }
+}
+
 /// Warns of keys that this kind of body has no use for.
 pub(in crate::model) fn check_unused_keys(
     geometry: &BodyProperties,
@@ -71,6 +80,8 @@ pub(in crate::model) fn check_unused_keys(
         ("angular_damping", written(geometry.angular_damping)),
         ("forces", Some(geometry.forces.origin).filter(|_| !geometry.forces.is_empty())),
         ("gravity_scale", written(Some(geometry.gravity_scale))),
+        ("release", written(geometry.release)),
+        ("asleep", written(Some(geometry.asleep).filter(|asleep| **asleep))),
     ];
     let of_matter = [
         ("mass", written(geometry.mass)),
@@ -85,6 +96,15 @@ pub(in crate::model) fn check_unused_keys(
     for (key, origin) in unused.filter_map(|&(key, origin)| Some((key, origin?))) {
         let text = format!("`{key}` has no effect, since this is not a rigid body");
         findings.push(Diagnostic::warning(origin, text).hint("write `physics: rigidbody`"));
+    }
+    let start = moves.map(|part| part.origin).or(written(spin)).or(written(geometry.release));
+    if let Some(origin) = start.filter(|_| *geometry.asleep && physics == Some(Physics::Rigidbody))
+    {
+        let error = Diagnostic::error(
+            origin,
+            "a body that is `asleep` has no starting velocity and no `release`",
+        );
+        findings.push(error.hint("remove one of the two"));
     }
     if let (Some(mass), Some(density), Some(_)) = (of_matter[0].1, of_matter[1].1, physics) {
         let warning = Diagnostic::warning(density, "`density` has no effect beside `mass`");

@@ -9,8 +9,8 @@ pub(super) use checks::{check_position, check_unused_keys};
 use super::names::{Item, Names};
 use super::shape::{Piece, Sizer, approximation, bounds_of};
 use super::{
-    Clock, Contact, Context, Events, Filter, ForceField, Inertia, Material, Motion, Tags,
-    UsedFiles, event, material, motion,
+    Breakable, Clock, Contact, Context, Events, Filter, ForceField, Inertia, Material, Motion,
+    Shard, Tags, UsedFiles, event, material, motion,
 };
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
@@ -35,6 +35,12 @@ pub struct Body {
     pub follows_its_stage: bool,
     /// When a dynamic body follows its `motion` as a kinematic one does.
     pub is_kinematic: Option<Track<bool>>,
+    /// It has a `release`, so an event may end that early, and it then gets its starting velocity.
+    pub is_released: bool,
+    /// It is held where it starts until something wakes it.
+    pub is_asleep: bool,
+    pub breakable: Option<Arc<Breakable>>,
+    pub shard: Option<Shard>,
     /// When it is drawn, which has no bearing on what it collides with.
     pub is_visible: Option<Track<bool>>,
     pub parts: Vec<Part>,
@@ -100,6 +106,11 @@ impl Role {
 impl Body {
     pub fn is_dynamic(&self) -> bool {
         matches!(self.role, Role::Dynamic(_))
+    }
+
+    /// With that motion, if it is given one.
+    pub(super) fn following(self, motion: Option<Motion>) -> Body {
+        Body { motion: motion.or(self.motion), ..self }
     }
 
     pub fn may_move(&self) -> bool {
@@ -178,7 +189,7 @@ pub(super) fn compile(
     let mut make =
         |name, start, pieces| build(source, name, start, pieces, context, used, findings);
     if !matches!(geometry.shape, Shape::Pyramid(_)) {
-        let mut body = Body { motion, ..make(named.name.clone(), start, pieces)? };
+        let mut body = make(named.name.clone(), start, pieces)?.following(motion);
         if let Shape::Mesh(file) = &geometry.shape {
             body.tags = Tags::of_file(&geometry.labels, &file.path);
         }
@@ -264,7 +275,24 @@ pub(super) fn build(
             gravity_scale: *geometry.gravity_scale,
         }),
     };
+    let release = geometry.release.filter(|_| physics == Some(Physics::Rigidbody));
+    release.iter().for_each(|time| checks::check_release(*time, settings, findings));
+    let until = |time: f64| {
+        if time.is_finite() {
+            Track::linear(vec![(time, true), (time, false)])
+        } else {
+            Track::constant(true)
+        }
+    };
+    let breakable = geometry
+        .fracture
+        .as_ref()
+        .map(|keys| Breakable::new((named, keys), &parts, context, used, findings));
     Some(Body {
+        is_released: release.is_some(),
+        is_asleep: *geometry.asleep && physics == Some(Physics::Rigidbody),
+        breakable: breakable.map(Arc::new),
+        shard: None,
         forces: context.formulas().force_field(&name, &geometry.forces, [&None; 3]),
         events: event::compile(&name, &geometry.events, context, findings),
         name,
@@ -274,9 +302,9 @@ pub(super) fn build(
         role,
         pose: start.pose,
         scale: start.scale,
-        motion: None,
+        motion: release.map(|_| Motion::still(start.pose)),
         follows_its_stage: false,
-        is_kinematic: None,
+        is_kinematic: release.map(|time| until(*time)),
         is_visible: None,
         collision,
         contact: Contact {
@@ -335,9 +363,9 @@ pub(super) fn animation(
     let Some(animation) = &geometry.animation else { return Ok(None) };
     let motion = motion::compile(&geometry.placing, &animation.operators.0, clock, findings);
     let (text, hint) = match physics {
-        Some(Physics::Rigidbody) => (
+        Some(Physics::Rigidbody) if geometry.release.is_none() => (
             "a rigid body moves freely, so it cannot follow an `animation`",
-            "write `physics: kinematic`, or push it with a force",
+            "write `physics: kinematic`, give it a `release`, or push it with a force",
         ),
         Some(Physics::Collision) => {
             ("a static body cannot follow an `animation`", "write `physics: kinematic`")
@@ -345,7 +373,7 @@ pub(super) fn animation(
         _ if is_pyramid => {
             ("a pyramid's boxes cannot follow an `animation`", "animate a `compound` of boxes")
         }
-        Some(Physics::Kinematic) if motion.changes_scale() => (
+        Some(Physics::Kinematic | Physics::Rigidbody) if motion.changes_scale() => (
             "a body that collides cannot change its scale",
             "remove the `scale` track, or remove `physics` so that it is only drawn",
         ),

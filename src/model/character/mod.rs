@@ -57,6 +57,9 @@ pub(super) fn compile(
             Diagnostic::warning(keys.path.origin, text).hint("export it again with its animation"),
         );
     }
+    // A glTF's times are those of the shot that it was exported from. A stage's count from its own start.
+    let first =
+        playback.range().filter(|_| file.hierarchy.is_some()).map_or(0.0, |[first, _]| first);
     let (units, dialect) = (&context.scene.units, context.scene.dialect);
     let source = CharacterSource {
         named,
@@ -71,7 +74,7 @@ pub(super) fn compile(
             &context.clock,
             findings,
         ),
-        timing: Timing { speed: keys.speed, start: keys.start, repeats: keys.repeat },
+        timing: Timing { speed: keys.speed, start: first + keys.start, repeats: keys.repeat },
     };
     build(source, context, used, findings)
 }

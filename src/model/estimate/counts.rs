@@ -107,11 +107,14 @@ impl Counts {
                     }
                     _ => (1, ""),
                 };
-                self.posed += bodies;
+                let shards =
+                    geometry.fracture.as_ref().map_or(0, |fracture| bodies * fracture.pieces);
+                (self.posed, self.dynamic_bodies) =
+                    (self.posed + bodies + shards, self.dynamic_bodies + shards);
                 if geometry.physics.as_deref() == Some(&Physics::Rigidbody) {
                     self.dynamic_bodies += bodies;
                 }
-                return key;
+                return if shards > 0 { "fracture" } else { key };
             }
             Mutable::Joint(_) => self.joints += 1,
             Mutable::Particles(particles) => {

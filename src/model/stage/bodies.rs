@@ -7,7 +7,7 @@ use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, signed_like, split};
 use crate::mesh::{Approximation, Primitive};
 use crate::model::body::BodySource;
 use crate::model::shape::{Piece, Sizer, mesh_primitive};
-use crate::model::{Body, Built, Context, Filter, UsedFiles, body};
+use crate::model::{Body, Built, Context, Filter, Motion, UsedFiles, body};
 use crate::random::hash_text;
 use crate::scene::{BodyProperties, Named, Physics, Trs};
 
@@ -79,9 +79,10 @@ pub(super) fn compile(
         groups: source.filter.groups.iter().map(group).collect(),
         avoids: source.filter.avoids.iter().map(group).collect(),
     };
-    let held = || is_kinematic.as_ref().map(|_| samples::still(start.pose));
-    (body.motion, body.follows_its_stage) = (motion.or_else(held), follows_its_stage);
-    (body.is_kinematic, body.is_visible) = (is_kinematic, is_visible);
+    let held = || is_kinematic.as_ref().map(|_| Motion::still(start.pose));
+    (body.motion, body.follows_its_stage) =
+        (motion.or_else(held).or(body.motion), follows_its_stage);
+    (body.is_kinematic, body.is_visible) = (body.is_kinematic.or(is_kinematic), is_visible);
     if properties.density.origin.is_default() {
         body.inertia =
             mass::inertia(placed, source, &body, properties.mass.map(|mass| *mass), &to_body);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{PlacedStage, samples};
 use crate::asset::imported::{self, LightKind, TransformSamples};
 use crate::diag::{Diagnostic, Findings, Span};
-use crate::math::{Mat4, Vec3, pose_of};
+use crate::math::{Mat3, Mat4, Pose, Vec3, pose_of, rotation_of, split};
 use crate::model::{CameraOrLight, Device, LOCAL_LIGHT_GAIN, Light, LightShape, Mount, SpotCone};
 use crate::optics::Optics;
 use crate::property::MAX_PIXELS;
@@ -63,6 +63,20 @@ pub(super) fn light(
     Device::Light(Light { shape, strength, color: light.color })
 }
 
+/// The pose of a transform, which keeps the direction of its Z if it shears.
+fn aimed_pose(world: &Mat4) -> Pose {
+    let (plain, linear) = (pose_of(world), split(world).0);
+    let back = linear
+        .column(2)
+        .try_normalize(1e-300)
+        .filter(|back| (back - plain.rotation * Vec3::z()).norm() > 1e-6);
+    let axes = back.and_then(|back| {
+        let right = linear.column(1).cross(&back).try_normalize(1e-300)?;
+        Some(Mat3::from_columns(&[right, back.cross(&right), back]))
+    });
+    Pose { rotation: axes.map_or(plain.rotation, rotation_of), ..plain }
+}
+
 /// It follows `path`, or stays at `world` if that is empty.
 pub(super) fn mounted(
     placed: &PlacedStage,
@@ -72,7 +86,7 @@ pub(super) fn mounted(
     mount: Mount,
 ) -> CameraOrLight {
     let (still, unscaled) =
-        (vec![(0.0, world)], |world: &Mat4| Trs { pose: pose_of(world), ..Trs::identity() });
+        (vec![(0.0, world)], |world: &Mat4| Trs { pose: aimed_pose(world), ..Trs::identity() });
     let motion = samples::track(placed, if path.is_empty() { &still } else { path }, unscaled);
     CameraOrLight { name, span, device, motion, mount, subjects: Vec::new(), up: Vec3::zeros() }
 }

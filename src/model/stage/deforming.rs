@@ -22,6 +22,8 @@ pub(super) struct StageMesh<'a> {
     pub instance: &'a MeshInstance,
     /// From the stage's coordinates to the scene's metres, with any move that overrides give it.
     pub map: Mat4,
+    /// How the scene moves what it lies under, from where that starts.
+    pub carried: Option<Motion>,
 }
 
 /// Whether overrides leave a mesh to follow its animation.
@@ -57,7 +59,7 @@ impl StageMesh<'_> {
             playback: playback.clone(),
             instances: vec![instance],
             map: &|_| map,
-            motion: Motion(Vec::new()),
+            motion: self.carried.clone().unwrap_or(Motion(Vec::new())),
             timing: CharacterSource::AS_AUTHORED,
         };
         let mut body = character::build(source, context, used, findings)?;

@@ -80,6 +80,14 @@ impl PlacedStage {
     }
 }
 
+/// Whether overrides or extras give any of a stage's bodies a `fracture`.
+pub fn mentions_fracture(keys: &scene::Stage, files: Files) -> bool {
+    let in_file =
+        |stage: Arc<ImportedScene>| stage.extras.values().any(|it| it.get("fracture").is_some());
+    keys.overrides.iter().any(|(_, it)| it.get("fracture").is_some())
+        || files.stage(&keys.path).is_ok_and(in_file)
+}
+
 /// The bodies of a stage or a character, for placement. Mistakes are reported when it is compiled.
 pub(super) fn bodies_alone(
     named: &Named,
@@ -183,6 +191,17 @@ fn add_prims(
     let body_names = prim_names(placed, paths.iter().map(String::as_str), context.scene);
     let aliases =
         body_names.iter().zip(&paths).map(|(name, path)| [&**name, path, prim_name(path)]);
+    let has_physics = stage.instances.iter().any(|it| it.collider.is_some())
+        || stage.bodies.iter().any(|it| it.rigid_body.is_some());
+    if !has_physics && keys.overrides.iter().any(|(_, it)| it.get("physics").is_some()) {
+        let text = format!(
+            "`{}` has no UsdPhysics, so only the meshes that `overrides` give `physics` collide",
+            keys.path.value
+        );
+        let hint =
+            "export it as glTF, where objects go by their own names and carry their children";
+        findings.push(Diagnostic::note(keys.path.origin, text).hint(hint));
+    }
     let overrides = Overrides::new(keys, &Vec::from_iter(aliases), findings);
     for (at, ((source, path), name)) in stage.bodies.iter().zip(paths).zip(body_names).enumerate() {
         let own = Named {
@@ -205,8 +224,14 @@ fn add_prims(
                     && !source.is_dynamic()
                     && may_be_character(&own.keys) =>
             {
-                let mesh =
-                    StageMesh { named: &own, placed, path: &keys.path, instance, map: placed.map };
+                let mesh = StageMesh {
+                    named: &own,
+                    placed,
+                    path: &keys.path,
+                    instance,
+                    map: placed.map,
+                    carried: None,
+                };
                 item = mesh
                     .character(playback, context, used, findings)
                     .map(|it| matter.add_soft_body(it));

@@ -3,7 +3,7 @@
 use super::PlacedStage;
 use crate::asset::imported::{self, MeshInstance, TransformSamples};
 use crate::diag::{Diagnostic, Findings};
-use crate::math::{Mat3, Mat4, Pose, Vec3, split};
+use crate::math::{Mat3, Mat4, Vec3, split};
 use crate::model::Motion;
 use crate::scene::{Named, Physics, Track, Transform, Trs};
 
@@ -20,10 +20,6 @@ pub(super) fn track(
     Motion(vec![Track::linear(samples.iter().map(key).collect())])
 }
 
-pub(super) fn still(pose: Pose) -> Motion {
-    Motion(vec![Track::constant(Transform::Matrix(Trs { pose, ..Trs::identity() }))])
-}
-
 /// `None` if it has no samples, or does not follow them. Its scale is relative to its shapes' size.
 pub(super) fn motion(
     named: &Named,
@@ -35,6 +31,7 @@ pub(super) fn motion(
     let samples = Some(placed.stage.world_samples(source.node)).filter(|all| !all.is_empty())?;
     if matches!(physics, Some(Physics::Rigidbody | Physics::Collision))
         && kinematic_switches(source, named).is_none()
+        && named.keys.get("release").is_none()
     {
         if named.keys.get("physics").is_none() {
             let hint = "set `physics:kinematicEnabled` if it should follow them";

@@ -7,7 +7,7 @@ mod preset;
 
 pub use fabric::Fabric;
 pub use material::{PlasticFlow, SoftMaterial};
-pub use pins::{Attachment, Pins, Region, SoftAnimation};
+pub use pins::{Attachment, Pins, Region, Regions, SoftAnimation};
 pub use preset::{Preset, with_preset};
 
 use super::formula::{FormulaForce, PositionScope, ThreeFormulas};
@@ -17,7 +17,7 @@ use crate::property::{
     Flag, Fraction, Length, Located, NonNegative, OneOrMany, Positive, Range, Real, Spread, Text,
     Vector, Whole, keywords, numbers, properties,
 };
-use pins::{ParticleIndex, Regions};
+use pins::ParticleIndex;
 
 numbers! {
     Dominance: Range::new(-127.0, 127.0);

@@ -52,6 +52,7 @@ use sleep::Sleep;
 use touches::Touches;
 
 pub(super) struct ClothSolver<'a> {
+    model: &'a Model,
     /// `None` in a scene with no soft body.
     shapes: Option<CollisionShapes<'a>>,
     /// One for each soft body, once it has been there.
@@ -75,6 +76,7 @@ struct IslandMemory {
 impl<'a> ClothSolver<'a> {
     pub fn new(model: &'a Model) -> ClothSolver<'a> {
         ClothSolver {
+            model,
             shapes: (!model.soft_bodies.is_empty()).then(|| CollisionShapes::new(model)),
             members: model.soft_bodies.iter().map(|_| None).collect(),
             starts: Vec::new(),
@@ -271,6 +273,7 @@ impl Matter for ClothSolver<'_> {
     }
 
     fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError> {
+        self.shapes.iter_mut().for_each(|shapes| shapes.follow_splits(self.model, engine));
         match self.starts.is_empty() {
             true => self.islands.clear(),
             false => self.step_islands(engine, &step.span, None)?,
@@ -282,6 +285,7 @@ impl Matter for ClothSolver<'_> {
 
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let time = engine.model.clock.step_time(steps);
+        self.shapes.iter_mut().for_each(|shapes| shapes.follow_splits(self.model, engine));
         self.update_members(engine, time);
         if let Some(shapes) = self.shapes.as_ref().filter(|_| time >= 0.0) {
             quality::measure(&mut self.members, shapes, engine, &mut recording.quality);

@@ -1,6 +1,6 @@
 //! What pressed on what in the last step.
 
-use rapier3d::prelude::{ColliderHandle, ContactPair, Vector};
+use rapier3d::prelude::{ColliderHandle, ContactData, ContactPair, Vector};
 use rapier3d::utils::OrthonormalBasis;
 
 use super::filter::body_of;
@@ -9,7 +9,7 @@ use super::{Engine, RigidBody, sliding};
 use crate::math::Vec3;
 use crate::mesh::from_engine;
 use crate::model::MatterId;
-use crate::sim::state::Wrench;
+use crate::sim::state::{RigidState, Wrench};
 
 /// Two bodies within the margin of each other. Sleeping ones keep the force that they last had.
 #[derive(Clone, Copy)]
@@ -108,6 +108,33 @@ impl Engine<'_> {
         f64::from(each.sum::<f32>()) / LengthScale::of(&self.world).0
     }
 
+    /// The points at which two rigid bodies touch, each with the impulse on the second in the last step.
+    pub fn contact_impulses(&self, contact: &Contact) -> Vec<[Vec3; 2]> {
+        let (scale, mut all) = (LengthScale::of(&self.world), Vec::new());
+        for manifold in self.pair(contact).solver_manifolds() {
+            for point in manifold.data.solver_contacts.iter() {
+                let (a, b) = manifold.data.solver_contact_world_points(point, &self.world.bodies);
+                let data = &manifold.points[point.contact_indices()[0] as usize].data;
+                all.push(
+                    [(a + b) / 2.0, -impulse_on_first(manifold.data.normal, data)]
+                        .map(|it| scale.to_si(it)),
+                );
+            }
+        }
+        all
+    }
+
+    /// From a point to a rigid body's surface, when that body is in some state. 0 inside it.
+    pub fn distance_to(&self, at: usize, state: &RigidState, point: Vec3) -> f64 {
+        let scale = LengthScale::of(&self.world);
+        let local = scale.to_engine(state.frame().inverse_transform_point(&point.into()).coords);
+        self.bodies[at].collider.map_or(f64::INFINITY, |handle| {
+            let collider = &self.world.colliders[handle];
+            let within = collider.position_wrt_parent().copied().unwrap_or_default();
+            f64::from(collider.shape().distance_to_point(&within, local, true)) / scale.0
+        })
+    }
+
     /// How deep the two overlapped as the step began.
     pub fn contact_depth(&self, contact: &Contact) -> f64 {
         let deepest = self.pair(contact).find_deepest_contact();
@@ -144,18 +171,22 @@ fn is_slipping(pair: &ContactPair) -> bool {
     })
 }
 
+/// What one point of a manifold with that normal gave the first body.
+fn impulse_on_first(normal: Vector, data: &ContactData) -> Vector {
+    // The basis in which the engine solves friction.
+    let (normal, tangent) = (-normal, OrthonormalBasis::orthonormal_vector(-normal));
+    normal * data.impulse
+        + tangent * data.tangent_impulse.x
+        + normal.cross(tangent) * data.tangent_impulse.y
+}
+
 /// What a pair gave one of its bodies over the step, about its centre of mass.
 fn impulse_on(pair: &ContactPair, end: usize) -> [Vector; 2] {
     let mut sum = [Vector::ZERO; 2];
     for manifold in pair.solver_manifolds() {
-        // The basis in which the engine solves friction.
-        let normal = -manifold.data.normal;
-        let tangent = OrthonormalBasis::orthonormal_vector(normal);
         for contact in manifold.data.solver_contacts.iter() {
             let data = &manifold.points[contact.contact_indices()[0] as usize].data;
-            let on_first = normal * data.impulse
-                + tangent * data.tangent_impulse.x
-                + normal.cross(tangent) * data.tangent_impulse.y;
+            let on_first = impulse_on_first(manifold.data.normal, data);
             let (impulse, lever) = [(on_first, data.solver_dp1), (-on_first, data.solver_dp2)][end];
             sum = [sum[0] + impulse, sum[1] + lever.cross(impulse)];
         }

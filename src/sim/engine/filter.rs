@@ -53,8 +53,7 @@ impl CollisionFilter<'_> {
         let [first, second] = [a, b].map(|at| &self.model.bodies[at]);
         let (dynamic, other) = if first.is_dynamic() { (a, b) } else { (b, a) };
         let parts_them = |&joint: &usize| {
-            let joint = &self.model.joints[joint];
-            !joint.collides && joint.bodies.contains(&Some(other))
+            !self.model.joints[joint].collides && self.joints.ends(joint).contains(&Some(other))
         };
         first.contact.meets(&second.contact)
             && first.filter.allows(&second.filter)

@@ -48,6 +48,7 @@ pub(super) struct Engine<'a> {
     pub drives: BTreeMap<usize, Drive>,
     world: PhysicsWorld,
     bodies: Vec<RigidBody>,
+    fragments: bodies::Fragments,
     soft: EngineSoftBodies<'a>,
     joints: Joints,
     thickened_planes: FloorDepenetration,
@@ -60,6 +61,8 @@ pub(super) struct Engine<'a> {
     wider_margins: WiderMargins,
     /// Something has been changed that may wake a body.
     is_disturbed: bool,
+    /// The bodies that start out kinematic have been made so.
+    has_started: bool,
 }
 
 impl<'a> Engine<'a> {
@@ -78,6 +81,8 @@ impl<'a> Engine<'a> {
             paddings: Paddings::new(),
             wider_margins,
             is_disturbed: true,
+            has_started: false,
+            fragments: bodies::Fragments::new(model),
             drives: BTreeMap::new(),
             model,
             pool,

@@ -58,7 +58,7 @@ impl Engine<'_> {
     fn mover_bounds(&self, owner: MatterId) -> Option<Bounds> {
         match owner {
             MatterId::Body(at) => {
-                let (body, rigid) = (&self.model.bodies[at], &self.bodies[at]);
+                let (body, rigid) = (self.definition(at), &self.bodies[at]);
                 (rigid.is_present && body.is_dynamic())
                     .then(|| body.bounds(&rigid.state.pose(body)))
             }
@@ -92,7 +92,7 @@ impl Engine<'_> {
             depths.dedup();
             for doublings in depths {
                 let deep = Collision::of(sheet.solids(), 2_f64.powi(doublings)).and_then(|deep| {
-                    bodies::collider(at, &deep, model, LengthScale::of(&self.world))
+                    bodies::collider((at, sheet), &deep, model, LengthScale::of(&self.world))
                 });
                 let (Some(thin), Some(deep)) = (self.bodies[at].collider, deep) else { continue };
                 let deep = self.world.insert_collider(deep, Some(handle));

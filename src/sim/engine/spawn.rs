@@ -29,8 +29,11 @@ impl Engine<'_> {
     /// Takes a body out of the world for good. Particles are not in it.
     pub fn remove(&mut self, owner: MatterId, time: f64) {
         self.disable(owner);
-        if let MatterId::Body(at) = owner {
-            self.bodies[at].removed_at = Some(time);
+        if let MatterId::Body(whole) = owner {
+            for at in self.model.shards_of(whole).chain([whole]) {
+                self.remove_body(at);
+                self.bodies[at].removed_at.get_or_insert(time);
+            }
         }
     }
 

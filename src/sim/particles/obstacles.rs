@@ -1,6 +1,6 @@
 //! The engine's bodies during one step, as particles see them: convex pieces that move and can be pushed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -15,7 +15,8 @@ use crate::sim::state::RigidState;
 
 /// Where everything was when the step began.
 pub(super) struct ObstaclesAtStepStart {
-    poses: Vec<Pose>,
+    /// By body. `None` for one that is not there.
+    poses: Vec<Option<Pose>>,
     points: Vec<Vec<Vec3>>,
 }
 
@@ -38,6 +39,8 @@ enum ObstacleKind<'a> {
 
 struct RigidObstacle<'a> {
     body: &'a Body,
+    /// What stands for `body` if it is the first of several shards.
+    fragment: Option<Arc<Body>>,
     index: usize,
     pose: Pose,
     /// Takes a point that rode on it from the start of the step to the end.
@@ -75,7 +78,9 @@ pub(super) struct ClosestPoint {
 impl Obstacles<'_> {
     pub fn before_step(engine: &Engine) -> ObstaclesAtStepStart {
         let poses =
-            engine.present_bodies().map(|(at, rigid)| rigid.state.pose(&engine.model.bodies[at]));
+            engine.bodies().iter().enumerate().map(|(at, rigid)| {
+                rigid.is_present.then(|| rigid.state.pose(engine.definition(at)))
+            });
         ObstaclesAtStepStart {
             poses: poses.collect(),
             points: engine.soft_bodies().map(|(_, soft)| soft.positions()).collect(),
@@ -105,15 +110,17 @@ impl Obstacles<'_> {
 
 impl ObstaclesAtStepStart {
     pub fn after_step<'a>(self, engine: &Engine<'a>) -> Obstacles<'a> {
-        let rigid = engine.present_bodies().zip(self.poses).map(|((index, simulated), before)| {
-            let body = &engine.model.bodies[index];
+        let rigid = engine.present_bodies().map(|(index, simulated)| {
+            let body = engine.definition(index);
+            let before = self.poses[index].unwrap_or_else(|| simulated.start.pose(body));
             let pose = simulated.state.pose(body);
             let is_movable = simulated.mass.inverse_mass > 0.0;
             let axes = pose.rotation.to_rotation_matrix();
             let inverse =
                 body.inertia.tensor.try_inverse().filter(|_| is_movable).unwrap_or_default();
             let rigid = RigidObstacle {
-                body,
+                body: &engine.model.bodies[index],
+                fragment: engine.changed_definition(index),
                 index,
                 pose,
                 carry: pose * before.inverse(),
@@ -166,13 +173,13 @@ impl Obstacle<'_> {
     /// Calls `visit` with each convex piece that may lie within `region`.
     pub fn pieces_near(&self, region: &Bounds, visit: impl FnMut(usize)) {
         match &self.kind {
-            ObstacleKind::Rigid(rigid) => match rigid.body.collision.triangles() {
+            ObstacleKind::Rigid(rigid) => match rigid.body().collision.triangles() {
                 Some((offset, mesh)) => {
                     let local = to_aabb(region)
                         .transform_by(&(to_engine_pose(&rigid.pose) * *offset).inverse());
                     mesh.bvh().intersect_aabb(&local).map(|piece| piece as usize).for_each(visit);
                 }
-                None => (0..rigid.body.collision.0.len()).for_each(visit),
+                None => (0..rigid.body().collision.0.len()).for_each(visit),
             },
             ObstacleKind::Soft(soft) => {
                 let tree = soft.tree.get_or_init(|| soft.build_tree());
@@ -201,12 +208,12 @@ impl Obstacle<'_> {
         let (point, sign, thickness) = match &self.kind {
             ObstacleKind::Rigid(rigid) => {
                 let local = to_engine(rigid.pose.inverse_transform_point(&from.into()).coords);
-                let (nearest, is_solid) = match rigid.body.collision.triangles() {
+                let (nearest, is_solid) = match rigid.body().collision.triangles() {
                     Some((offset, mesh)) => {
                         (mesh.triangle(piece as u32).project_point(offset, local, false), false)
                     }
                     None => {
-                        let (offset, shape) = &rigid.body.collision.0[piece];
+                        let (offset, shape) = &rigid.body().collision.0[piece];
                         (shape.project_point(offset, local, false), true)
                     }
                 };
@@ -277,8 +284,12 @@ impl Obstacle<'_> {
 }
 
 impl RigidObstacle<'_> {
+    fn body(&self) -> &Body {
+        self.fragment.as_deref().unwrap_or(self.body)
+    }
+
     fn lever(&self, closest: &ClosestPoint) -> Vec3 {
-        closest.point - place(&self.pose, self.body.inertia.center)
+        closest.point - place(&self.pose, self.body().inertia.center)
     }
 }
 

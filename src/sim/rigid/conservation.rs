@@ -47,7 +47,7 @@ impl ConservationProjection {
             let mut members: Vec<MechanismBody> = bodies.iter().map(member).collect();
             let joints = || bodies.iter().flat_map(|&at| engine.joints_of(at)).copied();
             let is_inside = |end: &Option<usize>| end.is_some_and(|end| bodies.contains(&end));
-            let is_free = joints().all(|at| engine.model.joints[at].bodies.iter().all(is_inside));
+            let is_free = joints().all(|at| engine.joint_ends(at).iter().all(is_inside));
             if is_free {
                 restore_momentum(&mut members, seconds);
             }
@@ -83,7 +83,9 @@ fn is_undisturbed(at: usize, mechanism: &[usize], engine: &Engine) -> bool {
 /// Whether it has no motor, spring or moving base, and was at no limit at either end of the step.
 fn does_no_work(at: usize, engine: &Engine) -> bool {
     let joint = &engine.model.joints[at];
-    let is_carried = |&end: &usize| matches!(engine.model.bodies[end].role, Role::Kinematic);
+    let is_carried = |&end: &usize| {
+        !engine.is_free(end) && !matches!(engine.model.bodies[end].role, Role::Static)
+    };
     let is_off_limits = |is_at_end: bool| {
         let frames = engine.joint_frames(at, |end| {
             let body = &engine.bodies()[end];
@@ -95,7 +97,7 @@ fn does_no_work(at: usize, engine: &Engine) -> bool {
     };
     joint.dofs.iter().all(|dof| dof.motor.is_none())
         && !matches!(joint.link, Some(Link::Spring { .. }))
-        && !joint.bodies.iter().flatten().any(is_carried)
+        && !engine.joint_ends(at).iter().flatten().any(is_carried)
         && [false, true].into_iter().all(is_off_limits)
 }
 

@@ -29,6 +29,11 @@ impl ContactForces {
             .for_each(|(velocity, body)| *velocity = Some(body.state.velocity));
     }
 
+    /// For a fragment that has taken a body's place during the step.
+    pub fn restart(&mut self, at: usize, engine: &Engine) {
+        self.velocities[at] = Some(engine.bodies()[at].start.velocity);
+    }
+
     pub fn end_step(&mut self, engine: &Engine, loads: &JointLoads, contacts: &ContactLog) {
         let (model, seconds) = (engine.model, engine.seconds());
         for owner in contacts.touches().flat_map(|(owners, ..)| owners) {
@@ -44,7 +49,7 @@ impl ContactForces {
             let mut impulse =
                 (after - before - free * seconds) * body.mass.mass - body.applied.linear * seconds;
             for &joint in engine.joints_of(at).iter().filter(|_| body.is_joined) {
-                let sign = if model.joints[joint].bodies[1] == Some(at) { 1.0 } else { -1.0 };
+                let sign = if engine.joint_ends(joint)[1] == Some(at) { 1.0 } else { -1.0 };
                 impulse -= loads.impulse(joint).linear * sign;
             }
             self.impulses[at] += impulse;

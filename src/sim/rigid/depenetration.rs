@@ -54,8 +54,8 @@ impl Depenetration {
         let mut held = BTreeSet::new();
         while let Some(at) = waiting.pop() {
             if engine.bodies()[at].mass.inverse_mass > 0.0 && held.insert(at) {
-                let joints = engine.joints_of(at).iter().map(|&joint| &engine.model.joints[joint]);
-                waiting.extend(joints.flat_map(|joint| joint.bodies).flatten());
+                let ends = engine.joints_of(at).iter().flat_map(|&joint| engine.joint_ends(joint));
+                waiting.extend(ends.flatten());
             }
         }
         let limited: Vec<_> =

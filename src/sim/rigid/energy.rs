@@ -111,6 +111,11 @@ impl EnergyAudit {
         }
     }
 
+    /// A fragment goes on with the energy of the body that it came from, and of all that struck that.
+    pub fn note_split(&mut self, [parent, fragment]: [usize; 2], engine: &Engine) {
+        self.note_interaction([Some(parent), Some(fragment)], || 0.0, engine);
+    }
+
     /// Takes in the step that ended at `time`. What particles give comes between steps.
     pub fn add_step(&mut self, engine: &Engine, impacts: &[Impact], loads: &JointLoads, time: f64) {
         for contact in engine.contacts().iter().filter(|contact| contact.force > 0.0) {
@@ -146,9 +151,8 @@ impl EnergyAudit {
 
     fn account_for_joint(&mut self, at: usize, engine: &Engine, loads: &JointLoads) {
         let (joint, impulse) = (&engine.model.joints[at], loads.impulse(at));
-        let moves =
-            |end: &usize| engine.bodies()[*end].has_moved && engine.model.bodies[*end].is_dynamic();
-        let Some(body) = joint.bodies.into_iter().flatten().find(moves) else { return };
+        let moves = |end: &usize| engine.bodies()[*end].has_moved && engine.is_free(*end);
+        let Some(body) = engine.joint_ends(at).into_iter().flatten().find(moves) else { return };
         if !engine.is_intact(at) && impulse == Default::default() {
             return;
         }
@@ -156,7 +160,7 @@ impl EnergyAudit {
         let after = engine.joint_frames(at, |end| engine.bodies()[end].state);
         let lever = engine.bodies()[body].reach;
         self.note_interaction(
-            joint.bodies,
+            engine.joint_ends(at),
             || impulse.linear.norm() + impulse.angular.norm() / lever,
             engine,
         );

@@ -60,6 +60,9 @@ pub(in crate::sim) struct AppliedForces<'a> {
     impulses: Vec<Vec<Vec3>>,
     /// What a caller who steps the simulation has put on each body, about its centre of mass.
     pub held: BTreeMap<usize, Wrench>,
+    /// Those of the coming step on bodies that can break: each body, the point in its frame, and the
+    /// wrench about that point.
+    pub on_breakables: Vec<(usize, Vec3, Wrench)>,
 }
 
 impl<'a> AppliedForces<'a> {
@@ -71,6 +74,7 @@ impl<'a> AppliedForces<'a> {
             switched: vec![None; model.forces.len()],
             impulses,
             held: BTreeMap::new(),
+            on_breakables: Vec::new(),
         }
     }
 
@@ -83,6 +87,7 @@ impl<'a> AppliedForces<'a> {
     /// The engine holds a force constant through a step. Taking the mean, with the step cut at each
     /// keyframe and the body turned as its spin will turn it, makes the impulse right all the same.
     pub fn apply(&mut self, engine: &mut Engine, step: &Range<f64>) {
+        self.on_breakables.clear();
         self.held.iter().for_each(|(&body, &wrench)| engine.add_force(body, wrench));
         for ((force, &is_on), impulses) in
             self.model.forces.iter().zip(&self.switched).zip(&mut self.impulses)
@@ -100,6 +105,17 @@ impl<'a> AppliedForces<'a> {
                         applied(force, is_on, (body, force.anchors[number]), &pose, time);
                     let lever = point - place(&pose, body.inertia.center);
                     sum += Wrench { linear: force, angular: torque }.shifted(lever) * weight;
+                }
+                if body.breakable.is_some() && force.mode == Mode::Force {
+                    let point =
+                        applied(force, is_on, (body, force.anchors[number]), &start, step.start)
+                            .point;
+                    let local = start.inverse_transform_point(&point.into()).coords;
+                    self.on_breakables.push((
+                        target,
+                        local,
+                        sum.shifted(rigid.state.center - point),
+                    ));
                 }
                 engine.add_force(target, sum);
                 impulses[number] += sum.linear * (step.end.max(0.0) - step.start.max(0.0));

@@ -42,6 +42,11 @@ impl JointLoads {
         self.impulses[joint] + self.impact_impulses[joint]
     }
 
+    /// The part of it that lasts.
+    pub fn steady_impulse(&self, joint: usize) -> Wrench {
+        self.impulses[joint]
+    }
+
     pub fn add_impact_impulse(&mut self, joint: usize, impulse: Wrench) {
         self.impact_impulses[joint] += impulse;
     }
@@ -78,9 +83,9 @@ impl JointLoads {
     /// Works out the impulses of the step that the engine has just taken.
     pub fn measure(&mut self, engine: &Engine) {
         let (model, bodies) = (engine.model, engine.bodies());
-        let moves = |end: &usize| bodies[*end].has_moved && model.bodies[*end].is_dynamic();
+        let moves = |end: &usize| bodies[*end].has_moved && engine.is_free(*end);
         let is_awake =
-            |at: usize| engine.is_intact(at) && model.joints[at].bodies.iter().flatten().any(moves);
+            |at: usize| engine.is_intact(at) && engine.joint_ends(at).iter().flatten().any(moves);
         let mut is_unknown: Vec<bool> = (0..model.joints.len()).map(is_awake).collect();
         if !is_unknown.contains(&true) {
             return;
@@ -104,7 +109,7 @@ impl JointLoads {
             let (at, impulse) = if let Some(leaf) = leaves.pop() {
                 let mut unknown = engine.joints_of(leaf).iter().filter(|&&joint| is_unknown[joint]);
                 let (Some(&at), None) = (unknown.next(), unknown.next()) else { continue };
-                let end = usize::from(model.joints[at].bodies[1] == Some(leaf));
+                let end = usize::from(engine.joint_ends(at)[1] == Some(leaf));
                 (at, left[leaf].shifted(-lever(at, end)) * [-1.0, 1.0][end])
             } else if let Some(at) = guesses.pop() {
                 (at, engine.steady_joint_impulse(at))
@@ -115,7 +120,7 @@ impl JointLoads {
                 continue;
             }
             self.impulses[at] = impulse;
-            for (end, body) in model.joints[at].bodies.into_iter().enumerate() {
+            for (end, body) in engine.joint_ends(at).into_iter().enumerate() {
                 if let Some(body) = body.filter(is_accounted) {
                     left[body] += impulse.shifted(lever(at, end)) * [1.0, -1.0][end];
                     leaves.push(body);

@@ -6,6 +6,7 @@ mod contact_forces;
 mod depenetration;
 mod energy;
 mod forces;
+mod fracture;
 mod free_flight;
 mod impacts;
 mod joint_loads;
@@ -27,6 +28,7 @@ use crate::diag::Findings;
 use crate::math::{Pose, Vec3, place};
 use crate::model::{MatterId, Role};
 use crate::recording::{Quality, Recording, channel};
+use crate::scene::Command;
 use conservation::ConservationProjection;
 use contact_forces::ContactForces;
 use depenetration::Depenetration;
@@ -48,6 +50,8 @@ pub(super) struct RigidBodies<'a> {
     just_spawned: Vec<usize>,
     /// Whether each body has moved since overlaps were last measured.
     is_unmeasured: Vec<bool>,
+    /// How many of the engine's splits have been followed.
+    splits: usize,
 }
 
 impl<'a> RigidBodies<'a> {
@@ -63,6 +67,7 @@ impl<'a> RigidBodies<'a> {
             energy: EnergyAudit::new(engine),
             just_spawned: engine.dynamic_bodies().map(|(at, _)| at).collect(),
             is_unmeasured: vec![true; engine.bodies().len()],
+            splits: 0,
         }
     }
 
@@ -75,6 +80,47 @@ impl<'a> RigidBodies<'a> {
     /// Once all kinds of matter have taken the step.
     pub fn measure_contact_forces(&mut self, engine: &Engine, contacts: &ContactLog) {
         self.contact_forces.end_step(engine, &self.loads, contacts);
+    }
+
+    /// Carries out what an event asks at `time`, between two steps.
+    pub fn obey(&mut self, (command, at): (Command, usize), time: f64, engine: &mut Engine) {
+        match command {
+            Command::Release => {
+                engine.release(at);
+                engine.switch_kinematic_bodies(time);
+            }
+            Command::Wake => engine.wake(at),
+            Command::Break => {
+                let splits = self.impacts.fractures.shatter(at, engine);
+                self.impacts.split(splits, time, engine);
+                self.follow_splits(engine);
+            }
+        }
+    }
+
+    /// Each step in which shards came off a body: that body, and the time.
+    pub fn fractures(&self) -> &[(usize, f64)] {
+        &self.impacts.fractures.breaks
+    }
+
+    /// Where a body that can break first cracked, in its own frame.
+    pub fn first_crack(&self, whole: usize) -> Option<Vec3> {
+        self.impacts.fractures.first_crack(whole)
+    }
+
+    /// Breaks what the lasting loads of the step that has ended at `time` are too much for.
+    fn bear_loads(&mut self, time: f64, engine: &mut Engine) {
+        let splits = self.impacts.fractures.bear(&self.loads, &self.forces.on_breakables, engine);
+        self.impacts.split(splits, time, engine);
+        self.follow_splits(engine);
+    }
+
+    fn follow_splits(&mut self, engine: &Engine) {
+        for &pair in &engine.splits()[self.splits..] {
+            self.energy.note_split(pair, engine);
+            self.contact_forces.restart(pair[1], engine);
+        }
+        self.splits = engine.splits().len();
     }
 
     /// Those of the last step.
@@ -101,10 +147,12 @@ impl Matter for RigidBodies<'_> {
             self.forces.apply(engine, &step.span);
             forces::apply_formulas(engine, &mut self.formulas, index, &step.span);
         }
+        engine.wake_pushed_bodies();
     }
 
     fn advance(&mut self, engine: &mut Engine, step: &StepContext) -> Result<(), SimulationError> {
         if !engine.bodies().iter().any(|body| body.has_moved) {
+            self.bear_loads(step.span.end, engine);
             return Ok(());
         }
         free_flight::integrate_free_bodies(engine);
@@ -113,10 +161,13 @@ impl Matter for RigidBodies<'_> {
         springs::undo_numerical_damping(engine, &step.span);
         self.depenetration.limit(engine);
         self.impacts.resolve(engine, &mut self.loads, step);
+        engine.hold_dormant_bodies(self.impacts.log.iter().map(|impact| impact.bodies));
         engine.commit();
+        self.follow_splits(engine);
         if step.span.start >= 0.0 {
             self.energy.add_step(engine, &self.impacts.log, &self.loads, step.span.end);
         }
+        self.bear_loads(step.span.end, engine);
         let moved = engine.bodies().iter().map(|body| body.has_moved);
         self.is_unmeasured
             .iter_mut()
@@ -136,7 +187,11 @@ impl Matter for RigidBodies<'_> {
                 engine.model.bodies[at].spawn.is_none_or(|step| step <= steps)
                     && engine.bodies()[at].removed_at.is_none()
             };
-            entity.note_presence(frame, is_there(at) && body.mount.carrier.is_none_or(is_there));
+            let is_apart = body.shard.is_none_or(|shard| engine.holder_of(at) != shard.whole);
+            entity.note_presence(
+                frame,
+                is_apart && is_there(at) && body.mount.carrier.is_none_or(is_there),
+            );
             entity.push(channel::POSE, state.pose);
             entity.push(channel::VELOCITY, state.velocity);
             entity.push(channel::ANGULAR_VELOCITY, state.angular_velocity);
@@ -157,6 +212,7 @@ impl Matter for RigidBodies<'_> {
         findings: &mut Findings,
     ) -> io::Result<()> {
         recording.breaks = std::mem::take(&mut self.loads.breaks);
+        recording.fractures = self.fractures().to_vec();
         self.formulas.report(engine.model, findings);
         self.energy.report(engine.model, &mut recording.quality, findings);
         Ok(())
@@ -184,7 +240,21 @@ pub(super) struct RecordedBodyState {
 
 /// What is recorded of a body at `time`, which is now. One that was removed stays where it was.
 pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
-    let (own, body) = (unmounted_state(engine, at, time), &engine.model.bodies[at]);
+    let body = &engine.model.bodies[at];
+    if body.shard.is_some() {
+        let (holder, of) = (
+            unmounted_state(engine, engine.holder_of(at), time),
+            engine.definition(engine.holder_of(at)),
+        );
+        let pose = holder.pose * Pose::from(body.origin_in_whole() - of.origin_in_whole());
+        let lever = place(&pose, body.inertia.center) - place(&holder.pose, of.inertia.center);
+        return RecordedBodyState {
+            pose,
+            velocity: holder.velocity + holder.angular_velocity.cross(&lever),
+            ..holder
+        };
+    }
+    let own = unmounted_state(engine, at, time);
     let Some(carrier) = body.mount.carrier else { return own };
     let (under, carrier) = (unmounted_state(engine, carrier, time), &engine.model.bodies[carrier]);
     let moved = under.pose / carrier.pose;
@@ -199,7 +269,7 @@ pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyS
 
 /// The same without what it has from riding on another.
 fn unmounted_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
-    let (body, rigid) = (&engine.model.bodies[at], &engine.bodies()[at]);
+    let (body, rigid) = (engine.definition(at), &engine.bodies()[at]);
     let motion_at =
         |time: f64| body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);
     let still =

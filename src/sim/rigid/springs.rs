@@ -18,7 +18,8 @@ const MAX_PHASE: f64 = 1.0;
 pub(super) fn undo_numerical_damping(engine: &mut Engine, span: &Range<f64>) {
     let model = engine.model;
     for (at, joint) in model.joints.iter().enumerate() {
-        let has_moved = joint.bodies.iter().flatten().any(|&end| engine.bodies()[end].has_moved);
+        let has_moved =
+            engine.joint_ends(at).into_iter().flatten().any(|end| engine.bodies()[end].has_moved);
         let is_held = engine.drives.get(&at).is_some_and(|drive| drive.position.is_some());
         let motors = joint.dofs.iter().enumerate().filter_map(|(axis, dof)| {
             let motor = dof.motor.as_ref()?;
@@ -51,7 +52,7 @@ fn cancel_damping_impulse(engine: &mut Engine, at: usize, axis: usize, stiffness
         after.unit_wrench(axis)
     };
     let ends = [(0, -1.0), (1, 1.0)].into_iter().filter_map(|(end, sign)| {
-        let body = joint.bodies[end].filter(|&body| engine.model.bodies[body].is_dynamic())?;
+        let body = engine.joint_ends(at)[end].filter(|&body| engine.is_free(body))?;
         Some((body, (unit * sign).shifted(after.anchors()[1] - after.states[end].center), end))
     });
     let ends: Vec<_> = ends.collect();

@@ -79,6 +79,41 @@ impl StepTrajectory {
         }
     }
 
+    /// As [`Self::at`], given its state at an earlier time. To follow a fast tumble from its start
+    /// costs as much as it has turned.
+    pub fn later(
+        &self,
+        (then, state): (f64, &RigidState),
+        time: f64,
+        mass: &MassProperties,
+    ) -> RigidState {
+        match self.torque {
+            Some(torque) if self.spin() * (then - self.time) > 1.0 => {
+                free_flight::after(state, mass, self.acceleration, torque, time - then)
+            }
+            _ => self.at(time, mass),
+        }
+    }
+
+    /// That of a part which breaks off at `time`, when the body is in `state`. `offset` is from the
+    /// body's centre to the part's, in the body's axes.
+    pub fn of_part(
+        &self,
+        time: f64,
+        state: &RigidState,
+        offset: Vec3,
+        is_free: bool,
+    ) -> StepTrajectory {
+        StepTrajectory {
+            time,
+            state: state.at(state.center + state.rotation * offset),
+            angular_acceleration: Vec3::zeros(),
+            turning: state.angular_velocity,
+            torque: is_free.then(Vec3::zeros),
+            ..*self
+        }
+    }
+
     pub fn center(&self, time: f64) -> Vec3 {
         let seconds = time - self.time;
         self.state.center

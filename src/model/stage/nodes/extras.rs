@@ -2,12 +2,15 @@
 
 use std::sync::LazyLock;
 
-use crate::diag::{Diagnostic, Findings};
+use crate::diag::{Diagnostic, Findings, nearest};
 use crate::model::files::WrittenPath;
 use crate::model::stage::overrides::{no_keys, with_entry};
 use crate::property::{Group, Layout, same_word};
 use crate::scene::{self, BodyProperties, Look, Placing, Scene, SoftBody};
 use crate::yaml::{Entry, Node};
+
+/// Those whose misspellings are pointed out.
+const USUAL_KEYS: [&str; 5] = ["physics", "mass", "density", "friction", "restitution"];
 
 /// Other programs keep their own keys there too. So only those of physics and labels are taken, and
 /// one whose value is not ours is left out with a warning.
@@ -28,6 +31,14 @@ pub(super) fn keys_in(
         (rigid.declares(key) || is_soft && soft.declares(key))
             && !(others.declares(key) || scene::is_shape_key(key) || key == "placement")
     };
+    for entry in all.entries().iter().filter(|entry| !is_ours(entry)) {
+        if let Some(near) = nearest(&entry.key, USUAL_KEYS) {
+            let text =
+                format!("in `{}`, the extra `{}` of `{node}` is not read", path.value, entry.key);
+            findings
+                .push(Diagnostic::note(path.origin, text).hint(format!("did you mean `{near}`?")));
+        }
+    }
     let mut keys = no_keys();
     for entry in all.entries().iter().filter(is_ours) {
         let mut found = Findings::default();

@@ -20,7 +20,9 @@ use crate::mesh::Approximation;
 use crate::model::body::BodySource;
 use crate::model::names::Item;
 use crate::model::shape::{Piece, Sizer, mesh_primitive};
-use crate::model::{Body, Built, CameraOrLight, Context, Device, Mount, UsedFiles, body};
+use crate::model::{
+    Body, Built, CameraOrLight, Context, Device, Motion, Mount, SoftBody, UsedFiles, body,
+};
 use crate::scene::{self, Named, Physics, Trs};
 use plan::{Kind, Plan, RigidPlan};
 
@@ -69,26 +71,27 @@ impl NodeStage<'_> {
                 }));
                 continue;
             }
-            let mesh = |instance| StageMesh {
+            let carrier =
+                plans[at].moved_by.and_then(|at| body_of[at]).map(|at| &matter.bodies[at]);
+            let free_carrier = carrier.filter(|it| it.is_dynamic()).map(|it| it.name.clone());
+            let mesh = plan.instance.map(|instance| StageMesh {
                 named: &plan.named,
                 placed: self.placed,
                 path: &self.keys.path,
                 instance,
                 map: self.placed.map * plan.moves[0],
-            };
-            let item = match (&plan.kind, plan.instance) {
+                carried: carrier.and_then(|it| Some(it.motion.as_ref()?.since_start())),
+            });
+            let item = match (&plan.kind, mesh) {
                 (Kind::Rigid(rigid), _) => {
                     self.body(plan, rigid, (&riders[at], &pose), used, findings).map(|body| {
                         body_of[at] = Some(matter.bodies.len());
                         matter.add_body(Body { mount, ..body })
                     })
                 }
-                (Kind::Character, Some(instance)) => mesh(instance)
-                    .character(&self.playback, self.context, used, findings)
-                    .map(|it| matter.add_soft_body(it)),
-                (Kind::Soft, Some(instance)) => mesh(instance)
-                    .soft_body(&pose, self.context, used, findings)
-                    .map(|it| matter.add_soft_body(it)),
+                (Kind::Character | Kind::Soft, Some(mesh)) => self
+                    .soft_body(plan, (mesh, &pose), free_carrier, used, findings)
+                    .map(|body| matter.add_soft_body(body)),
                 (Kind::Broken, _) | (_, None) => None,
             };
             for device in own {
@@ -109,6 +112,51 @@ impl NodeStage<'_> {
             outcomes.push((plan.named.name.clone(), self.placed.stage.path_of(plan.node), item));
         }
         Some((outcomes, mounted))
+    }
+
+    /// A character or a soft body, whose pins follow what it lies under. They cannot follow
+    /// `free_carrier`, which is the name of a rigid body above it.
+    fn soft_body(
+        &self,
+        plan: &Plan,
+        (mesh, pose): (StageMesh, &[Mat4]),
+        free_carrier: Option<Arc<str>>,
+        used: &mut UsedFiles,
+        findings: &mut Findings,
+    ) -> Option<SoftBody> {
+        let is_character = matches!(plan.kind, Kind::Character);
+        let mut body = match is_character {
+            true => mesh.character(&self.playback, self.context, used, findings)?,
+            false => mesh.soft_body(pose, self.context, used, findings)?,
+        };
+        if body.pins.values().all(|pins| pins.is_empty()) {
+            return Some(body);
+        }
+        if let Some(carrier) = free_carrier {
+            let (what, hint) = match is_character {
+                true => (
+                    "is a character",
+                    format!("take it out from under `{carrier}`, or animate that in the file"),
+                ),
+                false => (
+                    "has pins",
+                    format!("write `attach: {{to: {carrier}, region: ...}}` in their place"),
+                ),
+            };
+            let text = format!(
+                "`{}` {what}, so it cannot ride on `{carrier}`, which moves freely",
+                plan.named.name
+            );
+            return findings.fail(Diagnostic::error(self.named.span, text).hint(hint));
+        }
+        if !is_character && body.motion.is_none() {
+            let unscaled = |world: &Mat4| Trs { pose: self.placed.pose(world), ..Trs::identity() };
+            let own =
+                (!plan.path.is_empty()).then(|| samples::track(self.placed, &plan.path, unscaled));
+            let motions = mesh.carried.into_iter().chain(own);
+            body.motion = motions.reduce(|outer, inner| Motion([outer.0, inner.0].concat()));
+        }
+        Some(body)
     }
 
     /// By node.
@@ -201,7 +249,7 @@ impl NodeStage<'_> {
             body::build(source, named.name.clone(), start, pieces, self.context, used, findings)?;
         body.tags.tracked &= plan.instance.is_some();
         body.tags.source = Some(crate::model::tags::file_name(&self.keys.path).into());
-        Some(Body { motion, ..body })
+        Some(body.following(motion))
     }
 
     /// The mesh of a node, which `map` takes to a body's frame.
@@ -236,6 +284,8 @@ impl NodeStage<'_> {
             material.get_or_insert_with(|| crate::material::Material::of_color([1.0; 3].into()));
         }
         let (linear, offset) = split(&map);
+        // A node's own mesh is off its origin only by rounding.
+        let offset = offset.map(|part| if part.abs() < 1e-9 { 0.0 } else { part });
         let part = Trs { pose: Pose::translation(offset.x, offset.y, offset.z), ..Trs::identity() };
         let solid = sizer.solid(mesh_primitive(&mesh, approximation), linear, &part)?;
         Ok(Piece {

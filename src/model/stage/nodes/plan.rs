@@ -35,6 +35,8 @@ pub(super) struct Plan<'a> {
     /// The indices of other plans.
     pub parent: Option<usize>,
     pub carrier: Option<usize>,
+    /// The same, even if it has physics of its own.
+    pub moved_by: Option<usize>,
     /// `None` if it has nothing to draw.
     pub instance: Option<&'a MeshInstance>,
     /// It is on a carrier, and is a part of its collider.
@@ -222,9 +224,9 @@ impl<'a> NodeStage<'a> {
                 && (it.is_visible || has_physics)
                 && submeshes.any(|it| !it.surface.triangles.is_empty())
         });
-        let carrier =
+        let moved_by =
             parent.and_then(|at| if plans[at].carries() { Some(at) } else { plans[at].carrier });
-        let carrier = carrier.filter(|_| !has_physics);
+        let carrier = moved_by.filter(|_| !has_physics);
         // What it has no use for is not a mistake, if it only passes that on.
         let with_own = |is_used: &dyn Fn(&str) -> bool| {
             only(&keys, |key| is_used(key) || own.get(key).is_some())
@@ -241,6 +243,7 @@ impl<'a> NodeStage<'a> {
             node,
             parent,
             carrier,
+            moved_by,
             instance,
             world,
             sized,
@@ -300,9 +303,10 @@ impl<'a> NodeStage<'a> {
         if start.is_some()
             || is_written && matches!(physics, Some(Physics::Rigidbody | Physics::Collision))
         {
-            if !std::mem::take(&mut plan.path).is_empty() {
+            let follows_it_first = start.is_none() && properties.release.is_some();
+            if !follows_it_first && !std::mem::take(&mut plan.path).is_empty() {
                 let text = format!("`{}` does not follow the animation in its file", named.name);
-                let hint = "for that, remove its `physics`, operators and `animation`";
+                let hint = "for that, give it a `release`, or remove its `physics`, operators and `animation`";
                 findings.push(Diagnostic::note(named.place_of(&["physics"]), text).hint(hint));
             }
             plan.held = Some(plan.node);

@@ -2,12 +2,16 @@
 //! engine assumes of the root of a multibody, and what rounds least.
 
 mod exchange;
+mod fragments;
+mod sleep;
 mod switching;
 
 use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, MassProperties as EngineMass, PhysicsWorld, RigidBodyBuilder,
     RigidBodyHandle, Vector,
 };
+
+pub(super) use fragments::Fragments;
 
 use super::units::LengthScale;
 use super::{Engine, curvature, cylinder_aabb, filter, settings, wake_neighbours};
@@ -34,6 +38,10 @@ pub(in crate::sim) struct RigidBody {
     /// It was awake in the last step.
     pub has_moved: bool,
     pub is_joined: bool,
+    /// It has `asleep`, and nothing has woken it yet.
+    pub is_dormant: bool,
+    /// An event has ended its time as a kinematic body.
+    is_released: bool,
     /// A soft body may meet it in this step, or did act on it in the last.
     pub(super) is_near_soft: bool,
     pub is_held_by_soft: bool,
@@ -72,7 +80,7 @@ pub(super) fn insert_all(model: &Model, world: &mut PhysicsWorld) -> Vec<RigidBo
     for is_dynamic in [false, true] {
         for (at, body) in bodies.iter_mut().enumerate() {
             if body.is_present && model.bodies[at].is_dynamic() == is_dynamic {
-                body.insert(at, model, world);
+                body.insert((at, &model.bodies[at]), model, world);
             }
         }
     }
@@ -81,12 +89,12 @@ pub(super) fn insert_all(model: &Model, world: &mut PhysicsWorld) -> Vec<RigidBo
 
 /// A body's shapes as one collider, about its centre of mass.
 pub(super) fn collider(
-    at: usize,
+    (at, body): (usize, &Body),
     collision: &Collision,
     model: &Model,
     scale: LengthScale,
 ) -> Option<ColliderBuilder> {
-    let (body, (mut offset, shape)) = (&model.bodies[at], collision.joined()?);
+    let (mut offset, shape) = collision.joined()?;
     offset.translation = scale.to_engine(from_engine(offset.translation) - body.inertia.center);
     let builder = settings::collider(
         cylinder_aabb::with_analytic_aabb(scale.shape(shape)),
@@ -99,9 +107,8 @@ pub(super) fn collider(
 impl RigidBody {
     fn new(body: &Body, model: &Model) -> RigidBody {
         let (mut state, mut sleep_speed) = (RigidState::at_rest(body, &body.pose), 0.0);
-        let is_present = !matches!(body.role, Role::Drawn);
-        let [reach, thickness] =
-            if is_present { [body.reach(), body.thickness()] } else { [0.0; 2] };
+        let is_solid = !matches!(body.role, Role::Drawn);
+        let [reach, thickness] = if is_solid { [body.reach(), body.thickness()] } else { [0.0; 2] };
         if let Role::Dynamic(dynamics) = body.role {
             (state.velocity, state.angular_velocity) =
                 (dynamics.velocity, dynamics.angular_velocity);
@@ -116,6 +123,8 @@ impl RigidBody {
             applied: Wrench::default(),
             has_moved: false,
             is_joined: false,
+            is_dormant: body.is_asleep,
+            is_released: false,
             is_near_soft: false,
             is_held_by_soft: false,
             is_attached_to_soft: false,
@@ -133,13 +142,13 @@ impl RigidBody {
             state,
             reach,
             thickness,
-            is_present,
+            is_present: is_solid && body.shard.is_none(),
             sleep_speed,
         }
     }
 
-    fn insert(&mut self, at: usize, model: &Model, world: &mut PhysicsWorld) {
-        let (body, scale) = (&model.bodies[at], LengthScale::of(world));
+    fn insert(&mut self, (at, body): (usize, &Body), model: &Model, world: &mut PhysicsWorld) {
+        let scale = LengthScale::of(world);
         let builder = match body.role {
             Role::Static | Role::Drawn => RigidBodyBuilder::fixed(),
             Role::Kinematic => RigidBodyBuilder::kinematic_position_based(),
@@ -150,7 +159,7 @@ impl RigidBody {
         let mass = self.engine_mass(scale);
         // Given both a body's mass and a collider's, even one of 0, the engine diagonalizes their sum
         // again, and at times swaps its axes. So there is only ever one of the two.
-        match collider(at, &body.collision, model, scale) {
+        match collider((at, body), &body.collision, model, scale) {
             Some(collider) => {
                 let within = mass.transform_by(&collider.position.inverse());
                 self.collider = Some(
@@ -189,11 +198,11 @@ impl RigidBody {
 
     fn dynamic(&self, dynamics: &Dynamics, scale: LengthScale) -> RigidBodyBuilder {
         RigidBodyBuilder::dynamic()
-            .linvel(scale.to_engine(dynamics.velocity))
-            .angvel(to_engine(dynamics.angular_velocity))
+            .linvel(scale.to_engine(self.state.velocity))
+            .angvel(to_engine(self.state.angular_velocity))
             .linear_damping(dynamics.linear_damping as f32)
             .angular_damping(dynamics.angular_damping as f32)
-            .gravity_scale(dynamics.gravity_scale as f32)
+            .gravity_scale(if self.is_dormant { 0.0 } else { dynamics.gravity_scale as f32 })
             .gyroscopic_forces_enabled(!self.mass.is_isotropic)
     }
 
@@ -231,16 +240,24 @@ impl Engine<'_> {
         self.present_bodies().filter(|(_, body)| body.mass.inverse_mass > 0.0)
     }
 
+    /// Whether pushes move it, as they do a rigid body that is not following its motion.
+    pub fn is_free(&self, at: usize) -> bool {
+        self.bodies[at].mass.inverse_mass > 0.0
+    }
+
     /// The acceleration of its weight.
     pub fn gravity_on(&self, at: usize) -> Vec3 {
         match self.model.bodies[at].role {
-            Role::Dynamic(dynamics) => self.model.environment.gravity * dynamics.gravity_scale,
+            Role::Dynamic(dynamics) if !self.bodies[at].is_dormant => {
+                self.model.environment.gravity * dynamics.gravity_scale
+            }
             _ => Vec3::zeros(),
         }
     }
 
     pub fn clear_forces(&mut self) {
         self.bodies.iter_mut().for_each(|body| body.applied = Wrench::default());
+        self.fragments.forces.clear();
     }
 
     /// It acts through the coming step, about the centre of mass.

@@ -28,7 +28,7 @@ impl Engine<'_> {
             return;
         }
         let (joint, scale) = (&self.model.joints[at], LengthScale::of(&self.world));
-        let [first, second] = joint.bodies.map(|end| match end {
+        let [first, second] = self.joints.ends(at).map(|end| match end {
             Some(end) => self.bodies[end].handle,
             None => *(self.joints.ground)
                 .get_or_insert_with(|| self.world.insert_body(RigidBodyBuilder::fixed())),
@@ -110,7 +110,7 @@ impl Engine<'_> {
     /// On a multibody the engine has only springs along a fixed axis. That is turned to where the
     /// line between the anchors will be in the middle of the step.
     fn align_spring_axis(&self, at: usize, data: &mut GenericJoint) {
-        let ends = self.model.joints[at].bodies;
+        let ends = self.joint_ends(at);
         let is_on_a_link = ends.into_iter().flatten().any(|end| self.joints.is_link(end));
         data.coupled_axes.set(JointAxesMask::LIN_AXES, !is_on_a_link);
         if is_on_a_link {

@@ -81,8 +81,8 @@ impl Engine<'_> {
             for &at in &self.joints.of_body[body] {
                 let joint = &self.model.joints[at];
                 if !matches!(joint.link, Some(Link::Spring { .. })) && joints.insert(at) {
-                    let ends = joint.bodies.into_iter().flatten();
-                    let moving = ends.filter(|&end| self.model.bodies[end].is_dynamic());
+                    let ends = self.joints.ends(at).into_iter().flatten();
+                    let moving = ends.filter(|&end| self.bodies[end].mass.inverse_mass > 0.0);
                     bodies.extend(moving.filter(|end| self.joints.unassembled.remove(end)));
                 }
             }
@@ -92,7 +92,7 @@ impl Engine<'_> {
             return;
         }
         let joints: Vec<usize> = joints.into_iter().collect();
-        let tree = KinematicTree::of(&bodies, &joints, self.model);
+        let tree = KinematicTree::of(&bodies, &joints, self);
         let is_reduction_deferred =
             tree.is_some() && bodies.iter().any(|&at| self.bodies[at].is_near_soft);
         let multibody = tree.filter(|_| !is_reduction_deferred).map(|tree| {

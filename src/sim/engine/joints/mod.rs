@@ -41,6 +41,8 @@ pub(super) struct Joints {
 }
 
 struct EngineJoint {
+    /// The bodies that carry it: the model's, or the fragments of those once they have broken.
+    ends: [Option<usize>; 2],
     /// Each frame, about its body's centre of mass.
     local: [Pose; 2],
     /// See [`JointFrames::coordinates`]. Whole turns are counted.
@@ -60,7 +62,13 @@ impl Joints {
             let local = [0, 1].map(|end| states[end].frame().inv_mul(&joint.frames[end]));
             let mut position = JointFrames { frames: joint.frames, states }.coordinates(joint);
             position[3..].iter_mut().for_each(|angle| *angle = libm::remainder(*angle, TAU));
-            slots.push(EngineJoint { local, position, is_intact: true, handle: None });
+            slots.push(EngineJoint {
+                ends: joint.bodies,
+                local,
+                position,
+                is_intact: true,
+                handle: None,
+            });
             for &end in joint.bodies.iter().flatten() {
                 of_body[end].push(at);
                 bodies[end].is_joined = true;
@@ -81,6 +89,10 @@ impl Joints {
         &self.of_body[body]
     }
 
+    pub fn ends(&self, joint: usize) -> [Option<usize>; 2] {
+        self.slots[joint].ends
+    }
+
     pub fn is_link(&self, body: usize) -> bool {
         self.mechanism_of[body].is_some_and(|key| self.mechanisms[&key].multibody.is_some())
     }
@@ -92,8 +104,8 @@ impl Joints {
         multibody.map(|multibody| multibody.is_changed = true).is_some()
     }
 
-    fn frames(&self, at: usize, model: &Model, state: impl Fn(usize) -> RigidState) -> JointFrames {
-        let states = model.joints[at].bodies.map(|end| end.map_or(RigidState::default(), &state));
+    fn frames(&self, at: usize, state: impl Fn(usize) -> RigidState) -> JointFrames {
+        let states = self.ends(at).map(|end| end.map_or(RigidState::default(), &state));
         let frames = [0, 1].map(|end| states[end].frame() * self.slots[at].local[end]);
         JointFrames { frames, states }
     }
@@ -102,6 +114,43 @@ impl Joints {
 impl Engine<'_> {
     pub fn joints_of(&self, body: usize) -> &[usize] {
         self.joints.of_body(body)
+    }
+
+    /// `None` is the world.
+    pub fn joint_ends(&self, joint: usize) -> [Option<usize>; 2] {
+        self.joints.ends(joint)
+    }
+
+    /// Takes a body's joints out of the engine, to be built again before the next step.
+    pub(super) fn loosen_joints(&mut self, body: usize) {
+        for joint in self.joints_of(body).to_vec() {
+            if let Some(handle) = self.joints.slots[joint].handle.take() {
+                self.world.remove_impulse_joint(handle);
+            }
+            for end in self.joint_ends(joint).into_iter().flatten() {
+                self.joints.mechanism_of[end].into_iter().for_each(|key| self.disassemble(key));
+                self.joints.unassembled.insert(end);
+            }
+        }
+    }
+
+    /// Frees a body of its joints. Gives each with the end that the body was, and that end's frame about its centre.
+    pub(super) fn detach_joints(&mut self, body: usize) -> Vec<(usize, usize, Pose)> {
+        self.loosen_joints(body);
+        self.bodies[body].is_joined = false;
+        let detached = std::mem::take(&mut self.joints.of_body[body]).into_iter().map(|joint| {
+            let end = usize::from(self.joint_ends(joint)[1] == Some(body));
+            (joint, end, self.joints.slots[joint].local[end])
+        });
+        detached.collect()
+    }
+
+    /// Gives one end of a joint that was detached to another body.
+    pub(super) fn attach_joint(&mut self, (joint, end, local): (usize, usize, Pose), body: usize) {
+        let slot = &mut self.joints.slots[joint];
+        (slot.ends[end], slot.local[end], self.bodies[body].is_joined) = (Some(body), local, true);
+        self.joints.of_body[body].push(joint);
+        self.joints.unassembled.insert(body);
     }
 
     /// The bodies of each mechanism.
@@ -122,7 +171,7 @@ impl Engine<'_> {
 
     /// Its frames, were each body in the state that `state` gives for its index.
     pub fn joint_frames(&self, joint: usize, state: impl Fn(usize) -> RigidState) -> JointFrames {
-        self.joints.frames(joint, self.model, state)
+        self.joints.frames(joint, state)
     }
 
     /// Its coordinates at such frames, with whole turns counted.
@@ -157,7 +206,7 @@ impl Engine<'_> {
     }
 
     pub fn joint_substeps(&self, joint: usize) -> usize {
-        let ends = self.model.joints[joint].bodies.into_iter().flatten();
+        let ends = self.joint_ends(joint).into_iter().flatten();
         ends.map(|end| self.substeps_of(end)).max().unwrap_or(1)
     }
 
@@ -182,7 +231,7 @@ impl Engine<'_> {
         if let Some(handle) = self.joints.slots[at].handle.take() {
             self.world.remove_impulse_joint(handle);
         }
-        for end in self.model.joints[at].bodies.into_iter().flatten() {
+        for end in self.joint_ends(at).into_iter().flatten() {
             self.joints.of_body[end].retain(|&joint| joint != at);
             self.bodies[end].is_joined = !self.joints.of_body[end].is_empty();
             self.joints.mechanism_of[end].into_iter().for_each(|key| self.disassemble(key));

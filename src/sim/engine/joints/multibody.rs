@@ -10,7 +10,7 @@ use rapier3d::prelude::{
 use super::impulse::frame_along;
 use super::motor::{self, AXES};
 use crate::math::{Pose, Rotation, Vec3};
-use crate::model::{Joint, Model, Role};
+use crate::model::{Joint, Role};
 use crate::sim::engine::units::LengthScale;
 use crate::sim::engine::{Engine, filter};
 use crate::sim::state::exp;
@@ -80,17 +80,20 @@ fn is_reducible(joint: &Joint, end: usize) -> bool {
 
 impl KinematicTree {
     /// `None` if the joints close a loop, or the engine cannot reduce them.
-    pub fn of(bodies: &[usize], joints: &[usize], model: &Model) -> Option<KinematicTree> {
-        let moves = |end: Option<usize>| end.filter(|&end| model.bodies[end].is_dynamic());
-        let mut anchors = joints.iter().flat_map(|&at| {
-            model.joints[at].bodies.into_iter().filter(|&end| moves(end).is_none())
-        });
+    pub fn of(bodies: &[usize], joints: &[usize], engine: &Engine) -> Option<KinematicTree> {
+        let model = engine.model;
+        let moves = |end: Option<usize>| end.filter(|&end| engine.is_free(end));
+        let mut anchors = joints
+            .iter()
+            .flat_map(|&at| engine.joint_ends(at).into_iter().filter(|&end| moves(end).is_none()));
         let heavier = |a: &usize, b: &usize| {
-            model.bodies[*a].inertia.mass.total_cmp(&model.bodies[*b].inertia.mass)
+            engine.bodies[*a].mass.mass.total_cmp(&engine.bodies[*b].mass.mass)
         };
         let base = match anchors.next() {
             None => MultibodyBase::Free(bodies.iter().copied().max_by(heavier)?),
-            Some(Some(at)) if matches!(model.bodies[at].role, Role::Kinematic) => {
+            Some(Some(at))
+                if matches!(model.bodies[at].role, Role::Kinematic | Role::Dynamic(_)) =>
+            {
                 MultibodyBase::Kinematic(at)
             }
             Some(_) => MultibodyBase::Fixed,
@@ -98,7 +101,7 @@ impl KinematicTree {
         let root = if let MultibodyBase::Free(root) = base { Some(root) } else { None };
         let dofs: usize = joints.iter().map(|&at| free_axes(&model.joints[at], 0..6)).sum();
         let fits = |&at: &usize| {
-            INVERTIBLE_MOMENTS.contains(&(model.bodies[at].inertia.tensor.trace() / 3.0))
+            INVERTIBLE_MOMENTS.contains(&(engine.definition(at).inertia.tensor.trace() / 3.0))
         };
         if joints.len() + root.iter().len() != bodies.len()
             || dofs + if base == MultibodyBase::Fixed { 0 } else { 6 } > MAX_DEGREES_OF_FREEDOM
@@ -110,9 +113,9 @@ impl KinematicTree {
         for next in 0..=joints.len() {
             let parent =
                 next.checked_sub(1).map_or(Some(root), |at| Some(Some(links.get(at)?.body)))?;
-            let is_child = |at: &mut usize| model.joints[*at].bodies.map(moves).contains(&parent);
+            let is_child = |at: &mut usize| engine.joint_ends(*at).map(moves).contains(&parent);
             for joint in left.extract_if(.., is_child) {
-                let ends = model.joints[joint].bodies.map(moves);
+                let ends = engine.joint_ends(joint).map(moves);
                 let end = usize::from(ends[0] == parent);
                 let body = ends[end].filter(|_| is_reducible(&model.joints[joint], end))?;
                 links.push(MultibodyLink {
@@ -124,25 +127,27 @@ impl KinematicTree {
                 });
             }
         }
-        Some(KinematicTree { base, links }).filter(|tree| !tree.has_a_taut_link(model))
+        Some(KinematicTree { base, links }).filter(|tree| !tree.has_a_taut_link(engine))
     }
 
     /// See [`MAX_MASS_RATIO`].
-    fn has_a_taut_link(&self, model: &Model) -> bool {
+    fn has_a_taut_link(&self, engine: &Engine) -> bool {
         // For each link, the mass of all beyond it, of what is rigidly fixed to it, and of what swings from it.
         let mut masses: Vec<[f64; 3]> = self
             .links
             .iter()
-            .map(|link| model.bodies[link.body].inertia.mass)
+            .map(|link| engine.bodies[link.body].mass.mass)
             .map(|mass| [mass, mass, 0.0])
             .collect();
         (0..self.links.len()).rev().any(|at| {
             let (link, [all, welded, swinging]) = (&self.links[at], masses[at]);
-            let joint = &model.joints[link.joint];
+            let joint = &engine.model.joints[link.joint];
             let is_loose =
                 joint.dofs[3..].iter().any(|dof| dof.range.is_some() && dof.motor.is_none());
-            let parent =
-                self.links.iter().position(|other| Some(other.body) == joint.bodies[1 - link.end]);
+            let parent = self
+                .links
+                .iter()
+                .position(|other| Some(other.body) == engine.joint_ends(link.joint)[1 - link.end]);
             if let Some([beyond, fixed, loose]) = parent.map(|parent| &mut masses[parent]) {
                 *beyond += all;
                 *fixed += if is_loose { 0.0 } else { welded };
@@ -275,8 +280,8 @@ impl Engine<'_> {
                 Some(_) => {}
             }
         }
-        let mut handles = joint
-            .bodies
+        let mut handles = self
+            .joint_ends(link.joint)
             .map(|end| end.map_or(RigidBodyHandle::invalid(), |end| self.bodies[end].handle));
         if let Some((root, _)) = anchor {
             handles[parent] = root;
@@ -362,8 +367,8 @@ impl Engine<'_> {
                 (limit.gradient.try_normalize(1e-12).unwrap_or(Vec3::x()), limit.gradient.norm());
             [stop.data.local_frame1.rotation, stop.data.local_frame2.rotation] =
                 [0, 1].map(|end| {
-                    let moves =
-                        joint.bodies[end].is_some_and(|body| self.model.bodies[body].is_dynamic());
+                    let moves = self.joints.ends(link.joint)[end]
+                        .is_some_and(|body| self.bodies[body].mass.inverse_mass > 0.0);
                     let is_the_world = base == MultibodyBase::Fixed && !moves;
                     frame_along(
                         axis,

@@ -328,8 +328,9 @@ impl ImpactIsland {
         let engine = swept.engine;
         for &at in engine.joints_of(self.members[place].body) {
             let joint = &engine.model.joints[at];
-            let places =
-                joint.bodies.map(|end| end.map_or(0, |end| self.add_body(end, time, swept)));
+            let places = engine
+                .joint_ends(at)
+                .map(|end| end.map_or(0, |end| self.add_body(end, time, swept)));
             if places.iter().any(|&end| end != place && end != 0 && self.members[end].is_expanded) {
                 continue;
             }
@@ -372,6 +373,32 @@ impl ImpactIsland {
                 );
             }
         }
+    }
+
+    /// Keeps only a share of every impulse. That adds no energy if the whole adds none.
+    pub fn scale(&mut self, share: f64) {
+        self.solver.rows.iter_mut().for_each(|row| row.impulse *= share);
+        self.solver
+            .bodies
+            .iter_mut()
+            .for_each(|body| body.change = body.change.map(|it| it * share));
+    }
+
+    /// Each of its bodies, with its state before the impact.
+    pub fn bodies(&self) -> impl Iterator<Item = (usize, &RigidState)> {
+        self.members.iter().skip(1).map(|member| (member.body, &member.state))
+    }
+
+    /// For each two bodies that touch, the points where they do, each with the impulse on the second.
+    pub fn contact_impulses(&self) -> impl Iterator<Item = ([usize; 2], Vec<[Vec3; 2]>)> {
+        let impulse = |contact: &ContactRows| {
+            let (first, second) = contact.normal.any_orthonormal_pair();
+            let rows =
+                self.solver.rows[contact.rows.clone()].iter().zip([contact.normal, first, second]);
+            [contact.point, rows.map(|(row, along)| along * row.impulse).sum()].map(from_glam)
+        };
+        let pairs = self.contacts.chunk_by(|a, b| a.bodies == b.bodies);
+        pairs.map(move |contacts| (contacts[0].bodies, contacts.iter().map(impulse).collect()))
     }
 
     /// What each joint gave its second body.

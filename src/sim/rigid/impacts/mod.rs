@@ -5,6 +5,7 @@
 //! impact. The earliest is solved, for all that touches there at once, the paths go on with the new
 //! velocities, and are searched again. So nothing tunnels, and each bounce has its true speed and normal.
 
+mod breaking;
 mod island;
 mod solver;
 mod time_of_impact;
@@ -15,9 +16,11 @@ use std::collections::BinaryHeap;
 use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::DVec3;
 
+use super::fracture::Fractures;
 use super::joint_loads::JointLoads;
 use super::trajectory::StepTrajectory;
 use crate::math::Vec3;
+use crate::model::Model;
 use crate::sim::engine::Engine;
 use crate::sim::matter::StepContext;
 use crate::sim::shapes::CollisionShapes;
@@ -48,7 +51,9 @@ pub(in crate::sim) struct Impact {
 }
 
 pub(super) struct ImpactResolver<'a> {
+    model: &'a Model,
     pub shapes: CollisionShapes<'a>,
+    pub fractures: Fractures<'a>,
     /// Those of the last step.
     pub log: Vec<Impact>,
     trajectories: Vec<StepTrajectory>,
@@ -87,7 +92,9 @@ impl<'a> ImpactResolver<'a> {
     pub fn new(engine: &Engine<'a>) -> ImpactResolver<'a> {
         let count = engine.bodies().len();
         ImpactResolver {
+            model: engine.model,
             shapes: CollisionShapes::new(engine.model),
+            fractures: Fractures::new(engine.model),
             log: Vec::new(),
             trajectories: vec![StepTrajectory::default(); count],
             ccd_states: vec![BodyCcdState::default(); count],
@@ -261,10 +268,9 @@ impl<'a> ImpactResolver<'a> {
     ) {
         let time = self.duration / 2.0;
         let frames = engine.joint_frames(joint, |at| self.swept(engine).state(at, time));
-        let ends =
-            engine.model.joints[joint].bodies.into_iter().zip([excess, -excess]).zip(frames.states);
+        let ends = engine.joint_ends(joint).into_iter().zip([excess, -excess]).zip(frames.states);
         let seed = |((end, impulse), state): ((Option<usize>, Wrench), RigidState)| {
-            let at = end.filter(|&at| engine.model.bodies[at].is_dynamic())?;
+            let at = end.filter(|&at| engine.is_free(at))?;
             Some((at, impulse.shifted(frames.anchors()[1] - state.center)))
         };
         self.solve(
@@ -299,6 +305,11 @@ impl<'a> ImpactResolver<'a> {
                 None => break,
             }
         }
+        let splits = if cause == island::ImpactCause::JointBreak {
+            Vec::new()
+        } else {
+            self.find_splits(time, engine)
+        };
         self.island
             .joint_impulses()
             .for_each(|(joint, impulse)| loads.add_impact_impulse(joint, impulse));
@@ -313,7 +324,10 @@ impl<'a> ImpactResolver<'a> {
                 changed.push(at);
             }
         }
+        changed.extend(self.split_in_flight(splits, time, engine));
         changed.sort_unstable();
+        changed.dedup();
+        changed.retain(|&at| engine.bodies()[at].is_present);
         changed.iter().for_each(|&at| self.place(at, time, engine));
         let leftover = RESIDUAL_SPEED_SHARE * self.island.speed();
         for &at in &changed {

@@ -241,11 +241,15 @@ impl StepTrajectories<'_> {
             if left <= 0.0 || wait >= left && !ends_touching {
                 return ends_touching.then_some(IMMINENT);
             }
+            let then = time;
             time = (time + wait).min(self.duration);
             if time > until {
                 return None;
             }
-            states = bodies.map(|at| self.state(at, time));
+            states = [0, 1].map(|end| {
+                let mass = &self.engine.bodies()[bodies[end]].mass;
+                self.trajectories[bodies[end]].later((then, &states[end]), time, mass)
+            });
         }
         None
     }

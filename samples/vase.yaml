@@ -1,0 +1,31 @@
+# A vase is carried along its keyframes, let go, and shatters on the floor.
+#
+#   simkiln bake vase.yaml -o vase.glb
+simkiln:
+  parent_config: studio
+  camera_position: [0.6, -2.2, 1.1]
+  camera_target: [0.1, 0, 0.5]
+  simulation_time: 2
+
+  vase:
+    type: geometry
+    subtype: mesh
+    path: assets/vase.obj
+    physics: rigidbody
+    density: 2300
+    color: "#1f4e9c"
+    roughness: 0.2
+    fracture: {pieces: 40, strength: 2e7, pattern: impact, interior: {color: "#e8dcc8", roughness: 0.9}}
+    release: 0.5
+    transform_operators:
+    - translate: [-0.5, 0, 0.8]
+    - rotateY: 0
+    animation:
+      translate:
+        keyframes:
+        - {time: 0, value: [-0.5, 0, 0.8]}
+        - {time: 0.5, value: [-0.2, 0, 0.9]}
+      rotateY:
+        keyframes:
+        - {time: 0, value: 0}
+        - {time: 0.5, value: 35}
