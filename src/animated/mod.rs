@@ -28,7 +28,7 @@ pub use tables::{Column, Table};
 
 // Plain values that mean the same to a writer as to the model.
 pub use crate::material::Material;
-pub use crate::model::{Clock, Device, Imaging, MAX_IDS, Part, Sampling};
+pub use crate::model::{Clock, Device, Imaging, MAX_IDS, Part, Sampling, Timeline};
 pub use crate::model::{GroundProjection, LOCAL_LIGHT_GAIN, Light, LightShape, SpotCone};
 pub use crate::optics::Optics;
 pub use crate::recording::{Point, PointCache};

@@ -91,8 +91,9 @@ pub(super) fn nodes<'a>(
     let (mut nodes, mut instances) = (Vec::new(), 0..);
     let mut node_of = vec![None; recording.entities().len()];
     for entity in recording.entities() {
-        let instance =
-            matches!(entity.source, Source::Matter(_)).then(|| instances.next()).flatten();
+        let instance = matches!(entity.source, Source::Matter(_) | Source::Water(_))
+            .then(|| instances.next())
+            .flatten();
         let Some(content) = is_wanted(&entity.name).then(|| content(model, entity)).flatten()
         else {
             continue;
@@ -105,7 +106,7 @@ pub(super) fn nodes<'a>(
         let scales = body.and_then(|body| scales(body, model, recording.frames));
         let mut appearance = AppearanceTrack::new(entity.lifetime.clone());
         if let Some(track) = body.and_then(|body| body.is_visible.as_ref()) {
-            let times = (0..recording.frames).map(|frame| model.clock.frame_time(frame));
+            let times = (0..recording.frames).map(|frame| model.timeline.frame_time(frame));
             appearance.is_visible = times.map(|time| track.at(time)).collect();
         }
         let motion = match entity.source {
@@ -114,7 +115,11 @@ pub(super) fn nodes<'a>(
         };
         let jumps = motion.into_iter().flat_map(|motion| motion.jump_times());
         nodes.push(Node {
-            cuts: jumps.map(|time| (time * model.clock.fps - 1e-6).ceil() as usize).collect(),
+            cuts: jumps
+                .map(|time| {
+                    (model.timeline.playback_time(time) * model.clock.fps - 1e-6).ceil() as usize
+                })
+                .collect(),
             name: &entity.name,
             parent: None,
             children: Vec::new(),
@@ -172,6 +177,9 @@ fn content<'a>(model: &'a Model, entity: &'a Entity) -> Option<Content<'a>> {
         Source::Matter(MatterId::Particles(at)) => {
             Content::Points(point_set(&model.particles[at], entity))
         }
+        Source::Water(at) => {
+            Content::DeformedMesh(DeformedMesh::of_water(&model.environment.waters[at], entity))
+        }
         Source::Group { .. } => Content::Group,
         Source::CameraOrLight(at) => match &model.cameras_and_lights[at].device {
             Device::Camera(optics) => Content::Camera(optics),
@@ -185,7 +193,7 @@ fn content<'a>(model: &'a Model, entity: &'a Entity) -> Option<Content<'a>> {
 
 fn scales(body: &Body, model: &Model, frames: usize) -> Option<Vec<Vec3>> {
     let motion = body.motion.as_ref().filter(|motion| motion.changes_scale())?;
-    Some((0..frames).map(|frame| motion.at(model.clock.frame_time(frame)).scale).collect())
+    Some((0..frames).map(|frame| motion.at(model.timeline.frame_time(frame)).scale).collect())
 }
 
 pub(super) fn most_colors(events: &Events) -> usize {

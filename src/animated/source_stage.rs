@@ -42,7 +42,7 @@ impl<'a> AnimatedScene<'a> {
                 authored.inverse().to_homogeneous() * placed.map * stage.sized_world(source.node);
             let rescaling = body.motion.as_ref().filter(|motion| motion.changes_scale());
             let scale = |frame: usize| {
-                let time = self.model.clock.frame_time(frame);
+                let time = self.model.timeline.frame_time(frame);
                 let scale = rescaling.map_or(body.scale, |motion| motion.at(time).scale);
                 Mat4::new_nonuniform_scaling(&scale)
             };

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Clock, DeformedMesh, Device, Imaging, Light, Material, Optics, overlays};
+use super::{Clock, DeformedMesh, Device, Imaging, Light, Material, Optics, Timeline, overlays};
 use crate::diag::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::material::{Image, Slot};
 use crate::math::UpAxis;
 use crate::mesh::Primitive;
-use crate::model::{Estimate, MatterId, Model, SoftBody, too_much_disk, too_much_memory};
+use crate::model::{
+    Estimate, MatterId, Model, SoftBody, Tags, Water, too_much_disk, too_much_memory,
+};
 use crate::scene::{Gltf, SoftKind};
 
 pub struct SceneSummary<'a> {
@@ -17,9 +19,10 @@ pub struct SceneSummary<'a> {
     pub up: UpAxis,
     /// With all the frames that the clip can have.
     pub clock: Clock,
+    pub timeline: &'a Timeline,
     pub imaging: &'a Imaging,
     pub gltf: &'a Gltf,
-    /// Every geometry in the order of the arrays, then the soft bodies, then the particle systems.
+    /// Every geometry in the order of the arrays, then the soft bodies, the particle systems and the waters.
     pub instances: Vec<Instance<'a>>,
     pub cameras: Vec<CameraSummary<'a>>,
     /// Which of the scene's `splits` it is in.
@@ -42,7 +45,14 @@ pub struct Instance<'a> {
     /// 0 if it is not tracked, or the scene's `classes` lack its label.
     pub class: u16,
     pub geometry: GeometrySummary,
-    matter: MatterId,
+    subject: Subject,
+}
+
+/// What an instance is in the model.
+#[derive(Clone, Copy)]
+enum Subject {
+    Matter(MatterId),
+    Water(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,13 +95,19 @@ impl<'a> SceneSummary<'a> {
             }
             Device::Light(_) => None,
         });
+        let waters = model.environment.waters.iter().enumerate();
+        let waters = waters.map(|(at, water)| water_instance(at, water, model));
         SceneSummary {
             variant: model.variant,
             up: model.up,
             clock: model.clock,
+            timeline: &model.timeline,
             imaging: &model.output.imaging,
             gltf: &model.output.gltf,
-            instances: MatterId::all(model).map(|matter| instance(matter, model)).collect(),
+            instances: MatterId::all(model)
+                .map(|matter| instance(matter, model))
+                .chain(waters)
+                .collect(),
             cameras: cameras.collect(),
             split: model.output.split.as_deref(),
             model,
@@ -110,17 +126,20 @@ impl<'a> SceneSummary<'a> {
 
     pub fn materials_of(&self, instance: &Instance) -> Vec<&'a Material> {
         let model = self.model;
-        match instance.matter {
-            MatterId::Body(at) => {
+        match instance.subject {
+            Subject::Water(at) => model.environment.waters[at].materials.iter().collect(),
+            Subject::Matter(MatterId::Body(at)) => {
                 model.bodies[at].parts.iter().flat_map(|part| &part.materials).collect()
             }
-            MatterId::SoftBody(at) => model.soft_bodies[at].materials.iter().collect(),
-            MatterId::Particles(at) => vec![&model.particles[at].material],
+            Subject::Matter(MatterId::SoftBody(at)) => {
+                model.soft_bodies[at].materials.iter().collect()
+            }
+            Subject::Matter(MatterId::Particles(at)) => vec![&model.particles[at].material],
         }
     }
 
     pub fn may_tear(&self, instance: &Instance) -> bool {
-        matches!(instance.matter, MatterId::SoftBody(at) if self.model.soft_bodies[at].properties.can_tear())
+        matches!(instance.subject, Subject::Matter(MatterId::SoftBody(at)) if self.model.soft_bodies[at].properties.can_tear())
     }
 
     /// The images that materials have in the slots that `is_wanted` picks, each once.
@@ -228,9 +247,28 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
             colors: super::node::most_colors(events),
         },
     };
+    labelled((name, span, tags), geometry, Subject::Matter(matter), model)
+}
+
+fn water_instance<'a>(at: usize, water: &'a Water, model: &'a Model) -> Instance<'a> {
+    let geometry =
+        GeometrySummary::DeformedMesh { vertices: water.surface.positions.len(), is_skin: false };
+    labelled((&water.name, water.span, &water.tags), geometry, Subject::Water(at), model)
+}
+
+fn labelled<'a>(
+    (name, span, tags): (&'a str, Span, &'a Tags),
+    geometry: GeometrySummary,
+    subject: Subject,
+    model: &'a Model,
+) -> Instance<'a> {
     let class =
         tags.tracked.then(|| model.output.imaging.class(&tags.label)).flatten().unwrap_or(0);
-    let shard = if let MatterId::Body(at) = matter { model.bodies[at].shard } else { None };
+    let shard = if let Subject::Matter(MatterId::Body(at)) = subject {
+        model.bodies[at].shard
+    } else {
+        None
+    };
     Instance {
         name,
         parent: shard.map(|shard| &*model.bodies[shard.whole].name),
@@ -241,7 +279,7 @@ fn instance(matter: MatterId, model: &Model) -> Instance<'_> {
         is_exported: model.output.exports(name),
         class,
         geometry,
-        matter,
+        subject,
     }
 }
 

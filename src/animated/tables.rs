@@ -67,7 +67,7 @@ fn states(model: &Model, recording: &Recording) -> Table {
             "frame".to_owned(),
             Column::Integers(rows().map(|(frame, _)| Some(frame as i64)).collect()),
         ),
-        ("time".to_owned(), numbers(rows().map(|(frame, _)| model.clock.frame_time(frame)))),
+        ("time".to_owned(), numbers(rows().map(|(frame, _)| model.timeline.frame_time(frame)))),
         (
             "name".to_owned(),
             Column::Texts(rows().map(|(_, at)| Some(model.bodies[at].name.clone())).collect()),

@@ -201,7 +201,7 @@ impl Previewer<'_> {
                     sheet.paste(
                         at,
                         picture(frame)?,
-                        &format!("{:.2} s", model.clock.frame_time(frame)),
+                        &format!("{:.2} s", model.timeline.frame_time(frame)),
                     );
                 }
                 sheet.write(out).map(|()| frames.len())

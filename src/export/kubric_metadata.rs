@@ -138,9 +138,9 @@ impl<'a> Metadata<'a> {
 
     /// A collision is one whole contact, with its mean force.
     pub fn events(&self) -> Value {
-        let clock = self.clip.scene.animated.clock;
+        let (clock, timeline) = (self.clip.scene.animated.clock, self.clip.scene.summary.timeline);
         let collisions = self.clip.scene.animated.contacts().filter_map(|(instances, contact)| {
-            let at = self.frames.partition_point(|(frame, _)| clock.frame_time(*frame) <= contact.time[0]).checked_sub(1)?;
+            let at = self.frames.partition_point(|(frame, _)| timeline.frame_time(*frame) <= contact.time[0]).checked_sub(1)?;
             let duration = (contact.time[1] - contact.time[0]).max(1.0 / clock.steps_per_second());
             Some(json!({
                 "instances": instances.map(|instance| self.index_of(instance).map_or(-1, |at| at as i64)),

@@ -3,6 +3,7 @@
 mod bottle;
 mod box_projection;
 mod bvh;
+mod closed;
 mod collision;
 mod disk;
 mod fill;

@@ -1,6 +1,7 @@
 //! Frames and steps.
 
 use super::solver::requested_rate;
+use super::timeline::frame_times;
 use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::scene::{Blend, Scene, Track};
 
@@ -19,6 +20,8 @@ pub struct Clock {
     pub settling: u64,
     /// How many frames at the end are blended into the start.
     pub looped: usize,
+    /// The most steps that are recorded for the frames to be sampled between. 0 with no `time_scale`.
+    pub samples: usize,
     simulation_time: f64,
     time_codes_per_second: f64,
 }
@@ -33,8 +36,15 @@ impl Clock {
         let steps_per_frame = (*rate / fps - 1e-6).ceil().max(1.0);
         let mut warmup = (*settings.warmup * fps - 1e-6).ceil().max(0.0);
         let settling = (*settings.settle * fps - 1e-6).ceil().max(0.0);
+        let (mut seconds, mut samples) = (simulation_time, 0.0);
         let limits = [
-            (intervals, MAX_FRAMES, "frames", settings.fps.origin.span, "fps"),
+            (
+                if settings.time_scale.is_some() { 0.0 } else { intervals },
+                MAX_FRAMES,
+                "frames",
+                settings.fps.origin.span,
+                "fps",
+            ),
             (
                 (settling + warmup + intervals) * steps_per_frame,
                 MAX_STEPS,
@@ -54,27 +64,32 @@ impl Clock {
                 Diagnostic::error(if time.is_default() { rate_at.into() } else { time }, text);
             findings.push(error.hint(format!("shorten `{length}`, or lower `{key}`")));
             (warmup, intervals) = (0.0, 0.0);
+        } else if let Some(scale) = &settings.time_scale {
+            let steps = (warmup + intervals + 2.0) * steps_per_frame + 1.0;
+            intervals = retimed_intervals(scale, simulation_time, fps, findings);
+            (seconds, samples) = (intervals / fps, steps.min(2.0 * (warmup + intervals + 1.0)));
         }
         let blend = settings.r#loop;
-        if *blend > simulation_time {
-            let text = format!(
-                "the clip lasts {simulation_time} s, so it cannot blend its last {} s",
-                *blend
-            );
+        if *blend > seconds {
+            let text =
+                format!("the clip lasts {seconds} s, so it cannot blend its last {} s", *blend);
             findings.push(
                 Diagnostic::error(blend.origin, text).hint("a second or less is usually enough"),
             );
         }
-        Clock {
+        let clock = Clock {
             fps,
             frames: intervals as usize + 1,
             steps_per_frame: steps_per_frame as usize,
             warmup: warmup as usize,
             settling: (settling * steps_per_frame) as u64,
             looped: (*blend * fps - 1e-6).ceil().clamp(0.0, intervals) as usize,
+            samples: samples as usize,
             simulation_time,
             time_codes_per_second: scene.units.time_codes_per_second,
-        }
+        };
+        settings.time_scale.iter().for_each(|scale| clock.check_track(&scale.value, findings));
+        clock
     }
 
     /// The clock of a clip that may have been paused early.
@@ -97,7 +112,8 @@ impl Clock {
         self.looped.min(self.warmup)
     }
 
-    pub fn frame_time(&self, frame: usize) -> f64 {
+    /// When a frame is played. [`Timeline`](super::Timeline) says which simulated time it shows.
+    pub fn playback_time(&self, frame: usize) -> f64 {
         frame as f64 / self.fps
     }
 
@@ -126,11 +142,6 @@ impl Clock {
         )
     }
 
-    /// The first frame that shows what happens once `steps` steps are taken.
-    pub fn frame_after(&self, steps: u64) -> usize {
-        steps.div_ceil(self.steps_per_frame as u64) as usize - self.warmup
-    }
-
     /// Warns of a track that the clip ends before.
     pub(super) fn check_track<T: Blend>(&self, track: &Track<T>, findings: &mut Findings) {
         let (end, length) = (track.end(), self.simulation_time);
@@ -145,4 +156,25 @@ impl Clock {
             findings.push(Diagnostic::warning(track.last_time, text).hint(hint));
         }
     }
+}
+
+/// One less than the frames of a clip with a `time_scale`.
+fn retimed_intervals(
+    scale: &Spanned<Track<f64>>,
+    seconds: f64,
+    fps: f64,
+    findings: &mut Findings,
+) -> f64 {
+    let intervals = (frame_times(scale, seconds, fps, MAX_FRAMES as usize + 2).len() - 1) as f64;
+    if intervals <= MAX_FRAMES {
+        return intervals;
+    }
+    let text = format!(
+        "at this `time_scale` the clip takes more than {MAX_FRAMES} frames, which is the limit"
+    );
+    findings.push(
+        Diagnostic::error(scale.origin, text)
+            .hint("raise it, or slow down only a part of the clip"),
+    );
+    0.0
 }

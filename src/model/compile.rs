@@ -8,8 +8,8 @@ use super::soft_body::{check_attachments, compile_attachments};
 use super::stage::StageMatter;
 use super::{
     Clock, ContactSettings, Context, Counts, Environment, Estimate, Files, Model, OutputSettings,
-    PlacedStage, Solver, UsedFiles, body, character, estimate, force, joint, joint_checks, motion,
-    outcome, particles, schedule, soft_geometry, stage, touch, wind,
+    PlacedStage, Solver, Timeline, UsedFiles, body, character, estimate, field, force, joint,
+    joint_checks, motion, outcome, particles, schedule, soft_geometry, stage, touch, water, wind,
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
@@ -55,6 +55,7 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
         up: scene.units.up_axis,
         meters_per_unit: scene.units.meters_per_unit,
         clock,
+        timeline: Timeline::new(&scene.settings, clock),
         ends_at_rest: None,
         solver: Solver::new(&scene.settings, &clock, findings),
         environment: Environment::new(scene, findings),
@@ -133,6 +134,8 @@ fn add_matter<'a>(
             Mutable::Force(_)
             | Mutable::Joint(_)
             | Mutable::Wind(_)
+            | Mutable::Field(_)
+            | Mutable::Water(_)
             | Mutable::Camera(_)
             | Mutable::Light(_) => Some(Item::Other),
         };
@@ -161,13 +164,19 @@ fn add_what_refers_to_matter(
                 joint.iter().for_each(|at| joint_checks::check_limits(at, named.span, findings));
                 model.joints.extend(joint);
             }
-            Mutable::Wind(written) => model.environment.winds.push(wind::compile(
-                named,
-                written,
-                &model.soft_bodies,
-                context,
-                findings,
-            )),
+            Mutable::Wind(written) => {
+                let wind = wind::compile(named, written, model, context, findings);
+                model.environment.winds.push(wind);
+            }
+            Mutable::Field(written) => {
+                let field = field::compile(named, written, model, context, names, findings);
+                model.environment.fields.push(field);
+            }
+            Mutable::Water(written) => {
+                let gravity = model.environment.gravity;
+                let water = water::compile(named, written, gravity, context, used, findings);
+                model.environment.waters.push(water);
+            }
             Mutable::Camera(written) => {
                 let camera = compile_camera(named, written, model, scene, names, findings);
                 model.cameras_and_lights.extend(camera);

@@ -28,6 +28,8 @@ pub struct Event {
     pub color: Option<Vec3>,
     /// Indices of forces, each with whether it is switched on.
     pub switches: Vec<(usize, bool)>,
+    /// The same for fields.
+    pub field_switches: Vec<(usize, bool)>,
     /// The rigid bodies of which one must have broken too, and what it does to which. Both are found
     /// from what is written, once all bodies are known.
     pub breaks: Option<Vec<usize>>,
@@ -44,6 +46,7 @@ pub(super) fn compile(
 ) -> Events {
     let mut builder = TapeBuilder::new(context.scene.units.meters_per_unit);
     let (mut terms, mut list) = (Vec::new(), Vec::new());
+    let fields_named = |name: &str| super::field::indices_of(name, context.scene);
     for (at, written) in events.iter().enumerate() {
         let Some(condition) = condition(written, findings) else { continue };
         terms.push(
@@ -61,6 +64,9 @@ pub(super) fn compile(
                 Action::Pause => event.pauses = true,
                 Action::Remove => event.removes = true,
                 Action::ChangeColor(color) => event.color = Some(*color),
+                Action::Switch(name, is_on) if !fields_named(name).is_empty() => {
+                    event.field_switches.extend(fields_named(name).iter().map(|&at| (at, *is_on)));
+                }
                 Action::Switch(name, is_on) => {
                     event.switches.extend(
                         forces_named(name, context.scene, findings)
@@ -110,7 +116,7 @@ fn forces_named(name: &Spanned<Arc<str>>, scene: &Scene, findings: &mut Findings
         forces().enumerate().filter(|(_, f)| f.is_called(name)).map(|(at, _)| at).collect();
     if found.is_empty() && !is_broken(scene, name) {
         let mut error = unknown_name(name, forces().map(|force| &*force.name));
-        error.text = format!("no force mutable is named `{}`", name.value);
+        error.text = format!("no force or field is named `{}`", name.value);
         findings.push(error);
     }
     found

@@ -11,7 +11,7 @@ use crate::property::AsKeyword;
 use crate::scene::{self, Mode, Mutable, Named, Space, Track};
 
 /// Two-point Gauss quadrature on [0, 1], which is exact for the cubics that tracks are made of.
-const GAUSS_POINTS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
+pub(super) const GAUSS_POINTS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
 
 #[derive(Clone, Debug)]
 pub struct Force {
@@ -49,23 +49,7 @@ impl Force {
 
     /// Times within `step`, with weights that sum to 1. Each stretch between keyframes has so many `parts`.
     pub fn samples(&self, step: &Range<f64>, parts: f64) -> Vec<(f64, f64)> {
-        let first = self.breaks.partition_point(|&time| time <= step.start);
-        let ends = self.breaks[first..]
-            .iter()
-            .copied()
-            .take_while(|&time| time < step.end)
-            .chain([step.end]);
-        let mut start = step.start;
-        let mut samples = Vec::with_capacity(2);
-        for end in ends {
-            let length = (end - start) / parts;
-            let weight = length / (step.end - step.start) / 2.0;
-            for part in (0..parts as u32).map(f64::from) {
-                samples.extend(GAUSS_POINTS.map(|share| (start + (part + share) * length, weight)));
-            }
-            start = end;
-        }
-        samples
+        samples(&self.breaks, step, parts)
     }
 
     pub(super) fn with_breaks(mut self) -> Force {
@@ -75,6 +59,24 @@ impl Force {
         self.breaks.dedup();
         self
     }
+}
+
+/// The same for any keyframes, whose times `breaks` has in order.
+pub(super) fn samples(breaks: &[f64], step: &Range<f64>, parts: f64) -> Vec<(f64, f64)> {
+    let first = breaks.partition_point(|&time| time <= step.start);
+    let ends =
+        breaks[first..].iter().copied().take_while(|&time| time < step.end).chain([step.end]);
+    let mut start = step.start;
+    let mut samples = Vec::with_capacity(2);
+    for end in ends {
+        let length = (end - start) / parts;
+        let weight = length / (step.end - step.start) / 2.0;
+        for part in (0..parts as u32).map(f64::from) {
+            samples.extend(GAUSS_POINTS.map(|share| (start + (part + share) * length, weight)));
+        }
+        start = end;
+    }
+    samples
 }
 
 pub(super) fn compile(

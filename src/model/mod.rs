@@ -3,6 +3,7 @@
 //! Names become indices, shapes become solids with mass, formulas become tapes, and everything
 //! that takes more than one value to check is checked. All quantities are SI, in the scene's axes.
 
+mod aero;
 mod anchor;
 mod body;
 mod camera_or_light;
@@ -15,6 +16,7 @@ mod context;
 mod environment;
 mod estimate;
 mod event;
+mod field;
 mod files;
 mod force;
 mod formulas;
@@ -40,10 +42,13 @@ mod soft_geometry;
 mod solver;
 mod stage;
 mod tags;
+mod timeline;
 mod touch;
 mod used_files;
+mod water;
 mod wind;
 
+pub use aero::Aerodynamics;
 pub use body::{Body, Dynamics, Mount, Part, Role};
 pub use camera_or_light::{CameraOrLight, Device, Subject};
 pub use character::Character;
@@ -53,6 +58,7 @@ pub use contact::{Contact, ContactSettings, Filter};
 pub use environment::Environment;
 pub use estimate::{Counts, Estimate, check_size, too_much_disk, too_much_memory};
 pub use event::{Event, Events};
+pub use field::{Field, FieldShape};
 pub use files::Files;
 pub use force::Force;
 pub use formulas::{ForceField, NOT_FINITE_HINT};
@@ -73,8 +79,10 @@ pub use soft_body::{Attachment, AttachmentTarget, Cloth, SoftBody, SoftLayout, S
 pub use solver::{PHYSICS_VERSION, Solver};
 pub use stage::{PlacedStage, mentions_fracture};
 pub use tags::Tags;
+pub use timeline::Timeline;
 pub use touch::Touch;
 pub use used_files::UsedFiles;
+pub use water::{Water, WaterSample};
 pub use wind::Wind;
 
 use std::sync::Arc;
@@ -97,6 +105,7 @@ pub struct Model {
     /// Only for what is given in scene units and changes with time: overlays and `tear_force`.
     pub meters_per_unit: f64,
     pub clock: Clock,
+    pub timeline: Timeline,
     /// If the clip ends once all is at rest, the earliest time at which it may.
     pub ends_at_rest: Option<f64>,
 

@@ -40,7 +40,8 @@ pub(super) fn exported(
                         .flat_map(|body| body.parent.iter().chain([&body.name]).cloned()),
                 ),
                 (Item::SoftBody(at), _) => _ = all.insert(model.soft_bodies[at].name.clone()),
-                (Item::Particles(_), _) | (_, Mutable::Camera(_) | Mutable::Light(_)) => {
+                (Item::Particles(_), _)
+                | (_, Mutable::Camera(_) | Mutable::Light(_) | Mutable::Water(_)) => {
                     _ = all.insert(named.name.clone())
                 }
                 (Item::Other, _) => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Contact, Context, Events, ForceField, Material, Tags, event};
+use super::{Aerodynamics, Contact, Context, Events, ForceField, Material, Tags, aero, event};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::expr::formula::Tape;
 use crate::scene::{Named, Particles};
@@ -17,6 +17,7 @@ pub struct ParticleSystem {
     pub mass: Vec<f64>,
     pub motion_model: MotionModel,
     pub gravity_scale: f64,
+    pub aero: Option<Aerodynamics>,
     /// The times of the first birth and of the end of births.
     pub emission: [f64; 2],
     pub lifetime: f64,
@@ -109,6 +110,7 @@ pub(super) fn compile(
         mass,
         motion_model,
         gravity_scale: particles.gravity_scale,
+        aero: particles.aero.as_ref().map(|written| aero::of_particles(written, findings)),
         emission: [start, particles.emit.end.map_or(start, |end| *end)],
         lifetime: particles.lifetime.unwrap_or(f64::INFINITY),
         ground: particles.ground.then_some(Ground { friction, stops_dead: particles.stops_dead }),
@@ -156,6 +158,7 @@ fn motion_model(
     };
     let others = [
         (!field.is_empty(), "forces"),
+        (particles.aero.is_some(), "air"),
         (trajectory.is_some() && flow.is_some(), "a `flow`"),
         (**collide && !collide.origin.is_default(), "collisions"),
     ];

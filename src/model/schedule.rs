@@ -20,6 +20,7 @@ pub(super) fn last_scheduled_time(model: &Model) -> f64 {
     times.extend(switches.map(|track| track.end()));
     times.extend(model.forces.iter().flat_map(|force| &force.breaks));
     times.extend(model.environment.winds.iter().map(|wind| wind.track.end()));
+    times.extend(model.environment.fields.iter().flat_map(|field| field.times()));
     times.extend(model.particles.iter().map(|system| system.emission[1]));
     for motor in model.joints.iter().flat_map(|joint| &joint.dofs).flat_map(|dof| &dof.motor) {
         times.extend(motor.velocity.iter().chain([&motor.position]).map(|track| track.end()));

@@ -1,6 +1,6 @@
 //! Winds, and the check that something feels them.
 
-use super::{Context, SoftBody};
+use super::{Context, Model};
 use crate::diag::{Diagnostic, Findings};
 use crate::expr::formula::Tape;
 use crate::math::Vec3;
@@ -21,25 +21,27 @@ pub struct Wind {
 pub(super) fn compile(
     named: &Named,
     wind: &scene::Wind,
-    soft_bodies: &[SoftBody],
+    model: &Model,
     context: Context,
     findings: &mut Findings,
 ) -> Wind {
     let scene::Wind { velocity, turbulence, turbulence_scale, animation } = wind;
-    let feels_air =
-        |other: &Named| matches!(&other.mutable, Mutable::SoftBody(soft) if soft.aero.is_some());
+    let feels_air = |other: &Named| match &other.mutable {
+        Mutable::SoftBody(soft) => soft.aero.is_some(),
+        Mutable::Geometry(geometry) => geometry.aero.is_some(),
+        Mutable::Particles(particles) => particles.aero.is_some(),
+        _ => false,
+    };
     // A body that did not compile is only in the scene, and one of a stage only in the model.
     let is_felt = context.scene.mutables.iter().any(feels_air)
-        || soft_bodies.iter().any(|body| body.properties.aero.is_some());
+        || model.bodies.iter().any(|body| body.aero.is_some())
+        || model.soft_bodies.iter().any(|body| body.properties.aero.is_some());
     if !is_felt && context.scene.broken.is_empty() {
         let warning = Diagnostic::warning(named.span, format!("nothing feels `{}`", named.name));
-        findings.push(warning.hint("give a soft body `aero: {}`"));
+        findings.push(warning.hint("give a body or particles `aero: {}`"));
     }
     let track = animation.velocity.clone().unwrap_or(Track::constant(Vec3::zeros()));
     context.clock.check_track(&track, findings);
-    let stream = context.key.stream(&[&named.name, "/turbulence"]);
-    let origin =
-        |gust: usize| Vec3::from_fn(|axis, _| 1e4 * uniform_at(stream, (3 * gust + axis) as u64));
     Wind {
         velocity: context.formulas().tape(
             [&named.name, "/velocity"],
@@ -49,6 +51,13 @@ pub(super) fn compile(
         track,
         turbulence: *turbulence,
         turbulence_scale: *turbulence_scale,
-        gust_origins: [0, 1, 2].map(origin),
+        gust_origins: gust_origins(named, context),
     }
+}
+
+pub(super) fn gust_origins(named: &Named, context: Context) -> [Vec3; 3] {
+    let stream = context.key.stream(&[&named.name, "/turbulence"]);
+    let origin =
+        |gust: usize| Vec3::from_fn(|axis, _| 1e4 * uniform_at(stream, (3 * gust + axis) as u64));
+    [0, 1, 2].map(origin)
 }

@@ -13,7 +13,7 @@ pub(super) fn poses(
 ) -> io::Result<Vec<Pose>> {
     let mut poses: Vec<Pose> = Vec::with_capacity(recording.frames);
     for frame in 0..recording.frames {
-        let time = model.clock.frame_time(frame);
+        let time = model.timeline.frame_time(frame);
         let mut targets = Vec::new();
         for subject in &mounted.subjects {
             targets.extend(match subject {

@@ -77,7 +77,7 @@ fn of_bodies(model: &Model, recording: &Recording) -> impl Iterator<Item = FreeB
         let poses = entity.get(channel::POSE).iter();
         let centers: Vec<Vec3> = poses.map(|pose| place(pose, body.inertia.center)).collect();
         let path = track(&centers, entity.get(channel::VELOCITY).as_slice()).into_iter();
-        let clock = (&model.clock, model.clock.lead_in());
+        let clock = (&model.timeline, model.clock.lead_in());
         let formulas = formula_forces::on_point(&body.forces, clock, [0, 1], mass, path);
         let applied = forces
             .into_iter()
@@ -96,7 +96,7 @@ fn of_soft_bodies(model: &Model, recording: &Recording) -> io::Result<Vec<FreeBo
     });
     let diagrams = pushed.take(Arrows::MAX_OWNERS).map(|(body, entity, mut applied)| {
         let (centers, keys) = (entity.get(channel::CENTER), &body.properties);
-        let clock = (&model.clock, model.clock.lead_in());
+        let clock = (&model.timeline, model.clock.lead_in());
         let formulas = formula_forces::on_soft_body(&body.forces, clock, entity)?;
         let air = keys.aero.is_some().then(|| entity.get(channel::AIR_FORCE));
         applied.extend(formulas.iter().chain(air).map(|forces| track(centers, forces)));
@@ -112,7 +112,7 @@ fn of_tracer(model: &Model, entity: &Entity) -> Option<FreeBodyDiagram> {
     let MotionModel::Forces(field) = &system.motion_model else { return None };
     let (centers, mass) = (entity.get(channel::CENTER), system.mass[particle]);
     let path = track(centers, entity.get(channel::VELOCITY).as_slice()).into_iter();
-    let clock = (&model.clock, model.clock.lead_in());
+    let clock = (&model.timeline, model.clock.lead_in());
     let formulas = formula_forces::on_point(field, clock, [particle, system.number()], mass, path);
     let applied = formulas.iter().map(|forces| track(centers, forces)).collect();
     let net = |(frame, acceleration): (usize, &Vec3)| {

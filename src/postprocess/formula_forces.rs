@@ -4,14 +4,14 @@ use std::io;
 
 use crate::expr::formula::{Inputs, Moment, Registers};
 use crate::math::Vec3;
-use crate::model::{Clock, ForceField};
+use crate::model::{ForceField, Timeline};
 use crate::recording::{Entity, Point, channel};
 use crate::sim::formulas::{FormulaEvaluator, FormulaInputs, columns, state};
 
 /// `frame` counts from the start of the warm-up.
-fn moment(clock: &Clock, frame: usize, number: usize) -> Moment {
-    let step = (frame * clock.steps_per_frame) as u64;
-    Moment { time: clock.step_time(step), step, number, ..Moment::default() }
+fn moment(timeline: &Timeline, frame: usize, number: usize) -> Moment {
+    let steps = timeline.steps_before(frame);
+    Moment { time: timeline.time_after(steps), step: steps as u64, number, ..Moment::default() }
 }
 
 /// For each force of a field, what it does in each frame to one point that follows `path`, a
@@ -19,14 +19,16 @@ fn moment(clock: &Clock, frame: usize, number: usize) -> Moment {
 /// `lead_in` frames before frame 0.
 pub fn on_point(
     field: &ForceField,
-    (clock, lead_in): (&Clock, usize),
+    (timeline, lead_in): (&Timeline, usize),
     [index, number]: [usize; 2],
     mass: f64,
     path: impl Iterator<Item = [Vec3; 2]>,
 ) -> Vec<Vec<Vec3>> {
     let (mut forces, mut registers) = (vec![Vec::new(); field.forces()], Registers::default());
-    for (frame, motion) in (clock.warmup - lead_in..).zip(path).filter(|_| !field.is_empty()) {
-        let shared = field.tape.at(&moment(clock, frame, number));
+    for (frame, motion) in
+        (timeline.clock.warmup - lead_in..).zip(path).filter(|_| !field.is_empty())
+    {
+        let shared = field.tape.at(&moment(timeline, frame, number));
         let now = motion.map(|vector| columns(&[vector]));
         let inputs = Inputs {
             first: index,
@@ -50,7 +52,7 @@ pub fn on_point(
 /// begins `lead_in` frames before frame 0.
 pub fn on_soft_body(
     field: &ForceField,
-    (clock, lead_in): (&Clock, usize),
+    (timeline, lead_in): (&Timeline, usize),
     body: &Entity,
 ) -> io::Result<Vec<Vec<Vec3>>> {
     let (topology, lineage) = body.connectivity();
@@ -68,7 +70,7 @@ pub fn on_soft_body(
             masses[lineage.at(particle, frame) as usize] += mass;
         }
         let sample = FormulaInputs { positions, velocities, masses: &masses };
-        let moment = moment(clock, clock.warmup - lead_in + frame, masses.len());
+        let moment = moment(timeline, timeline.clock.warmup - lead_in + frame, masses.len());
         for (force, frames) in forces.iter_mut().enumerate() {
             frames.push(evaluator.forces(field, Some(force), moment, sample).iter().sum());
         }

@@ -17,7 +17,7 @@ pub(super) fn looped(recording: &Recording, clock: &Clock) -> io::Result<Recordi
     let mut looped = Recording::default();
     (looped.frames, looped.triggered_events) = (fade.0.len(), recording.triggered_events.clone());
     for entity in recording.entities() {
-        looped.insert(entity.map(|samples| fade.samples(samples))?).shift_lifetime(lead_in);
+        looped.insert(entity.map(|_, samples| fade.samples(samples))?).shift_lifetime(lead_in);
     }
     Ok(looped)
 }

@@ -7,6 +7,7 @@ mod arrows;
 mod formula_forces;
 mod idle_forces;
 mod looping;
+mod water;
 
 use std::io;
 
@@ -24,6 +25,7 @@ pub fn postprocess(
     findings: &mut Findings,
 ) -> io::Result<Recording> {
     let (clock, lead_in) = (&model.clock, model.clock.lead_in());
+    water::add_surfaces(model, &mut recording)?;
     arrows::add(model, &mut recording)?;
     let mut looped = (clock.looped > 0).then(|| looping::looped(&recording, clock)).transpose()?;
     recording.frames -= lead_in;

@@ -34,11 +34,9 @@ pub fn departures(clips: [(&Model, &Recording); 2]) -> io::Result<IndexMap<Strin
             };
             time = None;
             for frame in 0..original.frames {
-                // A twin may have another frame rate.
-                let (now, exact) = (
-                    model.clock.frame_time(frame),
-                    frame as f64 * other_model.clock.fps / model.clock.fps,
-                );
+                // A twin may have another frame rate or time scale.
+                let now = model.timeline.frame_time(frame);
+                let exact = other_model.timeline.playback_time(now) * other_model.clock.fps;
                 let is_shared =
                     (exact - exact.round()).abs() < 1e-6 && (exact.round() as usize) < other.frames;
                 if is_shared

@@ -24,6 +24,8 @@ pub enum Source {
     Group {
         first_body: usize,
     },
+    /// The surface of water.
+    Water(usize),
     CameraOrLight(usize),
     Joint(usize),
     /// A force on one of its targets, which is its parent.
@@ -130,9 +132,9 @@ impl Entity {
         }
     }
 
-    /// The same entity, with other samples in each channel.
-    pub fn map(&self, map: impl Fn(&Samples) -> io::Result<Samples>) -> io::Result<Entity> {
-        let channels = self.channels.iter().map(|(name, samples)| Ok((*name, map(samples)?)));
+    /// The same entity, with other samples in each channel. `map` is also given the channel's name.
+    pub fn map(&self, map: impl Fn(&str, &Samples) -> io::Result<Samples>) -> io::Result<Entity> {
+        let channels = self.channels.iter().map(|(name, samples)| Ok((*name, map(name, samples)?)));
         Ok(Entity {
             name: self.name.clone(),
             lifetime: self.lifetime.clone(),

@@ -46,7 +46,7 @@ impl TriggeredEvent {
 
     /// The first frame that shows it.
     pub fn frame(&self, model: &Model) -> usize {
-        model.clock.frame_after(self.step)
+        model.timeline.frame_after(self.step)
     }
 }
 

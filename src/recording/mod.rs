@@ -8,6 +8,7 @@ mod entity;
 mod events;
 mod points;
 mod quality;
+mod resample;
 mod samples;
 mod topology;
 
@@ -54,6 +55,9 @@ impl Recording {
         recording.add_bodies(model);
         for matter in MatterId::all(model).skip(model.bodies.len()) {
             recording.add(matter.name(model).into(), Source::Matter(matter), None);
+        }
+        for (at, water) in model.environment.waters.iter().enumerate() {
+            recording.add(water.name.clone(), Source::Water(at), None).lifetime = entity::ALWAYS;
         }
         for (at, mounted) in model.cameras_and_lights.iter().enumerate() {
             let parent = mounted.mount.parent.map(|at| recording[MatterId::Body(at)].id);

@@ -2,7 +2,7 @@
 
 use super::{Entity, channel};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Topology {
     /// The point that a tear copied each from. A point of the lattice is its own parent.
     pub parents: Vec<u32>,
@@ -26,7 +26,7 @@ pub struct Lineage<'a> {
 }
 
 impl Entity {
-    /// For an entity that is a soft body.
+    /// For an entity that is a soft body or water.
     pub fn connectivity(&self) -> (&Topology, Lineage<'_>) {
         let topology = self.topology.as_deref().expect("a soft body has a topology");
         (

@@ -159,9 +159,10 @@ impl Placer<'_> {
         })
     }
 
-    /// In seconds.
+    /// In simulated seconds.
     fn frame_duration(&self) -> f64 {
-        self.scene.animated.clock.frame_time(1) - self.scene.animated.clock.frame_time(0)
+        let animated = self.scene.animated;
+        animated.clock.playback_time(1) * animated.summary.timeline.time_scale(self.exposure.frame)
     }
 
     fn motion(&self, primitive: &RenderPrimitive) -> Option<RigidMotion> {

@@ -90,7 +90,7 @@ properties! {
         logic: Logic = "and";
         /// What happens: `pause` ends the clip, `remove` takes the particle or body out, and
         /// `release`, `wake` and `break` act on the body, or on another as in `{break: NAME}`. The
-        /// others are `{change_color: C}`, `{enable: FORCE}` and `{disable: FORCE}`.
+        /// others are `{change_color: C}`, and `{enable: NAME}` and `{disable: NAME}` for a force or a field.
         actions: Vec<Action> = [];
     }
 }

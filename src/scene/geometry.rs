@@ -3,7 +3,7 @@
 use super::formula::{FormulaForce, PositionScope, ThreeFormulas};
 use super::fracture::{Fracture, ReleaseTime};
 use super::operator::Animation;
-use super::{Event, Labels, Look, Placement, Placing, Shape};
+use super::{Aero, Event, Labels, Look, Placement, Placing, Shape};
 use crate::property::{
     Flag, Fraction, Located, NonNegative, OneOrMany, Range, Real, Vector, Whole, keywords, numbers,
     properties,
@@ -78,9 +78,12 @@ properties! {
         initial_angular_velocity: Located<Vector<Real>> = [0, 0, 0];
         /// Formula forces at its centre of mass, as `[{vec: [FX, FY, FZ]}]`. They are summed.
         forces: Located<Vec<FormulaForce>> = [];
+        /// Makes it feel the air and any wind, with the torque that makes a leaf flutter.
+        #[since = 2]
+        aero: Option<Located<Aero>>;
         /// What happens when its centre of mass meets a condition.
         events: Vec<Event> = [];
-        /// Puts it at a random pose that overlaps nothing.
+        /// Puts it at a random pose that overlaps nothing, or puts its copies along a curve.
         placement: Option<Located<Placement>>;
         /// It is absent until this many seconds into the clip. Then it appears with its starting
         /// velocity, raised clear of whatever is in its place.

@@ -6,6 +6,7 @@
 mod camera;
 mod character;
 mod event;
+mod field;
 mod force;
 mod formula;
 mod fracture;
@@ -27,6 +28,7 @@ mod solver;
 mod stage;
 mod track;
 mod unread;
+mod water;
 mod wind;
 
 use std::collections::{HashMap, HashSet};
@@ -35,6 +37,7 @@ use std::sync::{Arc, LazyLock};
 pub use camera::{Aim, Camera, Light, LightKind, LookAt};
 pub use character::{Character, CharacterSkin, Clip};
 pub use event::{Action, Command, Event, Touching};
+pub use field::{Explosion, Falloff, Field, FieldKind, FieldMode, Vortex};
 pub use force::{Anchor, Force, Mode, Space};
 pub use formula::{FormulaForce, FormulaVector};
 pub use fracture::{Fracture, FracturePattern};
@@ -58,6 +61,7 @@ pub use soft_geometry::{SoftGeometry, is_geometry_with};
 pub use solver::{Accuracy, SolverSettings};
 pub use stage::{Stage, read_overrides, read_skin_overrides, read_soft_overrides};
 pub use track::{Blend, Track};
+pub use water::{Water, Waves};
 pub use wind::{Aero, AeroModel, Wind};
 
 use crate::diag::{Findings, Origin, Sources, Span};
@@ -76,6 +80,8 @@ tagged! {
         SoftBody(Box<SoftBody>) = "softbody" | "softbody3d",
         Particles(Box<Particles>) = "particles",
         Wind(Box<Wind>) = "wind",
+        Field(Box<Field>) = "field",
+        Water(Box<Water>) = "water",
         Joint(Box<Joint>) = "joint",
         Stage(Box<Stage>) = "stage",
         Character(Box<Character>) = "character",

@@ -3,7 +3,7 @@
 use super::formula::{
     FormulaAt, FormulaForce, FullScope, IndexScope, PositionScope, ThreeFormulas,
 };
-use super::{Event, Finish, Labels, Layers};
+use super::{Aero, Event, Finish, Labels, Layers};
 use crate::property::{
     Color, Flag, Fraction, Length, Located, NonNegative, Positive, Real, Whole, properties,
 };
@@ -43,6 +43,9 @@ properties! {
         /// Three formulas for a velocity, in units/s, that carries the particles on top of their free
         /// flight. Like `trajectory`, it makes them massless.
         flow: Option<Located<ThreeFormulas<FullScope>>>;
+        /// Makes each feel the air and any wind, as a ball of its `radius`.
+        #[since = 2]
+        aero: Option<Located<Aero>>;
         /// When they are born. By default all at the start.
         emit: Emission = {};
         /// How long each lives, in seconds. By default for ever.

@@ -7,7 +7,8 @@ use super::{Mutable, Operator, Scene, Transform};
 use crate::diag::Span;
 use crate::math::{Pose, Vec3, quaternion, wxyz};
 use crate::property::{
-    Array, Length, Located, NonNegative, Real, Text, Units, Vector, keywords, properties,
+    Array, Flag, Length, Located, NonNegative, Positive, Real, Text, Units, Vector, keywords,
+    properties,
 };
 
 keywords! {
@@ -15,18 +16,36 @@ keywords! {
     pub enum PlacementRotation {
         Uniform = "uniform",
         Yaw = "yaw",
+        Tangent = "tangent",
         Fixed = "none",
     }
 }
 
 properties! {
-    /// A random pose, wholly inside a region, that overlaps nothing. The body's own operators may
-    /// turn and scale it first, but not move it.
+    /// A random pose, wholly inside a region, that overlaps nothing, or a place along a curve. The body's
+    /// own operators may turn and scale it first, but not move it.
     pub struct Placement {
         /// The least and the greatest corner of the region, as `[[x, y, z], [x, y, z]]`.
-        region: Located<Array<Length<Vector<Real>>, 2>>;
-        /// How it is turned. `uniform` is any way, `yaw` only about the up axis. By default `yaw`
-        /// with `rest_on`, else `uniform`.
+        region: Option<Located<Array<Length<Vector<Real>>, 2>>>;
+        /// In place of a `region`, the points of a curve, along which the copies of an entry with `count`
+        /// are put in order. They are not tested for overlaps.
+        #[since = 2]
+        curve: Option<Located<Vec<Length<Vector<Real>>>>>;
+        /// Whether the curve runs on from its last point to its first. By default it does not.
+        #[since = 2]
+        closed: Option<Located<Flag>>;
+        /// Whether the curve is a spline through its points, as by default, or else straight lines.
+        #[since = 2]
+        smooth: Option<Located<Flag>>;
+        /// The distance along the curve from one copy to the next. By default they fill it evenly.
+        #[since = 2]
+        spacing: Option<Located<Length<Positive>>>;
+        /// How far each copy is turned about its X axis from the one before, in degrees. A chain has 90.
+        #[since = 2]
+        twist: Option<Located<Real>>;
+        /// How it is turned. `uniform` is any way, `yaw` only about the up axis. On a curve, `tangent`
+        /// points its X axis along that, and `yaw` does so while it stays upright. By default `yaw` with
+        /// `rest_on`, else `tangent` on a curve and `uniform` in a region.
         rotation: Option<PlacementRotation>;
         /// The least distance to anything else, but for what it rests on.
         gap: Length<NonNegative> = 0;

@@ -2,6 +2,7 @@
 
 use super::outcome::{Outcome, Twins};
 use super::solver::Rate;
+use super::track::NumberOrTrack;
 use super::{Accuracy, Gltf, Labelling, Overlays, Render, SolverSettings};
 use crate::format::Format;
 use crate::property::{
@@ -13,6 +14,7 @@ use crate::yaml::Node;
 
 numbers! {
     FrameRate: Range::new(0.001, 100_000.0);
+    TimeScale: Range::new(0.001, 1000.0);
 }
 
 keywords! {
@@ -128,6 +130,10 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     r#loop: Located<NonNegative> = 0;
     /// Frames recorded in a second. It may be fractional.
     fps: Located<FrameRate> = 30;
+    /// The simulated seconds in a second of playback, so 0.1 is slow motion. It may be a track, whose
+    /// times are simulated ones. The motion stays the same, and the clip gets more frames or fewer.
+    #[since = 2]
+    time_scale: Option<Located<NumberOrTrack<TimeScale>>>;
     /// How finely the motion is worked out. `draft` is the quickest, and `exact` is for tall stacks
     /// and large ratios of mass. Each is a preset for the keys of `solver`.
     #[since = 2]
@@ -162,7 +168,7 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     restitution_combine: Combine = "average";
     /// The top speed, in units/s, at which overlapping bodies are eased apart.
     max_depenetration_velocity: Length<Positive> = 3;
-    /// The density of air in kg/m³, for soft bodies with `aero`.
+    /// The density of air in kg/m³, for all that has `aero`.
     air_density: NonNegative = 1.2;
     /// What a formula that does not parse amounts to. With `zero` it counts as 0, with a warning.
     on_formula_error: OnFormulaError = "error";

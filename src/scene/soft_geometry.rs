@@ -158,7 +158,8 @@ fn take_soft_keys(keys: &Node, fields: &mut Fields, reader: &mut Reader) -> Node
     let mut own = Vec::new();
     for entry in keys.entries().iter().filter(|entry| soft_layout().declares(&entry.key)) {
         let key = &*entry.key;
-        if reader.language_version < SINCE && is_only_soft(key) && (reader.is_variable)(key) {
+        let is_added = is_only_soft(key) || key == "aero";
+        if reader.language_version < SINCE && is_added && (reader.is_variable)(key) {
             let text = format!(
                 "a macro mentions `{key}`, so it is your own variable here and not simkiln's key of that name"
             );

@@ -144,6 +144,24 @@ impl<T: Blend> Track<T> {
     }
 }
 
+/// A number of the kind `K`, or a track of them.
+pub struct NumberOrTrack<K>(PhantomData<K>);
+
+impl<K: Kind<Value = f64>> Kind for NumberOrTrack<K> {
+    type Value = Track<f64>;
+
+    fn read(node: &Node, reader: &mut Reader) -> Option<Track<f64>> {
+        match node.is_map() {
+            true => Track::read(node, reader, K::read),
+            false => K::read(node, reader).map(Track::constant),
+        }
+    }
+
+    fn form() -> Form {
+        Form::Either(vec![K::form(), WrittenTrack::form()])
+    }
+}
+
 /// A track of values of the kind `K`.
 pub struct TrackOf<K>(PhantomData<K>);
 

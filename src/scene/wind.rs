@@ -1,4 +1,4 @@
-//! `type: wind`, and the `aero` that lets a soft body feel it.
+//! `type: wind`, and the `aero` that lets a body or particles feel it.
 
 use super::formula::{ThreeFormulas, WindScope};
 use super::track::TrackOf;
@@ -15,7 +15,7 @@ properties! {
 }
 
 properties! {
-    /// Moving air, felt by the soft bodies that have `aero`. Several winds add up.
+    /// Moving air, felt by the bodies and particles that have `aero`. Several winds add up.
     pub struct Wind {
         /// Its velocity in units/s. A component may be a formula of `t`, `x`, `y` and `z`.
         velocity: ThreeFormulas<WindScope> = [0, 0, 0];
@@ -38,14 +38,15 @@ keywords! {
 }
 
 properties! {
-    /// Drag and lift on each triangle of a soft body.
+    /// Drag and lift on each face of a rigid or soft body, and drag on particles.
     pub struct Aero {
-        /// Which forces act. `two_sided` is drag alone, and `one_sided` spares the back faces.
+        /// Which forces act. `two_sided` is drag alone, and `one_sided` spares the back faces of a soft body.
         model: AeroModel = "two_sided_lift_drag";
-        /// The coefficient of the force along the flow.
-        drag | kDG: NonNegative = 1;
-        /// The coefficient of the force across the flow.
-        lift | kLF: NonNegative = 0.5;
+        /// The coefficient of the force along the flow. Unless it is written, it is 0.47 for a rigid ball and
+        /// for particles.
+        drag | kDG: Located<NonNegative> = 1;
+        /// The coefficient of the force across the flow. Unless it is written, it is 2 for a rigid body.
+        lift | kLF: Located<NonNegative> = 0.5;
         /// Bullet's anchor hardness, often mistaken for the density of air. It is an error.
         anchor_hardness | kAHR: Option<Located<Anything>>;
     }

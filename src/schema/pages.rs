@@ -35,6 +35,7 @@ pub(super) fn pages() -> Vec<Page> {
                 let title = match inner.name {
                     "WrittenTrack" => "track",
                     "ForceAnimation" => "animation of a force",
+                    "FieldAnimation" => "animation of a field",
                     "WindAnimation" => "animation of a wind",
                     _ => declared.name(),
                 };

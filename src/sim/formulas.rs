@@ -32,9 +32,15 @@ pub struct FormulaEvaluator {
     registers: Registers,
     /// How many results have been replaced by 0.
     pub not_finite: u64,
+    /// The index of the first point that it is given.
+    first: usize,
 }
 
 impl FormulaEvaluator {
+    pub fn starting_at(first: usize) -> FormulaEvaluator {
+        FormulaEvaluator { first, ..FormulaEvaluator::default() }
+    }
+
     /// For each point, the sum of the tape's results, each along its axis in `axes`, if it has one.
     pub fn sum(
         &mut self,
@@ -50,7 +56,7 @@ impl FormulaEvaluator {
             let now =
                 [sample.positions, sample.velocities].map(|vectors| columns(&vectors[first..]));
             let inputs = Inputs {
-                first,
+                first: self.first + first,
                 length: sums.len(),
                 now: state(&now),
                 mass: &sample.masses[first..],

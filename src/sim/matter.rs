@@ -5,17 +5,29 @@ use std::ops::Range;
 
 use super::SimulationError;
 use super::engine::Engine;
+use super::surroundings::ActiveField;
 use crate::diag::Findings;
+use crate::expr::formula::Moment;
 use crate::recording::Recording;
 
 pub(super) struct StepContext {
-    /// How many steps came before. `None` while settling, when nothing but gravity acts.
+    /// How many steps came before. `None` while settling, when nothing but gravity and calm water acts.
     pub index: Option<u64>,
     /// The times that it covers.
     pub span: Range<f64>,
     /// The steps that are taken with it before anything is read. What nothing else meets may be
     /// taken through them all at once.
     pub batch: Range<u64>,
+    /// Those that act in it.
+    pub fields: Vec<ActiveField>,
+}
+
+impl StepContext {
+    /// `None` while settling.
+    pub fn middle(&self) -> Option<Moment> {
+        let time = (self.span.start + self.span.end) / 2.0;
+        self.index.map(|step| Moment { time, step, ..Moment::default() })
+    }
 }
 
 /// Rigid bodies, soft bodies or particles. Each meets the others only through the engine.

@@ -23,6 +23,7 @@ mod shapes;
 mod skin_point;
 mod soft;
 mod state;
+mod surroundings;
 mod threads;
 
 use std::ops::Range;
@@ -43,6 +44,7 @@ use rebound::Rebounds;
 use rest::RestDetector;
 use rigid::RigidBodies;
 use soft::SoftBodies;
+use surroundings::FieldSwitches;
 
 /// Why a variant stopped.
 pub type SimulationError = Box<Diagnostic>;
@@ -52,6 +54,7 @@ pub struct Simulation<'a> {
     engine: Engine<'a>,
     matter: MatterSolvers<'a>,
     triggers: Triggers<'a>,
+    fields: FieldSwitches,
     contacts: ContactLog,
     rebounds: Rebounds,
     rest: RestDetector,
@@ -96,6 +99,7 @@ impl<'a> Simulation<'a> {
                 matter,
                 spawns,
                 triggers: Triggers::new(model),
+                fields: FieldSwitches::new(model),
                 contacts: ContactLog::default(),
                 rebounds: Rebounds::default(),
                 rest: RestDetector::default(),
@@ -112,7 +116,7 @@ impl<'a> Simulation<'a> {
         self.engine.model.clock.step_time(self.steps)
     }
 
-    /// Takes some steps, which must not pass the end of a frame.
+    /// Takes some steps, which must not pass one that is to be recorded.
     pub fn advance(&mut self, count: u64) -> Result<(), SimulationError> {
         let end = self.steps + count;
         self.pool.clone().run(|| {
@@ -120,7 +124,13 @@ impl<'a> Simulation<'a> {
                 let batch = self.steps..end.min(self.steps + STEPS_AT_ONCE);
                 for index in batch.clone() {
                     let span = self.time()..self.engine.model.clock.step_time(index + 1);
-                    self.step(&StepContext { index: Some(index), span, batch: batch.clone() })?;
+                    let fields = self.fields.active(self.engine.model, index, &span);
+                    self.step(&StepContext {
+                        index: Some(index),
+                        span,
+                        batch: batch.clone(),
+                        fields,
+                    })?;
                     self.steps += 1;
                     self.between_steps();
                 }
@@ -156,7 +166,12 @@ impl<'a> Simulation<'a> {
         let clock = self.engine.model.clock;
         let span: Range<f64> = self.time() - self.engine.seconds()..self.time();
         for _ in 0..clock.settling {
-            self.step(&StepContext { index: None, span: span.clone(), batch: 0..0 })?;
+            self.step(&StepContext {
+                index: None,
+                span: span.clone(),
+                batch: 0..0,
+                fields: Vec::new(),
+            })?;
             self.rest.note(&self.engine);
             if self.rest.has_come_to_rest(&clock) {
                 break;
@@ -194,6 +209,10 @@ impl<'a> Simulation<'a> {
             for &(force, is_on) in &event.switches {
                 self.matter.rigid.forces.switch(force, is_on);
                 self.matter.soft.pushes.switch(force, is_on);
+            }
+            for &(field, is_on) in &event.field_switches {
+                self.fields.switch(model, field, is_on, time);
+                self.matter.particles.switch_field(field, is_on, time);
             }
             event
                 .commands

@@ -20,7 +20,10 @@ pub fn simulate(
 ) -> Result<Recording, SimulationError> {
     let simulation = Simulation::new(model)?;
     let (pool, recording) = (simulation.pool.clone(), Recording::new(model));
-    pool.run(|| Recorder { simulation, recording }.run(stop, progress, findings))
+    pool.run(|| {
+        Recorder { simulation, recording, recorded: Vec::new(), paused_at: None }
+            .run(stop, progress, findings)
+    })
 }
 
 /// Runs until each body whose cut awaits its point of impact has cracked. Gives those that have, with
@@ -52,6 +55,9 @@ pub fn first_breaks(model: &Model) -> Vec<(usize, Vec3)> {
 struct Recorder<'a> {
     simulation: Simulation<'a>,
     recording: Recording,
+    /// How many steps had been taken as each sample was recorded, and when a pause was first seen.
+    recorded: Vec<u64>,
+    paused_at: Option<u64>,
 }
 
 impl Recorder<'_> {
@@ -61,21 +67,30 @@ impl Recorder<'_> {
         progress: &dyn Fn(f64),
         findings: &mut Findings,
     ) -> Result<Recording, SimulationError> {
-        let Model { clock, ends_at_rest, .. } = *self.simulation.engine.model;
+        let model = self.simulation.engine.model;
+        let Model { clock, ends_at_rest, ref timeline, .. } = *model;
+        // How many steps lie before each frame that is kept.
+        let (first, mut frames) = (clock.warmup - clock.lead_in(), Vec::new());
         for frame in 0..clock.warmup + clock.frames {
             if stop.load(Ordering::Relaxed) {
                 return Err(Diagnostic::error(Span::Nowhere, "the simulation was stopped").into());
             }
-            if frame > 0 {
-                self.simulation.advance(clock.steps_per_frame as u64)?;
-            }
-            if frame + clock.lead_in() >= clock.warmup {
-                self.record().map_err(no_room)?;
+            let steps = timeline.steps_before(frame);
+            self.advance_to(steps.floor() as u64)?;
+            if frame >= first {
+                // Only under `time_scale` can it lie between two steps.
+                for step in [steps.floor(), steps.ceil()].map(|step| step as u64) {
+                    self.advance_to(step)?;
+                    if self.recorded.last().is_none_or(|&last| last < step) {
+                        self.record().map_err(no_room)?;
+                    }
+                }
+                frames.push(steps);
             }
             progress((frame + 1) as f64 / (clock.warmup + clock.frames) as f64);
             let may_end = ends_at_rest
                 .is_some_and(|earliest| self.simulation.time() >= earliest + REST_SECONDS);
-            if self.simulation.triggers.has_paused
+            if self.paused_at.is_some_and(|paused| paused as f64 <= steps)
                 || may_end
                     && self.simulation.rest.has_come_to_rest(&clock)
                     && self.particles_rest().map_err(no_room)?
@@ -83,7 +98,22 @@ impl Recorder<'_> {
                 break;
             }
         }
-        self.finish(findings).map_err(no_room)
+        let recorded = std::mem::take(&mut self.recorded);
+        let mut recording = self.finish(findings).map_err(no_room)?;
+        if timeline.is_retimed() {
+            recording.resample(model, &recorded, &frames).map_err(no_room)?;
+        }
+        Ok(recording)
+    }
+
+    fn advance_to(&mut self, steps: u64) -> Result<(), SimulationError> {
+        if steps > self.simulation.steps {
+            self.simulation.advance(steps - self.simulation.steps)?;
+        }
+        if self.simulation.triggers.has_paused {
+            self.paused_at.get_or_insert(self.simulation.steps);
+        }
+        Ok(())
     }
 
     /// Whether no living particle moves in the last two frames.
@@ -99,12 +129,13 @@ impl Recorder<'_> {
             .into_iter()
             .try_for_each(|solver| solver.record(engine, *steps, &mut self.recording))?;
         self.recording.frames += 1;
+        self.recorded.push(*steps);
         Ok(())
     }
 
     fn finish(self, findings: &mut Findings) -> io::Result<Recording> {
         let (particles_rest, time) = (self.particles_rest()?, self.simulation.time());
-        let Recorder { simulation, mut recording } = self;
+        let Recorder { simulation, mut recording, .. } = self;
         let Simulation { engine, mut matter, triggers, contacts, rest, .. } = simulation;
         let (model, quality) = (engine.model, &mut recording.quality);
         quality.at_rest = rest.is_at_rest(&model.clock) && particles_rest;

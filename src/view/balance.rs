@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::math::Vec3;
+use crate::model::Timeline;
 
 /// Of the known forces, the share below which a remainder is the integrator's error.
 const NOISE: f64 = 2e-3;
@@ -45,8 +46,8 @@ fn span(velocity: &[Vec3], frame: usize) -> Option<[usize; 2]> {
 }
 
 /// The mean acceleration over the frame that has just passed.
-pub(super) fn mean_acceleration(velocity: &[Vec3], fps: f64) -> Vec<Vec3> {
-    let rate = |[from, to]: [usize; 2]| (velocity[to] - velocity[from]) * fps;
+pub(super) fn mean_acceleration(velocity: &[Vec3], timeline: &Timeline) -> Vec<Vec3> {
+    let rate = |[from, to]: [usize; 2]| (velocity[to] - velocity[from]) * timeline.frame_rate(to);
     (0..velocity.len()).map(|frame| span(velocity, frame).map_or(Vec3::zeros(), rate)).collect()
 }
 
@@ -56,8 +57,14 @@ pub(super) fn sum(forces: &[Force], frame: usize) -> Vec3 {
 
 /// The mean, over the frame that has just passed, of all forces but the `known`. A mean is what
 /// shows a blow, which is over long before the next frame.
-pub(super) fn remainder(known: &[Force], mass: f64, velocity: &[Vec3], fps: f64) -> Vec<Vec3> {
+pub(super) fn remainder(
+    known: &[Force],
+    mass: f64,
+    velocity: &[Vec3],
+    timeline: &Timeline,
+) -> Vec<Vec3> {
     let left = |[from, to]: [usize; 2]| {
+        let fps = timeline.frame_rate(to);
         let [before, after] = [from, to].map(|frame| sum(known, frame));
         let left = (velocity[to] - velocity[from]) * (mass * fps) - (before + after) / 2.0;
         // Known forces are seen only at the frames. In between, their mean can be off by half of

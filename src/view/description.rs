@@ -19,6 +19,7 @@ pub(super) struct Description {
     /// Those that can be picked. `None` if any can.
     variants: Option<Vec<u64>>,
     draws: Map<String, Value>,
+    /// These two are at the times at which they are played.
     events: Vec<Fired>,
     contacts: Vec<Value>,
     /// What only a simulation knows.
@@ -46,11 +47,13 @@ impl Description {
             // All that can be picked. The page knows each by its place in this list.
             "bodies": MatterId::all(model).map(|owner| body(model, owner)).collect::<Vec<_>>(),
         });
+        let played =
+            |event: Fired| Fired { time: model.timeline.playback_time(event.time), ..event };
         Description {
             variant: Some(model.variant),
             variants: None,
             draws,
-            events: recording.fired(model),
+            events: recording.fired(model).into_iter().map(played).collect(),
             contacts: contacts(model, recording),
             scene: Some(scene),
         }
@@ -62,7 +65,7 @@ impl Description {
             variant: Some(variant),
             variants: Some(variants.to_vec()),
             draws: report.draws.clone(),
-            events: report.events.clone(),
+            events: if self.scene.is_some() { self.events } else { report.events.clone() },
             ..self
         }
     }
@@ -87,6 +90,6 @@ fn contacts(model: &Model, recording: &Recording) -> Vec<Value> {
     let mut contacts: Vec<&ContactEvent> = recording.contact_events.iter().collect();
     contacts.sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
     contacts.truncate(MAX_CONTACTS);
-    let row = |contact: &ContactEvent| json!({ "time": contact.time[0], "between": contact.owners.map(|owner| owner.name(model)) });
+    let row = |contact: &ContactEvent| json!({ "time": model.timeline.playback_time(contact.time[0]), "between": contact.owners.map(|owner| owner.name(model)) });
     contacts.into_iter().map(row).collect()
 }

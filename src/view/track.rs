@@ -58,7 +58,7 @@ impl Physics {
         let path = poses.iter().zip(velocities).map(|(pose, velocity)| [center(pose), *velocity]);
         track.forces.extend(numbered(on_point(
             &body.forces,
-            (&model.clock, 0),
+            (&model.timeline, 0),
             [0, 1],
             mass,
             path,
@@ -100,7 +100,11 @@ impl Physics {
         track.forces =
             self.weight_and_damping(&track, mass, keys.gravity_scale, keys.linear_damping);
         self.add_applied(&mut track, owner, entity.get(channel::CENTER).as_slice());
-        track.forces.extend(numbered(on_soft_body(&body.forces, (&self.model.clock, 0), entity)?));
+        track.forces.extend(numbered(on_soft_body(
+            &body.forces,
+            (&self.model.timeline, 0),
+            entity,
+        )?));
         track.forces.push(Force::new("air", Kind::Drag, entity.get(channel::AIR_FORCE).clone()));
         let is_held = !body.attachments.is_empty() || topology.pinned.contains(&true);
         Ok(self.balanced_body(track, owner, mass, is_held.then_some("contact, pins")))
@@ -132,20 +136,23 @@ impl Physics {
             let path = track.position.iter().zip(&track.velocity).map(|(p, v)| [*p, *v]);
             track.forces.extend(numbered(on_point(
                 field,
-                (&model.clock, 0),
+                (&model.timeline, 0),
                 [index, system.number()],
                 mass,
                 path,
             )));
             let has_obstacles =
                 system.contact.is_some() && MatterId::bodies(model).next().is_some();
-            if has_obstacles || system.ground.is_some() {
-                let left = remainder(&track.forces, mass, &track.velocity, model.clock.fps);
+            let unknown = self.surroundings(owner, system.aero.is_some());
+            if has_obstacles || system.ground.is_some() || !unknown.is_empty() {
+                let left = remainder(&track.forces, mass, &track.velocity, &model.timeline);
                 let is_grounded = |frame: usize| {
-                    system.ground.is_some() && track.position[frame][model.up.index()] <= 0.0
+                    unknown.is_empty()
+                        && system.ground.is_some()
+                        && track.position[frame][model.up.index()] <= 0.0
                 };
                 track.forces.extend(contact_and_friction(
-                    "contact",
+                    &format!("contact{unknown}"),
                     left,
                     model.up.vector(),
                     is_grounded,
@@ -178,7 +185,19 @@ impl Physics {
 
     /// For what follows keyframes or a formula, whatever acts on it.
     fn steered(&self, track: Track) -> Track {
-        Track { acceleration: mean_acceleration(&track.velocity, self.model.clock.fps), ..track }
+        Track { acceleration: mean_acceleration(&track.velocity, &self.model.timeline), ..track }
+    }
+
+    /// What else is in the remainder, since its force is not recorded. Each has a comma before it.
+    fn surroundings(&self, owner: MatterId, has_aero: bool) -> String {
+        let environment = &self.model.environment;
+        let kinds = [
+            (", fields", environment.fields.iter().any(|field| field.acts_on(owner))),
+            (", air", has_aero),
+            (", water", !environment.waters.is_empty()),
+        ];
+        let acts = |(_, acts): &(&str, bool)| *acts && owner.can_be_pushed(&self.model);
+        kinds.into_iter().filter(acts).map(|(name, _)| name).collect()
     }
 
     /// `held` names the remainder of a body that more than contacts act on.
@@ -189,20 +208,25 @@ impl Physics {
         mass: f64,
         held: Option<&str>,
     ) -> Track {
-        let (clock, up) = (&self.model.clock, self.model.up.vector());
+        let (timeline, up) = (&self.model.timeline, self.model.up.vector());
+        let has_aero = matches!(owner, MatterId::Body(at) if self.model.bodies[at].aero.is_some());
+        let unknown = self.surroundings(owner, has_aero);
         let contacts =
             self.recording.contact_events.iter().filter(|contact| contact.owners.contains(&owner));
         let contacts: Vec<_> =
             contacts.map(|contact| (contact.time, self.is_level(contact, owner))).collect();
         let is_on_level_ground = |frame: usize| {
-            let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|end| clock.frame_time(end));
+            let [from, to] = [frame.max(1) - 1, frame.max(1)].map(|end| timeline.frame_time(end));
             let mut now =
                 contacts.iter().filter(|([start, end], _)| *start <= to && *end >= from).peekable();
-            held.is_none() && now.peek().is_some() && now.all(|(_, is_level)| *is_level)
+            held.is_none()
+                && unknown.is_empty()
+                && now.peek().is_some()
+                && now.all(|(_, is_level)| *is_level)
         };
-        let left = remainder(&track.forces, mass, &track.velocity, clock.fps);
+        let left = remainder(&track.forces, mass, &track.velocity, timeline);
         track.forces.extend(contact_and_friction(
-            held.unwrap_or("contact"),
+            &format!("{}{unknown}", held.unwrap_or("contact")),
             left,
             up,
             is_on_level_ground,

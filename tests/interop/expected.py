@@ -34,7 +34,7 @@ class Expected:
         self.fps = float(entries.get("fps", 30))
         self.blended = math.ceil(entries.get("loop", 0) * self.fps)
         self.events = json.loads((folder / "report.json").read_text())["events"]
-        self.soft = self.groups("soft/")
+        self.soft = self.groups("soft/") + self.groups("water/")
         sizes = {name: self.points("particles", name).shape[1] for name in self.groups("particles/")}
         self.few = {name: size for name, size in sizes.items() if size <= MAX_NODES}
         self.many = [name for name in sizes if name not in self.few]
@@ -113,6 +113,7 @@ class Expected:
 
     def surface(self, name):
         prefix = f"soft/{name}/skin_" if f"soft/{name}/skin_position" in self.states else f"soft/{name}/"
+        prefix = f"water/{name}/" if f"water/{name}/position" in self.states else prefix
         return self.y_up(self.states[f"{prefix}position"])[:, np.unique(self.states[f"{prefix}triangles"])]
 
     def surface_error(self, name, shown):

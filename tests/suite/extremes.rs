@@ -32,16 +32,18 @@ const COSTLY: [&str; 18] = [
     "screen_height",
 ];
 
-/// The share of scenes that bake, by the kind of their second mutable, as measured on 4000. A check
+/// The share of scenes that bake, by the kind of their second mutable, as measured on 1500 or more. A check
 /// that refuses too much lowers one, and a check that is lost raises one.
-const BAKED_SHARES: [(&str, f64); 8] = [
+const BAKED_SHARES: [(&str, f64); 10] = [
     ("camera", 0.54),
+    ("field", 0.57),
     ("force", 0.56),
     ("geometry", 0.66),
     ("joint", 0.59),
     ("light", 0.65),
     ("particles", 0.66),
-    ("softbody", 0.75),
+    ("softbody", 0.63),
+    ("water", 0.63),
     ("wind", 0.59),
 ];
 
@@ -114,6 +116,8 @@ impl Maker {
                     .as_f64()
                     .or(schema["exclusiveMinimum"].as_f64().map(|own| own + 1e-30))
                     .unwrap_or(-1e15);
+                // The slower the playback, the more frames.
+                let least = if key == "time_scale" { 0.1 } else { least };
                 let most = if COSTLY.contains(&key) {
                     2.0
                 } else {
@@ -169,15 +173,22 @@ impl Maker {
         );
         let others = [
             json!({ "type": "geometry", "subtype": shape, "physics": self.pick(&["rigidbody", "collision", "kinematic"]) }),
-            // With a fabric's own `cells`, a block that starts inside a body takes minutes.
+            // With a fabric's own `cells`, a block or sheet that starts inside a body takes minutes.
             match soft {
-                "cuboid" => json!({ "type": "softbody", "kind": soft, "cells": 2 }),
+                "cuboid" | "cloth" => json!({ "type": "softbody", "kind": soft, "cells": 2 }),
                 _ => json!({ "type": "softbody", "kind": soft }),
             },
             json!({ "type": "particles" }),
             json!({ "type": "force", "target": "a", "force": [1, 0, 0] }),
             json!({ "type": "joint", "subtype": joint, "body0": "a", "anchor": [0, 0, 1] }),
             json!({ "type": "wind" }),
+            match self.pick(&["explosion", "vortex", "attractor", "formula"]) {
+                "formula" => {
+                    json!({ "type": "field", "subtype": "formula", "vec": ["y", "-vx", 1] })
+                }
+                subtype => json!({ "type": "field", "subtype": subtype }),
+            },
+            json!({ "type": "water" }),
             json!({ "type": "camera" }),
             json!({ "type": "light", "subtype": self.pick(&["dome", "distant", "sphere"]) }),
         ];

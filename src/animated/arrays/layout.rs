@@ -30,7 +30,7 @@ struct ArrayList<'a> {
 pub fn arrays<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Array<'a>> {
     let frames = recording.frames;
     let mut arrays = ArrayList { model, recording, frames, list: Vec::new() };
-    arrays.doubles("time", &[frames], (0..frames).map(|frame| model.clock.frame_time(frame)));
+    arrays.doubles("time", &[frames], (0..frames).map(|frame| model.timeline.frame_time(frame)));
     arrays.rigid_bodies();
     (0..model.soft_bodies.len()).for_each(|at| arrays.soft_body(at));
     for (at, system) in model.particles.iter().enumerate() {
@@ -39,6 +39,7 @@ pub fn arrays<'a>(model: &'a Model, recording: &'a Recording) -> Vec<Array<'a>> 
             &recording[MatterId::Particles(at)],
         );
     }
+    (0..model.environment.waters.len()).for_each(|at| arrays.water(at));
     (0..model.forces.len()).for_each(|at| arrays.force(at));
     if !model.joints.is_empty() {
         arrays.joints();
@@ -221,6 +222,18 @@ impl<'a> ArrayList<'a> {
         self.doubles(&key("volume"), &[frames], entity.get(channel::VOLUME).iter().copied());
         self.doubles(&key("rest_volume"), &[], std::iter::once(topology.rest_volume));
         self.presence(&key("present"), &[frames], &[MatterId::SoftBody(at)]);
+    }
+
+    fn water(&mut self, at: usize) {
+        let entity = &self.recording[Source::Water(at)];
+        let (prefix, points) =
+            (format!("water/{}", in_key(&entity.name)), entity.get(channel::POINT_POSITIONS));
+        self.add(
+            &format!("{prefix}/position"),
+            &[self.frames, points.count(), 3],
+            Data::Points(points),
+        );
+        self.indices(&format!("{prefix}/triangles"), &entity.connectivity().0.triangles);
     }
 
     fn force(&mut self, at: usize) {

@@ -6,6 +6,7 @@
 mod extra_uvs;
 mod skin;
 mod tube;
+mod water;
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;

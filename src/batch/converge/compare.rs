@@ -36,7 +36,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn seconds(&self) -> f64 {
-        self.model.clock.frame_time(self.recording.frames - 1)
+        self.model.timeline.frame_time(self.recording.frames - 1)
     }
 
     /// How many frames it tells of. One that ended at rest would have stayed as it ended.
@@ -187,7 +187,7 @@ impl Tally {
             name: name.to_owned(),
             kind,
             agrees: self.first_apart.is_none(),
-            agrees_until: last.map(|frame| model.clock.frame_time(frame)),
+            agrees_until: last.map(|frame| model.timeline.frame_time(frame)),
             max_difference: self.max_difference,
         }
     }

@@ -156,9 +156,12 @@ impl AlembicBuilder<'_> {
                 !all[0][*at][0].is_nan() && node.appearance.at(*at, frame) != Appearance::Hidden
             };
             let ids = Vec::from_iter((0..all[0].len()).filter(is_there));
-            let [positions, velocities] = all.each_ref().map(|all| {
+            let [positions, mut velocities] = all.each_ref().map(|all| {
                 Vec::from_iter(ids.iter().map(|&at| Vec3::from(all[at].map(f64::from))))
             });
+            // A player takes velocities to be for a second of playback.
+            let scale = self.scene.summary.timeline.time_scale(frame);
+            velocities.iter_mut().for_each(|velocity| *velocity *= scale);
             let samples = [
                 self.bounds(&positions),
                 self.vectors(&positions),

@@ -15,7 +15,8 @@ pub fn motion_layer<'a>(scene: &AnimatedScene, folder: Option<&Path>) -> io::Res
         return Err(io::Error::other("a layer lies over exactly one USD stage"));
     };
     let code = |frame: usize| {
-        stage.timeline.start_code + scene.clock.frame_time(frame) * stage.timeline.codes_per_second
+        stage.timeline.start_code
+            + scene.summary.timeline.frame_time(frame) * stage.timeline.codes_per_second
     };
     let mut root = Prim::default();
     for motion in prims {

@@ -19,16 +19,21 @@ impl<'a> UsdBuilder<'a> {
     ) {
         let positions = points.positions;
         prim.kind = "Points";
-        let vectors = |frames: &'a PointCache| {
+        let timeline = self.scene.summary.timeline;
+        // A player takes velocities to be for a second of playback.
+        let vectors = |frames: &'a PointCache, is_rate: bool| {
             move |frame| {
+                let scale = if is_rate { timeline.time_scale(frame) as f32 } else { 1.0 };
                 Ok(Value::Floats(
                     3,
-                    living(&frames.get(frame)?).flat_map(|(_, point)| *point).collect(),
+                    living(&frames.get(frame)?)
+                        .flat_map(|(_, point)| point.map(|part| part * scale))
+                        .collect(),
                 ))
             }
         };
-        prim.add("point3f[]", "points", self.every_frame(vectors(positions)));
-        prim.add("vector3f[]", "velocities", self.every_frame(vectors(points.velocities)));
+        prim.add("point3f[]", "points", self.every_frame(vectors(positions, false)));
+        prim.add("vector3f[]", "velocities", self.every_frame(vectors(points.velocities, true)));
         let bounds = move |frame| {
             Ok(extent(
                 living(&positions.get(frame)?).map(|(_, point)| point.map(f64::from).into()),

@@ -59,7 +59,7 @@ impl OpenCameraFile for BoxesFile {
         let (annotations, frame) = (frame.annotations(), frame.visibility.frame);
         let things: Vec<Value> =
             annotations.iter().map(|annotation| describe(frame, annotation)).collect();
-        let time = frame.scene.summary.clock.frame_time(frame.index);
+        let time = frame.scene.summary.timeline.frame_time(frame.index);
         let comma = if std::mem::take(&mut self.is_empty) { "" } else { "," };
         write!(
             self.out,

@@ -191,7 +191,7 @@ impl<'a> Narrator<'a> {
                 |frame: &usize| push.forces[*frame].norm() + push.impulses[*frame].norm() > 0.0;
             let frame = (0..push.forces.len()).find(is_pushed)?;
             Some((
-                self.scene.clock.frame_time(frame),
+                self.scene.summary.timeline.frame_time(frame),
                 format!("a force pushes {}", self.the(push.instance)),
             ))
         })
@@ -206,7 +206,8 @@ impl<'a> Narrator<'a> {
             .filter(|(pair, _)| met.insert([pair[0].min(pair[1]), pair[0].max(pair[1])]));
         let later = firsts.filter(|(_, contact)| contact.time[0] > 1.5 / clock.steps_per_second());
         let ordered = later.map(|([first, second], contact)| {
-            let frame = ((contact.time[0] * clock.fps) as usize).min(clock.frames - 1);
+            let played = self.scene.summary.timeline.playback_time(contact.time[0]);
+            let frame = ((played * clock.fps) as usize).min(clock.frames - 1);
             let speed = |at: usize| match (
                 self.scene.summary.instances[at].geometry,
                 self.scene.body_facts(at),

@@ -79,6 +79,7 @@ pub(in crate::model) fn check_unused_keys(
         ("linear_damping", written(geometry.linear_damping)),
         ("angular_damping", written(geometry.angular_damping)),
         ("forces", Some(geometry.forces.origin).filter(|_| !geometry.forces.is_empty())),
+        ("aero", geometry.aero.as_ref().map(|aero| aero.origin)),
         ("gravity_scale", written(Some(geometry.gravity_scale))),
         ("release", written(geometry.release)),
         ("asleep", written(Some(geometry.asleep).filter(|asleep| **asleep))),

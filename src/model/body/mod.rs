@@ -9,8 +9,8 @@ pub(super) use checks::{check_position, check_unused_keys};
 use super::names::{Item, Names};
 use super::shape::{Piece, Sizer, approximation, bounds_of};
 use super::{
-    Breakable, Clock, Contact, Context, Events, Filter, ForceField, Inertia, Material, Motion,
-    Shard, Tags, UsedFiles, event, material, motion,
+    Aerodynamics, Breakable, Clock, Contact, Context, Events, Filter, ForceField, Inertia,
+    Material, Motion, Shard, Tags, UsedFiles, aero, event, material, motion,
 };
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::math::{Bounds, Pose, Rotation, Vec3, pose};
@@ -49,6 +49,7 @@ pub struct Body {
     pub contact: Contact,
     pub inertia: Inertia,
     pub forces: ForceField,
+    pub aero: Option<Aerodynamics>,
     pub events: Events,
     pub tags: Tags,
     pub filter: Filter,
@@ -294,6 +295,7 @@ pub(super) fn build(
         breakable: breakable.map(Arc::new),
         shard: None,
         forces: context.formulas().force_field(&name, &geometry.forces, [&None; 3]),
+        aero: geometry.aero.as_ref().map(|written| aero::of_body(written, findings)),
         events: event::compile(&name, &geometry.events, context, findings),
         name,
         span: named.span,

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::expr::formula::BLOCK;
-use crate::mesh::{Approximation, MeshAsset, Primitive};
-use crate::model::{Model, MotionModel, Role, SoftBody, soft_body};
-use crate::scene::{Arrows, Mutable, Named, Physics, Scene, Shape, SoftKind};
+use crate::mesh::{Approximation, MeshAsset, Primitive, Solid};
+use crate::model::{Environment, Model, MotionModel, Role, SoftBody, soft_body};
+use crate::scene::{Arrows, FieldMode, Mutable, Named, Physics, Scene, Shape, SoftKind};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
@@ -24,7 +24,7 @@ pub struct Counts {
     pub soft_particles: u64,
     /// Those of them that are in cloth which collides with itself.
     pub crumpling_particles: u64,
-    /// The triangles that are drawn for soft bodies.
+    /// The triangles that are drawn for soft bodies and water.
     pub soft_triangles: u64,
     /// Those of them that are bound to cells, as a skin.
     pub skin_triangles: u64,
@@ -37,6 +37,10 @@ pub struct Counts {
     pub filled_triangles: u64,
     /// Those that the engine holds: a copy of a mesh for each size in which it collides as it is.
     pub collider_triangles: u64,
+    /// The vertices that are drawn for water.
+    pub water_points: u64,
+    /// The most triangles that there can be for water, air and pressure to push on.
+    pub hull_triangles: u64,
 }
 
 impl Counts {
@@ -57,9 +61,15 @@ impl Counts {
             joints: model.joints.len() as u64,
             arrows: arrows(model, pushed) as u64,
             stage_prims: model.stages.iter().map(|placed| placed.stage.nodes.len() as u64).sum(),
+            hull_triangles: hull_triangles(model),
             ..model.text_counts
         };
         model.particles.iter().for_each(|system| counts.add_particles(system.number() as u64));
+
+        for water in &model.environment.waters {
+            counts.water_points += water.surface.positions.len() as u64;
+            counts.soft_triangles += water.surface.faces.len() as u64;
+        }
 
         let (mut meshes, mut colliders) = (HashSet::new(), HashSet::new());
         let triangles = |mesh: &MeshAsset| mesh.welded.faces.len() as u64;
@@ -146,6 +156,22 @@ impl Counts {
         }
         ""
     }
+}
+
+fn hull_triangles(model: &Model) -> u64 {
+    // What splitting the edges of a coarse shape can come to, and the room of its patches.
+    const REFINED: u64 = 3200;
+    const PATCHES: u64 = 600;
+    let Environment { fields, waters, .. } = &model.environment;
+    let has_pressure = fields.iter().any(|field| field.mode == FieldMode::Pressure);
+    let of_solid = |solid: &Solid| match &solid.primitive {
+        _ if waters.is_empty() => PATCHES,
+        Primitive::Mesh(mesh, _) => PATCHES + REFINED + 2 * mesh.welded.faces.len() as u64,
+        _ => PATCHES + REFINED,
+    };
+    let bodies = model.bodies.iter().filter(|body| body.is_dynamic());
+    let pressed = bodies.filter(|body| has_pressure || !waters.is_empty() || body.aero.is_some());
+    pressed.flat_map(|body| body.solids()).map(of_solid).sum()
 }
 
 /// `pushed` counts each force on each of its targets.

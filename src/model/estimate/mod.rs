@@ -48,6 +48,8 @@ const SKIN_TRIANGLE_BYTES: u64 = 1800;
 const MESH_TRIANGLE_BYTES: u64 = 520;
 const FILLED_TRIANGLE_BYTES: u64 = 1200;
 const COLLIDER_TRIANGLE_BYTES: u64 = 300;
+/// Its corners, and half a vertex.
+const HULL_TRIANGLE_BYTES: u64 = 28;
 const CONTACT_EVENT_BYTES: u64 = 200;
 
 /// A cube in a stack touches 26 others, and shares each of those contacts with one.
@@ -82,12 +84,15 @@ impl Estimate {
     }
 
     fn new(counts: Counts, clock: &Clock) -> Estimate {
-        // A loop is a second, blended recording.
-        let frames = (clock.lead_in() + clock.frames * if clock.looped > 0 { 2 } else { 1 }) as u64;
+        // A loop is a second, blended recording, and `time_scale` makes its frames from another.
+        let frames = (clock.lead_in()
+            + clock.frames * if clock.looped > 0 { 2 } else { 1 }
+            + clock.samples) as u64;
         let held = frames.saturating_mul(
             counts.posed * BODY_BYTES
                 + counts.joints * JOINT_BYTES
-                + counts.soft_particles * POINT_BYTES,
+                + counts.soft_particles * POINT_BYTES
+                + counts.water_points * POINT_BYTES / 2,
         );
         let of_particles = frames.saturating_mul(counts.particles * POINT_BYTES);
         let spilled = if of_particles > MAX_HELD_BYTES { of_particles } else { 0 };
@@ -129,4 +134,5 @@ fn fixed_bytes(counts: &Counts) -> u64 {
         + counts.mesh_triangles * MESH_TRIANGLE_BYTES
         + counts.filled_triangles * FILLED_TRIANGLE_BYTES
         + counts.collider_triangles * COLLIDER_TRIANGLE_BYTES
+        + counts.hull_triangles * HULL_TRIANGLE_BYTES
 }

@@ -1,8 +1,10 @@
-//! `placement`: random poses that overlap nothing, found by bounded trial with the exact shapes.
+//! `placement`: random poses that overlap nothing, found by bounded trial with the exact shapes,
+//! and poses along a curve.
 //!
 //! It runs before the rest of compiling. Each pose becomes two plain operators of its mutable, so
 //! a resolved scene can hold them and bake the same again.
 
+mod curve;
 mod no_room;
 mod placed_shape;
 mod spatial_index;
@@ -70,8 +72,9 @@ impl EarlierPlacement<'_> {
             let stays =
                 self.poses.get(&named.name).map(|pose| (pose, body.moved(&pose.pose(units))));
             let stays = stays.filter(|(_, placed)| {
-                let region =
-                    Bounds { min: placement.region[0], max: placement.region[1] }.grown(1e-6);
+                // A place on a curve owes nothing to chance, so it is found again.
+                let Some(&[min, max]) = placement.region.as_deref() else { return false };
+                let region = Bounds { min, max }.grown(1e-6);
                 let is_inside = region.union(placed.bounds).size() == region.size();
                 let mut others = index.near(placed.bounds.grown(placement.gap));
                 let is_in_the_way = |other: &PlacedShape| {
@@ -131,6 +134,8 @@ pub fn place(
     // The largest first, since they are the hardest to fit; then by name, not by order in the file.
     waiting
         .sort_by(|a, b| b.body.size.total_cmp(&a.body.size).then(a.named.name.cmp(&b.named.name)));
+    // Those on a curve have no choice, so the others must give way to them.
+    waiting.sort_by_key(|request| request.placement.curve.is_none());
 
     let (mut placed, mut waiting) = (Vec::new(), VecDeque::from(waiting));
     let mut unplaced = HashMap::new();
@@ -142,6 +147,17 @@ pub fn place(
         let request = waiting.remove(next)?;
         let Request { named, placement, body } = &request;
         let generator = &mut key.generator(&[&named.name, "/placement"]);
+        let on_curve = match &placement.curve {
+            Some(curve) => Some(curve::pose_on(
+                curve,
+                body,
+                placement,
+                (&spatial_index, up),
+                generator,
+                findings,
+            )?),
+            None => None,
+        };
         let mut tries =
             (0..MAX_TRIES).map(|_| attempt(body, placement, &spatial_index, up, generator));
         // What rests on something is first set down where it was.
@@ -151,7 +167,7 @@ pub fn place(
         let in_place = before.map(|it| it.pose(&scene.units)).and_then(|it| {
             put_at(body, placement, &spatial_index, up, it.rotation, |_| it.translation.vector)
         });
-        let Some(found) = in_place.or_else(|| tries.find_map(|found| found)) else {
+        let Some(found) = on_curve.or(in_place).or_else(|| tries.find_map(|found| found)) else {
             return findings.fail(no_room::error(&request, &placed, &waiting, scene));
         };
         spatial_index.add(body.moved(&found));
@@ -185,14 +201,14 @@ fn next_ready(
 
 fn check(
     named: &Named,
-    placement: &Placement,
+    placement: &Spanned<Placement>,
     placing: &Placing,
     scene: &Scene,
     findings: &mut Findings,
 ) -> Option<()> {
-    let [min, max] = *placement.region;
-    if (max - min).min() < 0.0 {
-        let error = Diagnostic::error(placement.region.origin, "this region ends before it starts");
+    curve::check(placement, findings)?;
+    if let Some(region) = placement.region.filter(|region| (region[1] - region[0]).min() < 0.0) {
+        let error = Diagnostic::error(region.origin, "this region ends before it starts");
         return findings.fail(error.hint("write the least x, y and z first"));
     }
     let is_move =
@@ -200,8 +216,9 @@ fn check(
     if let Some(operator) = placing.transform_operators.iter().find(is_move) {
         let text =
             format!("`{}` has a `placement`, so `{}` cannot move it", named.name, operator.name);
-        return findings
-            .fail(Diagnostic::error(operator.span, text).hint("move the `region` instead"));
+        let key = if placement.curve.is_some() { "curve" } else { "region" };
+        let hint = format!("move the `{key}` instead");
+        return findings.fail(Diagnostic::error(operator.span, text).hint(hint));
     }
     if let Mutable::Geometry(geometry) = &named.mutable
         && let Some(animation) = &geometry.animation
@@ -266,7 +283,7 @@ fn attempt(
         PlacementRotation::Yaw => {
             turn(up.index(), std::f64::consts::TAU * generator.random::<f64>())
         }
-        PlacementRotation::Fixed => Rotation::identity(),
+        PlacementRotation::Fixed | PlacementRotation::Tangent => Rotation::identity(),
     };
     let draw =
         |free: &Bounds| free.min + free.size().map(|range| range * generator.random::<f64>());
@@ -282,6 +299,7 @@ fn put_at(
     rotation: Rotation,
     choose: impl FnOnce(&Bounds) -> Vec3,
 ) -> Option<Pose> {
+    let region = region.as_ref()?;
     let turned = body.bounds_at(&pose(Vec3::zeros(), rotation));
     let free = Bounds { min: region[0] - turned.min, max: region[1] - turned.max };
     if free.size().min() < -1e-9 {

@@ -31,7 +31,8 @@ pub(super) fn error(
         None => "the region must hold the whole body: widen it, or use fewer or smaller bodies"
             .to_owned(),
     };
-    let error = Diagnostic::error(placement.region.origin, text).hint(hint);
+    let at = placement.region.map_or(placement.origin, |region| region.origin);
+    let error = Diagnostic::error(at, text).hint(hint);
     // A bake looks through many variants for one that is free of a mistake that came by chance.
     Diagnostic { by_chance: !is_overfull(failed, placed, waiting, scene), ..error }
 }
@@ -44,7 +45,8 @@ fn is_overfull(
     scene: &Scene,
 ) -> bool {
     let is_alike = |other: &Request| {
-        other.body.size == failed.body.size && *other.placement.region == *failed.placement.region
+        other.body.size == failed.body.size
+            && other.placement.region.as_deref() == failed.placement.region.as_deref()
     };
     let left_over = 1 + waiting.iter().filter(|other| is_alike(other)).count();
     placed.iter().all(is_alike)

@@ -7,6 +7,7 @@ use crate::math::Vec3;
 use crate::model::{Clock, ForceField, MatterId, Model, MotionModel, ParticleSystem};
 use crate::recording::TriggeredEvent;
 use crate::sim::events::moment_after;
+use crate::sim::surroundings::{ActiveField, FieldSwitches};
 
 /// A trajectory's velocity is its change over this many seconds.
 const FINITE_DIFFERENCE_SECONDS: f64 = 1e-6;
@@ -14,7 +15,11 @@ const FINITE_DIFFERENCE_SECONDS: f64 = 1e-6;
 /// Steps the blocks of one system. It holds what is the same for all of them.
 pub(super) struct ParticleIntegrator<'a> {
     pub system: &'a ParticleSystem,
-    owner: MatterId,
+    pub model: &'a Model,
+    pub owner: MatterId,
+    pub switches: FieldSwitches,
+    /// The fields of a step are not known until the one before has been taken.
+    pub has_switched_fields: bool,
     clock: Clock,
     pub gravity: Vec3,
     pub up: usize,
@@ -28,7 +33,7 @@ pub(super) struct ParticleIntegrator<'a> {
 
 /// A step's times, and the parts of the formulas that are the same for every particle at its end.
 pub(super) struct StepUniforms {
-    steps: u64,
+    pub steps: u64,
     pub start: f64,
     pub time: f64,
     pub motion: Uniforms,
@@ -36,6 +41,7 @@ pub(super) struct StepUniforms {
     /// The same as `motion`, an instant later, for a finite difference.
     next: Option<Uniforms>,
     events: Uniforms,
+    pub fields: Vec<ActiveField>,
 }
 
 impl<'a> ParticleIntegrator<'a> {
@@ -49,7 +55,10 @@ impl<'a> ParticleIntegrator<'a> {
         };
         ParticleIntegrator {
             system,
+            model,
             owner: MatterId::Particles(index),
+            switches: FieldSwitches::new(model),
+            has_switched_fields: model.has_switched_fields(),
             clock: model.clock,
             gravity: model.environment.gravity * system.gravity_scale,
             up: model.up.index(),
@@ -86,6 +95,7 @@ impl<'a> ParticleIntegrator<'a> {
                 tape.at(&Moment { time: moment.time + FINITE_DIFFERENCE_SECONDS, ..moment })
             }),
             events: self.system.events.tape.at(&moment),
+            fields: self.fields_in(steps, moment.time_before, moment.time),
         }
     }
 
@@ -114,7 +124,9 @@ impl<'a> ParticleIntegrator<'a> {
         if uniforms.steps == 0 {
             block.save_previous_state();
         }
-        if uniforms.steps.is_multiple_of(self.clock.steps_per_frame as u64) && !block.is_bounded() {
+        let may_be_recorded = self.clock.samples > 0
+            || uniforms.steps.is_multiple_of(self.clock.steps_per_frame as u64);
+        if may_be_recorded && !block.is_bounded() {
             block.diverged_at.get_or_insert(uniforms.steps);
         }
         true
@@ -127,6 +139,9 @@ impl<'a> ParticleIntegrator<'a> {
         uniforms: &StepUniforms,
         registers: &mut Registers,
     ) {
+        if uniforms.steps > 0 && self.feels_surroundings(uniforms) {
+            self.add_surroundings(block, uniforms);
+        }
         kernels::drift(block);
         let results = forces.tape.run(&uniforms.motion, &block.inputs(), registers);
         for (axis, along) in self.by_axis.iter().enumerate() {

@@ -9,6 +9,7 @@ mod obstacles;
 mod run_ahead;
 mod speculation;
 mod sphere_cast;
+mod surroundings;
 mod system;
 
 use std::io;
@@ -33,8 +34,9 @@ pub(super) struct Particles<'a> {
     systems: Vec<ParticleSystemState<'a>>,
     /// The frames of each system. Empty until the first is recorded.
     points: Vec<Points>,
-    /// Nothing that collides can ever move or vanish.
+    /// Nothing that collides can ever move or vanish, and no event switches a field.
     is_world_still: bool,
+    has_switched_fields: bool,
     may_run_ahead: bool,
     /// Where the bodies were as this step began, if particles may meet them in it.
     before: Option<ObstaclesAtStepStart>,
@@ -43,7 +45,9 @@ pub(super) struct Particles<'a> {
 impl<'a> Particles<'a> {
     pub fn new(model: &'a Model) -> Particles<'a> {
         let mut colliding = model.bodies.iter().filter(|body| !matches!(body.role, Role::Drawn));
+        let has_switched_fields = model.has_switched_fields();
         let is_world_still = model.soft_bodies.is_empty()
+            && !has_switched_fields
             && colliding.all(|body| {
                 matches!(body.role, Role::Static)
                     && body.events.list.is_empty()
@@ -55,7 +59,8 @@ impl<'a> Particles<'a> {
             systems,
             points: Vec::new(),
             is_world_still,
-            may_run_ahead: run_ahead::may_run_ahead(model),
+            has_switched_fields,
+            may_run_ahead: !has_switched_fields && run_ahead::may_run_ahead(model),
             before: None,
         }
     }
@@ -63,6 +68,11 @@ impl<'a> Particles<'a> {
     /// Moves the events that have fired into `fired`.
     pub fn drain_events(&mut self, fired: &mut Vec<TriggeredEvent>) {
         self.systems.iter_mut().for_each(|system| system.drain_events(fired));
+    }
+
+    /// For an event that has fired at `time`.
+    pub fn switch_field(&mut self, field: usize, is_on: bool, time: f64) {
+        self.systems.iter_mut().for_each(|system| system.switch_field(field, is_on, time));
     }
 
     /// Whether no living particle is faster than `limit` along any axis, in the last two of `frames`.
@@ -86,8 +96,11 @@ impl<'a> Particles<'a> {
     /// Whether a system must keep in step with the bodies. Others are taken through a whole batch
     /// at once, each block while it is in cache.
     fn is_coupled(&self) -> impl Fn(&ParticleSystemState) -> bool + use<> {
-        let is_world_still = self.is_world_still;
-        move |system| !is_world_still && (system.collides() || system.switches_forces())
+        let Particles { is_world_still, has_switched_fields, .. } = *self;
+        move |system| {
+            has_switched_fields
+                || !is_world_still && (system.collides() || system.switches_forces())
+        }
     }
 }
 
@@ -124,8 +137,10 @@ impl Matter for Particles<'_> {
     fn record(&mut self, engine: &Engine, steps: u64, recording: &mut Recording) -> io::Result<()> {
         let (clock, frame) = (&engine.model.clock, recording.frames);
         if frame == 0 {
-            let (frames, spills) =
-                (clock.lead_in() + clock.frames, Estimate::of(engine.model).spilled > 0);
+            let (frames, spills) = (
+                clock.samples.max(clock.lead_in() + clock.frames),
+                Estimate::of(engine.model).spilled > 0,
+            );
             let systems = engine.model.particles.iter();
             let points = systems.map(|system| Points::new(system.number(), frames, spills));
             self.points = points.collect::<io::Result<_>>()?;

@@ -26,6 +26,7 @@ pub fn may_run_ahead(model: &Model) -> bool {
     let particles = model.particles.iter().map(|system| &system.events);
     let mut events = bodies.chain(soft_bodies).chain(particles).flat_map(|events| &events.list);
     model.ends_at_rest.is_none()
+        && !model.timeline.is_retimed()
         && !events.any(|event| event.pauses)
         && model.output.overlays.forces == Arrows::Off
         && model.clock.steps_per_frame as u64 <= STEPS_AT_ONCE

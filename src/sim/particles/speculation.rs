@@ -44,6 +44,8 @@ impl ParticleIntegrator<'_> {
         let needs_checks = std::mem::take(&mut block.needs_checks);
         if needs_checks
             || !self.system.events.list.is_empty()
+            || self.has_switched_fields
+            || step_uniforms.iter().any(|uniforms| self.feels_surroundings(uniforms))
             || !block.lives_through(first.start, last.time)
         {
             return;

@@ -30,6 +30,8 @@ pub(in crate::sim) struct ParticleSystemState<'a> {
     first_step: u64,
     /// The steps before this one have been taken already, ahead of the clock.
     pub(super) steps_ahead: u64,
+    /// An event has switched a field since `step_uniforms` were made.
+    are_fields_stale: bool,
 }
 
 impl<'a> ParticleSystemState<'a> {
@@ -61,6 +63,7 @@ impl<'a> ParticleSystemState<'a> {
             step_uniforms: Vec::new(),
             first_step: 0,
             steps_ahead: 0,
+            are_fields_stale: false,
         }
     }
 
@@ -70,6 +73,12 @@ impl<'a> ParticleSystemState<'a> {
 
     pub fn switches_forces(&self) -> bool {
         self.integrator.system.events.list.iter().any(|event| !event.switches.is_empty())
+    }
+
+    pub fn switch_field(&mut self, field: usize, is_on: bool, time: f64) {
+        let integrator = &mut self.integrator;
+        integrator.switches.switch(integrator.model, field, is_on, time);
+        self.are_fields_stale = true;
     }
 
     /// Gets ready for up to [`STEPS_AT_ONCE`](super::STEPS_AT_ONCE) steps, which `advance` must then be called for.
@@ -93,6 +102,12 @@ impl<'a> ParticleSystemState<'a> {
     pub(super) fn advance(&mut self, steps: Range<u64>, obstacles: Option<&mut Obstacles>) {
         if steps.end <= self.steps_ahead {
             return;
+        }
+        if std::mem::take(&mut self.are_fields_stale) {
+            for uniforms in &mut self.step_uniforms {
+                uniforms.fields =
+                    self.integrator.fields_in(uniforms.steps, uniforms.start, uniforms.time);
+            }
         }
         let (integrator, casting) =
             (&self.integrator, self.caster.as_ref().zip(obstacles.as_deref()));

@@ -24,6 +24,7 @@ use super::engine::Engine;
 use super::formulas::NonFiniteCounter;
 use super::matter::{Matter, StepContext};
 use super::state::RigidState;
+use super::surroundings::Surroundings;
 use crate::diag::Findings;
 use crate::math::{Pose, Vec3, place};
 use crate::model::{MatterId, Role};
@@ -40,6 +41,7 @@ use joint_loads::JointLoads;
 pub(super) struct RigidBodies<'a> {
     pub forces: AppliedForces<'a>,
     formulas: NonFiniteCounter,
+    surroundings: Surroundings,
     impacts: ImpactResolver<'a>,
     loads: JointLoads,
     contact_forces: ContactForces,
@@ -59,6 +61,7 @@ impl<'a> RigidBodies<'a> {
         RigidBodies {
             forces: AppliedForces::new(engine.model),
             formulas: NonFiniteCounter::default(),
+            surroundings: Surroundings::new(engine.model),
             impacts: ImpactResolver::new(engine),
             loads: JointLoads::new(engine.model),
             contact_forces: ContactForces::new(engine),
@@ -74,6 +77,7 @@ impl<'a> RigidBodies<'a> {
     /// For a body that has just appeared.
     pub fn on_spawn(&mut self, at: usize) {
         self.just_spawned.push(at);
+        self.surroundings.forget(at);
         self.is_unmeasured[at] = true;
     }
 
@@ -147,6 +151,7 @@ impl Matter for RigidBodies<'_> {
             self.forces.apply(engine, &step.span);
             forces::apply_formulas(engine, &mut self.formulas, index, &step.span);
         }
+        self.surroundings.apply(engine, &mut self.formulas, step);
         engine.wake_pushed_bodies();
     }
 
@@ -198,7 +203,7 @@ impl Matter for RigidBodies<'_> {
         }
         self.forces.record(engine, time, recording);
         self.loads.record(engine, recording);
-        self.contact_forces.record(1.0 / engine.model.clock.frame_time(1), recording);
+        self.contact_forces.record(1.0 / engine.model.clock.playback_time(1), recording);
         if time >= 0.0 {
             self.measure(engine, &mut recording.quality);
         }

@@ -1,58 +1,26 @@
-//! Wind, and the drag and lift that it puts on a soft body's triangles.
+//! The drag and lift that air puts on a soft body's triangles.
 
-use crate::expr::formula::{Moment, noise};
 use crate::math::Vec3;
-use crate::model::Wind;
 use crate::scene::{Aero, AeroModel};
-use crate::sim::formulas::{FormulaEvaluator, FormulaInputs};
+use crate::sim::formulas::FormulaInputs;
 
-/// The velocity of the air at each point.
-pub(super) fn wind(
-    winds: &[Wind],
-    evaluator: &mut FormulaEvaluator,
-    moment: Moment,
-    sample: FormulaInputs,
-) -> Vec<Vec3> {
-    let mut total = vec![Vec3::zeros(); sample.positions.len()];
-    for wind in winds {
-        let (computed, keyed) = (
-            evaluator.sum(&wind.velocity, &[0, 1, 2].map(Some), moment, sample),
-            wind.track.at(moment.time),
-        );
-        for ((total, computed), position) in total.iter_mut().zip(computed).zip(sample.positions) {
-            let steady = computed + keyed;
-            *total += steady;
-            if wind.turbulence > 0.0 {
-                // Gusts are a frozen pattern that the wind carries past (Taylor's hypothesis).
-                let place = (position - steady * moment.time) / wind.turbulence_scale;
-                let gust = wind
-                    .gust_origins
-                    .map(|origin| origin + place)
-                    .map(|at| noise(at.x, at.y, at.z));
-                *total += Vec3::from(gust) * (wind.turbulence * steady.norm());
-            }
-        }
-    }
-    total
-}
-
-/// What air does to one particle.
+/// What air or water does to one particle.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ParticleDragAndLift {
-    force: Vec3,
+    pub force: Vec3,
     /// How fast, per second, that force takes the particle to the air's speed.
-    rate: f64,
+    pub rate: f64,
 }
 
-/// What the air did to each particle in the last step.
+/// What a fluid did to each particle in the last step.
 #[derive(Default)]
-pub(super) struct PreviousAirForces {
+pub(super) struct PreviousFluidForces {
     forces: Vec<Vec3>,
     /// As that step began.
     velocities: Vec<Vec3>,
 }
 
-impl PreviousAirForces {
+impl PreviousFluidForces {
     pub fn total(&self) -> Vec3 {
         self.forces.iter().sum()
     }
@@ -91,7 +59,7 @@ pub(super) fn loads(
     sample: FormulaInputs,
     wind: &[Vec3],
 ) -> Vec<ParticleDragAndLift> {
-    let lift = if aero.model == AeroModel::TwoSided { 0.0 } else { aero.lift };
+    let lift = if aero.model == AeroModel::TwoSided { 0.0 } else { *aero.lift };
     let mut loads = vec![ParticleDragAndLift::default(); wind.len()];
     for corners in triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
         let [a, b, c] = corners.map(|at| sample.positions[at]);
@@ -110,7 +78,7 @@ pub(super) fn loads(
         let (normal, facing) = (normal * facing.signum(), facing.abs());
         let share = 0.5 * density * (twice_area.norm() / 2.0) * speed / 3.0;
         let force =
-            (along * aero.drag + (normal - along * facing) * lift) * (share * speed * facing);
+            (along * *aero.drag + (normal - along * facing) * lift) * (share * speed * facing);
         for at in corners {
             loads[at].force += force;
             loads[at].rate += share * aero.drag.max(lift) / sample.masses[at];

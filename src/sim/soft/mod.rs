@@ -4,27 +4,29 @@ mod aero;
 mod patch;
 mod pushes;
 mod recorder;
+mod surroundings;
 
 use std::io;
-use std::ops::Range;
 
 use super::SimulationError;
 use super::engine::Engine;
 use super::formulas::{FormulaInputs, NonFiniteCounter};
 use super::matter::{Matter, StepContext};
+use super::surroundings::wind;
 use crate::diag::Findings;
-use crate::expr::formula::Moment;
 use crate::math::Vec3;
 use crate::model::{MatterId, Model};
 use crate::recording::{Recording, channel};
-use aero::PreviousAirForces;
+use aero::PreviousFluidForces;
 use pushes::Pushes;
 use recorder::SoftRecorder;
+use surroundings::{Immersion, add_field};
 
 pub(super) struct SoftBodies {
     pub pushes: Pushes,
     recorders: Vec<SoftRecorder>,
-    air: Vec<PreviousAirForces>,
+    air: Vec<PreviousFluidForces>,
+    water: Vec<PreviousFluidForces>,
     formulas: NonFiniteCounter,
 }
 
@@ -33,19 +35,14 @@ impl SoftBodies {
         SoftBodies {
             pushes: Pushes::new(model),
             recorders: model.soft_bodies.iter().map(|_| SoftRecorder::default()).collect(),
-            air: model.soft_bodies.iter().map(|_| PreviousAirForces::default()).collect(),
+            air: model.soft_bodies.iter().map(|_| PreviousFluidForces::default()).collect(),
+            water: model.soft_bodies.iter().map(|_| PreviousFluidForces::default()).collect(),
             formulas: NonFiniteCounter::default(),
         }
     }
 
-    /// The formula forces, the air's and those of force mutables, on each particle.
-    fn forces(
-        &mut self,
-        at: usize,
-        engine: &Engine,
-        moment: Moment,
-        span: &Range<f64>,
-    ) -> Vec<Vec3> {
+    /// Those of formulas, air, fields, force mutables and water, on each particle.
+    fn forces(&mut self, at: usize, engine: &Engine, step: &StepContext) -> Vec<Vec3> {
         let (model, soft, seconds) = (engine.model, engine.soft_body(at), engine.seconds());
         let (mut positions, velocities) = (soft.positions(), soft.velocities());
         // Where the engine takes a force on average, which is as each substep starts.
@@ -56,10 +53,17 @@ impl SoftBodies {
             .for_each(|(position, velocity)| *position += velocity * ahead);
         let sample =
             FormulaInputs { positions: &positions, velocities: &velocities, masses: soft.masses() };
-        self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
+        let immersion = Immersion::of((model, soft), sample, step.middle().map(|it| it.time));
+        let mut forces = self.formulas.counting(MatterId::SoftBody(at), |evaluator| {
+            let Some(moment) = step.middle() else { return vec![Vec3::zeros(); positions.len()] };
             let mut forces = evaluator.forces(&soft.body().forces, None, moment, sample);
             if let Some(coefficients) = &soft.body().properties.aero {
-                let wind = aero::wind(&model.environment.winds, evaluator, moment, sample);
+                let mut wind = wind(&model.environment.winds, evaluator, moment, sample);
+                if let Some(immersion) = &immersion {
+                    for (particle, wind) in wind.iter_mut().enumerate() {
+                        *wind = wind.lerp(&velocities[particle], immersion.wetness(particle));
+                    }
+                }
                 let loads = aero::loads(
                     coefficients,
                     model.environment.air_density,
@@ -70,28 +74,39 @@ impl SoftBodies {
                 let air = self.air[at].limit(&loads, sample, seconds);
                 forces.iter_mut().zip(air).for_each(|(force, air)| *force += air);
             }
-            self.pushes.add(at, engine, span, &positions, &mut forces);
+            for active in &step.fields {
+                if active.field(model).acts_on(MatterId::SoftBody(at)) {
+                    add_field(active, (model, soft), evaluator, sample, &mut forces);
+                }
+            }
+            self.pushes.add(at, engine, &step.span, &positions, &mut forces);
             forces
-        })
+        });
+        match immersion {
+            Some(immersion) => {
+                let water = self.water[at].limit(&immersion.loads(), sample, seconds);
+                forces.iter_mut().zip(water).for_each(|(force, water)| *force += water);
+            }
+            None => self.water[at] = PreviousFluidForces::default(),
+        }
+        forces
     }
 }
 
 impl Matter for SoftBodies {
     fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
-        let Some(index) = step.index else { return };
-        let moment = Moment {
-            time: (step.span.start + step.span.end) / 2.0,
-            step: index,
-            ..Moment::default()
-        };
-        for at in 0..self.recorders.len() {
+        let environment = &engine.model.environment;
+        let has_water = !environment.waters.is_empty();
+        for at in (0..self.recorders.len()).filter(|_| has_water || step.index.is_some()) {
             let (soft, body) = (engine.soft_body(at), engine.soft_body(at).body());
             let has_own = !body.forces.is_empty() || body.properties.aero.is_some();
-            if soft.is_present() && (has_own || self.pushes.acts_on(at)) {
-                let forces = self.forces(at, engine, moment, &step.span);
+            let has_field = environment.fields.iter().any(|it| it.acts_on(MatterId::SoftBody(at)));
+            let is_surrounded = body.character.is_none() && (has_water || has_field);
+            if soft.is_present() && (has_own || is_surrounded || self.pushes.acts_on(at)) {
+                let forces = self.forces(at, engine, step);
                 engine.set_soft_forces(at, &forces);
             } else {
-                self.air[at] = PreviousAirForces::default();
+                (self.air[at], self.water[at]) = Default::default();
             }
         }
     }

@@ -1,0 +1,22 @@
+# Leaves fall through a light breeze. The air turns each across its path, so that it flutters or tumbles.
+#
+#   simkiln bake leaves.yaml -o leaves.glb
+simkiln:
+  parent_config: studio
+  simulation_time: 3.5
+  camera_position: [0.5, -4.2, 2]
+  camera_target: [0.1, 0, 0.85]
+
+  leaf:
+    count: 16
+    type: geometry
+    subtype: disk
+    radius: 0.06
+    physics: rigidbody
+    mass: {distribution_type: range, start: 0.0004, end: 0.001}
+    aero: {}
+    color: {distribution_type: set, values: [darkorange, firebrick, goldenrod, olivedrab]}
+    transform_operators: [{scale: [1.4, 1, 1]}]
+    placement: {region: [[-1.2, -0.5, 1.1], [0.4, 0.5, 2]]}
+
+  breeze: {type: wind, velocity: [0.3, 0, 0], turbulence: 0.6, turbulence_scale: 0.8}
