@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 import scenes
 from measure import ROOT, bake
 
@@ -26,7 +27,12 @@ def breakable(shape: scenes.Scene, pieces: int, strength: float = 3e6) -> scenes
 def smashed(strength: float) -> scenes.Scene:
     ball = {"type": "geometry", "subtype": "sphere", "radius": 0.4, "physics": "rigidbody", "density": 7800}
     ball |= {"initial_velocity": [0, 15, 0], "transform_operators": [{"translate": [0, -1.5, 1.2]}]}
-    return {"simulation_time": SECONDS, "floor": {**scenes.FLOOR, "size": 400}, "wall": breakable(WALL, PIECES, strength), "ball": ball}
+    return {
+        "simulation_time": SECONDS,
+        "floor": {**scenes.FLOOR, "size": 400},
+        "wall": breakable(WALL, PIECES, strength),
+        "ball": ball,
+    }
 
 
 def loose_boxes() -> scenes.Scene:
@@ -51,10 +57,18 @@ def main() -> None:
     print(f"{PIECES} loose boxes: {loose:.2f} s")
     for strength in (3e6, 1e5):
         seconds, moving = cost(smashed(strength))
-        print(f"a wall of {strength:.0e} Pa: {seconds:.2f} s, {seconds / loose:.1f} x, in {moving} fragments", flush=True)
+        print(
+            f"a wall of {strength:.0e} Pa: {seconds:.2f} s, {seconds / loose:.1f} x, in {moving} fragments",
+            flush=True,
+        )
     for name, shape in (("wall", WALL), ("vase", VASE)):
-        few, many = (cost({"simulation_time": 0, "it": breakable(shape, n)})[0] for n in (PIECES, 10 * PIECES))
-        print(f"cutting the {name} in {PIECES}: {few:.3f} s; ten times the pieces: {many / few:.1f} x", flush=True)
+        few, many = (
+            cost({"simulation_time": 0, "it": breakable(shape, n)})[0] for n in (PIECES, 10 * PIECES)
+        )
+        print(
+            f"cutting the {name} in {PIECES}: {few:.3f} s; ten times the pieces: {many / few:.1f} x",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

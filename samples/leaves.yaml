@@ -10,13 +10,13 @@ simkiln:
   leaf:
     count: 16
     type: geometry
-    subtype: disk
-    radius: 0.06
+    subtype: cylinder
+    radius: 0.07
+    height: 0.002
     physics: rigidbody
     mass: {distribution_type: range, start: 0.0004, end: 0.001}
     aero: {}
     color: {distribution_type: set, values: [darkorange, firebrick, goldenrod, olivedrab]}
-    transform_operators: [{scale: [1.4, 1, 1]}]
     placement: {region: [[-1.2, -0.5, 1.1], [0.4, 0.5, 2]]}
 
   breeze: {type: wind, velocity: [0.3, 0, 0], turbulence: 0.6, turbulence_scale: 0.8}

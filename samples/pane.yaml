@@ -3,8 +3,8 @@
 #   simkiln bake pane.yaml -o pane.glb
 simkiln:
   parent_config: studio
-  camera_position: [1.6, -2.4, 1.1]
-  camera_target: [0, 0.2, 0.6]
+  camera_position: [2, -2.4, 1.1]
+  camera_target: [0, -0.3, 0.55]
   simulation_time: 1.5
 
   pane:
@@ -18,7 +18,7 @@ simkiln:
     roughness: 0
     fracture:
       pieces: 120
-      strength: 4e7
+      strength: 2e7
       pattern: radial
       support: [[[-1, -1, -1], [1, 1, -0.59]], [[-1, -1, 0.59], [1, 1, 1]], [[-1, -1, -1], [-0.59, 1, 1]], [[0.59, -1, -1], [1, 1, 1]]]
     transform_operators:
@@ -39,10 +39,10 @@ simkiln:
   stone:
     type: geometry
     subtype: sphere
-    radius: 0.05
+    radius: 0.09
     physics: rigidbody
     density: 2700
     color: dimgray
-    initial_velocity: [0, 12, 0.5]
+    initial_velocity: [0, -4.5, 1.5]
     transform_operators:
-    - translate: [0.1, -1.5, 0.75]
+    - translate: [0.1, 1.2, 0.7]

@@ -3,8 +3,8 @@
 #   simkiln bake vase.yaml -o vase.glb
 simkiln:
   parent_config: studio
-  camera_position: [0.6, -2.2, 1.1]
-  camera_target: [0.1, 0, 0.5]
+  camera_position: [0.5, -1.9, 1]
+  camera_target: [0.15, 0, 0.5]
   simulation_time: 2
 
   vase:
@@ -15,7 +15,7 @@ simkiln:
     density: 2300
     color: "#1f4e9c"
     roughness: 0.2
-    fracture: {pieces: 40, strength: 2e7, pattern: impact, interior: {color: "#e8dcc8", roughness: 0.9}}
+    fracture: {pieces: 40, strength: 5e6, interior: {color: "#e8dcc8", roughness: 0.9}}
     release: 0.5
     transform_operators:
     - translate: [-0.5, 0, 0.8]

@@ -149,6 +149,17 @@ impl<'a> AnimatedScene<'a> {
         facts.collect()
     }
 
+    /// The instance that a shard is cut from, and any other itself.
+    pub fn whole_of(&self, instance: usize) -> usize {
+        if instance < self.model.bodies.len() { self.model.whole_of(instance) } else { instance }
+    }
+
+    /// Each instance that broke, with the time at which it first did.
+    pub fn first_breaks(&self) -> impl Iterator<Item = (usize, f64)> {
+        let mut seen = std::collections::HashSet::new();
+        self.recording.fractures.iter().copied().filter(move |(body, _)| seen.insert(*body))
+    }
+
     pub fn quality(&self) -> &'a Quality {
         &self.recording.quality
     }

@@ -189,19 +189,16 @@ impl Breakable {
         };
         if regions.is_empty() {
             let up = body.pose.rotation.inverse() * context.scene.units.up_axis.vector();
-            let heights = |shard| {
-                corners(shard)
-                    .iter()
-                    .map(|at| at.dot(&up))
-                    .fold([f64::MAX, f64::MIN], |[low, high], at| [low.min(at), high.max(at)])
-            };
-            let ranges = Vec::from_iter(shards.iter().map(heights));
-            let [low, high] =
-                ranges.iter().fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-            return ranges
-                .iter()
-                .map(|range| range[0] <= low + BOTTOM_SHARE * (high - low))
-                .collect();
+            let corners = Vec::from_iter(shards.iter().map(corners));
+            let bottom = lowest_along(&corners, up);
+            if bottom.contains(&false) {
+                return bottom;
+            }
+            // A slab that lies level is held at its rim.
+            let level = (0..3).filter(|&axis| axis != up.iamax());
+            let sides = level.flat_map(|axis| [-1.0, 1.0].map(|sign| Vec3::ith(axis, sign)));
+            let sides = Vec::from_iter(sides.map(|side| lowest_along(&corners, side)));
+            return (0..shards.len()).map(|at| sides.iter().any(|side| side[at])).collect();
         }
         let boxes = Vec::from_iter(shards.iter().map(|shard| Bounds::around(corners(shard))));
         for region in regions.iter().filter(|region| !boxes.iter().any(|it| it.meets(region))) {
@@ -217,13 +214,36 @@ impl Breakable {
     }
 }
 
+/// For the corners of each shard, whether they reach as far against a direction as any do.
+fn lowest_along(shards: &[Vec<Vec3>], direction: Vec3) -> Vec<bool> {
+    let heights = || shards.iter().flatten().map(|corner| corner.dot(&direction));
+    let (low, high) = (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
+    let is_low = |corner: &Vec3| corner.dot(&direction) <= low + BOTTOM_SHARE * (high - low);
+    shards.iter().map(|corners| corners.iter().any(is_low)).collect()
+}
+
 /// Cuts every body that can break.
 pub(super) fn add_shards(model: &mut Model, context: Context, findings: &mut Findings) {
-    for whole in 0..model.bodies.len() {
+    let written = model.bodies.len();
+    for whole in 0..written {
         let body = &model.bodies[whole];
         let Some(breakable) = body.breakable.clone() else { continue };
         let Some((cut, bonds)) = breakable.cut(body, context, findings) else { continue };
         let supports = breakable.supports(body, &cut, context, findings);
+        if !supports.contains(&false) {
+            let text =
+                format!("every shard of `{}` is in its `support`, so it cannot break", body.name);
+            let warning = Diagnostic::warning(breakable.keys.origin, text);
+            findings.push(warning.hint("use more `pieces`, or write a smaller `support`"));
+        }
+        let is_taken = |other: &&Body| {
+            let number = other.name.strip_prefix(&*body.name).and_then(|it| it.strip_prefix('/'));
+            number.and_then(|it| it.parse().ok()).is_some_and(|it: usize| it < cut.len())
+        };
+        if let Some(other) = model.bodies[..written].iter().find(is_taken) {
+            let why = format!("one of them would be named `{}`, as another body is", other.name);
+            breakable.refuse::<()>(body, &why, "rename that body", findings);
+        }
         let density = body.inertia.mass / cut.iter().map(|shard| shard.moments.volume).sum::<f64>();
         // A ball's triangles hold a little less than the ball, and a break must change nothing.
         let masses =

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, place};
 use crate::model::{CameraOrLight, MatterId, Model, Subject};
 use crate::recording::{Recording, channel};
 
@@ -18,9 +18,7 @@ pub(super) fn poses(
         for subject in &mounted.subjects {
             targets.extend(match subject {
                 Subject::Point(point) => Some(*point),
-                Subject::Body(at) => Some(
-                    recording[MatterId::Body(*at)].get(channel::POSE)[frame].translation.vector,
-                ),
+                Subject::Body(at) => Some(origin_of(*at, frame, model, recording)),
                 Subject::SoftBody(at) => {
                     Some(recording[MatterId::SoftBody(*at)].get(channel::CENTER)[frame])
                 }
@@ -45,4 +43,15 @@ pub(super) fn poses(
         poses.push(pose);
     }
     Ok(poses)
+}
+
+/// Once a body has broken, its origin moves on with the centre of mass of its shards.
+fn origin_of(body: usize, frame: usize, model: &Model, recording: &Recording) -> Vec3 {
+    let pose = |at: usize| recording[MatterId::Body(at)].get(channel::POSE)[frame];
+    let center = |at: usize| place(&pose(at), model.bodies[at].inertia.center);
+    let shift = |shard: usize| {
+        (center(shard) - center(body))
+            * (model.bodies[shard].inertia.mass / model.bodies[body].inertia.mass)
+    };
+    model.shards_of(body).fold(pose(body).translation.vector, |sum, shard| sum + shift(shard))
 }

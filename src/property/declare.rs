@@ -144,6 +144,7 @@ macro_rules! tagged {
     ) => {
         $(#[doc = $doc])+
         #[derive(Clone, Debug)]
+        #[allow(clippy::large_enum_variant, reason = "each is read once, and then compiled")]
         pub enum $name {
             $($variant($group),)+
         }

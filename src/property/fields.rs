@@ -160,7 +160,8 @@ impl<'a> Fields<'a> {
             layout = taken.into_iter().fold(layout, |all, case| all.including(case.layout));
         }
         names.extend(layout.direct_names());
-        let (text, hint) = match elsewhere.filter(|_| operator_for(key, &names).is_none()) {
+        let has_own_hint = operator_for(key, &names).is_some() || is_formula_on_force(key, &names);
+        let (text, hint) = match elsewhere.filter(|_| !has_own_hint) {
             Some((tag, word, owners)) => (
                 format!("`{key}` has no meaning with `{tag}: {word}`"),
                 format!("remove it, or change `{tag}`: it belongs to {}", listed(owners)),
@@ -193,6 +194,10 @@ fn operator_for(key: &str, names: &[&str]) -> Option<&'static str> {
     names.contains(&"transform_operators").then_some(operator)
 }
 
+fn is_formula_on_force(key: &str, names: &[&str]) -> bool {
+    ["vec", "formula", "forces"].contains(&key) && names.contains(&"torque")
+}
+
 fn unknown_key_hint(entry: &Entry, names: Vec<&str>) -> String {
     let key = &*entry.key;
     match operator_for(key, &names) {
@@ -200,7 +205,7 @@ fn unknown_key_hint(entry: &Entry, names: Vec<&str>) -> String {
         None if key.starts_with(|c: char| c.is_ascii_digit()) && entry.node.is_none() => {
             "a decimal comma splits a number in two; write 0.5".to_owned()
         }
-        None if ["vec", "formula", "forces"].contains(&key) && names.contains(&"torque") => {
+        None if is_formula_on_force(key, &names) => {
             "write `force: [x, y, z]` with numbers, or put formulas in the body's own `forces`"
                 .to_owned()
         }

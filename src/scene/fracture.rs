@@ -37,7 +37,7 @@ properties! {
         /// default its longest or its thinnest direction.
         axis: Option<Located<Vector<Real>>>;
         /// For a static or kinematic body: the shards that reach into this box, or list of boxes, stay
-        /// in place. It is measured as `center` is. By default they are those at its bottom.
+        /// in place. It is measured as `center` is. By default they are those at its bottom, or at the rim of a level slab.
         support: Regions = [];
     }
 }

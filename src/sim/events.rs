@@ -5,9 +5,9 @@ use std::collections::{HashMap, VecDeque};
 use super::contact_log::{ContactLog, LONGEST_GAP};
 use super::engine::Engine;
 use super::formulas::{columns, state};
-use super::rigid::body_state;
+use super::rigid::center_of_mass;
 use crate::expr::formula::{Inputs, Moment, Registers, holds};
-use crate::math::{Vec3, place};
+use crate::math::Vec3;
 use crate::model::{Clock, Events, MatterId, Model, Touch};
 use crate::recording::TriggeredEvent;
 
@@ -115,9 +115,7 @@ impl<'a> Triggers<'a> {
         {
             let (now, mass) = match *owner {
                 MatterId::Body(at) => {
-                    let (state, inertia) =
-                        (body_state(engine, at, moment.time), self.model.bodies[at].inertia);
-                    ([place(&state.pose, inertia.center), state.velocity], inertia.mass)
+                    (center_of_mass(engine, at, moment.time), self.model.bodies[at].inertia.mass)
                 }
                 MatterId::SoftBody(at) => {
                     (engine.soft_body(at).center(), engine.soft_body(at).body().mass)

@@ -21,7 +21,12 @@ def rigid_error(expected, frame):
     wanted = corners(expected.y_up(expected.states["rigid/position"][frame]), turns)
     nodes = [node(name) for name in expected.states["rigid/names"]]
     present = expected.presence()[frame, : len(nodes)]
-    assert [it.matrix_world.determinant() != 0 for it in nodes] == present.tolist(), f"in frame {frame}"
+    shown = [it.matrix_world.determinant() != 0 for it in nodes]
+    # A node that others hang under stays, and only its own meshes go.
+    for at in set(expected.parents.values()):
+        own = set(nodes[at].children) - set(nodes)
+        shown[at] = any(it.matrix_world.determinant() != 0 for it in own) if own else shown[at]
+    assert shown == present.tolist(), f"in frame {frame}"
     poses = np.array([pose(it) for it in nodes]).reshape(-1, 7)
     return np.linalg.norm(corners(poses[:, :3], poses[:, 3:]) - wanted, axis=-1)[present].max(initial=0)
 

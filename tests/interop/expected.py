@@ -29,6 +29,9 @@ class Expected:
         """Turns are measured 1 m from a body's origin, or as far as `reaches` gives for its name."""
         self.states = dict(np.load(folder / "states.npz", allow_pickle=False))
         self.reaches = [(reaches or {}).get(name, 1.0) for name in self.states["rigid/names"]]
+        names, parents = self.states["rigid/names"].tolist(), self.states.get("rigid/parent", [])
+        self.parents = {at: names.index(parent) for at, parent in enumerate(parents) if parent}
+        self.shards = [at for at in self.parents if names[at].removeprefix(f"{parents[at]}/").isdigit()]
         ((root, entries),) = yaml.safe_load((folder / "resolved.yaml").read_text()).items()
         self.is_z_up = entries.get("up_axis", "Z" if root == "simkiln" else "Y").upper() == "Z"
         self.fps = float(entries.get("fps", 30))
@@ -96,12 +99,21 @@ class Expected:
         always = np.ones(self.states["rigid/position"].shape[:2], bool)
         return np.concatenate([self.states.get("rigid/present", always), *particles], axis=1)
 
+    def check_presence(self, frame, counts, present):
+        """`counts` has the meshes shown under each posed node. What is absent shows none of its own."""
+        own = np.array(counts[: len(present)])
+        for at, parent in self.parents.items():
+            own[parent] -= counts[at]
+        for at in np.flatnonzero(~present & (own != 0)):
+            raise AssertionError(f"{self.request()['posed'][at]} shows in frame {frame}")
+        assert all(own[at] for at in self.shards if present[at]), f"a shard is missing in frame {frame}"
+
     def check_colors(self, frames):
         """What is absent shows nothing, and an event called `reddens` turns blue to red on time."""
         request, present = self.request(), self.presence()
         names = request["posed"] + request["deformed"]
-        for frame, at in np.argwhere(~present):
-            assert not frames[frame]["colors"][at], f"{names[at]} shows in frame {frame}"
+        for frame in range(len(present)):
+            self.check_presence(frame, [len(colors) for colors in frames[frame]["colors"]], present[frame])
         for event in (event for event in self.events if event["name"] == "reddens"):
             suffix = f"#{event['particle']}" if "particle" in event else ""
             at = names.index(event["mutable"] + suffix)

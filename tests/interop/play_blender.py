@@ -5,6 +5,7 @@ REQUEST and OUT are JSON, as `check.py` describes. Blender's Z-up axes are turne
 
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 import bpy
@@ -25,12 +26,14 @@ def pose(node):
     return [x, z, -y, q.w, q.x, q.z, -q.y]
 
 
+@cache
 def meshes_under(root):
+    """Blender searches all objects for each call. Clear the cache before loading another file."""
     return [node for node in [root, *root.children_recursive] if node.type == "MESH"]
 
 
 def shown_meshes(root):
-    return [node for node in meshes_under(root) if np.linalg.det(node.matrix_world) != 0]
+    return [node for node in meshes_under(root) if node.matrix_world.determinant() != 0]
 
 
 def shown_colors(root):

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from play_blender import pose, shown_colors
+from play_blender import meshes_under, pose, shown_colors
 from usd_scene import check
 
 
@@ -21,6 +21,7 @@ def shown_points(root, graph):
 
 class Stage:
     def __init__(self, file, expected):
+        meshes_under.cache_clear()
         bpy.ops.wm.read_factory_settings(use_empty=True)
         bpy.context.scene.render.fps = round(expected.fps)
         bpy.context.scene.render.fps_base = round(expected.fps) / expected.fps

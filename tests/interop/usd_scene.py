@@ -29,8 +29,9 @@ def apart(shown, wanted):
 
 def check_colors(stage, expected, frame):
     present = expected.states.get("rigid/present")
-    for at, name in enumerate(expected.states["rigid/names"]):
-        assert present is None or present[frame, at] or not stage.colors(name), f"{name} shows in {frame}"
+    if present is not None:
+        counts = [len(stage.colors(name)) for name in expected.states["rigid/names"]]
+        expected.check_presence(frame, counts, present[frame])
     for event in expected.events:
         if event["name"] == "reddens" and "particle" not in event:
             color = (1, 0, 0) if expected.states["time"][frame] >= event["time"] else (0, 0, 1)

@@ -290,3 +290,46 @@ fn what_cannot_be_cut_says_why() {
         assert!(outcome.code != 0 && outcome.err.contains(why), "{}", outcome.err);
     }
 }
+
+#[test]
+fn a_blast_throws_the_shards_that_it_makes() {
+    for (pieces, rate) in [(8, 240), (40, 600)] {
+        let keys =
+            format!("subtype: cube, size: 0.4, fracture: {{pieces: {pieces}, strength: 1e3}}");
+        let blast = "blast: {type: field, subtype: explosion, time: 0.02, strength: 10}";
+        let states = simulate(&format!(
+            "simulation_time: 0.1\ngravity: 0\nsteps_per_second: {rate}\n{}{blast}",
+            body("it", [0.0; 3], &keys)
+        ));
+        let (.., energy) = totals(&states, &shards(&states, "it"), states.last);
+        // The pushes on the two sides of a shard partly cancel.
+        let share = energy / (states.mass("it") * 50.0);
+        assert!((0.6..1.0).contains(&share), "{share}");
+    }
+}
+
+#[test]
+fn conditions_and_captions_follow_a_body_that_has_broken() {
+    let keys = "subtype: cube, size: 0.4, label: crate, color: red, fracture: {pieces: 8}, events: [{name: go, when: t >= 0.1, actions: [break]}]";
+    let outcomes = "simulation_time: 0.7\noutcomes: {low: {body: it, when: z < 1}}";
+    let folder =
+        Folder::with_scene(&format!("{outcomes}\n{FLOOR}\n{}", body("it", [0.0, 0.0, 2.0], keys)));
+    folder.succeed("bake scene.yaml -o out --format captions");
+    let time = folder.json("out/000000/report.json")["outcomes"]["low"]["time"].as_f64().unwrap();
+    assert_within(time, f64::sqrt(2.0 / 9.81), 0.01);
+    let text = String::from_utf8(folder.read("out/000000/captions.txt")).unwrap();
+    assert!(text.contains("0.10 s, the red crate breaks") && !text.contains("crates"), "{text}");
+    assert_eq!(text.matches("a shard of the red crate hits").count(), 1, "{text}");
+}
+
+#[test]
+fn a_level_slab_is_held_at_its_rim() {
+    let slab = "it: {type: geometry, subtype: cube, size: [1, 1, 0.02], physics: collision, fracture: {pieces: 40, strength: 1e7}}\n";
+    for (speed, breaks) in [(0.0, false), (5.0, true)] {
+        let ball =
+            format!("subtype: sphere, radius: 0.1, mass: 5, initial_velocity: [0, 0, -{speed}]");
+        let scene =
+            format!("simulation_time: 0.1\n{slab}{}", body("ball", [0.0, 0.0, 0.11], &ball));
+        assert_eq!(first_break(&scene).is_some(), breaks);
+    }
+}

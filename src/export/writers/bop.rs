@@ -21,8 +21,16 @@ use crate::render::{InstanceAnnotation, Mask};
 
 /// An annotation's pose and counts as JSON values, which are held until the clip's end.
 const JSON_BYTES: u64 = 4000;
+/// Above every class id.
+const FIRST_SHARD_ID: usize = 100_000;
 
 pub struct BopWriter;
+
+/// A shard has a shape of its own, so it cannot share the model of its class.
+fn object_id(summary: &SceneSummary, at: usize) -> usize {
+    let instance = &summary.instances[at];
+    if instance.parent.is_some() { FIRST_SHARD_ID + at + 1 } else { instance.class.into() }
+}
 
 /// The tracked instances that have one shape all the time, each with its index.
 fn objects<'a>(summary: &'a SceneSummary) -> impl Iterator<Item = (usize, &'a Instance<'a>)> {
@@ -58,7 +66,7 @@ impl Writer for BopWriter {
             );
         }
         let mut first_of_class = HashMap::new();
-        for (at, instance) in objects(summary) {
+        for (at, instance) in objects(summary).filter(|(_, it)| it.parent.is_none()) {
             let first = *first_of_class.entry(instance.label).or_insert(at);
             if !summary.has_same_shape(first, at) {
                 let (other, label) = (summary.instances[first].name, instance.label);
@@ -140,7 +148,7 @@ impl OpenLayout for BopScene<'_> {
             poses.push(json!({
                 "cam_R_m2c": rows(camera.turn * annotation.pose.rotation.to_rotation_matrix()).concat(),
                 "cam_t_m2c": in_millimetres(camera.in_camera_space(annotation.pose.translation.vector)),
-                "obj_id": self.summary.instances[annotation.instance].class,
+                "obj_id": object_id(self.summary, annotation.instance),
             }));
             counts.push(pixel_counts(frame, annotation));
         }
@@ -156,18 +164,18 @@ impl OpenLayout for BopScene<'_> {
 
     fn finish(self: Box<Self>, create: CreateFile) -> io::Result<()> {
         let mut models = Map::new();
-        let by_class: BTreeMap<u16, usize> =
-            objects(self.summary).map(|(at, it)| (it.class, at)).collect();
-        for (class, instance) in by_class {
+        let by_id: BTreeMap<usize, usize> =
+            objects(self.summary).map(|(at, _)| (object_id(self.summary, at), at)).collect();
+        for (id, instance) in by_id {
             let model = ObjectModel::new(self.summary.visible_parts(instance));
-            model.write_ply(create(&format!("models/obj_{class:06}.ply"))?)?;
+            model.write_ply(create(&format!("models/obj_{id:06}.ply"))?)?;
             let size = model.size;
             let facts = json!({
                 "diameter": model.diameter(),
                 "min_x": -size.x / 2.0, "min_y": -size.y / 2.0, "min_z": -size.z / 2.0,
                 "size_x": size.x, "size_y": size.y, "size_z": size.z,
             });
-            models.insert(class.to_string(), facts);
+            models.insert(id.to_string(), facts);
         }
         let files = [
             ("scene_camera", self.cameras),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::animated::{
     AnimatedScene, Appearance, Content, GeometrySummary, Instance, Node, OutcomeFacts, SceneSummary,
@@ -102,11 +102,16 @@ impl<'a> Narrator<'a> {
         phrases
             .iter()
             .enumerate()
+            .filter(|&(at, _)| scene.whole_of(at) == at)
             .for_each(|(at, phrase)| alike.entry(phrase.clone()).or_default().push(at));
         Narrator { scene, phrases, alike }
     }
 
     fn the(&self, instance: usize) -> String {
+        let whole = self.scene.whole_of(instance);
+        if whole != instance {
+            return format!("a shard of {}", self.the(whole));
+        }
         let (phrase, alike) = (&self.phrases[instance], &self.alike[&self.phrases[instance]]);
         let place = alike.partition_point(|&other| other < instance);
         match ORDINALS.get(place) {
@@ -116,13 +121,16 @@ impl<'a> Narrator<'a> {
         }
     }
 
+    fn wholes(&self, pair: [usize; 2]) -> [usize; 2] {
+        pair.map(|at| self.scene.whole_of(at))
+    }
+
     fn any_of(&self, instances: &[usize]) -> String {
         if let [only] = instances {
             return self.the(*only);
         }
-        let kinds = indexmap::IndexSet::<_>::from_iter(
-            instances.iter().map(|&at| counted(&self.phrases[at], 1)),
-        );
+        let kinds =
+            IndexSet::<_>::from_iter(instances.iter().map(|&at| counted(&self.phrases[at], 1)));
         Vec::from_iter(kinds).join(" or ")
     }
 
@@ -130,7 +138,10 @@ impl<'a> Narrator<'a> {
         let (outcomes, mut contacts) = (self.scene.outcomes(), self.contacts());
         // An outcome tells of its own touch.
         let told = Vec::from_iter(outcomes.iter().filter_map(|outcome| self.pair_of(outcome)));
-        contacts.retain(|(_, [a, b])| !told.contains(&[*a, *b]) && !told.contains(&[*b, *a]));
+        contacts.retain(|&(_, pair)| {
+            let [a, b] = self.wholes(pair);
+            !told.contains(&[a, b]) && !told.contains(&[b, a])
+        });
         let untold = contacts.split_off(contacts.len().min(MOST_CONTACTS)).len();
         let happened =
             outcomes.iter().filter_map(|outcome| Some((outcome.time?, self.outcome(outcome))));
@@ -139,6 +150,8 @@ impl<'a> Narrator<'a> {
         };
         let mut timed =
             Vec::from_iter(self.pushes().chain(contacts.into_iter().map(hit)).chain(happened));
+        let breaks = self.scene.first_breaks();
+        timed.extend(breaks.map(|(at, time)| (time, format!("{} breaks", self.the(at)))));
         timed.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut all = Vec::from_iter(self.inventory());
         all.extend(timed.into_iter().map(|(time, clause)| format!("at {time:.2} s, {clause}")));
@@ -154,7 +167,9 @@ impl<'a> Narrator<'a> {
         let (quality, instances) = (self.scene.quality(), &self.scene.summary.instances);
         let fallen = (0..instances.len())
             .filter(|&at| quality.fallen.iter().any(|name| name == instances[at].name));
-        all.extend(fallen.map(|at| format!("{} falls away", self.the(at))));
+        all.extend(IndexSet::<_>::from_iter(
+            fallen.map(|at| format!("{} falls away", self.the(at))),
+        ));
         all.extend(quality.at_rest.then(|| "everything is at rest at the end".to_owned()));
         all
     }
@@ -200,10 +215,10 @@ impl<'a> Narrator<'a> {
     /// The first of each pair that did not touch from the start. The faster one comes first.
     fn contacts(&self) -> Vec<(f64, [usize; 2])> {
         let (clock, mut met) = (self.scene.clock, HashSet::new());
-        let firsts = self
-            .scene
-            .contacts()
-            .filter(|(pair, _)| met.insert([pair[0].min(pair[1]), pair[0].max(pair[1])]));
+        let firsts = self.scene.contacts().filter(|&(pair, _)| {
+            let [a, b] = self.wholes(pair);
+            a != b && met.insert([a.min(b), a.max(b)])
+        });
         let later = firsts.filter(|(_, contact)| contact.time[0] > 1.5 / clock.steps_per_second());
         let ordered = later.map(|([first, second], contact)| {
             let played = self.scene.summary.timeline.playback_time(contact.time[0]);
@@ -231,7 +246,8 @@ impl<'a> Narrator<'a> {
         let (time, touched) = ((*time)?, touched.as_ref()?);
         let under_way = self.scene.contacts().filter(|(_, contact)| contact.time[1] >= time);
         under_way
-            .flat_map(|([a, b], _)| [[a, b], [b, a]])
+            .map(|(pair, _)| self.wholes(pair))
+            .flat_map(|[a, b]| [[a, b], [b, a]])
             .find(|[a, b]| watched.contains(a) && touched.contains(b))
     }
 

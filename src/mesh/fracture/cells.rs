@@ -1,15 +1,15 @@
 //! The Voronoi cells of a solid, each as the separate lumps that it holds.
 
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose as EnginePose;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::query;
 use rapier3d::parry::shape::SharedShape;
 
 use super::polyhedron::{FaceSource, Polyhedron};
 use crate::math::{Bounds, Mat3, Vec3};
-use crate::mesh::{Moments, hull};
+use crate::mesh::{Moments, hull, to_engine};
 
-/// How many of the nearest seeds are tried at first. A cell of random seeds has 15.5 faces on average.
-const FIRST_NEIGHBOURS: usize = 40;
 /// The most corners of a hull that collides.
 const MAX_CORNERS: usize = 48;
 /// Shells that are nearer than this share of the solid's size are one lump.
@@ -31,41 +31,58 @@ pub(super) struct Lump {
     pub anchor: Vec3,
 }
 
-/// The part of a solid that is nearest to one of the seeds.
-pub(super) fn cell(solid: &Polyhedron, seeds: &[Vec3], at: usize) -> Polyhedron {
-    let seed = seeds[at];
-    let others = seeds.iter().enumerate().filter(|&(other, _)| other != at);
-    let mut others =
-        Vec::from_iter(others.map(|(other, point)| ((point - seed).norm_squared(), other)));
-    let nearer = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-    let (mut clipped, mut reach, mut left, mut count) =
-        (None::<Polyhedron>, f64::INFINITY, &mut others[..], FIRST_NEIGHBOURS);
-    while !left.is_empty() {
-        if count < left.len() {
-            left.select_nth_unstable_by(count, nearer);
-        }
-        let (nearest, rest) = left.split_at_mut(count.min(left.len()));
-        nearest.sort_unstable_by(nearer);
-        for &(distance, other) in &*nearest {
-            // A cut lies halfway to its seed. Both are squares.
-            if distance > 4.0 * reach {
-                return clipped.unwrap_or_default();
-            }
-            let (middle, normal) = ((seed + seeds[other]) / 2.0, seeds[other] - seed);
-            if let Some(less) =
-                clipped.as_ref().unwrap_or(solid).clipped(middle, normal, FaceSource::Cut(other))
-            {
-                reach = less
-                    .points
-                    .iter()
-                    .map(|point| (point - seed).norm_squared())
-                    .fold(0.0, f64::max);
-                clipped = Some(less);
-            }
-        }
-        (left, count) = (rest, 4 * count);
+pub(super) struct Voronoi<'a> {
+    seeds: &'a [Vec3],
+    tree: Bvh,
+    /// Of the box around the seeds.
+    diagonal: f64,
+}
+
+impl<'a> Voronoi<'a> {
+    pub fn new(seeds: &'a [Vec3]) -> Voronoi<'a> {
+        let leaves =
+            Vec::from_iter(seeds.iter().map(|&at| Aabb::new(to_engine(at), to_engine(at))));
+        let diagonal = Bounds::around(seeds.iter().copied()).size().norm();
+        Voronoi { seeds, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), diagonal }
     }
-    clipped.unwrap_or_else(|| solid.clone())
+
+    /// The seeds that are over the first distance from a point and within the second, nearest first.
+    fn between(&self, point: Vec3, [near, far]: [f64; 2]) -> Vec<(f64, usize)> {
+        // The tree is in single precision.
+        let half = Vec3::repeat(far + 1e-6 * (far + point.amax()));
+        let found = self
+            .tree
+            .intersect_aabb(&Aabb::new(to_engine(point - half), to_engine(point + half)))
+            .collect::<Vec<u32>>();
+        let measured =
+            found.into_iter().map(|at| ((self.seeds[at as usize] - point).norm(), at as usize));
+        let mut inside = Vec::from_iter(measured.filter(|it| it.0 > near && it.0 <= far));
+        inside.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        inside
+    }
+
+    /// The part of a solid that is nearest to one of the seeds.
+    pub fn cell(&self, solid: &Polyhedron, at: usize) -> Polyhedron {
+        let (seed, mut clipped, mut reach) = (self.seeds[at], None::<Polyhedron>, self.diagonal);
+        let mut distances = [0.0, self.diagonal / (self.seeds.len() as f64).sqrt()];
+        // A cut lies halfway to its seed.
+        while distances[0] < 2.0 * reach {
+            for (distance, other) in self.between(seed, distances) {
+                if distance > 2.0 * reach {
+                    break;
+                }
+                let (middle, normal) = ((seed + self.seeds[other]) / 2.0, self.seeds[other] - seed);
+                let cut = FaceSource::Cut(other);
+                if let Some(less) = clipped.as_ref().unwrap_or(solid).clipped(middle, normal, cut) {
+                    reach =
+                        less.points.iter().map(|point| (point - seed).norm()).fold(0.0, f64::max);
+                    clipped = Some(less);
+                }
+            }
+            distances = [distances[1], 2.0 * distances[1]];
+        }
+        clipped.unwrap_or_else(|| solid.clone())
+    }
 }
 
 /// Its points, moved by least squares so that its cuts lie further in and its outer faces stay.

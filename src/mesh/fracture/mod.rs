@@ -77,8 +77,9 @@ pub fn cut(
         Pattern::Crowded { center } => seeds::scattered(&whole, pieces, Some(center), random),
         Pattern::Radial { center, axis } => seeds::radial(&whole, pieces, (center, axis), random),
     };
+    let voronoi = cells::Voronoi::new(&seeds);
     let lumps_of = |at: usize| {
-        let mut cell = cells::cell(&whole, &seeds, at);
+        let mut cell = voronoi.cell(&whole, at);
         cell.transform(&restore);
         cells::lumps(cell, at, size)
     };

@@ -11,23 +11,25 @@ mod free_flight;
 mod impacts;
 mod joint_loads;
 mod overlap;
+mod recorded_state;
 mod springs;
 mod trajectory;
 
+use std::collections::BTreeSet;
 use std::io;
 
 pub(super) use impacts::Impact;
+pub(super) use recorded_state::{body_state, center_of_mass};
 
 use super::SimulationError;
 use super::contact_log::ContactLog;
 use super::engine::Engine;
 use super::formulas::NonFiniteCounter;
 use super::matter::{Matter, StepContext};
-use super::state::RigidState;
 use super::surroundings::Surroundings;
 use crate::diag::Findings;
-use crate::math::{Pose, Vec3, place};
-use crate::model::{MatterId, Role};
+use crate::math::Vec3;
+use crate::model::MatterId;
 use crate::recording::{Quality, Recording, channel};
 use crate::scene::Command;
 use conservation::ConservationProjection;
@@ -114,9 +116,34 @@ impl<'a> RigidBodies<'a> {
 
     /// Breaks what the lasting loads of the step that has ended at `time` are too much for.
     fn bear_loads(&mut self, time: f64, engine: &mut Engine) {
-        let splits = self.impacts.fractures.bear(&self.loads, &self.forces.on_breakables, engine);
+        let loaded = self.impacts.fractures.note_contacts(engine);
+        self.break_overloaded(loaded, time, engine);
+    }
+
+    /// Breaks what the fields of the coming step would, so that a blast throws the shards that it makes.
+    fn break_in_fields(&mut self, engine: &mut Engine, step: &StepContext) {
+        let mut may_break = !engine.model.fractures.is_empty() && !step.fields.is_empty();
+        while may_break {
+            engine.clear_forces();
+            self.surroundings.apply_fields(engine, &mut self.formulas, step);
+            let pushed = engine.shard_forces().map(|(shard, _)| engine.holder_of(shard)).collect();
+            may_break = self.break_overloaded(pushed, step.span.start, engine);
+        }
+    }
+
+    /// Gives whether any of these fragments parted.
+    fn break_overloaded(
+        &mut self,
+        fragments: BTreeSet<usize>,
+        time: f64,
+        engine: &mut Engine,
+    ) -> bool {
+        let splits =
+            self.impacts.fractures.bear(fragments, &self.loads, &self.forces.on_breakables, engine);
+        let has_parted = !splits.is_empty();
         self.impacts.split(splits, time, engine);
         self.follow_splits(engine);
+        has_parted
     }
 
     fn follow_splits(&mut self, engine: &Engine) {
@@ -136,6 +163,7 @@ impl<'a> RigidBodies<'a> {
 impl Matter for RigidBodies<'_> {
     fn prepare(&mut self, engine: &mut Engine, step: &StepContext) {
         self.impacts.log.clear();
+        self.break_in_fields(engine, step);
         self.contact_forces.begin_step(engine);
         self.loads.begin(engine, step);
         if !self.just_spawned.is_empty() {
@@ -232,71 +260,6 @@ impl RigidBodies<'_> {
         if self.is_unmeasured.contains(&true) {
             overlap::measure(engine, &mut self.impacts.shapes, &self.is_unmeasured, quality);
             self.is_unmeasured.fill(false);
-        }
-    }
-}
-
-pub(super) struct RecordedBodyState {
-    pub pose: Pose,
-    /// That of the centre of mass.
-    pub velocity: Vec3,
-    pub angular_velocity: Vec3,
-}
-
-/// What is recorded of a body at `time`, which is now. One that was removed stays where it was.
-pub(super) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
-    let body = &engine.model.bodies[at];
-    if body.shard.is_some() {
-        let (holder, of) = (
-            unmounted_state(engine, engine.holder_of(at), time),
-            engine.definition(engine.holder_of(at)),
-        );
-        let pose = holder.pose * Pose::from(body.origin_in_whole() - of.origin_in_whole());
-        let lever = place(&pose, body.inertia.center) - place(&holder.pose, of.inertia.center);
-        return RecordedBodyState {
-            pose,
-            velocity: holder.velocity + holder.angular_velocity.cross(&lever),
-            ..holder
-        };
-    }
-    let own = unmounted_state(engine, at, time);
-    let Some(carrier) = body.mount.carrier else { return own };
-    let (under, carrier) = (unmounted_state(engine, carrier, time), &engine.model.bodies[carrier]);
-    let moved = under.pose / carrier.pose;
-    let pose = moved * own.pose;
-    let lever = place(&pose, body.inertia.center) - place(&under.pose, carrier.inertia.center);
-    RecordedBodyState {
-        pose,
-        velocity: under.velocity + under.angular_velocity.cross(&lever) + moved * own.velocity,
-        angular_velocity: under.angular_velocity + moved * own.angular_velocity,
-    }
-}
-
-/// The same without what it has from riding on another.
-fn unmounted_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
-    let (body, rigid) = (engine.definition(at), &engine.bodies()[at]);
-    let motion_at =
-        |time: f64| body.motion.as_ref().map_or(body.pose, |motion| motion.at(time).pose);
-    let still =
-        |pose| RecordedBodyState { pose, velocity: Vec3::zeros(), angular_velocity: Vec3::zeros() };
-    match (body.role, rigid.removed_at) {
-        (Role::Dynamic(_), _) => {
-            let RigidState { velocity, angular_velocity, .. } = rigid.state;
-            RecordedBodyState { pose: rigid.state.pose(body), velocity, angular_velocity }
-        }
-        (_, Some(time)) => still(motion_at(time)),
-        _ if body.motion.is_none() => still(body.pose),
-        _ => {
-            // Forward, so that at a keyframe it is the velocity that begins there.
-            const INSTANT: f64 = 1e-6;
-            let [now, next] = [time, time + INSTANT].map(motion_at);
-            let moved = place(&next, body.inertia.center) - place(&now, body.inertia.center);
-            let turned = (next.rotation / now.rotation).scaled_axis();
-            RecordedBodyState {
-                pose: now,
-                velocity: moved / INSTANT,
-                angular_velocity: turned / INSTANT,
-            }
         }
     }
 }

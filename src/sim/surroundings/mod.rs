@@ -54,12 +54,21 @@ impl Surroundings {
         formulas: &mut NonFiniteCounter,
         step: &StepContext,
     ) {
-        self.pieces.update(engine);
+        self.apply_fields(engine, formulas, step);
         let shapes = (&self.pieces, &self.hulls);
-        self.fields.apply(engine, shapes, formulas, step);
         air::apply(engine, shapes, &mut self.implicit, formulas, step);
         self.water.apply(engine, shapes, &mut self.implicit, step);
         self.implicit.solve(engine);
+    }
+
+    pub fn apply_fields(
+        &mut self,
+        engine: &mut Engine,
+        formulas: &mut NonFiniteCounter,
+        step: &StepContext,
+    ) {
+        self.pieces.update(engine);
+        self.fields.apply(engine, (&self.pieces, &self.hulls), formulas, step);
     }
 
     /// For a body whose state has been set, and does not follow from its last.

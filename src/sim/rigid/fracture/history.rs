@@ -32,8 +32,8 @@ impl Load {
 }
 
 impl LoadHistory {
-    /// Takes the contacts of a step that lasted `seconds`, and gives the averages.
-    pub fn average_contacts(&mut self, contacts: Vec<Load>, seconds: f64) -> Vec<Load> {
+    /// Takes the contacts of a step that lasted `seconds`.
+    pub fn add_contacts(&mut self, contacts: Vec<Load>, seconds: f64) {
         let share = -libm::expm1(-seconds / CONTACT_SECONDS);
         for (load, idle) in self.contacts.values_mut() {
             (load.wrench, *idle) = (load.wrench * (1.0 - share), *idle + seconds);
@@ -44,6 +44,10 @@ impl LoadHistory {
             self.contacts.insert(average.source, (average, 0.0));
         }
         self.contacts.retain(|_, (_, idle)| *idle <= CONTACT_SECONDS);
+    }
+
+    /// Their averages.
+    pub fn contacts(&self) -> Vec<Load> {
         self.contacts.values().map(|it| it.0.clone()).collect()
     }
 

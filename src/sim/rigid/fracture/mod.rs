@@ -6,7 +6,7 @@ mod history;
 mod loads;
 mod stress;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::joint_loads::JointLoads;
 use crate::math::{Pose, Vec3};
@@ -182,13 +182,8 @@ impl<'a> Fractures<'a> {
         }
     }
 
-    /// The splits that the lasting loads of the last step make. `forces` has those at points of wholes.
-    pub(super) fn bear(
-        &mut self,
-        joints: &JointLoads,
-        forces: &[(usize, Vec3, Wrench)],
-        engine: &Engine,
-    ) -> Vec<Split> {
+    /// Takes in the lasting contacts of the last step, and gives the fragments whose loads may have changed.
+    pub(super) fn note_contacts(&mut self, engine: &Engine) -> BTreeSet<usize> {
         let is_awake = |at: usize, history: &LoadHistory| {
             let body = &engine.bodies()[at];
             body.is_present
@@ -213,12 +208,26 @@ impl<'a> Fractures<'a> {
                 all.get_mut(&at).into_iter().for_each(|loads| loads.extend(load()));
             }
         }
+        let note = |(at, loads): (usize, Vec<Load>)| {
+            self.histories.get_mut(&at)?.add_contacts(loads, engine.seconds());
+            Some(at)
+        };
+        all.into_iter().filter_map(note).collect()
+    }
+
+    /// The splits that lasting loads make in some fragments. `forces` has those at points of wholes.
+    pub(super) fn bear(
+        &mut self,
+        fragments: BTreeSet<usize>,
+        joints: &JointLoads,
+        forces: &[(usize, Vec3, Wrench)],
+        engine: &Engine,
+    ) -> Vec<Split> {
+        let (rate, state_of) = (engine.seconds().recip(), |at: usize| engine.bodies()[at].state);
         let mut splits = Vec::new();
-        for (at, mut loads) in all {
-            let frame = frame_of(at);
-            if let Some(history) = self.histories.get_mut(&at) {
-                loads = history.average_contacts(loads, engine.seconds());
-            }
+        for at in fragments {
+            let Some(history) = self.histories.get(&at) else { continue };
+            let (mut loads, frame) = (history.contacts(), engine.frame_of_whole(at, &state_of(at)));
             let of_joint = |&joint: &usize| {
                 joint_load(
                     at,
