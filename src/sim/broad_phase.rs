@@ -19,7 +19,7 @@ pub(super) struct BroadPhase {
 }
 
 /// With room for the rounding to `f32`.
-fn rounded(bounds: &Bounds) -> Aabb {
+pub(super) fn rounded(bounds: &Bounds) -> Aabb {
     let margin = 1e-6 * bounds.min.amax().max(bounds.max.amax());
     let corner = |at: Vec3| to_engine(at.map(|part| part.clamp(-1e12, 1e12)));
     Aabb::new(corner(bounds.min.add_scalar(-margin)), corner(bounds.max.add_scalar(margin)))

@@ -10,6 +10,7 @@ use rapier3d::parry::shape::Triangle;
 use crate::math::{Bounds, Mat3, Pose, Vec3, place};
 use crate::mesh::{SHEET_THICKNESS, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Contact};
+use crate::sim::broad_phase::rounded;
 use crate::sim::engine::Engine;
 use crate::sim::state::RigidState;
 
@@ -20,7 +21,10 @@ pub(super) struct ObstaclesAtStepStart {
     points: Vec<Vec<Vec3>>,
 }
 
-pub(super) struct Obstacles<'a>(pub(super) Vec<Obstacle<'a>>);
+pub(super) struct Obstacles<'a> {
+    pub list: Vec<Obstacle<'a>>,
+    tree: Bvh,
+}
 
 pub(super) struct Obstacle<'a> {
     /// All that it covers during the step.
@@ -75,7 +79,16 @@ pub(super) struct ClosestPoint {
     pub distance: f64,
 }
 
-impl Obstacles<'_> {
+impl<'a> Obstacles<'a> {
+    /// Those whose boxes meet a region, each with its index, in no particular order.
+    pub fn near(&self, region: Bounds, mut visit: impl FnMut(usize, &Obstacle<'a>)) {
+        for at in self.tree.intersect_aabb(&rounded(&region)).map(|at| at as usize) {
+            if self.list[at].bounds.meets(&region) {
+                visit(at, &self.list[at]);
+            }
+        }
+    }
+
     pub fn before_step(engine: &Engine) -> ObstaclesAtStepStart {
         let poses =
             engine.bodies().iter().enumerate().map(|(at, rigid)| {
@@ -89,7 +102,7 @@ impl Obstacles<'_> {
 
     /// Hands the engine the velocities that particles changed.
     pub fn apply_impulses(self, engine: &mut Engine) {
-        for obstacle in self.0.into_iter().filter(|obstacle| obstacle.was_pushed) {
+        for obstacle in self.list.into_iter().filter(|obstacle| obstacle.was_pushed) {
             match obstacle.kind {
                 ObstacleKind::Rigid(RigidObstacle { index, velocity, spin, .. }) => {
                     let state = RigidState {
@@ -165,7 +178,14 @@ impl ObstaclesAtStepStart {
                 kind: ObstacleKind::Soft(soft),
             }
         });
-        Obstacles(rigid.chain(soft).collect())
+        let list = Vec::from_iter(rigid.chain(soft));
+        let leaf = |obstacle: &Obstacle| {
+            let leaf = rounded(&obstacle.bounds);
+            let is_finite = leaf.mins.is_finite() && leaf.maxs.is_finite();
+            if is_finite { leaf } else { rounded(&Bounds::around([Vec3::zeros()])) }
+        };
+        let leaves = Vec::from_iter(list.iter().map(leaf));
+        Obstacles { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), list }
     }
 }
 

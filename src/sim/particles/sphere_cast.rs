@@ -47,26 +47,33 @@ impl SphereCaster {
     }
 
     pub fn is_clear(&self, paths: Bounds, obstacles: &Obstacles) -> bool {
-        self.near(obstacles, paths.grown(self.radius)).next().is_none()
+        let mut is_clear = true;
+        obstacles.near(paths.grown(self.radius), |_, other| {
+            is_clear &= !other.contact.meets(&self.contact)
+        });
+        is_clear
     }
 
     /// Sweeps the particles that hit nothing movable, and leaves the others in the block's
     /// `pushing`, to be swept in turn by [`Self::cast_against_movable`].
     pub fn cast_against_immovable(&self, block: &mut ParticleBlock, obstacles: &Obstacles) {
-        let whole = block.swept_bounds().grown(self.radius);
-        let near: Vec<&Obstacle> = self.near(obstacles, whole).map(|(_, other)| other).collect();
+        let mut near: Vec<Bounds> = Vec::new();
+        obstacles.near(block.swept_bounds().grown(self.radius), |_, other| {
+            near.extend(other.contact.meets(&self.contact).then_some(other.bounds));
+        });
+        let around = near.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         block.needs_checks |= !near.is_empty();
         for at in (0..block.length).take_while(|_| !near.is_empty()) {
             let mut remaining = RemainingPath::of(block, at);
             let path = Bounds::around([remaining.start, remaining.end]).grown(self.radius);
-            if remaining.seconds == 0.0 || !near.iter().any(|obstacle| obstacle.bounds.meets(&path))
-            {
+            if remaining.seconds == 0.0 || !around.meets(&path) {
                 continue;
             }
             let mut hit = self.first_hit(&remaining, obstacles);
-            while let Some(found) = hit.as_ref().filter(|hit| !obstacles.0[hit.obstacle].is_movable)
+            while let Some(found) =
+                hit.as_ref().filter(|hit| !obstacles.list[hit.obstacle].is_movable)
             {
-                self.rebound(&mut remaining, found, &obstacles.0[found.obstacle]);
+                self.rebound(&mut remaining, found, &obstacles.list[found.obstacle]);
                 hit = self.first_hit(&remaining, obstacles);
             }
             match hit {
@@ -81,7 +88,7 @@ impl SphereCaster {
         for at in std::mem::take(&mut block.pushing) {
             let mut remaining = RemainingPath::of(block, at);
             while let Some(hit) = self.first_hit(&remaining, obstacles) {
-                let obstacle = &mut obstacles.0[hit.obstacle];
+                let obstacle = &mut obstacles.list[hit.obstacle];
                 let impulse = self.rebound(&mut remaining, &hit, obstacle);
                 obstacle.push(&hit.closest, -impulse);
             }
@@ -89,22 +96,13 @@ impl SphereCaster {
         }
     }
 
-    fn near<'o, 'a>(
-        &self,
-        obstacles: &'o Obstacles<'a>,
-        region: Bounds,
-    ) -> impl Iterator<Item = (usize, &'o Obstacle<'a>)> {
-        let is_near = move |other: &Obstacle| {
-            other.bounds.meets(&region) && other.contact.meets(&self.contact)
-        };
-        obstacles.0.iter().enumerate().filter(move |(_, obstacle)| is_near(obstacle))
-    }
-
     fn first_hit(&self, remaining: &RemainingPath, obstacles: &Obstacles) -> Option<SphereCastHit> {
         let region = Bounds::around([remaining.start, remaining.end]).grown(self.radius);
         let mut first: Option<SphereCastHit> = None;
-        for (index, obstacle) in self.near(obstacles, region).filter(|_| remaining.hits < MAX_HITS)
-        {
+        obstacles.near(region, |index, obstacle| {
+            if remaining.hits >= MAX_HITS || !obstacle.contact.meets(&self.contact) {
+                return;
+            }
             obstacle.pieces_near(&region, |piece| {
                 // Obstacles are held where the step leaves them, and their motion is given to the path.
                 let start = if remaining.hits == 0 {
@@ -115,13 +113,14 @@ impl SphereCaster {
                 if let Some((share, closest, position)) =
                     self.cast(obstacle, piece, start, remaining.end)
                     && first.as_ref().is_none_or(|first| {
-                        (share, closest.distance) < (first.share, first.closest.distance)
+                        (share, closest.distance, index)
+                            < (first.share, first.closest.distance, first.obstacle)
                     })
                 {
                     first = Some(SphereCastHit { obstacle: index, closest, share, position });
                 }
             });
-        }
+        });
         first
     }
 
