@@ -139,7 +139,7 @@ impl Job<'_> {
         file: &SceneFile,
         as_written: bool,
     ) -> Result<(BakeResult, Diagnostics), Diagnostics> {
-        let Order { variant, stop } = self.order;
+        let Order { variant, twin, stop } = self.order;
         let (told, hub, order) = (Mutex::new(Instant::now()), &self.baker.hub, self.order);
         let progress = &|share| {
             let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
@@ -161,7 +161,14 @@ impl Job<'_> {
             let is_sound = !findings.has_errors();
             is_sound.then(|| record_with_progress(model, stop, progress, findings))?
         };
-        let (prepared, recording) = file.simulate_by(*variant, simulate, stop);
+        let (mut prepared, mut recording) = file.simulate_by(*variant, simulate, stop);
+        let twins = Vec::from_iter(prepared.twin_entries().iter().map(|entry| entry.key.clone()));
+        let twin = twin.checked_sub(1).filter(|&at| at < twins.len() && recording.is_some());
+        if let Some(at) = twin {
+            prepared = file.prepare_twin(&prepared, &prepared.twin_entries()[at]).prepared;
+            recording =
+                prepared.model.as_mut().and_then(|model| simulate(model, &mut prepared.findings));
+        }
         let messages = file.publish(&prepared.findings, *variant);
         let made = prepared.model.zip(recording).filter(|_| messages.count(Severity::Error) == 0);
         let Some((model, recording)) = made else {
@@ -177,7 +184,8 @@ impl Job<'_> {
         )?;
         let draws = prepared.resolved.draws_as_json();
         let overlays = &prepared.scene.settings.overlays;
-        let description = Description::new(&model, &recording, draws, overlays);
+        let description =
+            Description::new(&model, &recording, draws, overlays).among_twins(twins, twin);
         let physics = Some(Physics { model, recording });
         Ok((BakeResult { gltf: Arc::new(glb.into_inner()), description, physics }, messages))
     }

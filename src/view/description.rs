@@ -1,11 +1,13 @@
 //! What the page is told of a result, besides its glTF.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::folder::Report;
 use crate::animated::overlays::trail_shape;
-use crate::model::{MatterId, Model, Role};
+use crate::model::{MatterId, Model, Outcome, Role};
 use crate::recording::{ContactEvent, Fired, Recording};
 use crate::scene::Overlays;
 
@@ -19,7 +21,11 @@ pub(super) struct Description {
     /// Those that can be picked. `None` if any can.
     variants: Option<Vec<u64>>,
     draws: Map<String, Value>,
-    /// These two are at the times at which they are played.
+    /// The scene's twins, and the place among them of the one that is shown.
+    twins: Vec<Arc<str>>,
+    twin: Option<usize>,
+    /// These three are at the times at which they are played.
+    outcomes: Vec<Value>,
     events: Vec<Fired>,
     contacts: Vec<Value>,
     /// What only a simulation knows.
@@ -53,10 +59,17 @@ impl Description {
             variant: Some(model.variant),
             variants: None,
             draws,
+            twins: Vec::new(),
+            twin: None,
+            outcomes: outcomes(model, recording),
             events: recording.fired(model).into_iter().map(played).collect(),
             contacts: contacts(model, recording),
             scene: Some(scene),
         }
+    }
+
+    pub fn among_twins(self, twins: Vec<Arc<str>>, twin: Option<usize>) -> Description {
+        Description { twins, twin, ..self }
     }
 
     /// A resolved scene has no draws left, so they come from its report.
@@ -73,6 +86,7 @@ impl Description {
 
 fn body(model: &Model, owner: MatterId) -> Value {
     let (kind, number) = match owner {
+        MatterId::Body(at) if model.bodies[at].shard.is_some() => ("shard", 1),
         MatterId::Body(at) => match model.bodies[at].role {
             Role::Dynamic(_) => ("rigid", 1),
             Role::Static => ("static", 1),
@@ -80,10 +94,20 @@ fn body(model: &Model, owner: MatterId) -> Value {
             Role::Drawn if model.bodies[at].may_move() => ("animated", 1),
             Role::Drawn => ("drawn", 1),
         },
+        MatterId::SoftBody(at) if model.soft_bodies[at].character.is_some() => ("character", 1),
         MatterId::SoftBody(_) => ("soft", 1),
         MatterId::Particles(at) => ("particles", model.particles[at].number()),
     };
     json!({ "name": owner.name(model), "kind": kind, "number": number })
+}
+
+fn outcomes(model: &Model, recording: &Recording) -> Vec<Value> {
+    let row = |(outcome, time): (&Outcome, &Option<f64>)| {
+        let bodies = Vec::from_iter(outcome.bodies.iter().map(|body| body.name(model)));
+        let time = time.map(|time| model.timeline.playback_time(time));
+        json!({ "name": outcome.name, "time": time, "bodies": bodies })
+    };
+    model.outcomes.iter().zip(&recording.outcome_times).map(row).collect()
 }
 
 fn contacts(model: &Model, recording: &Recording) -> Vec<Value> {

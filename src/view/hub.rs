@@ -22,6 +22,8 @@ pub(super) struct Status {
     name: String,
     /// The variant that is asked for, which after a mistake is not the one that is shown.
     variant: u64,
+    /// The twin that is asked for, counted from 1. The original is 0.
+    twin: usize,
     /// The serial at which the last good result came.
     #[serde(rename = "take")]
     result: Option<u64>,
@@ -50,6 +52,7 @@ struct State {
 /// One bake to do.
 pub(super) struct Order {
     pub variant: u64,
+    pub twin: usize,
     /// Set once a newer order has made this one pointless.
     pub stop: Arc<AtomicBool>,
 }
@@ -104,13 +107,22 @@ impl Hub {
         });
     }
 
+    pub fn order_twin(&self, twin: usize) {
+        self.state().status.twin = twin;
+        self.order(None);
+    }
+
     /// Waits for an order. `None` once the viewer has ended.
     pub fn next_order(&self) -> Option<Order> {
         let waited =
             self.changed.wait_while(self.state(), |state| !state.is_ordered && !state.is_closed);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
         (state.is_ordered, state.stop) = (false, Arc::default());
-        let order = Order { variant: state.status.variant, stop: state.stop.clone() };
+        let order = Order {
+            variant: state.status.variant,
+            twin: state.status.twin,
+            stop: state.stop.clone(),
+        };
         (!state.is_closed).then_some(order)
     }
 

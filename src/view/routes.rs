@@ -36,6 +36,10 @@ impl Site {
                 self.hub.order(Some(index));
                 Response::new("text/plain", "")
             }),
+            ("POST", "twin", number) => number.parse().ok().map(|number| {
+                self.hub.order_twin(number);
+                Response::new("text/plain", "")
+            }),
             ("POST", "three-missing", "") => {
                 self.hub.tell(ViewEvent::Messages(three::missing()));
                 Some(Response::new("text/plain", ""))

@@ -64,8 +64,10 @@ export class Arrows extends Group {
     new CylinderGeometry(1, 1, 1, 6, 1, true).translate(0, 0.5, 0),
     new ConeGeometry(1, 1, 10).translate(0, 0.5, 0),
   ];
-  /** @type {InstancedMesh[]} The shafts and the heads, and then the edges of each. */
+  /** @type {InstancedMesh[]} The shafts and the heads, the edges of each, and the second heads. */
   parts = [];
+  /** Whether one is drawn shorter than its force. */
+  isCapped = false;
 
   /**
    * @param {Track[]} tracks
@@ -77,6 +79,7 @@ export class Arrows extends Group {
     const [start, neck, along, size] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
     const [turn, matrix] = [new Quaternion(), new Matrix4()];
     let count = 0;
+    this.isCapped = false;
     for (const track of tracks.filter((track) => !Number.isNaN(vectorAt(track.drawn, frame, start).x))) {
       const weight = track === picked || (!picked && tracks.length <= MAX_THICK_ARROWS) ? 1 : THIN;
       for (const { kind, vectors, points } of isResultant ? resultantOf(track) : track.forces) {
@@ -94,6 +97,11 @@ export class Arrows extends Group {
           neck.copy(start).addScaledVector(along, length - head - edge);
           this.parts[at + 1].setMatrixAt(count, matrix.compose(neck, turn, size.set(cone, head + 4 * edge, cone)));
         }
+        const isCapped = newtons * scale.perNewton > scale.longest;
+        this.isCapped ||= isCapped;
+        neck.copy(start).addScaledVector(along, length - 1.8 * head);
+        size.set(3 * radius, head, 3 * radius).multiplyScalar(Number(isCapped));
+        this.parts[4].setMatrixAt(count, matrix.compose(neck, turn, size));
         for (const part of this.parts) part.setColorAt(count, COLORS[kind]);
         count++;
       }
@@ -115,6 +123,7 @@ export class Arrows extends Group {
     this.parts = this.materials.flatMap((material) =>
       this.shapes.map((shape) => new InstancedMesh(shape, material, 2 * count + 1)),
     );
+    this.parts.push(new InstancedMesh(this.shapes[1], this.materials[0], 2 * count + 1));
     for (const part of this.parts) {
       part.frustumCulled = false;
       part.setColorAt(0, COLORS.resultant);

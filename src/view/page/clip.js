@@ -26,14 +26,15 @@ const BOUNDS_SAMPLES = 8;
 /**
  * Gives null if a newer result has replaced the take.
  * @param {number} take
+ * @param {number} wanted The index of the animation to play, if the file has it.
  */
-export async function loadClip(take) {
+export async function loadClip(take, wanted) {
   const [description, bytes] = await Promise.all([
     fetchPart(take, "description").then((response) => response?.json()),
     fetchPart(take, "scene.glb").then((response) => response?.arrayBuffer()),
   ]);
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
-  return description && bytes ? new Clip(take, await loader.parseAsync(bytes, ""), description) : null;
+  return description && bytes ? new Clip(take, await loader.parseAsync(bytes, ""), description, wanted) : null;
 }
 
 export class Clip {
@@ -41,9 +42,13 @@ export class Clip {
    * @param {number} take
    * @param {import("three/addons/loaders/GLTFLoader.js").GLTF} gltf
    * @param {import("./server.js").Description} description
+   * @param {number} wanted
    */
-  constructor(take, { scene: root, animations: [animation] }, description) {
+  constructor(take, { scene: root, animations }, description, wanted) {
     const { scene } = description;
+    this.animations = animations.map(({ name }) => name);
+    this.playing = animations[wanted] ? wanted : 0;
+    const animation = animations.at(this.playing);
     this.take = take;
     this.root = root;
     this.description = description;

@@ -2,6 +2,8 @@
 
 import { cycle, element, make } from "./dom.js";
 
+const TEXT_BOXES = "[type=number], [type=search]";
+
 /** @param {import("./viewer.js").Viewer} viewer */
 export function listenToKeys({ clock, transport, timeline, variants, selection, settings, rig }) {
   const click = (/** @type {string} */ id) => () => element(id).click();
@@ -39,6 +41,12 @@ export function listenToKeys({ clock, transport, timeline, variants, selection, 
     event.preventDefault();
     action(event);
   });
+  // A box hands the keys back once its text is entered or given up.
+  addEventListener("keydown", ({ key, target }) => {
+    if (["Enter", "Escape"].includes(key) && target instanceof HTMLElement && target.matches(TEXT_BOXES)) target.blur();
+  });
+  // Firefox presses a button when Space comes up, whatever became of its going down.
+  element("bodies").addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
   // A control that was clicked lets go, or Space would press it again instead of playing.
   addEventListener("click", ({ detail }) => {
     const focused = document.activeElement;
@@ -53,8 +61,8 @@ function isForTheBrowser(event) {
   const isOn = (/** @type {string} */ selector) => target instanceof Element && target.matches(selector);
   return (
     ((ctrlKey || metaKey || altKey) && !event.getModifierState("AltGraph")) ||
-    isOn("[type=number], [type=search]") ||
-    (key === " " && isOn("button, [type=checkbox], summary")) ||
+    isOn(TEXT_BOXES) ||
+    (key === " " && isOn("button:not(#bodies *), [type=checkbox], summary")) ||
     (key.startsWith("Arrow") && isOn("#particle-size")) ||
     (key === "Escape" && element("keys").matches(":popover-open"))
   );

@@ -1,7 +1,7 @@
 // Keeps the page in step with the server.
 
 import { loadClip } from "./clip.js";
-import { element } from "./dom.js";
+import { element, make } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { showMessages, showProgress, showServerGone } from "./notices.js";
 import { nextStatus } from "./server.js";
@@ -18,8 +18,10 @@ export async function start() {
   let known;
   /** @type {import("./server.js").Message[]} */
   let unplayable = [];
+  element("animation").addEventListener("input", () => viewer.clip && play(viewer, viewer.clip.take));
   for (;;) {
     await whenVisible();
+    const showAsked = viewer.variants.awaitNews();
     const status = await nextStatus(known?.serial).catch(() => undefined);
     if (!status) {
       showServerGone();
@@ -28,11 +30,11 @@ export async function start() {
       element("name").textContent = status.name;
       document.title = `${status.name} · simkiln`;
       showProgress(status);
+      showAsked(status.variant);
       if (status.take !== null && status.take !== (known?.take ?? viewer.clip?.take)) {
         unplayable = await play(viewer, status.take);
       }
       showMessages([...unplayable, ...status.messages], viewer.clip !== null);
-      viewer.variants.showAsked(status.variant);
     }
     known = status;
   }
@@ -45,8 +47,12 @@ export async function start() {
  */
 async function play(viewer, take) {
   try {
-    const clip = await loadClip(take);
-    if (clip) viewer.show(clip);
+    const menu = element("animation", HTMLSelectElement);
+    const clip = await loadClip(take, menu.selectedIndex);
+    if (!clip) return [];
+    menu.replaceChildren(...clip.animations.map((name) => make("option", {}, name)));
+    [menu.selectedIndex, menu.hidden] = [clip.playing, clip.animations.length < 2];
+    viewer.show(clip);
     return [];
   } catch (error) {
     const why = error instanceof Error ? error.message : error;

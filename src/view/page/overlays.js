@@ -78,6 +78,7 @@ export class Overlays {
       const scale = (choices.fitArrows && fitted) || standardScale(clip.units);
       this.arrows.draw(tracks, { isResultant, scale, eye, picked }, clip);
     }
+    element("legend-cap").hidden = !(this.arrows.visible && this.arrows.isCapped);
     /** @type {{ kind: ForceKind }[]} */
     const live = isResultant ? [{ kind: "resultant" }] : tracks.flatMap((track) => track.forces);
     this.showLegend(new Set((this.arrows.visible ? live : hasArrows ? this.baked : []).map(({ kind }) => kind)));

@@ -1,4 +1,4 @@
-// The three parts of one quantity over the whole clip.
+// The three parts of one quantity, and its size, over the whole clip.
 
 import { blank, element, theme } from "./dom.js";
 import { formatNumber } from "./units.js";
@@ -28,7 +28,9 @@ export class Plot {
   draw(now) {
     const { pen, width, height } = blank(this.canvas);
     const low = this.values.reduce((least, value) => Math.min(least, value || 0), 0);
-    const high = this.values.reduce((most, value) => Math.max(most, value || 0), 0) || (low ? 0 : 1);
+    const parts = Array.from({ length: this.lastFrame + 1 }, (_, at) => [...this.values.subarray(3 * at, 3 * at + 3)]);
+    const rows = parts.map((vector) => [Math.hypot(...vector), ...vector]);
+    const high = rows.reduce((most, [size]) => Math.max(most, size || 0), 0) || 1;
     const x = (/** @type {number} */ frame) => GUTTER + ((width - GUTTER - 1) * frame) / (this.lastFrame || 1);
     const y = (/** @type {number} */ value) => MARGIN + ((height - 2 * MARGIN) * (high - value)) / (high - low);
     Object.assign(pen, { textAlign: "right", textBaseline: "middle", lineJoin: "round", lineWidth: 1.5 });
@@ -39,11 +41,12 @@ export class Plot {
       const isCrowded = [low, high].some((end) => level === 0 && end !== 0 && Math.abs(y(end) - y(0)) < 11);
       if (!isCrowded) pen.fillText(formatNumber(level), GUTTER - 5, y(level));
     }
-    ["x", "y", "z"].forEach((name, axis) => {
-      pen.strokeStyle = theme(name);
+    ["text", "x", "y", "z"].forEach((name, column) => {
+      // The size is wider, and shows around a part that equals it.
+      [pen.strokeStyle, pen.lineWidth] = [theme(name), column ? 1.5 : 3];
       pen.beginPath();
       // A canvas skips NaN, so the curve covers only the body's life.
-      for (let frame = 0; frame <= this.lastFrame; frame++) pen.lineTo(x(frame), y(this.values[3 * frame + axis]));
+      rows.forEach((row, frame) => pen.lineTo(x(frame), y(row[column])));
       pen.stroke();
     });
     pen.fillStyle = theme("accent");

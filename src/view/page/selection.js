@@ -41,7 +41,8 @@ export class Selection {
         ? fitting(Math.min(radius / BODY_SHARE, 2 * clip.reach.radius))
         : Math.min(PARTICLE_DISTANCE * clip.units.meters, fitting(0.75 * clip.reach.radius));
     const first = this.track.drawn.findIndex(Number.isFinite) / 3;
-    const covered = Math.min(element("panel").offsetWidth, rig.canvas.clientWidth / 2);
+    const floats = getComputedStyle(element("panel")).position === "absolute";
+    const covered = floats ? element("panel").offsetWidth : 0;
     rig.focus(this.place() ?? this.place(first) ?? clip.reach.center, distance, covered);
   }
 

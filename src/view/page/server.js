@@ -26,6 +26,9 @@
  * @property {number | null} variant
  * @property {number[] | null} variants Those of a folder.
  * @property {Record<string, unknown>} draws
+ * @property {string[]} twins
+ * @property {number | null} twin The place among those of the one that is shown.
+ * @property {{ name: string, time: number | null, bodies: string[] }[]} outcomes
  * @property {{ name: string, time: number, mutable: string }[]} events
  * @property {{ time: number, between: string[] }[]} contacts
  * @property {Scene | null} scene
@@ -54,4 +57,9 @@ export async function fetchPart(take, part) {
 /** @param {number} index */
 export async function requestVariant(index) {
   await fetch(`/variant/${index}`, { method: "POST" });
+}
+
+/** @param {number} number From 1, or 0 for the original. */
+export async function requestTwin(number) {
+  await fetch(`/twin/${number}`, { method: "POST" });
 }

@@ -28,7 +28,7 @@ export class Timeline {
    * @param {import("./server.js").Description} description
    * @param {string | undefined} picked
    */
-  show({ events, contacts }, picked) {
+  show({ events, outcomes, contacts }, picked) {
     this.picked = picked;
     this.marks = [
       ...events.map(({ time, name, mutable }) => ({
@@ -37,6 +37,9 @@ export class Timeline {
         bodies: [mutable],
         text: `${mutable}: ${name}`,
       })),
+      ...outcomes.flatMap(({ time, name, bodies }) =>
+        time === null ? [] : [{ time, isEvent: true, bodies, text: `outcome: ${name}` }],
+      ),
       ...contacts.map(({ time, between }) => ({
         time,
         isEvent: false,
@@ -57,7 +60,8 @@ export class Timeline {
     const { clock } = this;
     const frames = this.marks
       .filter((mark) => this.concerns(mark))
-      .map(({ time }) => Math.ceil(time * clock.fps - 1e-6));
+      // An event ends a step, and a contact begins one.
+      .map(({ time, isEvent }) => Math.ceil(time * clock.fps + (isEvent ? -1e-6 : 1e-6)));
     const beyond = frames.filter((frame) => direction * (frame - Math.round(clock.frame)) > 0);
     clock.pauseAt(beyond.at(direction > 0 ? 0 : -1) ?? clock.frame);
   }

@@ -40,7 +40,7 @@ export class Viewer {
     this.timeline = new Timeline(this.clock);
     this.settings = new Settings();
     this.overlays = new Overlays(this.stage, this.invalidate);
-    this.variants = new Variants();
+    this.variants = new Variants(this.clock);
     /** @type {Selection} */
     this.selection = new Selection(this);
     this.bodyList = new BodyList(this.selection);
