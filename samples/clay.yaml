@@ -1,4 +1,4 @@
-# A steel ball dents a block of clay, and is taken away to show the dent.
+# A steel ball dents a block of clay, and is lifted to show the dent.
 #
 #   simkiln bake clay.yaml -o clay.glb
 simkiln:
@@ -24,5 +24,12 @@ simkiln:
     initial_velocity: [0, 0, -2]
     color: silver
     roughness: 0.3
-    events: [{name: lifted, when: t > 0.7, actions: [remove]}]
     transform_operators: [{translate: [0, 0, 0.6]}]
+
+  lift:
+    type: force
+    target: ball
+    force: [0, 0, 195]    # it weighs 164 N
+    animation:
+      enabled:
+        keyframes: [{time: 0, value: false}, {time: 0.65, value: true}]

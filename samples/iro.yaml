@@ -1,4 +1,4 @@
-# Parts are packed into a stack on a table and let go, written as for Isaac Sim Replicator Object:
+# Parts are packed into a tilted stack above a table and let go, written as for Isaac Sim Replicator Object:
 # centimetres, Y up, and no gravity or time unless they are asked for.
 #
 #   simkiln bake iro.yaml -o stacks
@@ -42,7 +42,8 @@ isaacsim.replicator.object:
       start: [0.35, 0.2, 0.05]
       end: [0.8, 0.55, 0.3]
     transform_operators:
-    - translate: [-50, 40, 0]
+    - translate: [-35, 85, 0]
+    - rotateZ: -25
     - transform:
         distribution_type: harmonized
         harmonizer_name: stack
@@ -85,6 +86,6 @@ isaacsim.replicator.object:
     type: camera
     camera_parameters: $[/camera_parameters]
     transform_operators:
-    - translate: [0, 20, 0]
-    - rotateX: -22
-    - translate: [0, 0, 210]
+    - translate: [0, 45, 0]
+    - rotateX: -18
+    - translate: [0, 0, 300]

@@ -75,6 +75,6 @@ simkiln:
 
   camera:
     type: camera
-    look_at: rocket
+    look_at: [0, -1, 5.5]    # it holds still, so that the climb shows
     transform_operators:
-    - translate: [4, -13, 5]
+    - translate: [24, -8, 4]
