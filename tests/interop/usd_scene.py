@@ -30,7 +30,10 @@ def apart(shown, wanted):
 def check_colors(stage, expected, frame):
     present = expected.states.get("rigid/present")
     if present is not None:
-        counts = [len(stage.colors(name)) for name in expected.states["rigid/names"]]
+        counts = [
+            len(stage.colors(name)) if at in expected.parents or not present[frame, at] else 0
+            for at, name in enumerate(expected.states["rigid/names"])
+        ]
         expected.check_presence(frame, counts, present[frame])
     for event in expected.events:
         if event["name"] == "reddens" and "particle" not in event:
