@@ -24,6 +24,27 @@ def bodies(count: int, **settings: object) -> scenes.Scene:
     return {"simulation_time": 2, "floor": {**scenes.FLOOR, "size": 4000}, "body": body, **settings}
 
 
+def dust(posts: int) -> scenes.Scene:
+    """Particles land on a floor, far from some posts."""
+    position = ["4 * random() - 2", "4 * random() - 2", "0.1 + random()"]
+    post = {
+        "count": posts,
+        "type": "geometry",
+        "subtype": "cube",
+        "size": [0.1, 0.1, 1],
+        "physics": "collision",
+    }
+    post |= {"transform_operators": [{"translate": ["50 + $[../index] % 40", "$[../index] // 40", 0.5]}]}
+    particles = {"type": "particles", "number": 20_000, "radius": 0.01, "position": position}
+    return {
+        "simulation_time": 2,
+        "fps": 5,
+        "floor": {**scenes.FLOOR, "size": 20},
+        "dust": particles,
+        "post": post,
+    }
+
+
 CASES: dict[str, tuple[int, Callable[[int], scenes.Scene]]] = {
     "bodies": (1000, bodies),
     "frames": (600, lambda frames: bodies(100, simulation_time=frames / 30)),
@@ -54,6 +75,8 @@ def main() -> None:
             f"{large.seconds / shared.seconds:5.2f} x as fast on two threads",
             flush=True,
         )
+    alone, among = quickest([(dust(0), 1), (dust(1000), 1)])
+    print(f"1000 far posts: {among.cpu_seconds / alone.cpu_seconds:.2f} x the time of particles without them")
 
 
 if __name__ == "__main__":

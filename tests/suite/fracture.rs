@@ -333,3 +333,34 @@ fn a_level_slab_is_held_at_its_rim() {
         assert_eq!(first_break(&scene).is_some(), breaks);
     }
 }
+
+#[test]
+fn a_camera_follows_the_shards_and_bop_gives_each_a_model() {
+    let keys = "subtype: cube, size: 0.4, initial_velocity: [8, 0, 0], fracture: {pieces: 4}, events: [{name: go, when: t >= 0.1, actions: [break]}]";
+    let settings = "simulation_time: 1\ngravity: 0\nscreen_width: 64\nscreen_height: 48\nrender: {samples: 1}
+sky: {type: light, subtype: dome}\neye: {type: camera, look_at: it, transform_operators: [translate: [6, -3, 0]]}";
+    let folder = Folder::with_scene(&format!("{settings}\n{}", body("it", [0.0; 3], keys)));
+    folder.succeed("bake scene.yaml -o out --format bop --frames last");
+    let poses = folder.json("out/000000/eye/bop/scene_gt.json");
+    let poses = poses["30"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(poses.iter().map(|pose| pose["obj_id"].as_u64().unwrap())),
+        [100_002, 100_003, 100_004, 100_005]
+    );
+    for pose in poses {
+        assert!(pose["cam_t_m2c"][0].as_f64().unwrap().abs() < 300.0, "{pose}");
+        assert!(
+            folder
+                .read(&format!("out/000000/eye/bop/models/obj_{}.ply", pose["obj_id"]))
+                .starts_with(b"ply")
+        );
+    }
+}
+
+#[test]
+fn a_body_cannot_have_the_name_of_a_shard() {
+    let bodies = body("it", [0.0; 3], "subtype: cube, fracture: {pieces: 4}")
+        + &body("it/1", [3.0; 3], "subtype: cube");
+    let outcome = Folder::with_scene(&bodies).run("check scene.yaml");
+    assert!(outcome.code != 0 && outcome.err.contains("would be named `it/1`"), "{}", outcome.err);
+}

@@ -46,6 +46,18 @@ check("outcomes, twins, shards and quick keys", async ({ open, write }) => {
   assert.equal(await page.innerText("#variant-shown"), "The picture is still of variant 9.");
 });
 
+check("a jump to a contact that begins on a frame shows that contact", async ({ open, write }) => {
+  write("scene.yaml", SCENE);
+  const { page } = await open("scene.yaml");
+  await scrub(page, 0);
+  await page.evaluate(() =>
+    viewer.timeline.show({ events: [], outcomes: [], contacts: [{ time: 0.5, between: ["ball", "brick"] }] }),
+  );
+  await page.keyboard.press("]");
+  await drawn(page);
+  assert.equal(await page.inputValue("#scrub"), "16");
+});
+
 check("a narrow window shows the picked body and the timeline", async ({ open }) => {
   const { page } = await open("rocket.yaml");
   await scrub(page, 40);
