@@ -386,4 +386,9 @@ impl Body {
     pub fn origin_in_whole(&self) -> Vec3 {
         self.shard.map_or(Vec3::zeros(), |shard| shard.origin)
     }
+
+    /// Its centre of mass in the frame of its whole, or in its own unless it is a shard.
+    pub fn center_in_whole(&self) -> Vec3 {
+        self.origin_in_whole() + self.inertia.center
+    }
 }

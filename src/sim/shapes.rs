@@ -150,8 +150,7 @@ impl<'a> CollisionShapes<'a> {
     /// Gives the fragments that have been made since the last call their shapes.
     pub fn follow_splits(&mut self, model: &'a Model, engine: &Engine) {
         for &[_, at] in &engine.splits()[self.splits..] {
-            let center =
-                engine.definition(at).origin_in_whole() + engine.definition(at).inertia.center;
+            let center = engine.definition(at).center_in_whole();
             let shards = engine.shards_in(at).iter().map(|&shard| &model.bodies[shard]);
             self.list[at] =
                 BodyShape::new(shards.map(|shard| (shard, center - shard.origin_in_whole())));

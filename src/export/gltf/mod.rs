@@ -187,3 +187,13 @@ impl<'a> GltfBuilder<'a> {
         crate::math::pose(self.to_y_up * pose.translation.vector, rotation)
     }
 }
+
+/// Builds the document, has `encode` write it, and gives the fit of any skinned meshes.
+pub(super) fn write_with_fits(
+    scene: &AnimatedScene,
+    encode: impl FnOnce(Document) -> io::Result<()>,
+) -> io::Result<SkinFits> {
+    let mut document = build(scene)?;
+    let fits = std::mem::take(&mut document.skin_fits);
+    encode(document).map(|()| fits)
+}

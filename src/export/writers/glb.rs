@@ -39,8 +39,6 @@ impl SceneWriter for GlbWriter {
         scene: &AnimatedScene,
         out: &mut dyn SeekWrite,
     ) -> io::Result<SkinFits> {
-        let mut document = gltf::build(scene.exported())?;
-        let fits = std::mem::take(&mut document.skin_fits);
-        document.write_binary(out).map(|()| fits)
+        gltf::write_with_fits(scene.exported(), |document| document.write_binary(out))
     }
 }

@@ -70,7 +70,7 @@ impl Engine<'_> {
     pub fn state_of_shard(&self, shard: usize, state: &RigidState) -> RigidState {
         let (body, frame) =
             (&self.model.bodies[shard], self.frame_of_whole(self.holder_of(shard), state));
-        state.at(place(&frame, body.origin_in_whole() + body.inertia.center))
+        state.at(place(&frame, body.center_in_whole()))
     }
 
     /// It acts on the shard's holder through the coming step, and is about the shard's own centre of mass.
@@ -100,10 +100,9 @@ impl Engine<'_> {
         time: f64,
     ) -> Vec<(usize, Vec3)> {
         self.wake(from);
-        let (joints, center_of) =
-            (self.detach_joints(from), |body: &Body| body.origin_in_whole() + body.inertia.center);
+        let joints = self.detach_joints(from);
         let (center, RigidBody { start, state, handle, .. }) =
-            (center_of(self.definition(from)), &self.bodies[from]);
+            (self.definition(from).center_in_whole(), &self.bodies[from]);
         let (states, handle) = ([*start, *state], *handle);
         self.remove_body(from);
         self.fragments.shards[from].clear();
@@ -117,7 +116,7 @@ impl Engine<'_> {
             self.fragments.definitions[at] =
                 (shards.len() > 1).then(|| Arc::new(self.model.fragment(&shards)));
             let body = self.fragments.definitions[at].as_deref().unwrap_or(&self.model.bodies[at]);
-            let offset = center_of(body) - center;
+            let offset = body.center_in_whole() - center;
             let [start, state] = states.map(|it| it.at(it.center + it.rotation * offset));
             let has_moved = body.may_move();
             self.bodies[at] = RigidBody {
@@ -135,7 +134,7 @@ impl Engine<'_> {
         }
         for (joint, end, local) in joints {
             let holder = self.holder_of(shard_at(center + local.translation.vector));
-            let offset = center_of(self.definition(holder)) - center;
+            let offset = self.definition(holder).center_in_whole() - center;
             self.attach_joint((joint, end, Pose::from(-offset) * local), holder);
         }
         made

@@ -15,11 +15,9 @@ impl Engine<'_> {
             return;
         }
         let mut sets = DisjointSet::with_len(self.bodies.len());
-        let joints = (0..self.model.joints.len()).filter(|&joint| self.is_intact(joint));
-        let joined = joints
-            .filter_map(|joint| self.joint_ends(joint)[0].zip(self.joint_ends(joint)[1]))
-            .map(Into::into);
-        for [a, b] in self.contacts.iter().filter_map(|contact| contact.bodies()).chain(joined) {
+        for [a, b] in
+            self.contacts.iter().filter_map(|contact| contact.bodies()).chain(self.joined_pairs())
+        {
             if self.bodies[a].is_dormant && self.bodies[b].is_dormant {
                 sets.join(a, b);
             }
@@ -31,6 +29,12 @@ impl Engine<'_> {
             engine.set_gravity_scale(dynamics.gravity_scale as f32, true);
         }
         self.is_disturbed = true;
+    }
+
+    /// The two bodies of each intact joint that has two.
+    fn joined_pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        let joints = (0..self.model.joints.len()).filter(|&joint| self.is_intact(joint));
+        joints.map(|joint| self.joint_ends(joint)).filter_map(|[a, b]| Some([a?, b?]))
     }
 
     fn dormant_bodies(&self) -> Vec<usize> {
@@ -71,11 +75,8 @@ impl Engine<'_> {
             .iter()
             .filter(|contact| contact.force > 0.0)
             .map(|contact| contact.owners);
-        let joints = (0..self.model.joints.len()).filter(|&joint| self.is_intact(joint));
-        let joined = joints
-            .filter_map(|joint| self.joint_ends(joint)[0].zip(self.joint_ends(joint)[1]))
-            .map(<[usize; 2]>::from);
-        let pairs = struck.chain(joined).map(|pair| pair.map(MatterId::Body)).chain(pressed);
+        let pairs =
+            struck.chain(self.joined_pairs()).map(|pair| pair.map(MatterId::Body)).chain(pressed);
         let touched =
             Vec::from_iter(pairs.filter(|pair| pair.iter().any(|&of| moves(of))).flatten());
         for of in touched {

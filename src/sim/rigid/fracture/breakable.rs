@@ -94,10 +94,7 @@ impl<'a> Breakable<'a> {
     /// A shard's mass in the whole's frame, and whether it is a support.
     fn mass_of(&self, shard: usize) -> (Inertia, bool) {
         let body = &self.model.bodies[shard];
-        (
-            Inertia { center: body.origin_in_whole() + body.inertia.center, ..body.inertia },
-            !body.is_dynamic(),
-        )
+        (Inertia { center: body.center_in_whole(), ..body.inertia }, !body.is_dynamic())
     }
 
     /// Those that hold among some shards, each with the places of its two in that list.

@@ -263,9 +263,7 @@ impl<'a> Fractures<'a> {
 
     /// Those on single shards, and the weight of a fragment that does not fall with it.
     fn body_forces(&self, at: usize, frame: &Pose, engine: &Engine) -> Vec<Load> {
-        let center = |shard: usize| {
-            self.model.bodies[shard].origin_in_whole() + self.model.bodies[shard].inertia.center
-        };
+        let center = |shard: usize| self.model.bodies[shard].center_in_whole();
         let load = |source, point, wrench| Load {
             points: vec![point],
             ..in_frame(frame, source, Vec::new(), wrench)
@@ -297,7 +295,7 @@ impl<'a> Fractures<'a> {
             (self.place_of(loaded.at), &engine.bodies()[loaded.at], engine.definition(loaded.at));
         let (breakable, history) =
             (&mut self.breakables[place], self.histories.get_mut(&loaded.at)?);
-        let center = definition.origin_in_whole() + definition.inertia.center;
+        let center = definition.center_in_whole();
         let about_center =
             |load: &Load| (load.source, load.wrench.shifted(load.points[0] - center));
         let wrenches: BTreeMap<LoadSource, Wrench> =
