@@ -4,6 +4,8 @@
 simkiln:
   parent_config: studio
   simulation_time: 2.4
+  screen_width: 900
+  screen_height: 720
   camera_position: [2.2, 0.6, 1.5]
   camera_target: walker
 

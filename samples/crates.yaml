@@ -5,12 +5,12 @@ simkiln:
   parent_config: studio
   floor: null
   simulation_time: 3
-  camera_position: [2.5, -5.5, 2.6]
-  camera_target: [0, 0, 0]
+  camera_position: [0.3, -4.8, 2.3]
+  camera_target: [0.1, 0, 0.2]
 
   sea:
     type: water
-    size: [8, 6]
+    size: [10, 6]
     cells: 40
     current: [0.15, 0, 0]
     waves: {height: 0.3, length: 4, direction: -20, number: 4}

@@ -51,7 +51,7 @@ simkiln:
     color: seagreen
     transform_operators:
     - translate: [-1.3, 0, 0.85]
-    animation:    # gathers the rings a little
+    animation:    # gathers the pins a little
       scale:
         keyframes: [{time: 0, value: 1}, {time: 0.5, value: [0.7, 1, 1]}]
 
@@ -75,10 +75,10 @@ simkiln:
 
   camera:
     type: camera
-    look_at: [0, 0, 0.5]
+    look_at: [0.3, 0, 0.2]
     transform_operators:
     - rotateZ: 0
-    - translate: [1, -6.5, 3]
+    - translate: [1, -7, 3.8]
     animation:
       rotateZ:
         keyframes: [{time: 0, value: 0}, {time: 9, value: 70}]

@@ -4,7 +4,9 @@
 simkiln:
   parent_config: studio
   simulation_time: 3
-  camera_position: [8, -12, 6]
+  screen_width: 600
+  screen_height: 720
+  camera_position: [4, -6, 6]
   camera_target: line
 
   crate:

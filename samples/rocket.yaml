@@ -4,8 +4,10 @@
 #   simkiln bake rocket.yaml -o rocket.glb
 simkiln:
   parent_config: studio
-  simulation_time: 7
+  simulation_time: 6
   time_codes_per_second: 24    # keyframe times below count frames at 24 a second
+  screen_width: 720
+  screen_height: 720
 
   rocket:
     type: geometry
@@ -63,7 +65,7 @@ simkiln:
       translate:    # off the centre line, thrust becomes torque
         keyframes:
         - {time: 0, value: [0, 0, -0.9]}
-        - {time: 20, value: [0.01, 0, -0.9]}
+        - {time: 20, value: [0.018, 0, -0.9]}
         - {time: 25, value: [0, 0, -0.9]}
 
   pad:
@@ -75,6 +77,6 @@ simkiln:
 
   camera:
     type: camera
-    look_at: [0, -1, 5.5]    # it holds still, so that the climb shows
+    look_at: [-4, 0, 6]    # it holds still, so that the climb shows
     transform_operators:
-    - translate: [24, -8, 4]
+    - translate: [-4, -15.5, 5]

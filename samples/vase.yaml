@@ -3,9 +3,9 @@
 #   simkiln bake vase.yaml -o vase.glb
 simkiln:
   parent_config: studio
-  camera_position: [0.5, -1.9, 1]
-  camera_target: [0.15, 0, 0.5]
-  simulation_time: 2
+  camera_position: [0.4, -1.9, 1]
+  camera_target: [0.05, 0, 0.38]
+  simulation_time: 1.4
 
   vase:
     type: geometry
@@ -18,13 +18,13 @@ simkiln:
     fracture: {pieces: 40, strength: 5e6, interior: {color: "#e8dcc8", roughness: 0.9}}
     release: 0.5
     transform_operators:
-    - translate: [-0.5, 0, 0.8]
+    - translate: [-0.5, 0, 0.45]
     - rotateY: 0
     animation:
       translate:
         keyframes:
-        - {time: 0, value: [-0.5, 0, 0.8]}
-        - {time: 0.5, value: [-0.2, 0, 0.9]}
+        - {time: 0, value: [-0.5, 0, 0.45]}
+        - {time: 0.5, value: [-0.2, 0, 0.55]}
       rotateY:
         keyframes:
         - {time: 0, value: 0}
