@@ -4,9 +4,9 @@
 #   simkiln bake fountain.yaml -o fountain.glb
 simkiln:
   parent_config: studio
-  simulation_time: 4
-  camera_position: [1.2, -5, 2.8]
-  camera_target: [0, 0, 1.1]
+  simulation_time: 3.6
+  camera_position: [1.1, -5.1, 2.7]
+  camera_target: [0.1, 0, 0.8]
 
   spout:
     type: geometry
@@ -41,3 +41,14 @@ simkiln:
     particle_radius: 0.01
     color: darkorange
     transform_operators: [{translate: [0.9, 0, 1.1]}]
+
+  post:    # only drawn
+    count: 4
+    type: geometry
+    subtype: cube
+    size: [0.05, 0.05, 1.14]
+    color: saddlebrown
+    transform_operators:
+    - translate: [0.9, 0, 0.57]
+    - rotateZ: 90 * $[../index]
+    - translate_local: [0.82, 0.82, 0]

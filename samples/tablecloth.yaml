@@ -3,19 +3,27 @@
 #   simkiln bake tablecloth.yaml -o tablecloth.glb
 simkiln:
   parent_config: studio
-  simulation_time: 1.2
+  simulation_time: 1
   steps_per_second: 480
-  camera_position: [0.6, -3.2, 1.9]
-  camera_target: [0.5, 0, 0.7]
+  camera_position: [1.1, -3.8, 2.1]
+  camera_target: [1.1, 0, 0.45]
 
   table:
     type: geometry
     subtype: cube
     physics: collision
-    size: [1.2, 1, 0.75]
+    size: [1.2, 1, 0.05]
     friction: 0.4
     color: saddlebrown
-    transform_operators: [{translate: [0, 0, 0.375]}]
+    transform_operators: [{translate: [0, 0, 0.725]}]
+
+  leg:    # only drawn
+    count: 4
+    type: geometry
+    subtype: cube
+    size: [0.06, 0.06, 0.7]
+    color: saddlebrown
+    transform_operators: [{rotateZ: "90 * $[../index]"}, {translate: [0.44, 0.44, 0.35]}]
 
   cloth:
     type: softbody
@@ -33,9 +41,9 @@ simkiln:
         interpolation: smooth
         keyframes:
         - {time: 0.2, value: [0.05, 0, 0.753]}
-        - {time: 0.65, value: [1.9, 0, 0.753]}
+        - {time: 0.6, value: [1.4, 0, 0.753]}
       pinned:
-        keyframes: [{time: 0, value: true}, {time: 0.7, value: false}]
+        keyframes: [{time: 0, value: true}, {time: 0.8, value: false}]
 
   plate:
     count: 2

@@ -3,8 +3,17 @@
 #   simkiln bake wrecking_ball.yaml -o wrecking_ball.glb
 simkiln:
   parent_config: studio
-  camera_target: [0, 0, 1.3]
-  simulation_time: 5
+  camera_position: [7.5, -4.5, 3.2]
+  camera_target: [-0.3, -1.2, 1.2]
+  simulation_time: 3.6
+
+  mast:    # only drawn
+    type: geometry
+    subtype: cube
+    size: [0.16, 0.16, 2.92]
+    color: gold
+    transform_operators:
+    - translate: [0, 0, 1.46]
 
   jib:
     type: geometry
