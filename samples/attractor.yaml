@@ -5,18 +5,19 @@ simkiln:
   parent_config: studio
   floor: null
   gravity: 0
-  simulation_time: 12
+  simulation_time: 10
   fps: 10
   overlays: {trails: true, forces: resultant, axes: true}
-  camera_position: [55, -65, 42]
-  camera_target: [0, 0, 0]
+  camera_position: [58, -69, 45]
+  camera_target: [0, 0, -3]
+  sky: {type: light, subtype: dome, intensity: 40, color: [0.4, 0.55, 1]}
 
   ring:
     type: particles
     number: 20
     mass: 5
     radius: 0.7
-    color: magenta
+    color: aquamarine
     position: [20 * cos(2 * PI * i / n), 20 * sin(2 * PI * i / n), 0]
     velocity: [-0.3y, 0.3x, 0]
     forces:

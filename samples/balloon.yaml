@@ -4,7 +4,7 @@
 simkiln:
   parent_config: studio
   simulation_time: 3
-  camera_position: [1, -4.5, 1.4]
+  camera_position: [0.8, -4, 1.3]
   camera_target: [0.2, 0, 1]
 
   weight:
@@ -36,7 +36,7 @@ simkiln:
     attach:
     - {to: weight, particles: 0}
     - {to: balloon, particles: -1}
-    color: white
+    color: saddlebrown
 
   breeze:
     type: wind

@@ -3,9 +3,9 @@
 #   simkiln bake bowl.yaml -o bowl.usdz
 simkiln:
   parent_config: studio
-  camera_position: [2.5, -3.5, 2.5]
-  camera_target: [0, 0, 0.5]
-  simulation_time: 3
+  camera_position: [1.6, -2.3, 2.2]
+  camera_target: [0, 0, 0.4]
+  simulation_time: 2.5
   rolling_friction: 0.03    # so that balls stop
   spinning_friction: 0.02
 
@@ -15,7 +15,7 @@ simkiln:
     path: assets/bowl.obj
     physics: rigidbody
     concave: true
-    color: ivory
+    color: darkslategray
 
   ball:
     type: geometry

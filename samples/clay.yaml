@@ -3,9 +3,12 @@
 #   simkiln bake clay.yaml -o clay.glb
 simkiln:
   parent_config: studio
-  simulation_time: 1.2
-  camera_position: [0.6, -1.1, 0.9]
-  camera_target: [0, 0, 0.15]
+  simulation_time: 0.95
+  camera_position: [0.58, -1.05, 0.78]
+  camera_target: [0, 0, 0.21]
+
+  # A low sun shades the dent.
+  sun: {type: light, subtype: distant, intensity: 1300, transform_operators: [rotateZ: -60, rotateX: 65]}
 
   block:
     type: softbody
@@ -21,10 +24,11 @@ simkiln:
     physics: rigidbody
     radius: 0.08
     density: 7800
-    initial_velocity: [0, 0, -2]
+    initial_velocity: [0, 0, -2.7]
     color: silver
+    metallic: 1
     roughness: 0.3
-    transform_operators: [{translate: [0, 0, 0.6]}]
+    transform_operators: [{translate: [0, 0, 0.43]}]
 
   lift:
     type: force
@@ -32,4 +36,4 @@ simkiln:
     force: [0, 0, 195]    # it weighs 164 N
     animation:
       enabled:
-        keyframes: [{time: 0, value: false}, {time: 0.65, value: true}]
+        keyframes: [{time: 0, value: false}, {time: 0.5, value: true}]

@@ -1,4 +1,4 @@
-# A curtain on nine rings is drawn aside, and gathers into folds.
+# A curtain that hangs from nine pins is drawn aside, and gathers into folds.
 #
 #   simkiln bake curtain.yaml -o curtain.glb
 simkiln:
@@ -12,7 +12,7 @@ simkiln:
     subtype: cylinder
     radius: 0.012
     height: 1.8
-    metallic: 1
+    color: dimgray
     transform_operators: [{translate: [0, 0, 1.815]}, {rotateY: 90}]
 
   curtain:
@@ -24,7 +24,7 @@ simkiln:
     aero: {}
     color: darkred
     transform_operators: [{translate: [0, 0, 1]}]
-    animation:    # moves the rings
+    animation:    # moves the pins
       translate:
         interpolation: smooth
         keyframes: [{time: 0.2, value: [0, 0, 1]}, {time: 2, value: [-0.52, 0, 1]}]

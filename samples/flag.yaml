@@ -14,7 +14,7 @@ simkiln:
     subtype: cylinder
     radius: 0.02
     height: 2.8
-    metallic: 1
+    color: dimgray
     roughness: 0.35
     transform_operators: [{translate: [-0.02, 0, 1.4]}]
 

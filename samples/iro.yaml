@@ -1,4 +1,4 @@
-# Parts are packed into a tilted stack above a table and let go, written as for Isaac Sim Replicator Object:
+# Cartons are packed into a tilted stack above a table and let go, written as for Isaac Sim Replicator Object:
 # centimetres, Y up, and no gravity or time unless they are asked for.
 #
 #   simkiln bake iro.yaml -o stacks
@@ -23,7 +23,7 @@ isaacsim.replicator.object:
     subtype: room
     table_width: 240
     table_depth: 140
-    color: [0.45, 0.28, 0.14]
+    color: [0.08, 0.11, 0.15]
     zoom: 1
     has_walls: False
 
@@ -39,8 +39,8 @@ isaacsim.replicator.object:
     tracked: True
     color:
       distribution_type: range
-      start: [0.35, 0.2, 0.05]
-      end: [0.8, 0.55, 0.3]
+      start: [0.45, 0.24, 0.08]
+      end: [0.62, 0.33, 0.13]
     transform_operators:
     - translate: [-35, 85, 0]
     - rotateZ: -25
@@ -86,6 +86,6 @@ isaacsim.replicator.object:
     type: camera
     camera_parameters: $[/camera_parameters]
     transform_operators:
-    - translate: [0, 45, 0]
-    - rotateX: -18
-    - translate: [0, 0, 300]
+    - translate: [0, 42, 0]
+    - rotateX: -22
+    - translate: [0, 0, 235]

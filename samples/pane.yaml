@@ -1,11 +1,11 @@
-# A stone goes through a window. The shards that reach its frame stay in it.
+# A stone punches a hole in a window. The rest of the glass stays in its frame.
 #
 #   simkiln bake pane.yaml -o pane.glb
 simkiln:
   parent_config: studio
-  camera_position: [2, -2.4, 1.1]
-  camera_target: [0, -0.3, 0.55]
-  simulation_time: 1.5
+  camera_position: [2.3, -2.5, 1.2]
+  camera_target: [0, -0.5, 0.55]
+  simulation_time: 1
 
   pane:
     type: geometry
@@ -13,11 +13,11 @@ simkiln:
     size: [1.2, 0.006, 1.2]
     physics: collision
     density: 2500
-    color: "#cfeee8"
+    color: "#a8dcd8"
     transmission: 1
     roughness: 0
     fracture:
-      pieces: 120
+      pieces: 90
       strength: 2e7
       pattern: radial
       support: [[[-1, -1, -1], [1, 1, -0.59]], [[-1, -1, 0.59], [1, 1, 1]], [[-1, -1, -1], [-0.59, 1, 1]], [[0.59, -1, -1], [1, 1, 1]]]
@@ -39,10 +39,10 @@ simkiln:
   stone:
     type: geometry
     subtype: sphere
-    radius: 0.09
+    radius: 0.17
     physics: rigidbody
     density: 2700
     color: dimgray
-    initial_velocity: [0, -4.5, 1.5]
+    initial_velocity: [0, -3.2, 1.9]
     transform_operators:
-    - translate: [0.1, 1.2, 0.7]
+    - translate: [0.1, 0.9, 0.6]

@@ -3,7 +3,9 @@
 #   simkiln bake vortex.yaml -o vortex.glb
 simkiln:
   parent_config: studio
-  simulation_time: 3
+  simulation_time: 2.5
+  camera_position: [2.2, -7.5, 3]
+  camera_target: [0.3, 0, 1]
 
   swirl: {distribution_type: range, start: 2, end: 4}
 
@@ -27,6 +29,7 @@ simkiln:
     number: 120
     mass: 0.05
     restitution: 0.4
+    color: crimson
     position: ["0.5 * random() - 0.25", "0.6 * random() - 0.3", "0.5 + 0.5 * random()"]
     velocity: ["4 + random()", "random() - 0.5", "2 + random()"]
 

@@ -1,11 +1,11 @@
-# An iron ball breaks through a concrete wall, and the rest of the wall stands.
+# An iron ball breaks through a painted concrete wall, and the rest of the wall stands.
 #
 #   simkiln bake wall.yaml -o wall.glb
 simkiln:
   parent_config: studio
   camera_position: [5, -4, 2]
   camera_target: [0, 0.6, 0.9]
-  simulation_time: 2.5
+  simulation_time: 2
 
   wall:
     type: geometry
