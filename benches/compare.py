@@ -1,4 +1,4 @@
-"""Times simkiln beside its peers on the same starting states, with the accuracy of each. See `run`.
+"""Times simkiln's presets, and its cloth and particles beside their peers. See `run`.
 
 simkiln's time is the CPU time of its whole process on one thread, writing npz; particles are
 recorded to memory, as their peers' are. A peer's is its set-up and loop. The engines take turns,
@@ -19,20 +19,31 @@ import numpy as np
 import scenes
 import workloads
 from measure import SIMKILN, bake, build, megabytes
-from peers import in_mujoco, in_numba, in_numpy, in_pybullet
+from peers import in_mujoco, in_numba, in_numpy
 from states import bake_to_arrays
 from workloads import Failed, Run
 
 Engines = dict[str, Callable[[], Run]]
-WORKLOADS = ["drop20", "pile1000", "heap1000", "cloth32", *workloads.FORMULAS]
+WORKLOADS = [
+    "drop20",
+    "pile1000",
+    "heap1000",
+    "channels",
+    "ragdolls",
+    "mixed",
+    "cloth32",
+    *workloads.FORMULAS,
+]
 # An engine that takes longer than this in a round is timed only once.
 PATIENCE = 10
 
 
-def our_rigid(scene: scenes.Scene, binary: Path) -> Run:
-    seconds, variants = bake_to_arrays(scene, binary)
-    parts = ["rigid/position", "rigid/orientation"]
-    return Run(seconds, [np.hstack([arrays[part][-1, 1:] for part in parts]) for arrays in variants])
+def our_overlap(scene: scenes.Scene, binary: Path) -> Run:
+    """The result is each variant's deepest overlap, as its report gives it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        cost = bake(scene, Path(scratch), "--format", "npz", "--jobs", 1, binary=binary)
+        reports = [json.loads(file.read_text()) for file in Path(scratch).glob("*/report.json")]
+    return Run(cost.cpu_seconds, [np.array([report["quality"]["max_overlap"] for report in reports])])
 
 
 def our_cloth(scene: scenes.Scene, binary: Path) -> Run:
@@ -59,7 +70,7 @@ def stages(scene: scenes.Scene, writes: bool) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "scene.json")
         file.write_text(json.dumps(scene))
-        words = [str(file), str(scene.get("variants", 1)), *[scratch] * writes]
+        words = [str(file), "1", *[scratch] * writes]
         seconds: dict[str, float] = json.loads(subprocess.check_output([str(build()), *words]))
     return seconds
 
@@ -75,9 +86,8 @@ def share_outside_the_step(scene: scenes.Scene) -> float:
     return 1 - made["simulate"] / (made["prepare"] + made["simulate"] + made["write"])
 
 
-def overlap(work: workloads.Rigid, run: Run) -> str:
-    deepest = max(map(in_mujoco.deepest_overlap, work.variants, run.results))
-    return f"overlap {1000 * deepest:.1f} mm, mean height {np.array(run.results)[..., 2].mean():.3f} m"
+def overlap(run: Run) -> str:
+    return f"deepest overlap in any frame {1000 * run.results[0].max():.1f} mm"
 
 
 def stretch(run: Run) -> str:
@@ -98,15 +108,8 @@ def contest(
     if name == "cloth32":
         engines = ours(our_cloth, scenes.cloth(), ["draft", "standard"], baseline)
         return scenes.cloth(), engines, {"MuJoCo": in_mujoco.cloth}, stretch
-    work, peers = workloads.rigid(name), {}
-    if name == "drop20":
-        peers["MuJoCo"] = partial(in_mujoco.rigid, work, sleeps=False)
-    if name == "heap1000":
-        peers["PyBullet, sleeping"] = partial(in_pybullet.rigid, work)
-    else:
-        peers["MuJoCo, sleeping"] = partial(in_mujoco.rigid, work, sleeps=True)
-    scene = scenes.rigid(work)
-    return scene, ours(our_rigid, scene, scenes.ACCURACIES, baseline), peers, partial(overlap, work)
+    scene = {"parent_config": str(Path(__file__).absolute().with_name("speed") / name)}
+    return scene, ours(our_overlap, scene, scenes.ACCURACIES, baseline), {}, overlap
 
 
 def file_sizes(scene: scenes.Scene) -> str:

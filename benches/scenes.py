@@ -3,7 +3,7 @@
 from typing import Any
 
 import workloads
-from workloads import EVERY, FORMULAS, GOLDEN_ANGLE, NUMBER, STEP, STEPS, Rigid
+from workloads import EVERY, FORMULAS, GOLDEN_ANGLE, NUMBER, STEP, STEPS
 
 Scene = dict[str, Any]
 
@@ -13,27 +13,6 @@ ACCURACIES = ["draft", "standard", "exact"]
 
 def at_accuracy(scene: Scene, accuracy: str | None) -> Scene:
     return {**scene, "accuracy": accuracy} if accuracy else scene
-
-
-def rigid(work: Rigid) -> Scene:
-    def per_copy(key: str) -> str:
-        return f"$[/start~$[index]/{key}]"
-
-    starts = [[vars(body) for body in bodies] for bodies in work.variants]
-    operators = [
-        {"translate": per_copy("position")},
-        {"orient": per_copy("orientation")},
-        {"scale": per_copy("size")},
-    ]
-    body = {"count": len(starts[0]), "type": "geometry", "subtype": per_copy("shape"), "physics": "rigidbody"}
-    return {
-        "variants": len(starts),
-        "simulation_time": work.seconds,
-        "fps": work.fps,
-        "start": {"distribution_type": "set", "index": "$[variant]", "values": starts},
-        "floor": FLOOR,
-        "body": {**body, "transform_operators": operators},
-    }
 
 
 def cloth(side: int = workloads.CLOTH_SIDE) -> Scene:

@@ -19,8 +19,8 @@ import numpy as np
 import pybullet as bullet
 
 from closed_form.system import Body, Hinge, System, Trajectory
-from peers.in_pybullet import SHAPES
 
+SHAPES = {"cube": bullet.GEOM_BOX, "sphere": bullet.GEOM_SPHERE, "cylinder": bullet.GEOM_CYLINDER}
 STEP = 1 / 240
 BASE, UNTURNED = -1, (0, 0, 0, 1)
 # A body's id, and a link's index in it.

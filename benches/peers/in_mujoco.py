@@ -1,4 +1,4 @@
-"""MuJoCo at the fastest settings found for each workload. It also measures every engine's overlap."""
+"""MuJoCo's cloth, at the fastest settings found."""
 
 import time
 from typing import Any
@@ -7,52 +7,11 @@ import mujoco
 import numpy as np
 
 import workloads
-from workloads import CLOTH_FPS, CLOTH_MASS, CLOTH_PINS, CLOTH_SECONDS, Body, Floats, Rigid, Run
-
-STEPS_PER_SECOND = 240
-# Each shape's name here, and how many sizes it takes.
-SHAPES = {"cube": ("box", 3), "sphere": ("sphere", 1), "cylinder": ("cylinder", 2)}
+from workloads import CLOTH_FPS, CLOTH_MASS, CLOTH_PINS, CLOTH_SECONDS, Run
 
 
 def spaced(numbers: Any) -> str:
     return " ".join(map(str, np.ravel(numbers)))
-
-
-def model_of(bodies: list[Body], sleeps: bool) -> Any:
-    parts = "".join(
-        f'<body pos="{spaced(body.position)}" quat="{spaced(body.orientation)}"><freejoint/>'
-        f'<geom type="{SHAPES[body.shape][0]}" size="{spaced([body.size / 2] * SHAPES[body.shape][1])}"/>'
-        "</body>"
-        for body in bodies
-    )
-    return mujoco.MjModel.from_xml_string(
-        f'<mujoco><size memory="{max(16, len(bodies))}M"/><option timestep="{1 / STEPS_PER_SECOND}"'
-        f' solver="Newton" tolerance="1e-6"><flag sleep="{"enable" if sleeps else "disable"}"/></option>'
-        '<default><geom density="1000" friction="0.5"/></default>'
-        f'<worldbody><geom type="plane" size="0 0 1"/>{parts}</worldbody></mujoco>'
-    )
-
-
-def rigid(work: Rigid, sleeps: bool) -> Run:
-    start, finals = time.process_time(), []
-    for bodies in work.variants:
-        model = model_of(bodies, sleeps)
-        data = mujoco.MjData(model)
-        frames = np.empty((work.seconds * work.fps, model.nq))
-        for frame in frames:
-            mujoco.mj_step(model, data, nstep=STEPS_PER_SECOND // work.fps)
-            frame[:] = data.qpos
-        finals.append(frames[-1].reshape(-1, 7))
-    return Run(time.process_time() - start, finals)
-
-
-def deepest_overlap(bodies: list[Body], poses: Floats) -> float:
-    model = model_of(bodies, sleeps=False)
-    data = mujoco.MjData(model)
-    data.qpos[:] = poses.ravel()
-    mujoco.mj_kinematics(model, data)
-    mujoco.mj_collision(model, data)
-    return float(-data.contact.dist.min(initial=0))
 
 
 def cloth() -> Run:

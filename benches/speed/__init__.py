@@ -1,0 +1,1 @@
+"""The rigid workloads, and each engine's way of running them. `rigid.py` is the command."""
