@@ -306,3 +306,17 @@ fn the_surface_is_in_pictures_and_labels() {
     assert_within(middle("depth"), 3.75, 1e-3);
     assert_eq!(middle("instance"), 1.0);
 }
+
+#[test]
+fn a_far_pond_changes_neither_a_leaf_nor_a_raft() {
+    let near = "
+simulation_time: 1
+leaf: {type: geometry, subtype: cube, size: [0.6, 0.4, 0.002], density: 100, physics: rigidbody, aero: {}, transform_operators: [translate: [0, 0, 9], rotateX: 20]}
+raft: {type: geometry, subtype: cube, size: [1, 1, 0.2], density: 400, physics: rigidbody}
+sea: {type: water, size: 10, waves: {height: 0.2, length: 6}}
+";
+    let pond = "pond: {type: water, size: 2, waves: {height: 0.01, length: 0.3}, transform_operators: [translate: [50, 0, 0]]}";
+    let [alone, beside] = [near, &format!("{near}{pond}")].map(simulate);
+    assert!(alone.position("leaf").z < 8.5 && alone.position("raft").norm() > 1e-3);
+    assert_eq!(alone.numbers("rigid/position"), beside.numbers("rigid/position"));
+}

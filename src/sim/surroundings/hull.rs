@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::added_mass::Ellipsoid;
 use crate::math::{Mat3, Vec3};
 use crate::mesh::{Face, Primitive, Solid, Welded};
-use crate::model::{Body, Model};
+use crate::model::{Body, Model, Water};
 
 /// The longest edge, as a share of the longest side. A square then has four cells each way, which
 /// resist its spin within 12 % of what endless cells would.
@@ -30,12 +30,16 @@ pub(super) struct Hull {
     pub is_ball: bool,
     pub is_sheet: bool,
     pub ellipsoid: Ellipsoid,
-    /// A closed surface that faces outward, with whether each triangle was cut from a whole's inside.
-    /// It is empty in a scene with no water.
+    /// Its surface in at most a few hundred pieces.
+    pub patches: Vec<Patch>,
+    /// For each water, its surface as finely as those waves need.
+    wettable: Vec<OnceLock<WettableSurface>>,
+}
+
+/// A closed surface that faces outward, with whether each triangle was cut from a whole's inside.
+pub(super) struct WettableSurface {
     pub points: Vec<Vec3>,
     pub triangles: Vec<([u32; 3], bool)>,
-    /// The same surface in at most a few hundred pieces.
-    pub patches: Vec<Patch>,
 }
 
 pub(super) struct Patch {
@@ -65,22 +69,12 @@ impl Hulls {
 
 impl Hull {
     fn new(solid: &Solid, body: &Body, model: &Model) -> Hull {
-        let (mut surface, moments) = (solid.closed_surface(), solid.moments());
-        let waters = &model.environment.waters;
-        let waves = waters.iter().map(|water| water.shortest_wave() / EDGES_TO_A_WAVE);
-        let longest = waves.fold(LONGEST_EDGE_SHARE * surface.bounds().size().max(), f64::min);
-        surface.refine(longest, ENOUGH_VERTICES);
-        surface.positions.iter_mut().for_each(|position| *position -= body.inertia.center);
-        // A shard has its `interior` last.
-        let is_cut = |face: &Face| {
-            body.shard.is_some() && face.submesh + 1 == solid.primitive.surface_count()
-        };
-        let (center, patches) = (moments.center - body.inertia.center, patches(&surface, is_cut));
+        let (surface, moments) = (surface(solid, body, f64::INFINITY), solid.moments());
+        let center = moments.center - body.inertia.center;
         let (reaches, area) =
             (surface.positions.iter().map(|at| (at - center).norm()), surface.area());
         let reach = reaches.fold(0.0, f64::max);
         let is_even = solid.scale().is_some_and(|scale| scale.max() <= 1.001 * scale.min());
-        let kept = if waters.is_empty() { Welded::default() } else { surface };
         Hull {
             center,
             reach,
@@ -89,11 +83,33 @@ impl Hull {
             is_ball: matches!(solid.primitive, Primitive::Sphere) && is_even,
             is_sheet: solid.is_sheet(),
             ellipsoid: Ellipsoid::like(moments.spread, area),
-            triangles: kept.faces.iter().map(|face| (face.corners, is_cut(face))).collect(),
-            points: kept.positions,
-            patches,
+            patches: patches(&surface, |face| is_cut(face, solid, body)),
+            wettable: model.environment.waters.iter().map(|_| OnceLock::new()).collect(),
         }
     }
+
+    /// The solid and the body are those that it was made from, and the water comes with its index.
+    pub fn wettable(&self, solid: &Solid, body: &Body, water: (usize, &Water)) -> &WettableSurface {
+        self.wettable[water.0].get_or_init(|| {
+            let surface = surface(solid, body, water.1.shortest_wave() / EDGES_TO_A_WAVE);
+            let faces = surface.faces.iter().map(|face| (face.corners, is_cut(face, solid, body)));
+            WettableSurface { triangles: faces.collect(), points: surface.positions }
+        })
+    }
+}
+
+/// From the body's centre of mass, with edges that are no longer than `longest`.
+fn surface(solid: &Solid, body: &Body, longest: f64) -> Welded {
+    let mut surface = solid.closed_surface();
+    surface
+        .refine(longest.min(LONGEST_EDGE_SHARE * surface.bounds().size().max()), ENOUGH_VERTICES);
+    surface.positions.iter_mut().for_each(|position| *position -= body.inertia.center);
+    surface
+}
+
+/// A shard has its `interior` last.
+fn is_cut(face: &Face, solid: &Solid, body: &Body) -> bool {
+    body.shard.is_some() && face.submesh + 1 == solid.primitive.surface_count()
 }
 
 fn patches(surface: &Welded, is_cut: impl Fn(&Face) -> bool) -> Vec<Patch> {

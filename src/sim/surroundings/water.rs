@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use arrayvec::ArrayVec;
 
-use super::hull::{Hull, Hulls};
+use super::hull::{Hull, Hulls, WettableSurface};
 use super::implicit::ImplicitStep;
 use super::load::{Flow, Load};
 use super::pieces::{Piece, Pieces};
 use crate::math::Vec3;
+use crate::mesh::Solid;
 use crate::model::{Body, Model, Water};
 use crate::sim::engine::Engine;
 use crate::sim::matter::StepContext;
@@ -40,6 +41,7 @@ struct Corner {
 struct Immersion<'a> {
     water: &'a Water,
     hull: &'a Hull,
+    surface: &'a WettableSurface,
     piece: &'a Piece,
     /// `None` while the scene settles.
     time: Option<f64>,
@@ -84,14 +86,20 @@ impl Wetting {
         time: Option<f64>,
     ) -> Option<Load> {
         let mut load = Load::new(1.0 / model.solver.steps_per_second);
-        let wet = |(at, hull): (usize, &Hull)| {
+        let wet = |(at, (hull, solid)): (usize, (&Hull, &Solid))| {
             let center = piece.state.center + piece.state.rotation * hull.center;
             let before = self.shares.as_ref().map(|shares| shares.get(at).copied().unwrap_or(0.0));
-            model.environment.water_at(center, hull.reach).map_or(0.0, |water| {
-                Immersion { water, hull, piece, time }.add_to(&mut load, body.inertia.mass, before)
-            })
+            let mut waters = model.environment.waters.iter().enumerate();
+            waters.find(|(_, water)| water.reaches(center, hull.reach)).map_or(
+                0.0,
+                |(number, water)| {
+                    let surface = hull.wettable(solid, body, (number, water));
+                    let immersion = Immersion { water, hull, surface, piece, time };
+                    immersion.add_to(&mut load, body.inertia.mass, before)
+                },
+            )
         };
-        let shares: Vec<f64> = hulls.iter().enumerate().map(wet).collect();
+        let shares: Vec<f64> = hulls.iter().zip(body.solids()).enumerate().map(wet).collect();
         self.shares.insert(shares).iter().any(|share| *share > 0.0).then_some(load)
     }
 }
@@ -99,7 +107,7 @@ impl Wetting {
 impl Immersion<'_> {
     /// Gives the share of its area that is wet, which was `before` in the last step.
     fn add_to(&self, load: &mut Load, mass: f64, before: Option<f64>) -> f64 {
-        let Immersion { water, hull, piece: Piece { state, exposure, .. }, time } = *self;
+        let Immersion { water, hull, surface, piece: Piece { state, exposure, .. }, time } = *self;
         let axes = state.rotation.to_rotation_matrix().into_inner();
         let corner = |point: &Vec3| {
             let lever = axes * point;
@@ -107,7 +115,7 @@ impl Immersion<'_> {
             let relative = sample.velocity - state.velocity - state.angular_velocity.cross(&lever);
             Corner { lever, depth: sample.depth, pressure: sample.pressure, relative }
         };
-        let corners: Vec<Corner> = hull.points.iter().map(corner).collect();
+        let corners: Vec<Corner> = surface.points.iter().map(corner).collect();
         let lever = axes * hull.center;
         let middle = water.sample(state.center + lever, time);
         let flow = Flow {
@@ -120,7 +128,7 @@ impl Immersion<'_> {
         // The lifts on a ball's faces cancel.
         let on_faces = Flow { lift: if hull.is_ball { 0.0 } else { flow.lift }, ..flow };
         let (mut share, was_wet) = (0.0, before.unwrap_or(1.0));
-        for (triangle, is_cut) in &hull.triangles {
+        for (triangle, is_cut) in &surface.triangles {
             let open = if *is_cut { *exposure } else { 1.0 };
             let wet = wet_part(triangle.map(|at| &corners[at as usize]));
             for last in 2..wet.len() {
