@@ -9,7 +9,7 @@ use crate::diag::{Diagnostic, Findings, Origin, Spanned};
 use crate::scene::{Accuracy, Settings, SolverSettings};
 
 /// Raised whenever the same scene and settings come to move differently.
-pub const PHYSICS_VERSION: u32 = 3;
+pub const PHYSICS_VERSION: u32 = 4;
 
 /// The default contact is as stiff as the substep allows, with room to spare, so that sinking
 /// falls as the rate of substeps rises.
@@ -18,6 +18,8 @@ const SUBSTEPS_PER_CONTACT_PERIOD: f64 = 6.4;
 const MIN_SUBSTEPS_PER_CONTACT_PERIOD: f64 = 5.0;
 /// In m/s. The default margin is the way that this covers in a step, so that it shrinks with the step.
 const MARGIN_SPEED: f64 = 0.06;
+/// In m/s. It is half the speed under which a body counts as being at rest.
+const SLEEP_SPEED: f64 = 0.005;
 
 struct Preset {
     steps_per_second: f64,
@@ -52,6 +54,20 @@ pub struct Solver {
     pub contact_margin: f64,
     /// The most solver iterations over the contacts in one impact.
     pub impact_iterations: usize,
+    /// The speed under which a body of ordinary size falls asleep, in m/s.
+    #[serde(default = "default_sleep_speed")]
+    pub sleep_speed: f64,
+    /// Whether trees of joints move in reduced coordinates.
+    #[serde(default = "reduces_by_default")]
+    pub reduced_coordinates: bool,
+}
+
+fn default_sleep_speed() -> f64 {
+    SLEEP_SPEED
+}
+
+fn reduces_by_default() -> bool {
+    true
 }
 
 impl Solver {
@@ -77,6 +93,8 @@ impl Solver {
             contact_margin: keys.contact_margin.unwrap_or(MARGIN_SPEED / steps_per_second),
             impact_iterations: (keys.impact_iterations)
                 .map_or(preset.impact_iterations, |count| count as usize),
+            sleep_speed: keys.sleep_speed.unwrap_or_else(default_sleep_speed),
+            reduced_coordinates: keys.reduced_coordinates.unwrap_or_else(reduces_by_default),
         }
     }
 
@@ -105,6 +123,8 @@ impl Solver {
                 from.impact_iterations,
                 to.impact_iterations,
             ) as u64),
+            sleep_speed: Some(self.sleep_speed.min(SLEEP_SPEED)),
+            reduced_coordinates: None,
         };
         Settings { accuracy, solver, steps_per_second: None, ..settings.clone() }
     }

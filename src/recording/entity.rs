@@ -11,6 +11,8 @@ use crate::model::MatterId;
 
 pub(super) const ALWAYS: Range<usize> = 0..usize::MAX;
 const NEVER: Range<usize> = usize::MAX..usize::MAX;
+/// A clip may end long before its clock does, so no more frames than this are reserved.
+const MAX_RESERVED_FRAMES: usize = 512;
 
 /// An entity's place in its recording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +74,8 @@ pub struct Entity {
     /// How its points are connected, if they are.
     pub topology: Option<Arc<Topology>>,
     channels: Vec<(&'static str, Samples)>,
+    /// For how many frames a new channel has room.
+    capacity: usize,
 }
 
 impl Entity {
@@ -81,7 +85,21 @@ impl Entity {
         source: Source,
         parent: Option<EntityId>,
     ) -> Entity {
-        Entity { id, name, source, parent, lifetime: NEVER, topology: None, channels: Vec::new() }
+        Entity {
+            id,
+            name,
+            source,
+            parent,
+            lifetime: NEVER,
+            topology: None,
+            channels: Vec::new(),
+            capacity: 0,
+        }
+    }
+
+    /// Spares its channels from growing as so many frames come in.
+    pub(super) fn reserve(&mut self, frames: usize) {
+        self.capacity = frames.min(MAX_RESERVED_FRAMES);
     }
 
     pub fn is_present(&self, frame: usize) -> bool {
@@ -128,7 +146,11 @@ impl Entity {
             Some((_, samples)) => Vec::<T>::from_samples_mut(samples)
                 .expect("a channel's name decides its type")
                 .push(sample),
-            None => self.set(channel, vec![sample]),
+            None => {
+                let mut samples = Vec::with_capacity(self.capacity);
+                samples.push(sample);
+                self.set(channel, samples);
+            }
         }
     }
 

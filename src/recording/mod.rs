@@ -12,9 +12,10 @@ mod resample;
 mod samples;
 mod topology;
 
-use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use departure::departures;
 pub use entity::{ArrowKind, Entity, EntityId, Source};
@@ -33,7 +34,7 @@ pub struct Recording {
     /// Fewer than the clock has, if an event paused the clip.
     pub frames: usize,
     entities: Vec<Entity>,
-    ids: HashMap<Source, EntityId>,
+    ids: FxHashMap<Source, EntityId>,
     pub triggered_events: Vec<TriggeredEvent>,
     /// The joints that broke, each with the time.
     pub breaks: Vec<(usize, f64)>,
@@ -76,6 +77,8 @@ impl Recording {
         if model.output.overlays.forces != Arrows::Off {
             recording.add_tracers(model);
         }
+        let frames = model.clock.samples.max(model.clock.lead_in() + model.clock.frames);
+        recording.entities.iter_mut().for_each(|entity| entity.reserve(frames));
         recording
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::property::{
-    AsKeyword, Form, Kind, Length, Located, Range, Reader, Whole, numbers, properties,
+    AsKeyword, Flag, Form, Kind, Length, Located, Range, Reader, Whole, numbers, properties,
 };
 use crate::yaml::Node;
 
@@ -54,7 +54,7 @@ impl Kind for Accuracy {
 }
 
 properties! {
-    /// The solver's settings, one by one. Each that is left out follows `accuracy`.
+    /// The solver's settings, one by one. Each that is left out follows `accuracy`, or has the default that it names.
     pub struct SolverSettings {
         /// Solver steps in a second, raised to a multiple of `fps`. More is more exact and slower.
         steps_per_second: Option<Located<Rate>>;
@@ -70,5 +70,12 @@ properties! {
         /// The most sweeps over the contacts in one impact. An impact among many touching bodies
         /// needs more.
         impact_iterations: Option<Whole<1, 1_000_000>>;
+        /// A body sleeps once it has been slower than this for half a second. By default 0.005 m/s,
+        /// and less in proportion for a body under 20 cm thick. A higher speed saves time on stacks
+        /// that settle slowly, but also stops what rolls slowly. At 0 no body sleeps.
+        sleep_speed: Option<Length<Margin>>;
+        /// Whether joined bodies that form a tree move in reduced coordinates, as they do by default.
+        /// Without that, ragdolls are quicker, but their joints stretch a little.
+        reduced_coordinates: Option<Flag>;
     }
 }

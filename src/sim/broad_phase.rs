@@ -1,7 +1,7 @@
 //! Which bodies' boxes meet.
 
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 
 use crate::math::{Bounds, Vec3};
 use crate::mesh::to_engine;
@@ -66,9 +66,16 @@ impl BroadPhase {
             self.moves = 0;
         }
         let (bounds, query) = (&self.boxes[at], rounded(&self.boxes[at]));
-        let leaves = self.tree.intersect_aabb(&query).map(|leaf| leaf as usize);
         found.clear();
-        found.extend(leaves.filter(|&other| other != at && self.boxes[other].meets(bounds)));
+        // Parry's own query makes a call for each node, which takes twice as long.
+        self.tree.traverse(|node| {
+            if !(node.mins().cmple(query.maxs) & node.maxs().cmpge(query.mins)).all() {
+                return TraversalAction::Prune;
+            }
+            let leaf = node.leaf_data().map(|leaf| leaf as usize);
+            found.extend(leaf.filter(|&other| other != at && self.boxes[other].meets(bounds)));
+            TraversalAction::Continue
+        });
         found.sort_unstable();
     }
 }

@@ -1,7 +1,8 @@
 //! Contacts, gathered into one record for each time that two bodies meet.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::cloth::Touch;
 use super::engine::{Contact, Engine};
@@ -17,7 +18,7 @@ pub(super) const LONGEST_GAP: f64 = 0.02;
 pub(super) struct ContactLog {
     pub list: Vec<ContactEvent>,
     /// The latest record of each two bodies.
-    latest: HashMap<[MatterId; 2], usize>,
+    latest: FxHashMap<[MatterId; 2], usize>,
     /// The record that each of the engine's contacts had in the last step, which saves most look-ups.
     recent: Vec<usize>,
     /// The records that the last step added to, each with the time and the impulse.

@@ -3,7 +3,7 @@
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::glamx::{DAffine3, DQuat, DVec3};
 use rapier3d::parry::math::Pose as SinglePose;
-use rapier3d::parry::shape::{Shape, TriMesh, Triangle};
+use rapier3d::parry::shape::{TriMesh, Triangle};
 
 use super::broad_phase::BroadPhase;
 use crate::math::{Bounds, Vec3};
@@ -30,18 +30,12 @@ struct BodyShape<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct ConvexPiece<'a> {
-    geometry: SolidOrTriangle<'a>,
-    pose: DAffine3,
+    /// About its body's centre of mass.
+    pub shape: ConvexShape<'a>,
     /// The most that a turn of one radian moves its surface. A ball's about its centre stays put.
     pub arm: f64,
     /// Its number among its body's pieces or triangles.
     pub index: u32,
-}
-
-#[derive(Clone, Copy)]
-enum SolidOrTriangle<'a> {
-    Solid(&'a dyn Shape),
-    Triangle(Triangle),
 }
 
 pub(super) fn to_glam(vector: Vec3) -> DVec3 {
@@ -64,28 +58,9 @@ fn pose_to_f32(pose: &DAffine3) -> SinglePose {
 }
 
 impl<'a> ConvexPiece<'a> {
-    fn shape(&self) -> &dyn Shape {
-        match &self.geometry {
-            SolidOrTriangle::Solid(shape) => *shape,
-            SolidOrTriangle::Triangle(triangle) => triangle,
-        }
-    }
-
-    /// About its body's centre of mass.
-    pub fn local(&self) -> ConvexShape<'a> {
-        match self.geometry {
-            SolidOrTriangle::Solid(shape) => {
-                ConvexShape::new(shape, &self.pose).expect("a body's pieces are convex")
-            }
-            SolidOrTriangle::Triangle(Triangle { a, b, c }) => {
-                ConvexShape::simplex(&[a, b, c].map(|at| self.pose.transform_point3(at.as_dvec3())))
-            }
-        }
-    }
-
-    pub fn placed(&self, state: &RigidState) -> ConvexShape<'_> {
-        ConvexShape::new(self.shape(), &(frame(state) * self.pose))
-            .expect("a body's pieces are convex")
+    #[inline]
+    pub fn placed(&self, state: &RigidState) -> ConvexShape<'a> {
+        self.shape.moved(&frame(state))
     }
 }
 
@@ -109,8 +84,8 @@ impl<'a> BodyShape<'a> {
                 Some(mesh) => body_shape.mesh = Some((pose, mesh)),
                 None => body_shape.pieces.push((
                     ConvexPiece {
-                        geometry: SolidOrTriangle::Solid(&*shape.0),
-                        pose,
+                        shape: ConvexShape::new(&*shape.0, &pose)
+                            .expect("a body's pieces are convex"),
                         arm,
                         index: body_shape.pieces.len() as u32,
                     },
@@ -129,12 +104,10 @@ impl<'a> BodyShape<'a> {
         if let Some((pose, mesh)) = self.mesh {
             for at in mesh.bvh().intersect_aabb(&region.transform_by(&pose_to_f32(&pose.inverse())))
             {
-                visit(&ConvexPiece {
-                    geometry: SolidOrTriangle::Triangle(mesh.triangle(at)),
-                    pose,
-                    arm: self.arm,
-                    index: at,
-                });
+                let Triangle { a, b, c } = mesh.triangle(at);
+                let corners = [a, b, c].map(|corner| pose.transform_point3(corner.as_dvec3()));
+                let shape = ConvexShape::simplex(&corners);
+                visit(&ConvexPiece { shape, arm: self.arm, index: at });
             }
         }
     }
@@ -183,13 +156,9 @@ impl<'a> CollisionShapes<'a> {
         self.list[at].for_each_in(region, visit);
     }
 
-    /// Whether each is one convex piece.
-    pub fn are_single(&self, bodies: [usize; 2]) -> bool {
-        bodies.iter().all(|&at| self.list[at].pieces.len() == 1)
-    }
-
     pub fn is_ball_on_a_piece(&self, bodies: [usize; 2]) -> bool {
-        self.are_single(bodies) && bodies.iter().any(|&at| self.list[at].arm == 0.0)
+        let shapes = bodies.map(|at| &self.list[at]);
+        shapes.iter().all(|it| it.pieces.len() == 1) && shapes.iter().any(|it| it.arm == 0.0)
     }
 
     /// Files a body under the box that it sweeps from `state` to a centre at `end`, grown by `margin`.
@@ -222,10 +191,12 @@ impl<'a> CollisionShapes<'a> {
         let radius = shapes[1 - host].arm + apart[0].length().max(apart[1].length());
         let bow = (turn * (turn * radius + apart[0].distance(apart[1])) / 4.0).min(2.0 * radius);
         let grown = to_engine(Vec3::repeat(margin + bow + 1e-6 * radius));
+        let is_still = within_host[0] == within_host[1];
         let visit_near = |guest: &ConvexPiece| {
-            let [from, to] = within_host
-                .map(|pose| guest.shape().compute_aabb(&pose_to_f32(&(pose * guest.pose))));
-            let region = from.merged(&to).add_half_extents(grown);
+            let from = guest.shape.corners(&within_host[0]);
+            let to = if is_still { from } else { guest.shape.corners(&within_host[1]) };
+            let region = Aabb::new(from[0].min(to[0]).as_vec3(), from[1].max(to[1]).as_vec3())
+                .add_half_extents(grown);
             if region.intersects(&shapes[host].bounds) {
                 shapes[host].for_each_in(&region, |piece| {
                     visit(if host == 0 { [piece, guest] } else { [guest, piece] })

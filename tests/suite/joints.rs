@@ -189,6 +189,31 @@ fn a_chain_of_twenty_links_holds_a_hundred_times_a_link() {
     }
 }
 
+/// It starts straight down with no tension, so its weight stretches it twice as far as at rest.
+#[test]
+fn a_long_chain_stretches_by_under_a_hundredth() {
+    for (links, pitch) in [(40, 0.01), (150, 0.01), (300, 0.1)] {
+        let mut scene = "simulation_time: 0.3\nfps: 120\n".to_owned();
+        for link in 0..links {
+            let top = -pitch * f64::from(link);
+            let keys = format!("subtype: sphere, radius: {}", 0.45 * pitch);
+            scene += &body(&format!("link{link}"), [0.0, 0.0, top - pitch / 2.0], &keys);
+            let other = if link == 0 { String::new() } else { format!("body1: link{}", link - 1) };
+            scene += &format!(
+                "pin{link}: {{type: joint, subtype: spherical, body0: link{link}, anchor: [0, 0, {top}], {other}}}\n"
+            );
+        }
+        let (states, last) = (simulate(&scene), format!("link{}", links - 1));
+        for frame in 0..=states.last {
+            assert_within(
+                -states.position_at(&last, frame).z,
+                pitch * (f64::from(links) - 0.5),
+                0.01,
+            );
+        }
+    }
+}
+
 fn cube_on(joint: &str, more: &str) -> String {
     format!(
         "simulation_time: 3\n{}j: {{type: joint, body0: a, {joint}}}\n{more}",

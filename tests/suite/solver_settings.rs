@@ -44,16 +44,50 @@ fn no_default_depends_on_what_the_scene_holds() {
 
 #[test]
 fn each_key_replaces_the_presets_and_the_rate_is_the_clocks() {
-    let keys = "steps_per_second: 100, substeps: 5, contact_frequency: 40, contact_margin: 0.5, impact_iterations: 7";
+    let keys = "steps_per_second: 100, substeps: 5, contact_frequency: 40, contact_margin: 0.5, impact_iterations: 7, sleep_speed: 2, reduced_coordinates: false";
     let expected = json!({
         "accuracy": "exact", "steps_per_second": 120.0, "substeps": 5,
         "contact_frequency": 40.0, "contact_margin": 0.005, "impact_iterations": 7,
+        "sleep_speed": 0.02, "reduced_coordinates": false,
     });
     assert_eq!(
         solver(&format!("accuracy: exact\nmeters_per_unit: 0.01\nsolver: {{{keys}}}")),
         expected
     );
     assert_eq!(bake("", "--set solver/substeps=5").0["substeps"], 5);
+}
+
+#[test]
+fn a_ball_that_rolls_slower_than_the_sleep_speed_stops_after_half_a_second() {
+    for (speed, sleep_speed, sleeps) in
+        [(0.02, 0.005, false), (0.02, 0.1, true), (0.001, 0.005, true), (0.001, 0.0, false)]
+    {
+        let spin = f64::to_degrees(speed / 0.5);
+        let keys =
+            format!("initial_velocity: [{speed}, 0, 0], initial_angular_velocity: [0, {spin}, 0]");
+        let states = simulate(&format!(
+            "simulation_time: 2\nsolver: {{sleep_speed: {sleep_speed}}}\n{FLOOR}\n{}",
+            body("ball", [0.0, 0.0, 0.5], &format!("subtype: sphere, {keys}"))
+        ));
+        assert_within(states.position("ball").x, speed * if sleeps { 0.5 } else { 2.0 }, 0.05);
+    }
+}
+
+/// A ball of radius r on a rod of length l swings as a point would on one of l + 0.4 r² / l.
+#[test]
+fn a_pendulum_swings_alike_with_and_without_reduced_coordinates() {
+    let period = std::f64::consts::TAU * (1.004_f64 / 9.81).sqrt();
+    let swings = [true, false].map(|is_reduced| {
+        let states = simulate(&format!(
+            "simulation_time: 2.5\nsolver: {{reduced_coordinates: {is_reduced}}}\n{}{}",
+            body("bob", [0.05, 0.0, -(0.9975_f64.sqrt())], "subtype: sphere, radius: 0.1"),
+            "pin: {type: joint, subtype: revolute, body0: bob, anchor: [0, 0, 0], axis: [0, 1, 0]}"
+        ));
+        let right = 0.05 * (std::f64::consts::TAU * 2.5 / period).cos();
+        assert!((states.position("bob").x - right).abs() < 5e-4, "{}", states.position("bob"));
+        states.position("bob")
+    });
+    assert_ne!(swings[0], swings[1]);
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn measure_depth(posed: &Posed, shapes: &CollisionShapes, engine: &Engine, quali
         let region =
             corners.map(|corner| SimdBox::new(corner, corner)).into_iter().reduce(SimdBox::union);
         shapes.for_each_piece(at, &region.expect("a box has corners").to_aabb(), |piece| {
-            let shape = piece.local();
+            let shape = piece.shape;
             let [min, max] = shape.corners(&frame.to_affine());
             posed.surface.for_each_in(SimdBox::new(min - radius, max + radius), |index| {
                 let facet = posed.surface.facets[index as usize];

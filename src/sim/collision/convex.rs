@@ -51,6 +51,7 @@ pub(super) struct SupportFeature {
 
 impl<'a> ConvexShape<'a> {
     /// `None` for a shape that is not one convex piece.
+    #[inline]
     pub fn new(shape: &'a dyn Shape, pose: &DAffine3) -> Option<ConvexShape<'a>> {
         let (core, radius) = match shape.as_typed_shape() {
             TypedShape::Ball(ball) => (CoreShape::Point, ball.radius),
@@ -98,6 +99,29 @@ impl<'a> ConvexShape<'a> {
         matches!(self.core, CoreShape::Point).then_some(self.origin)
     }
 
+    /// The ends of a capsule's core, which for a ball are the same.
+    #[inline]
+    pub(super) fn as_segment(&self) -> Option<[DVec3; 2]> {
+        match self.core {
+            CoreShape::Point => Some([self.origin; 2]),
+            CoreShape::Segment([a, b]) => Some([self.place(a), self.place(b)]),
+            _ => None,
+        }
+    }
+
+    /// The pose and the half sizes of a box.
+    #[inline]
+    pub(super) fn as_box(&self) -> Option<(DAffine3, DVec3)> {
+        let CoreShape::Cuboid(half) = self.core else { return None };
+        Some((DAffine3 { matrix3: self.axes, translation: self.origin }, half))
+    }
+
+    #[inline]
+    pub fn moved(&self, by: &DAffine3) -> ConvexShape<'a> {
+        let (axes, origin) = (by.matrix3 * self.axes, by.transform_point3(self.origin));
+        ConvexShape { core: self.core, radius: self.radius, axes, origin }
+    }
+
     /// For a box or a cylinder: the way out to a point, the signed distance, and how far the point
     /// can move sideways and stay over the same flat face.
     #[inline]
@@ -130,6 +154,11 @@ impl<'a> ConvexShape<'a> {
 
     /// The least and the greatest corner of its box, after it is moved by `pose`.
     pub fn corners(&self, pose: &DAffine3) -> [DVec3; 2] {
+        if let CoreShape::Cuboid(half) = self.core {
+            let (center, half) =
+                (pose.transform_point3(self.origin), (pose.matrix3 * self.axes).abs() * half);
+            return [center - half, center + half];
+        }
         let rows = pose.matrix3.transpose();
         [-1.0, 1.0].map(|sign| {
             let farthest = |axis: usize| self.extent_along(rows.col(axis) * sign) * sign;
@@ -192,7 +221,12 @@ impl<'a> ConvexShape<'a> {
             CoreShape::Point => DVec3::ZERO,
             CoreShape::Segment([a, b]) => farther(a, b),
             CoreShape::Triangle([a, b, c]) => farther(farther(a, b), c),
-            CoreShape::Cuboid(half) => half.copysign(along),
+            // glam's own `copysign` is a call into libm for each part.
+            CoreShape::Cuboid(half) => DVec3::new(
+                half.x.copysign(along.x),
+                half.y.copysign(along.y),
+                half.z.copysign(along.z),
+            ),
             CoreShape::Cylinder { half_height, radius } => {
                 (radial(along) * radius).with_y(half_height.copysign(along.y))
             }

@@ -86,7 +86,6 @@ struct MinkowskiVertex {
 }
 
 /// Up to three vertices, each with its weight in their nearest point to the origin.
-#[derive(Clone, Copy)]
 struct Simplex {
     vertices: [MinkowskiVertex; 3],
     weights: [f64; 3],
@@ -104,60 +103,61 @@ pub(super) fn nearest_points(
         let first = a.support(direction);
         MinkowskiVertex { difference: b.support(-direction) + shift - first, first }
     };
-    let mut simplex = Simplex::of([support(guess); 3], [1.0, 0.0, 0.0]);
+    let start = support(guess);
+    let mut simplex =
+        Simplex { vertices: [start; 3], weights: [1.0, 0.0, 0.0], nearest: start.difference };
     for _ in 0..MAX_SUPPORT_POINTS {
         let (nearest, vertex) = (simplex.nearest, support(simplex.nearest));
         let gain = nearest.dot(nearest - vertex.difference);
-        if gain <= 0.0 || gain * gain <= error * error * nearest.length_squared() {
+        let has_converged = gain <= 0.0 || gain * gain <= error * error * nearest.length_squared();
+        if has_converged || !simplex.take_in(vertex) {
             break;
         }
-        let next = simplex.with(vertex);
-        if next.nearest.length_squared() >= nearest.length_squared() {
-            break;
-        }
-        simplex = next;
     }
     let first = (0..3).map(|at| simplex.vertices[at].first * simplex.weights[at]).sum();
     [first, first + simplex.nearest - shift]
 }
 
 impl Simplex {
-    fn of(vertices: [MinkowskiVertex; 3], weights: [f64; 3]) -> Simplex {
-        let [a, b, c] = vertices.map(|vertex| vertex.difference);
-        Simplex { vertices, weights, nearest: a * weights[0] + b * weights[1] + c * weights[2] }
-    }
-
-    /// The nearest of the simplices that `new` makes with its vertices.
-    fn with(&self, new: MinkowskiVertex) -> Simplex {
-        let mut best = Simplex::of([new; 3], [1.0, 0.0, 0.0]);
-        let mut offer = |other: Option<Simplex>| {
-            let is_nearer =
-                |other: &Simplex| other.nearest.length_squared() < best.nearest.length_squared();
-            best = other.filter(is_nearer).unwrap_or(best);
+    /// Becomes the nearest of the simplices that `new` makes with its vertices, and says whether
+    /// that is nearer than it was.
+    fn take_in(&mut self, new: MinkowskiVertex) -> bool {
+        let a = new.difference;
+        let (mut nearest, mut weights, mut kept) = (a, [1.0, 0.0, 0.0], [0, 0]);
+        let mut offer = |found: Option<[f64; 3]>, others: [usize; 2]| {
+            let Some(found) = found else { return };
+            let (b, c) = (self.vertices[others[0]].difference, self.vertices[others[1]].difference);
+            let point = a * found[0] + b * found[1] + c * found[2];
+            if point.length_squared() < nearest.length_squared() {
+                (nearest, weights, kept) = (point, found, others);
+            }
         };
         for at in (0..3).filter(|&at| self.weights[at] > 0.0) {
-            offer(Simplex::within_segment(new, self.vertices[at]));
+            let b = self.vertices[at].difference;
+            offer(within_segment(a, b), [at, at]);
             for next in (at + 1..3).filter(|&next| self.weights[next] > 0.0) {
-                offer(Simplex::within_triangle([new, self.vertices[at], self.vertices[next]]));
+                offer(within_triangle(a, b, self.vertices[next].difference), [at, next]);
             }
         }
-        best
+        let is_nearer = nearest.length_squared() < self.nearest.length_squared();
+        if is_nearer {
+            (self.vertices[1], self.vertices[2]) = (self.vertices[kept[0]], self.vertices[kept[1]]);
+            (self.vertices[0], self.weights, self.nearest) = (new, weights, nearest);
+        }
+        is_nearer
     }
+}
 
-    /// `None` if the nearest point is an end.
-    fn within_segment(a: MinkowskiVertex, b: MinkowskiVertex) -> Option<Simplex> {
-        let along = b.difference - a.difference;
-        let share = -a.difference.dot(along) / along.length_squared();
-        (share > 0.0 && share < 1.0).then(|| Simplex::of([a, b, b], [1.0 - share, share, 0.0]))
-    }
+/// The weights of the point that is nearest to the origin, unless that is an end.
+fn within_segment(a: DVec3, b: DVec3) -> Option<[f64; 3]> {
+    let share = -a.dot(b - a) / (b - a).length_squared();
+    (share > 0.0 && share < 1.0).then_some([1.0 - share, share, 0.0])
+}
 
-    /// `None` if the nearest point is on the outline.
-    fn within_triangle(vertices: [MinkowskiVertex; 3]) -> Option<Simplex> {
-        let [a, b, c] = vertices.map(|vertex| vertex.difference);
-        let normal = (b - a).cross(c - a);
-        let areas = [b.cross(c - b), c.cross(a - c), a.cross(b - a)].map(|area| area.dot(normal));
-        let whole = areas[0] + areas[1] + areas[2];
-        (areas[0] > 0.0 && areas[1] > 0.0 && areas[2] > 0.0)
-            .then(|| Simplex::of(vertices, areas.map(|area| area / whole)))
-    }
+/// The same, unless it is on the outline.
+fn within_triangle(a: DVec3, b: DVec3, c: DVec3) -> Option<[f64; 3]> {
+    let normal = (b - a).cross(c - a);
+    let [u, v, w] = [b.cross(c - b), c.cross(a - c), a.cross(b - a)].map(|area| area.dot(normal));
+    let whole = u + v + w;
+    (u > 0.0 && v > 0.0 && w > 0.0).then(|| [u / whole, v / whole, w / whole])
 }

@@ -5,6 +5,7 @@
 //! So the result does not depend on the unit of length.
 
 mod clip;
+mod closed_form;
 mod convex;
 mod dispatcher;
 mod gjk;
@@ -16,11 +17,13 @@ use arrayvec::ArrayVec;
 use rapier3d::parry::glamx::{DAffine3, DVec3};
 use rapier3d::parry::math::Pose;
 
+pub use closed_form::box_axis;
 pub use convex::ConvexShape;
 pub use dispatcher::{ContactDispatcher, WiderMargins};
 pub use gjk::separation;
 
 use clip::ClipPolygon;
+use closed_form::{ball_axis, capsule_axis};
 use convex::{MAX_CORNERS, SupportFeature};
 use gjk::SeparatingAxis;
 
@@ -114,6 +117,7 @@ impl Manifold {
     }
 
     /// With no points, and a normal to start from, or zero.
+    #[inline]
     pub fn starting_from(normal: DVec3) -> Manifold {
         Manifold { normal, ..Manifold::default() }
     }
@@ -125,6 +129,9 @@ impl Manifold {
 
     /// How deep the two overlap, if that is more than `least`.
     pub fn depth_beyond(shapes: [&ConvexShape; 2], least: f64, margin: f64) -> Option<f64> {
+        if let Some((_, separation)) = box_axis(shapes) {
+            return (-separation > least).then_some(-separation);
+        }
         let pair = ShapePair::new(shapes, -least, margin);
         let guess = pair.toward;
         if separation(shapes, guess) >= -least {
@@ -202,7 +209,21 @@ impl<'a> ShapePair<'a> {
         }
     }
 
+    /// For shapes that are out of reach it may be any axis that proves so, and has no witnesses.
     fn axis(&self, guess: DVec3) -> SeparatingAxis {
+        if let Some(axis) = ball_axis(self.shapes).or_else(|| capsule_axis(self.shapes)) {
+            return axis;
+        }
+        match box_axis(self.shapes) {
+            Some((normal, separation)) if separation > self.reach => {
+                return SeparatingAxis { normal, separation, witnesses: [DVec3::ZERO; 2] };
+            }
+            // Within a seam's height of touching, the guess decides between two good axes.
+            Some((normal, separation)) if separation.abs() > self.slop => {
+                return gjk::best_axis(self.shapes, normal, self.size);
+            }
+            _ => {}
+        }
         let axis = gjk::best_axis(self.shapes, guess, self.size);
         if axis.separation >= -self.slop {
             return axis;

@@ -108,7 +108,7 @@ fn by_search(corners: &[DVec3], shape: &ConvexShape, guess: Option<DVec3>) -> (D
         None => {
             let axis = match is_guessed {
                 true => gjk::best_axis(shapes, guess, size),
-                false => ShapePair::new(shapes, 0.0, PRECISION * size).axis(guess),
+                false => ShapePair::new(shapes, f64::INFINITY, PRECISION * size).axis(guess),
             };
             (axis.witnesses[1], axis.normal, axis.separation)
         }

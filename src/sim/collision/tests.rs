@@ -5,7 +5,8 @@ use rapier3d::parry::math::Pose;
 use rapier3d::parry::query;
 use rapier3d::parry::shape::SharedShape;
 
-use super::{ConvexShape, Manifold};
+use super::closed_form::{ball_axis, capsule_axis};
+use super::{ConvexShape, Manifold, box_axis, separation};
 
 const MARGIN: f64 = 2.5e-4;
 
@@ -73,5 +74,37 @@ fn the_side_of_the_next_tile_stops_nothing_but_a_step_does() {
             let blocks = !found.points.is_empty() && found.normal.x > 0.01;
             assert_eq!(blocks, depth > 2.0 * MARGIN, "{depth}, {gap}");
         }
+    }
+}
+
+#[test]
+fn closed_forms_agree_with_parry_for_shapes_that_are_apart_or_overlapping() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    for case in 0..3000 {
+        let mut solid = |kind: usize| {
+            let [x, y, z] = [(); 3].map(|()| random.random_range(0.2..1.0));
+            match kind {
+                0 => SharedShape::cuboid(x, y, z),
+                1 => SharedShape::ball(x),
+                2 => SharedShape::cylinder(x, y),
+                _ => SharedShape::capsule_y(x, y / 2.0),
+            }
+        };
+        let kinds = [[0, 0], [1, 0], [0, 1], [1, 1], [2, 1], [1, 3], [3, 1], [3, 3]];
+        let [a, b] = kinds[case % kinds.len()].map(&mut solid);
+        let rotation = DQuat::from_scaled_axis(vector(&mut random) * 3.0);
+        let pose = DAffine3::from_rotation_translation(rotation, vector(&mut random) * 1.5);
+        let single = Pose::from_parts(pose.translation.as_vec3(), rotation.as_quat());
+        let theirs = query::contact(&Pose::IDENTITY, &*a.0, &single, &*b.0, 10.0).unwrap().unwrap();
+        let [first, second] = [(&a, &DAffine3::IDENTITY), (&b, &pose)]
+            .map(|(shape, at)| ConvexShape::new(&*shape.0, at).unwrap());
+        let shapes = [&first, &second];
+        let ball =
+            ball_axis(shapes).or(capsule_axis(shapes)).map(|axis| (axis.normal, axis.separation));
+        let (normal, gap) = ball.or(box_axis(shapes)).unwrap();
+        assert!((separation(shapes, normal) - gap).abs() < 1e-9, "case {case}");
+        let short = f64::from(theirs.dist) - gap;
+        let is_exact = ball.is_some() || theirs.dist < 0.0;
+        assert!(short > -5e-3 && (short < 5e-3 || !is_exact && gap > 0.0), "case {case}: {short}");
     }
 }

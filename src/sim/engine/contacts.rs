@@ -1,11 +1,11 @@
 //! What pressed on what in the last step.
 
-use rapier3d::prelude::{ColliderHandle, ContactData, ContactPair, Vector};
+use rapier3d::prelude::{ColliderHandle, ColliderSet, ContactData, ContactPair, Vector};
 use rapier3d::utils::OrthonormalBasis;
 
 use super::filter::body_of;
 use super::units::LengthScale;
-use super::{Engine, RigidBody, sliding};
+use super::{Engine, sliding};
 use crate::math::Vec3;
 use crate::mesh::from_engine;
 use crate::model::MatterId;
@@ -31,20 +31,35 @@ impl Contact {
     }
 }
 
+/// The rigid body of each collider that has been seen, by its slot and with its generation. It is
+/// far smaller than the colliders, so it stays in the processor's cache.
+#[derive(Default)]
+pub(super) struct ColliderOwners(Vec<Option<(u32, usize)>>);
+
+impl ColliderOwners {
+    fn body(&mut self, handle: ColliderHandle, colliders: &ColliderSet) -> Option<usize> {
+        let (slot, generation) = handle.into_raw_parts();
+        let slot = slot as usize;
+        if self.0.len() <= slot {
+            self.0.resize(slot + 1, None);
+        }
+        if self.0[slot].is_none_or(|known| known.0 != generation) {
+            self.0[slot] = Some((generation, body_of(colliders.get(handle)?)?));
+        }
+        self.0[slot].map(|known| known.1)
+    }
+}
+
 impl Engine<'_> {
     pub fn contacts(&self) -> &[Contact] {
         &self.contacts
     }
 
-    fn owner(&self, handle: ColliderHandle) -> Option<MatterId> {
-        let collider = self.world.colliders.get(handle)?;
-        body_of(collider).map(MatterId::Body).or_else(|| {
-            let piece = self.world.bodies[collider.parent()?].soft_body()?;
-            let mut all = self.soft.each();
-            let (at, _) =
-                all.find(|(_, soft)| soft.pieces.handles().any(|handle| handle == piece))?;
-            Some(MatterId::SoftBody(at))
-        })
+    fn soft_owner(&self, handle: ColliderHandle) -> Option<MatterId> {
+        let piece = self.world.bodies[self.world.colliders.get(handle)?.parent()?].soft_body()?;
+        let mut all = self.soft.each();
+        let (at, _) = all.find(|(_, soft)| soft.pieces.handles().any(|handle| handle == piece))?;
+        Some(MatterId::SoftBody(at))
     }
 
     pub(super) fn pair(&self, contact: &Contact) -> &ContactPair {
@@ -54,20 +69,23 @@ impl Engine<'_> {
     pub(super) fn read_contacts(&mut self) {
         let (scale, seconds) = (LengthScale::of(&self.world), self.seconds());
         self.contacts.clear();
+        let (mut owners, mut may_slip) =
+            (std::mem::take(&mut self.owners), Vec::with_capacity(self.bodies.len()));
         for body in &mut self.bodies {
             body.loads.clear();
             body.is_slipping = false;
             body.contact_impulse = Wrench::default();
+            may_slip.push(body.may_slip());
         }
-        let may_slip: Vec<bool> = self.bodies.iter().map(RigidBody::may_slip).collect();
         for (edge, pair) in self.world.contact_pairs().enumerate() {
             if !pair.has_any_active_contact() {
                 continue;
             }
-            let [Some(a), Some(b)] = [pair.collider1, pair.collider2].map(|end| self.owner(end))
-            else {
-                continue;
+            let owner = |end: ColliderHandle| {
+                let body = owners.body(end, &self.world.colliders);
+                body.map(MatterId::Body).or_else(|| self.soft_owner(end))
             };
+            let [Some(a), Some(b)] = [pair.collider1, pair.collider2].map(owner) else { continue };
             let mut force = f64::from(pair.total_impulse_magnitude()) / scale.0 / seconds;
             if let [MatterId::SoftBody(_), MatterId::SoftBody(_)] = [a, b] {
                 let ends = [pair.collider1, pair.collider2];
@@ -97,6 +115,8 @@ impl Engine<'_> {
                 }
             }
         }
+        self.owners = owners;
+        self.note_loaded_mechanisms();
         self.add_rolling_impulses();
     }
 

@@ -108,14 +108,12 @@ impl Engine<'_> {
             let Some(collider) = body.collider else { continue };
             let rolls = body.is_round
                 && body.state.angular_velocity.norm_squared() > least_spin * least_spin;
-            let (mut hooks, is_needed) = (
-                self.world.colliders[collider].active_hooks(),
-                std::mem::take(&mut body.expects_impact)
-                    || rolls
-                    || body.is_slipping
-                    || padded.contains(&at),
-            );
-            if hooks.contains(ActiveHooks::MODIFY_SOLVER_CONTACTS) != is_needed {
+            let is_needed = std::mem::take(&mut body.expects_impact)
+                || rolls
+                || body.is_slipping
+                || padded.contains(&at);
+            if std::mem::replace(&mut body.is_hooked, is_needed) != is_needed {
+                let mut hooks = self.world.colliders[collider].active_hooks();
                 hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, is_needed);
                 self.world.colliders[collider].set_active_hooks(hooks);
             }

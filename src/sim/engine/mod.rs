@@ -54,6 +54,7 @@ pub(super) struct Engine<'a> {
     thickened_planes: FloorDepenetration,
     rolling: RollingFriction,
     contacts: Vec<Contact>,
+    owners: contacts::ColliderOwners,
     /// The last force between two soft bodies, by their colliders. The engine forgets it as they fall asleep.
     soft_forces: BTreeMap<[(u32, u32); 2], f64>,
     imminent: BTreeSet<[usize; 2]>,
@@ -61,6 +62,8 @@ pub(super) struct Engine<'a> {
     wider_margins: WiderMargins,
     /// Something has been changed that may wake a body.
     is_disturbed: bool,
+    /// The dynamic bodies that are kinematic for a time.
+    switching: Vec<usize>,
     /// The bodies that start out kinematic have been made so.
     has_started: bool,
 }
@@ -74,13 +77,17 @@ impl<'a> Engine<'a> {
             soft: EngineSoftBodies::new(model, &mut world),
             joints: Joints::new(model, &mut bodies),
             thickened_planes: FloorDepenetration::default(),
-            rolling: RollingFriction::default(),
+            rolling: RollingFriction::new(model),
             contacts: Vec::new(),
+            owners: contacts::ColliderOwners::default(),
             soft_forces: BTreeMap::new(),
             imminent: BTreeSet::new(),
             paddings: Paddings::new(),
             wider_margins,
             is_disturbed: true,
+            switching: (0..model.bodies.len())
+                .filter(|&at| model.bodies[at].is_kinematic.is_some())
+                .collect(),
             has_started: false,
             fragments: bodies::Fragments::new(model),
             drives: BTreeMap::new(),
@@ -130,9 +137,9 @@ impl<'a> Engine<'a> {
             seconds,
         };
         self.pool.run(|| self.world.step_with_events(&hooks, &tears));
+        self.read_bodies();
         self.check_bodies(span.end)?;
         self.soft.after_step(tears, &mut self.world, span.end)?;
-        self.read_bodies();
         self.read_joints();
         self.read_contacts();
         self.restore_thin_planes();
@@ -141,12 +148,9 @@ impl<'a> Engine<'a> {
 
     /// Whether a step would change nothing.
     fn is_asleep(&self) -> bool {
-        let is_idle = |(at, body): (usize, &RigidBody)| match self.model.bodies[at].role {
-            Role::Dynamic(_) => {
-                body.mass.inverse_mass > 0.0 && self.world.bodies[body.handle].is_sleeping()
-            }
-            Role::Static | Role::Drawn => true,
-            Role::Kinematic => false,
+        let is_idle = |(at, body): (usize, &RigidBody)| match self.is_free(at) {
+            true => self.world.bodies[body.handle].is_sleeping(),
+            false => matches!(self.model.bodies[at].role, Role::Static | Role::Drawn),
         };
         self.soft.list.iter().all(|soft| soft.cloth.is_some()) && self.present_bodies().all(is_idle)
     }

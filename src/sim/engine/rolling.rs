@@ -10,14 +10,17 @@ use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxis, PhysicsWorl
 use super::units::LengthScale;
 use super::{Contact, Engine};
 use crate::math::{Mat3, Vec3, perpendicular, pose, rotation_of};
-use crate::model::Body;
+use crate::model::{Body, Model};
 use crate::sim::state::Wrench;
 
 /// For each kg m², in 1/s. It is far past what a substep can resolve, so the motor is a brake.
 const DAMPING: f32 = 1e9;
 
-#[derive(Default)]
-pub(super) struct RollingFriction(BTreeMap<[usize; 2], RollingFrictionMotor>);
+pub(super) struct RollingFriction {
+    motors: BTreeMap<[usize; 2], RollingFrictionMotor>,
+    /// Some body has a coefficient.
+    is_needed: bool,
+}
 
 struct RollingFrictionMotor {
     handle: ImpulseJointHandle,
@@ -27,8 +30,14 @@ struct RollingFrictionMotor {
 }
 
 impl RollingFriction {
+    pub fn new(model: &Model) -> RollingFriction {
+        let resists =
+            |body: &Body| body.contact.rolling_friction + body.contact.spinning_friction > 0.0;
+        RollingFriction { motors: BTreeMap::new(), is_needed: model.bodies.iter().any(resists) }
+    }
+
     pub fn forget(&mut self, body: usize, world: &mut PhysicsWorld) {
-        for (_, motor) in self.0.extract_if(.., |ends, _| ends.contains(&body)) {
+        for (_, motor) in self.motors.extract_if(.., |ends, _| ends.contains(&body)) {
             world.impulse_joints.remove(motor.handle, false);
         }
     }
@@ -46,12 +55,10 @@ impl RollingFrictionMotor {
 impl Engine<'_> {
     /// Sets each motor by the normal force of the last step.
     pub(super) fn resist_rolling(&mut self) {
-        let resists =
-            |body: &Body| body.contact.rolling_friction + body.contact.spinning_friction > 0.0;
-        if !self.model.bodies.iter().any(resists) {
+        if !self.rolling.is_needed {
             return;
         }
-        self.rolling.0.values_mut().for_each(|motor| motor.is_used = false);
+        self.rolling.motors.values_mut().for_each(|motor| motor.is_used = false);
         for at in 0..self.contacts.len() {
             let contact = self.contacts[at];
             let Some(ends) = contact.bodies() else { continue };
@@ -64,7 +71,7 @@ impl Engine<'_> {
                 self.set_friction_motor(&contact, ends, coefficients);
             }
         }
-        for (_, motor) in self.rolling.0.extract_if(.., |_, motor| !motor.is_used) {
+        for (_, motor) in self.rolling.motors.extract_if(.., |_, motor| !motor.is_used) {
             self.world.impulse_joints.remove(motor.handle, false);
         }
     }
@@ -79,7 +86,7 @@ impl Engine<'_> {
         let key = |at: usize| (self.bodies[at].mass.inverse_mass > 0.0, -self.bodies[at].reach, at);
         let ends = if key(ends[0]) < key(ends[1]) { ends } else { [ends[1], ends[0]] };
         let bodies = ends.map(|at| &self.bodies[at]);
-        if let Some(motor) = self.rolling.0.get_mut(&ends) {
+        if let Some(motor) = self.rolling.motors.get_mut(&ends) {
             motor.is_used = true;
         }
         let (Some(point), normal) = self.contact_point_and_normal(contact) else { return };
@@ -89,7 +96,7 @@ impl Engine<'_> {
         let movers = bodies.iter().filter(|body| body.mass.inverse_mass > 0.0);
         let lever = movers.map(|body| (point - body.state.center).norm()).fold(f64::MAX, f64::min);
         // A new one makes up for the step in which the force was not yet known.
-        let force = contact.force * if self.rolling.0.contains_key(&ends) { 1.0 } else { 2.0 };
+        let force = contact.force * if self.rolling.motors.contains_key(&ends) { 1.0 } else { 2.0 };
         let [spin_torque, roll_torque] =
             [spinning, rolling].map(|coefficient| coefficient * force * lever);
         let across = |vector: Vec3| vector - normal * vector.dot(&normal);
@@ -98,7 +105,7 @@ impl Engine<'_> {
         // is held about both axes, the first being that of the last torque.
         let inverse_mass = bodies[0].mass.inverse_mass + bodies[1].mass.inverse_mass;
         let rolls_on = roll.norm() * lever * lever > roll_torque * inverse_mass * self.seconds();
-        let last = self.rolling.0.get(&ends).map(|motor| motor.impulse(&self.world));
+        let last = self.rolling.motors.get(&ends).map(|motor| motor.impulse(&self.world));
         let along = last.filter(|_| !rolls_on).map_or(roll, across);
         let along = along.try_normalize(1e-30).unwrap_or(perpendicular(&normal));
         let axes = Mat3::from_columns(&[normal, along, normal.cross(&along)]);
@@ -116,7 +123,7 @@ impl Engine<'_> {
                 last.map_or(0.0, |last| last.dot(&axes.column(at)) as f32);
         }
         let (joints, handles) = (&mut self.world.impulse_joints, bodies.map(|body| body.handle));
-        let motor = self.rolling.0.entry(ends).or_insert_with(|| RollingFrictionMotor {
+        let motor = self.rolling.motors.entry(ends).or_insert_with(|| RollingFrictionMotor {
             handle: joints.insert(handles[0], handles[1], data, false),
             axes,
             is_used: true,
@@ -127,7 +134,7 @@ impl Engine<'_> {
 
     pub(super) fn add_rolling_impulses(&mut self) {
         let scale = LengthScale::of(&self.world).0;
-        for (ends, motor) in &self.rolling.0 {
+        for (ends, motor) in &self.rolling.motors {
             for (at, sign) in [(ends[0], 1.0), (ends[1], -1.0)] {
                 if self.bodies[at].is_joined {
                     let whole = sign * self.substeps_of(at) as f64 / (scale * scale);

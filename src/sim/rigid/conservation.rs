@@ -36,7 +36,7 @@ impl ConservationProjection {
     pub fn project(&mut self, engine: &mut Engine) {
         let (seconds, deficits) = (engine.seconds(), std::mem::take(&mut self.deficits));
         for bodies in engine.mechanisms() {
-            if !bodies.iter().all(|&at| is_undisturbed(at, &bodies, engine)) {
+            if !bodies.iter().all(|&at| is_undisturbed(at, engine)) {
                 continue;
             }
             let member = |&at: &usize| {
@@ -46,7 +46,9 @@ impl ConservationProjection {
             };
             let mut members: Vec<MechanismBody> = bodies.iter().map(member).collect();
             let joints = || bodies.iter().flat_map(|&at| engine.joints_of(at)).copied();
-            let is_inside = |end: &Option<usize>| end.is_some_and(|end| bodies.contains(&end));
+            let is_inside = |end: &Option<usize>| {
+                end.is_some_and(|end| engine.share_a_mechanism([bodies[0], end]))
+            };
             let is_free = joints().all(|at| engine.joint_ends(at).iter().all(is_inside));
             if is_free {
                 restore_momentum(&mut members, seconds);
@@ -69,15 +71,12 @@ impl ConservationProjection {
 }
 
 /// Whether it moved, with no damping and with no touch from outside its mechanism.
-fn is_undisturbed(at: usize, mechanism: &[usize], engine: &Engine) -> bool {
+fn is_undisturbed(at: usize, engine: &Engine) -> bool {
     let body = &engine.bodies()[at];
-    let is_damped = matches!(engine.model.bodies[at].role,
-        Role::Dynamic(dynamics)
-            if dynamics.linear_damping + dynamics.angular_damping > 0.0);
     body.has_moved
         && !body.is_held_by_soft
-        && !is_damped
-        && body.loads.iter().all(|(other, _)| mechanism.contains(other))
+        && body.dampings == [0.0; 2]
+        && body.loads.iter().all(|&(other, _)| engine.share_a_mechanism([at, other]))
 }
 
 /// Whether it has no motor, spring or moving base, and was at no limit at either end of the step.

@@ -4,7 +4,7 @@
 
 use super::joint_loads::JointLoads;
 use crate::math::Vec3;
-use crate::model::{MatterId, Role};
+use crate::model::MatterId;
 use crate::recording::{Recording, channel};
 use crate::sim::contact_log::ContactLog;
 use crate::sim::engine::Engine;
@@ -35,7 +35,7 @@ impl ContactForces {
     }
 
     pub fn end_step(&mut self, engine: &Engine, loads: &JointLoads, contacts: &ContactLog) {
-        let (model, seconds) = (engine.model, engine.seconds());
+        let seconds = engine.seconds();
         for owner in contacts.touches().flat_map(|(owners, ..)| owners) {
             let MatterId::Body(at) = owner else { continue };
             let body = &engine.bodies()[at];
@@ -43,9 +43,8 @@ impl ContactForces {
             else {
                 continue;
             };
-            let Role::Dynamic(dynamics) = model.bodies[at].role else { continue };
             let after = body.state.velocity;
-            let free = engine.gravity_on(at) - (before + after) * (dynamics.linear_damping / 2.0);
+            let free = engine.gravity_on(at) - (before + after) * (body.dampings[0] / 2.0);
             let mut impulse =
                 (after - before - free * seconds) * body.mass.mass - body.applied.linear * seconds;
             for &joint in engine.joints_of(at).iter().filter(|_| body.is_joined) {

@@ -152,14 +152,15 @@ impl<'a> AppliedForces<'a> {
 /// Adds each body's formula forces for the step of that `index`, which covers the times in `span`.
 pub(super) fn apply_formulas(
     engine: &mut Engine,
+    bodies: &[usize],
     formulas: &mut NonFiniteCounter,
     index: u64,
     span: &Range<f64>,
 ) {
     let moment = Moment { time: (span.start + span.end) / 2.0, step: index, ..Moment::default() };
     let (model, seconds) = (engine.model, engine.seconds());
-    for (at, body) in model.bodies.iter().enumerate().filter(|(_, body)| !body.forces.is_empty()) {
-        let rigid = &engine.bodies()[at];
+    for &at in bodies {
+        let (body, rigid) = (&model.bodies[at], &engine.bodies()[at]);
         if !rigid.is_present || !body.is_dynamic() {
             continue;
         }

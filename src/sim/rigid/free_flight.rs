@@ -2,7 +2,6 @@
 //! a spinning one too little, and round away slow motion, so for what touches nothing they are replaced.
 
 use crate::math::Vec3;
-use crate::model::Role;
 use crate::sim::engine::{Engine, RigidBody};
 use crate::sim::state::{MassProperties, RigidState, exp};
 
@@ -20,7 +19,6 @@ pub(super) fn integrate_free_bodies(engine: &mut Engine) {
     let seconds = engine.seconds();
     for at in 0..engine.bodies().len() {
         let body = &engine.bodies()[at];
-        let Role::Dynamic(dynamics) = engine.model.bodies[at].role else { continue };
         if !body.has_moved || !is_free(body) || body.mass.inverse_mass == 0.0 {
             continue;
         }
@@ -30,9 +28,9 @@ pub(super) fn integrate_free_bodies(engine: &mut Engine) {
             decay => (rate - value * damping) * (-libm::expm1(-decay) / decay),
         };
         let pull = engine.gravity_on(at) + body.applied.linear * body.mass.inverse_mass;
-        let acceleration = damped(pull, body.start.velocity, dynamics.linear_damping);
+        let acceleration = damped(pull, body.start.velocity, body.dampings[0]);
         let momentum = body.mass.momentum(&body.start).angular;
-        let torque = damped(body.applied.angular, momentum, dynamics.angular_damping);
+        let torque = damped(body.applied.angular, momentum, body.dampings[1]);
         let state = after(&body.start, &body.mass, acceleration, torque, seconds);
         // Moving a body wakes its neighbours.
         if state != body.start {

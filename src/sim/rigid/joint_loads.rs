@@ -5,7 +5,7 @@
 //! impulse, and then the next body has one fewer unknown: inverse dynamics, from the leaves inward.
 
 use crate::math::Vec3;
-use crate::model::{Model, Role};
+use crate::model::Model;
 use crate::recording::{Recording, Source, channel};
 use crate::sim::engine::Engine;
 use crate::sim::matter::StepContext;
@@ -112,6 +112,9 @@ impl JointLoads {
                 let end = usize::from(engine.joint_ends(at)[1] == Some(leaf));
                 (at, left[leaf].shifted(-lever(at, end)) * [-1.0, 1.0][end])
             } else if let Some(at) = guesses.pop() {
+                if !is_unknown[at] {
+                    continue;
+                }
                 (at, engine.steady_joint_impulse(at))
             } else {
                 return;
@@ -148,10 +151,8 @@ impl JointLoads {
 fn residual_impulse(at: usize, engine: &Engine) -> Wrench {
     let (body, seconds) = (&engine.bodies()[at], engine.seconds());
     let mut end = body.mass.momentum(&body.state);
-    if let Role::Dynamic(dynamics) = engine.model.bodies[at].role {
-        end.linear *= 1.0 + seconds * dynamics.linear_damping;
-        end.angular *= 1.0 + seconds * dynamics.angular_damping;
-    }
+    end.linear *= 1.0 + seconds * body.dampings[0];
+    end.angular *= 1.0 + seconds * body.dampings[1];
     let forces = body.applied + Wrench::of_force(engine.gravity_on(at) * body.mass.mass);
     end - body.mass.momentum(&body.start) - forces * seconds - body.contact_impulse
 }

@@ -42,6 +42,8 @@ use joint_loads::JointLoads;
 
 pub(super) struct RigidBodies<'a> {
     pub forces: AppliedForces<'a>,
+    /// The bodies that have formula forces.
+    with_formulas: Vec<usize>,
     formulas: NonFiniteCounter,
     surroundings: Surroundings,
     impacts: ImpactResolver<'a>,
@@ -62,6 +64,9 @@ impl<'a> RigidBodies<'a> {
     pub fn new(engine: &Engine<'a>) -> RigidBodies<'a> {
         RigidBodies {
             forces: AppliedForces::new(engine.model),
+            with_formulas: (0..engine.model.bodies.len())
+                .filter(|&at| !engine.model.bodies[at].forces.is_empty())
+                .collect(),
             formulas: NonFiniteCounter::default(),
             surroundings: Surroundings::new(engine.model),
             impacts: ImpactResolver::new(engine),
@@ -125,7 +130,7 @@ impl<'a> RigidBodies<'a> {
         let mut may_break = !engine.model.fractures.is_empty() && !step.fields.is_empty();
         while may_break {
             engine.clear_forces();
-            self.surroundings.apply_fields(engine, &mut self.formulas, step);
+            self.surroundings.try_fields_on_shards(engine, step);
             let pushed = engine.shard_forces().map(|(shard, _)| engine.holder_of(shard)).collect();
             may_break = self.break_overloaded(pushed, step.span.start, engine);
         }
@@ -177,7 +182,13 @@ impl Matter for RigidBodies<'_> {
         engine.clear_forces();
         if let Some(index) = step.index {
             self.forces.apply(engine, &step.span);
-            forces::apply_formulas(engine, &mut self.formulas, index, &step.span);
+            forces::apply_formulas(
+                engine,
+                &self.with_formulas,
+                &mut self.formulas,
+                index,
+                &step.span,
+            );
         }
         self.surroundings.apply(engine, &mut self.formulas, step);
         engine.wake_pushed_bodies();

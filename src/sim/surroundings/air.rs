@@ -14,6 +14,7 @@ use crate::sim::matter::StepContext;
 
 pub(super) fn apply(
     engine: &mut Engine,
+    bodies: &[usize],
     (pieces, hulls): (&Pieces, &Hulls),
     implicit: &mut ImplicitStep,
     formulas: &mut NonFiniteCounter,
@@ -23,7 +24,8 @@ pub(super) fn apply(
     let Some(moment) = step.middle().filter(|_| model.environment.air_density > 0.0) else {
         return;
     };
-    for (at, body) in model.bodies.iter().enumerate() {
+    for &at in bodies {
+        let body = &model.bodies[at];
         let Some(aero) = body.aero else { continue };
         let Some(piece) = pieces.in_fluid(at, engine) else { continue };
         let load = formulas.counting(MatterId::Body(at), |evaluator| {

@@ -34,12 +34,14 @@ impl FieldForces {
     pub fn apply(
         &mut self,
         engine: &mut Engine,
+        bodies: impl Iterator<Item = usize>,
         (pieces, hulls): (&Pieces, &Hulls),
         formulas: &mut NonFiniteCounter,
         step: &StepContext,
     ) {
         let model = engine.model;
-        for (at, body) in model.bodies.iter().enumerate().filter(|_| !step.fields.is_empty()) {
+        for at in bodies.take_while(|_| !step.fields.is_empty()) {
+            let body = &model.bodies[at];
             let Some(piece) = pieces.in_field(at, engine) else { continue };
             let (state, whole) = (piece.state, model.whole_of(at));
             let points =

@@ -29,6 +29,8 @@ use pieces::Pieces;
 use water::WaterForces;
 
 pub(super) struct Surroundings {
+    /// The bodies that feel the air.
+    in_air: Vec<usize>,
     hulls: Hulls,
     pieces: Pieces,
     fields: FieldForces,
@@ -39,6 +41,7 @@ pub(super) struct Surroundings {
 impl Surroundings {
     pub fn new(model: &Model) -> Surroundings {
         Surroundings {
+            in_air: (0..model.bodies.len()).filter(|&at| model.bodies[at].aero.is_some()).collect(),
             hulls: Hulls::new(model),
             pieces: Pieces::default(),
             fields: FieldForces::default(),
@@ -54,21 +57,20 @@ impl Surroundings {
         formulas: &mut NonFiniteCounter,
         step: &StepContext,
     ) {
-        self.apply_fields(engine, formulas, step);
+        self.pieces.update(engine);
         let shapes = (&self.pieces, &self.hulls);
-        air::apply(engine, shapes, &mut self.implicit, formulas, step);
+        self.fields.apply(engine, 0..engine.bodies().len(), shapes, formulas, step);
+        air::apply(engine, &self.in_air, shapes, &mut self.implicit, formulas, step);
         self.water.apply(engine, shapes, &mut self.implicit, step);
         self.implicit.solve(engine);
     }
 
-    pub fn apply_fields(
-        &mut self,
-        engine: &mut Engine,
-        formulas: &mut NonFiniteCounter,
-        step: &StepContext,
-    ) {
+    /// Adds the fields' forces on shards alone. What is not finite is counted when they are applied in earnest.
+    pub fn try_fields_on_shards(&mut self, engine: &mut Engine, step: &StepContext) {
         self.pieces.update(engine);
-        self.fields.apply(engine, (&self.pieces, &self.hulls), formulas, step);
+        let (model, shapes) = (engine.model, (&self.pieces, &self.hulls));
+        let shards = (0..model.bodies.len()).filter(|&at| model.bodies[at].shard.is_some());
+        self.fields.apply(engine, shards, shapes, &mut NonFiniteCounter::default(), step);
     }
 
     /// For a body whose state has been set, and does not follow from its last.

@@ -154,7 +154,7 @@ impl<'a> Contacts<'a> {
                 let region =
                     SimdBox::new(min - travel - terms.separation, max + travel + terms.separation);
                 island.shapes.for_each_piece(obstacle.body, &region.to_aabb(), |piece| {
-                    let (memory, shape) = (&state.memory.rigid, (self.shapes.len(), piece.local()));
+                    let (memory, shape) = (&state.memory.rigid, (self.shapes.len(), piece.shape));
                     let obstacle = (index, obstacle);
                     let search = RigidSearch {
                         part,

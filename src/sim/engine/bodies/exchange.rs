@@ -55,23 +55,20 @@ impl Engine<'_> {
                 engine.wake_up(true);
                 rigid.applied_in_engine = rigid.applied;
             }
-            if body.is_dynamic() {
-                rigid.request_substeps(
-                    rigid.substeps_needed(body, span, &self.model.solver)?,
-                    self.model,
-                    &mut self.world,
-                );
+            if rigid.gravity_scale.is_some() {
+                let substeps = rigid.substeps_needed(body, span, &self.model.solver)?;
+                rigid.request_substeps(substeps, self.model, &mut self.world);
             }
         }
         Ok(())
     }
 
-    /// The engine disables a body that goes non-finite, and says so for that one step only.
+    /// Once they have been read. The engine disables a body that goes non-finite, and says so for that
+    /// one step only.
     pub(in crate::sim::engine) fn check_bodies(&self, time: f64) -> Result<(), SimulationError> {
-        let scale = LengthScale::of(&self.world);
         let is_lost = |(_, body): &(usize, &RigidBody)| {
             self.world.quarantine().bodies().contains(&body.handle)
-                || scale.to_si(self.world.bodies[body.handle].translation()).amax() > FARTHEST
+                || body.state.center.amax() > FARTHEST
         };
         self.present_bodies().find(is_lost).map_or(Ok(()), |(at, _)| {
             let (body, hint) = (
@@ -127,7 +124,8 @@ impl Engine<'_> {
 }
 
 fn kinematic_states(body: &Body, rigid: &RigidBody, span: &Range<f64>) -> Option<[RigidState; 2]> {
-    let motion = body.motion.as_ref().filter(|_| rigid.mass.inverse_mass == 0.0)?;
+    let follows = rigid.has_motion && rigid.mass.inverse_mass == 0.0;
+    let motion = follows.then_some(&body.motion)?.as_ref()?;
     let (start, seconds) = (rigid.state, span.end - span.start);
     let end = RigidState::at_rest(body, &motion.at(span.end).pose);
     // The engine takes a change of sign for a whole turn.
@@ -139,13 +137,13 @@ fn kinematic_states(body: &Body, rigid: &RigidBody, span: &Range<f64>) -> Option
 
 impl RigidBody {
     pub(in crate::sim::engine) fn request_substeps(
-        &self,
+        &mut self,
         substeps: usize,
         model: &Model,
         world: &mut PhysicsWorld,
     ) {
         let extra = settings::extra_substeps(world, substeps.max(model.solver.substeps));
-        if world.bodies[self.handle].additional_solver_iterations() != extra {
+        if std::mem::replace(&mut self.extra_substeps, extra) != extra {
             world.bodies[self.handle].set_additional_solver_iterations(extra);
         }
     }
@@ -185,7 +183,8 @@ impl RigidBody {
         let is_held = self.is_joined || self.is_held_by_soft || !self.loads.is_empty();
         let needed = needed * (solver.substeps as f64 / USUAL_SUBSTEPS).max(1.0);
         // Each change of the count jolts resting contacts, so it changes by doubling.
-        let for_spin = if is_held { (needed.ceil() as usize).next_power_of_two() } else { 0 };
+        let for_spin =
+            if is_held && needed > 1.0 { (needed.ceil() as usize).next_power_of_two() } else { 0 };
         Ok(for_spin.max(self.substeps))
     }
 }

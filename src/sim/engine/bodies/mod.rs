@@ -20,9 +20,8 @@ use crate::mesh::{Collision, from_engine, to_engine, to_engine_pose};
 use crate::model::{Body, Dynamics, Model, Role};
 use crate::sim::state::{MassProperties, RigidState, Wrench};
 
-/// A body that stays slower than this, in m/s, for half a second is put to sleep.
-const SLEEP_SPEED: f64 = 0.005;
-
+/// Whatever each step asks of a body is kept here, even if the model or the engine has it too.
+/// Among thousands of bodies, each of those look-ups would be a cache miss.
 pub(in crate::sim) struct RigidBody {
     pub state: RigidState,
     /// Its state as the last step began.
@@ -31,6 +30,12 @@ pub(in crate::sim) struct RigidBody {
     /// How far it reaches from its centre of mass, and the least distance through it.
     pub reach: f64,
     pub thickness: f64,
+    /// These four are those of the model's body. The dampings are the linear and the angular one.
+    pub restitution: f64,
+    pub dampings: [f64; 2],
+    /// `None` unless it is dynamic.
+    gravity_scale: Option<f64>,
+    has_motion: bool,
     /// The forces on it through the step, besides gravity, about its centre of mass.
     pub applied: Wrench,
     /// It is not only drawn, has appeared, and has not been removed.
@@ -50,6 +55,8 @@ pub(in crate::sim) struct RigidBody {
     /// One of its contacts slid as the last step ended.
     pub(super) is_slipping: bool,
     pub(super) expects_impact: bool,
+    /// The engine lets us modify its contacts.
+    pub(super) is_hooked: bool,
     /// When an event took it out of the world.
     pub removed_at: Option<f64>,
     /// Each rigid body that pressed on it in the last step, with the force.
@@ -60,8 +67,9 @@ pub(in crate::sim) struct RigidBody {
     pub(super) collider: Option<ColliderHandle>,
     /// The substeps that its joints ask for.
     pub(super) substeps: usize,
-    /// What the engine has of `applied`.
+    /// What the engine has of `applied`, and the extra substeps that it has been asked for.
     applied_in_engine: Wrench,
+    extra_substeps: usize,
     /// Its centre as the engine last had it, rounded to `f32`.
     rounded: Vec3,
     sleep_speed: f64,
@@ -109,13 +117,16 @@ impl RigidBody {
         let (mut state, mut sleep_speed) = (RigidState::at_rest(body, &body.pose), 0.0);
         let is_solid = !matches!(body.role, Role::Drawn);
         let [reach, thickness] = if is_solid { [body.reach(), body.thickness()] } else { [0.0; 2] };
+        let (mut dampings, mut gravity_scale) = ([0.0; 2], None);
         if let Role::Dynamic(dynamics) = body.role {
+            dampings = [dynamics.linear_damping, dynamics.angular_damping];
+            gravity_scale = Some(dynamics.gravity_scale);
             (state.velocity, state.angular_velocity) =
                 (dynamics.velocity, dynamics.angular_velocity);
             // Its weight would have it past this speed within a hundredth of a second. With no
             // weight nothing holds a body still, so it never sleeps.
             let weight = model.environment.gravity.norm() * dynamics.gravity_scale.abs();
-            sleep_speed = (SLEEP_SPEED * speed_scale(thickness)).min(0.01 * weight);
+            sleep_speed = (model.solver.sleep_speed * speed_scale(thickness)).min(0.01 * weight);
         }
         RigidBody {
             start: state,
@@ -138,6 +149,12 @@ impl RigidBody {
             collider: None,
             substeps: 0,
             applied_in_engine: Wrench::default(),
+            extra_substeps: 0,
+            is_hooked: false,
+            restitution: body.contact.restitution,
+            dampings,
+            gravity_scale,
+            has_motion: body.motion.is_some(),
             rounded: state.center,
             state,
             reach,
@@ -247,10 +264,8 @@ impl Engine<'_> {
 
     /// The acceleration of its weight.
     pub fn gravity_on(&self, at: usize) -> Vec3 {
-        match self.model.bodies[at].role {
-            Role::Dynamic(dynamics) if !self.bodies[at].is_dormant => {
-                self.model.environment.gravity * dynamics.gravity_scale
-            }
+        match self.bodies[at].gravity_scale {
+            Some(scale) if !self.bodies[at].is_dormant => self.model.environment.gravity * scale,
             _ => Vec3::zeros(),
         }
     }

@@ -11,7 +11,8 @@ impl Engine<'_> {
     /// Makes each such body what it is from `time` on. One that is let go keeps its velocity, and
     /// one that is taken up again returns to its path at once.
     pub fn switch_kinematic_bodies(&mut self, time: f64) {
-        for (at, body) in self.model.bodies.iter().enumerate() {
+        for at in self.switching.clone() {
+            let body = &self.model.bodies[at];
             let (Some(track), Some(motion)) = (&body.is_kinematic, &body.motion) else { continue };
             // Each starts out held, so that one that is released at once is let go as any other is.
             let is_new = body.is_released && !self.has_started;

@@ -3,14 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::multibody::{KinematicTree, Multibody};
+use super::substeps;
 use crate::model::Link;
 use crate::sim::engine::Engine;
 
-/// Substeps for each unit of √(joints x mass ratio). A pull crosses one impulse joint in a substep,
-/// and a light link passes on only its own share of it. At the standard eight substeps, this many
-/// keep a chain's stretch under 1 %.
-const SUBSTEPS_FOR_LOAD: f64 = 1.0 / 8.0;
-const MAX_TIMES_THE_SUBSTEPS: f64 = 32.0;
 /// The engine never renormalizes a multibody's rotations, and keeps a hinge's whole angle in an
 /// `f32`. So each is built again after this many seconds. It is longer than falling asleep takes.
 const REBUILD_SECONDS: f64 = 1.0;
@@ -22,6 +18,8 @@ pub(super) struct Mechanism {
     pub joints: Vec<usize>,
     /// `None` in maximal coordinates.
     pub multibody: Option<Multibody>,
+    /// A contact bore on one of its bodies in the last step.
+    pub is_loaded: bool,
     /// It is a tree, but a soft body was near. The engine's soft bodies pass through multibodies.
     is_reduction_deferred: bool,
     /// For how many steps it has been awake since it was built, or since a soft body was near.
@@ -92,7 +90,8 @@ impl Engine<'_> {
             return;
         }
         let joints: Vec<usize> = joints.into_iter().collect();
-        let tree = KinematicTree::of(&bodies, &joints, self);
+        let may_reduce = self.model.solver.reduced_coordinates;
+        let tree = may_reduce.then(|| KinematicTree::of(&bodies, &joints, self)).flatten();
         let is_reduction_deferred =
             tree.is_some() && bodies.iter().any(|&at| self.bodies[at].is_near_soft);
         let multibody = tree.filter(|_| !is_reduction_deferred).map(|tree| {
@@ -101,7 +100,14 @@ impl Engine<'_> {
             }
             self.insert_multibody(tree)
         });
-        let mechanism = Mechanism { bodies, joints, multibody, is_reduction_deferred, age: 0 };
+        let mechanism = Mechanism {
+            bodies,
+            joints,
+            multibody,
+            is_loaded: false,
+            is_reduction_deferred,
+            age: 0,
+        };
         if mechanism.multibody.is_none() {
             self.insert_impulse_joints(&mechanism);
         }
@@ -111,13 +117,11 @@ impl Engine<'_> {
 
     fn insert_impulse_joints(&mut self, mechanism: &Mechanism) {
         mechanism.joints.iter().for_each(|&at| self.insert_impulse_joint(at));
-        let masses = || mechanism.bodies.iter().map(|&at| self.bodies[at].mass.mass);
-        let ratio = masses().sum::<f64>() / masses().fold(f64::MAX, f64::min);
-        let times = SUBSTEPS_FOR_LOAD * libm::sqrt(mechanism.joints.len() as f64 * ratio);
-        let substeps = times.min(MAX_TIMES_THE_SUBSTEPS) * self.model.solver.substeps as f64;
+        let links = Vec::from_iter(mechanism.bodies.iter().map(|&at| &self.bodies[at]));
+        let substeps = substeps::needed(&links, mechanism.joints.len(), self.model);
         for &at in &mechanism.bodies {
-            self.bodies[at].substeps = substeps as usize;
-            self.bodies[at].request_substeps(substeps as usize, self.model, &mut self.world);
+            self.bodies[at].substeps = substeps;
+            self.bodies[at].request_substeps(substeps, self.model, &mut self.world);
         }
     }
 }

@@ -10,6 +10,7 @@ mod mechanism;
 mod motor;
 mod multibody;
 mod projection;
+mod substeps;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
@@ -160,9 +161,20 @@ impl Engine<'_> {
 
     /// Whether a contact bore on the body, or on any other of its mechanism, in the last step.
     pub fn has_loaded_contact(&self, body: usize) -> bool {
-        let members =
-            self.joints.mechanism_of[body].map(|key| &self.joints.mechanisms[&key].bodies[..]);
-        members.unwrap_or(&[body]).iter().any(|&at| !self.bodies[at].loads.is_empty())
+        let is_loaded = |key: usize| self.joints.mechanisms[&key].is_loaded;
+        !self.bodies[body].loads.is_empty() || self.joints.mechanism_of[body].is_some_and(is_loaded)
+    }
+
+    pub(super) fn note_loaded_mechanisms(&mut self) {
+        for Mechanism { bodies, is_loaded, .. } in self.joints.mechanisms.values_mut() {
+            *is_loaded = bodies.iter().any(|&at| !self.bodies[at].loads.is_empty());
+        }
+    }
+
+    /// Whether two bodies are parts of one mechanism.
+    pub fn share_a_mechanism(&self, bodies: [usize; 2]) -> bool {
+        let [first, second] = bodies.map(|at| self.joints.mechanism_of[at]);
+        first.is_some() && first == second
     }
 
     pub fn is_intact(&self, joint: usize) -> bool {

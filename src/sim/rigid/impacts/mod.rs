@@ -5,6 +5,7 @@
 //! impact. The earliest is solved, for all that touches there at once, the paths go on with the new
 //! velocities, and are searched again. So nothing tunnels, and each bounce has its true speed and normal.
 
+mod axis_cache;
 mod breaking;
 mod island;
 mod solver;
@@ -12,9 +13,6 @@ mod time_of_impact;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-use arrayvec::ArrayVec;
-use rapier3d::parry::glamx::DVec3;
 
 use super::fracture::Fractures;
 use super::joint_loads::JointLoads;
@@ -25,6 +23,7 @@ use crate::sim::engine::Engine;
 use crate::sim::matter::StepContext;
 use crate::sim::shapes::CollisionShapes;
 use crate::sim::state::{RigidState, Wrench};
+use axis_cache::AxisCache;
 use island::ImpactIsland;
 use time_of_impact::{IMMINENT, ImpactThresholds, StepTrajectories};
 
@@ -35,8 +34,6 @@ const RESIDUAL_SPEED_SHARE: f64 = 0.15;
 /// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
 const ITERATIONS_FOR_AN_IMPACT: usize = 16;
 const MIN_IMPACTS: usize = 4;
-/// About as many neighbours as a body has.
-const CACHED_AXES: usize = 8;
 
 /// What two bodies gave each other in one impact.
 pub(in crate::sim) struct Impact {
@@ -62,8 +59,7 @@ pub(super) struct ImpactResolver<'a> {
     /// The time at which the paths start, and how long they are.
     start: f64,
     duration: f64,
-    /// For each body, some earlier ones that were near of late, each with the normal from it.
-    axes: Vec<ArrayVec<(usize, DVec3), CACHED_AXES>>,
+    axes: AxisCache,
     island: ImpactIsland,
     near: Vec<usize>,
 }
@@ -101,7 +97,7 @@ impl<'a> ImpactResolver<'a> {
             queue: BinaryHeap::new(),
             start: 0.0,
             duration: 0.0,
-            axes: vec![ArrayVec::new(); count],
+            axes: AxisCache::default(),
             island: ImpactIsland::new(count),
             near: Vec::new(),
         }
@@ -116,6 +112,7 @@ impl<'a> ImpactResolver<'a> {
         step: &StepContext,
     ) {
         (self.start, self.duration) = (step.span.start, 0.0);
+        self.axes.advance_to(self.start);
         for (at, body) in engine.present_bodies() {
             let state =
                 engine.kinematic_states(at, &step.span).map_or(body.state, |[start, _]| start);
@@ -128,19 +125,19 @@ impl<'a> ImpactResolver<'a> {
     /// For the step that the engine has just taken.
     pub fn resolve(&mut self, engine: &mut Engine, loads: &mut JointLoads, step: &StepContext) {
         (self.start, self.duration) = (step.span.start, engine.seconds());
+        self.axes.advance_to(self.start);
         for (at, body) in engine.present_bodies() {
             let BodyCcdState { is_moving, is_placed, .. } = self.ccd_states[at];
             if body.has_moved || is_moving || !is_placed {
                 self.begin(at, StepTrajectory::of(at, engine), body.has_moved, engine);
             }
         }
-        let slowest = ImpactThresholds::of(engine).slowest();
+        let thresholds = ImpactThresholds::of(engine);
         let is_fast: Vec<bool> = (0..self.ccd_states.len())
             .map(|at| {
                 self.ccd_states[at].is_moving
                     && engine.bodies()[at].is_present
-                    && 2.0 * self.top_speed(at)
-                        > slowest[usize::from(engine.model.bodies[at].contact.restitution > 0.0)]
+                    && 2.0 * self.top_speed(at) > thresholds.slowest_for(&engine.bodies()[at])
             })
             .collect();
         for at in (0..is_fast.len()).filter(|&at| is_fast[at]) {
@@ -207,19 +204,9 @@ impl<'a> ImpactResolver<'a> {
         for bodies in
             near.iter().filter(|&&other| counts(other)).map(|&other| [at.min(other), at.max(other)])
         {
-            let known = self.axes[bodies[1]].iter().position(|cached| cached.0 == bodies[0]);
-            let mut axis = known.map_or(DVec3::ZERO, |place| self.axes[bodies[1]][place].1);
-            let time = self.swept(engine).first_impact(bodies, from, leftover, &mut axis);
-            let axes = &mut self.axes[bodies[1]];
-            match known {
-                Some(place) => axes[place].1 = axis,
-                None if axis == DVec3::ZERO => {}
-                None => {
-                    axes.truncate(CACHED_AXES - 1);
-                    axes.insert(0, (bodies[0], axis));
-                }
-            }
-            if let Some(time) = time {
+            let ImpactResolver { shapes, trajectories, duration, axes, .. } = self;
+            let swept = StepTrajectories { engine, shapes, trajectories, duration: *duration };
+            if let Some(time) = swept.first_impact(bodies, from, leftover, axes) {
                 let versions = bodies.map(|body| self.ccd_states[body].version);
                 self.queue.push(Reverse(QueuedImpact { time: time.to_bits(), bodies, versions }));
             }
@@ -314,12 +301,15 @@ impl<'a> ImpactResolver<'a> {
             .joint_impulses()
             .for_each(|(joint, impulse)| loads.add_impact_impulse(joint, impulse));
         self.log.extend(self.island.impacts(self.start + time));
-        let (slowest, mut changed) = (ImpactThresholds::of(engine).slowest()[1], Vec::new());
+        let (thresholds, mut changed) = (ImpactThresholds::of(engine), Vec::new());
         for (at, state, change) in self.island.changes() {
             self.trajectories[at].apply_velocity_change(time, state, change);
             let ccd_state = &mut self.ccd_states[at];
             (ccd_state.has_impulse, ccd_state.is_moving) = (true, true);
-            if change[0].norm() + change[1].norm() * engine.bodies()[at].reach > slowest / 2.0 {
+            let body = &engine.bodies()[at];
+            if 2.0 * (change[0].norm() + change[1].norm() * body.reach)
+                > thresholds.slowest_for(body)
+            {
                 ccd_state.version += 1;
                 changed.push(at);
             }

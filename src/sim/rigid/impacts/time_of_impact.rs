@@ -2,9 +2,10 @@
 
 use rapier3d::parry::glamx::DVec3;
 
+use super::axis_cache::AxisCache;
 use crate::math::Vec3;
-use crate::sim::collision::{Manifold, separation};
-use crate::sim::engine::{CLOSED_GAP_SHARE, Engine};
+use crate::sim::collision::{Manifold, box_axis, separation};
+use crate::sim::engine::{CLOSED_GAP_SHARE, Engine, RigidBody};
 use crate::sim::rigid::trajectory::StepTrajectory;
 use crate::sim::shapes::{CollisionShapes, ConvexPiece, from_glam};
 use crate::sim::state::RigidState;
@@ -53,6 +54,10 @@ impl ImpactThresholds {
     /// For a body that does not bounce itself, and one that does.
     pub fn slowest(self) -> [f64; 2] {
         [self.slow, SLOWEST_BOUNCE * self.slow]
+    }
+
+    pub fn slowest_for(self, body: &RigidBody) -> f64 {
+        self.slowest()[usize::from(body.restitution > 0.0)]
     }
 }
 
@@ -103,9 +108,9 @@ impl StepTrajectories<'_> {
             (self.engine.model, [a, b].map(|at| &self.engine.bodies()[at]));
         let load =
             if first.mass.inverse_mass > 0.0 { first.load_from(b) } else { second.load_from(a) };
-        let [restitution, other] = [a, b].map(|at| model.bodies[at].contact.restitution);
+        let combine = model.contact_settings.restitution_combine;
         PairProperties {
-            restitution: model.contact_settings.restitution_combine.of(restitution, other),
+            restitution: combine.of(first.restitution, second.restitution),
             is_support: load * (first.mass.inverse_mass + second.mass.inverse_mass)
                 > SUPPORT_ACCELERATION,
             acceleration: self.trajectories[b].acceleration - self.trajectories[a].acceleration,
@@ -115,14 +120,13 @@ impl StepTrajectories<'_> {
         }
     }
 
-    /// The first from `from` on. A support may close at `leftover` without one. `axis` is the normal
-    /// that the two last had, or zero.
+    /// The first from `from` on. A support may close at `leftover` without one.
     pub fn first_impact(
         &self,
         bodies: [usize; 2],
         from: f64,
         leftover: f64,
-        axis: &mut DVec3,
+        axes: &mut AxisCache,
     ) -> Option<f64> {
         let [a, b] = bodies.map(|at| &self.trajectories[at]);
         let [velocity, last_velocity] =
@@ -155,8 +159,8 @@ impl StepTrajectories<'_> {
             || [states, ends()],
             [(spins[0] + spins[1]) * left, margin],
             |pieces| {
-                let (until, mut uncached) = (first.unwrap_or(IMMINENT), DVec3::ZERO);
-                let axis = if self.shapes.are_single(bodies) { &mut *axis } else { &mut uncached };
+                let until = first.unwrap_or(IMMINENT);
+                let axis = axes.of((bodies, pieces.map(|piece| piece.index)));
                 first = self
                     .impact_of(pieces, &query, until, axis)
                     .map(|time| time.min(until))
@@ -166,7 +170,7 @@ impl StepTrajectories<'_> {
         first
     }
 
-    /// No later than `until`.
+    /// No later than `until`. `axis` is the normal that the two last had, or zero.
     fn impact_of(
         &self,
         pieces: [&ConvexPiece; 2],
@@ -183,24 +187,33 @@ impl StepTrajectories<'_> {
         let stride =
             if bow > 0.0 { (2.0 * margin / bow).sqrt().clamp(least, most) } else { f64::INFINITY };
         let (mut time, mut states) = (query.from, query.states);
-        let mut manifold = Manifold::default();
         for _ in 0..MAX_SAMPLES {
             let (left, velocity) = (self.duration - time, states[1].velocity - states[0].velocity);
             let top_speed = velocity.norm().max(query.last_velocity.norm()) + swings[0] + swings[1];
-            let placed = [0, 1].map(|end| pieces[end].placed(&states[end]));
+            let shapes = [&pieces[0].placed(&states[0]), &pieces[1].placed(&states[1])];
             let closing_along = |normal: DVec3| {
                 let normal = from_glam(normal);
                 (-velocity.dot(&normal)).max(-query.last_velocity.dot(&normal)).max(0.0)
                     + swings[0]
                     + swings[1]
             };
-            let shapes = [&placed[0], &placed[1]];
-            if *axis != DVec3::ZERO
-                && separation(shapes, *axis) - closing_along(*axis) * left > margin
-            {
+            // Along such an axis the two stay apart, or touch and close too slowly for an impact.
+            let rules_out = |(normal, gap): (DVec3, f64)| {
+                let closing = closing_along(normal);
+                gap - closing * left > margin
+                    || gap > -margin && closing <= pair.least_threshold().max(query.floor)
+            };
+            let known = (*axis != DVec3::ZERO).then(|| (*axis, separation(shapes, *axis)));
+            if known.is_some_and(rules_out) {
                 return None;
             }
-            manifold.normal = *axis;
+            if known.is_none_or(|(_, gap)| gap.abs() > margin)
+                && let Some((normal, _)) = box_axis(shapes).filter(|&found| rules_out(found))
+            {
+                *axis = normal;
+                return None;
+            }
+            let mut manifold = Manifold::starting_from(*axis);
             manifold.update(shapes, margin + top_speed * left, margin);
             *axis = manifold.normal;
             let (normal, closing) = (from_glam(*axis), closing_along(*axis));
