@@ -28,7 +28,7 @@ pub(super) struct ParticleIntegrator<'a> {
     /// Not all particles live from the start and for ever.
     pub has_finite_lifetimes: bool,
     /// For each axis, the results of the tape that are forces along it.
-    pub by_axis: [Vec<usize>; 3],
+    by_axis: [Vec<usize>; 3],
 }
 
 /// A step's times, and the parts of the formulas that are the same for every particle at its end.
@@ -132,7 +132,8 @@ impl<'a> ParticleIntegrator<'a> {
         true
     }
 
-    fn verlet(
+    /// One step of velocity Verlet, as long as the block's `seconds`.
+    pub fn verlet(
         &self,
         block: &mut ParticleBlock,
         forces: &ForceField,
@@ -245,7 +246,7 @@ impl<'a> ParticleIntegrator<'a> {
 }
 
 /// The sum of some results, with what is not finite counted and taken as 0.
-pub(super) fn finite_sum(block: &mut ParticleBlock, results: Results, which: &[usize]) -> Column {
+fn finite_sum(block: &mut ParticleBlock, results: Results, which: &[usize]) -> Column {
     let mut sums = Column([0.0; BLOCK]);
     for &result in which {
         block.not_finite +=

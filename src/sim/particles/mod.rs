@@ -1,4 +1,7 @@
 //! Particles. They live in our own `f64` arrays, and meet the engine's bodies by sphere casts.
+//!
+//! `integrator` takes one checked step of a block, and `speculation` is the fast path through a frame.
+//! `system` and `run_ahead` only choose the order in which blocks and frames go through those two.
 
 mod block;
 mod ground;

@@ -1,14 +1,15 @@
-//! Speculative execution: a block takes a whole frame's steps at once, with no check in between.
+//! The fast path: a block takes a whole frame's steps at once, with no check in between.
 //!
 //! Most blocks meet nothing in most frames. One that turns out to have come near something, or
-//! to have met a force that is not finite, is rolled back and stepped with checks.
+//! to have diverged, is rolled back and stepped with checks. The steps are leapfrog's, unless a force
+//! depends on velocity, which leapfrog does not have at the end of a step.
 
 use multiversion::multiversion;
 
 use super::block::{ParticleBlock, VectorColumns};
-use super::integrator::{ParticleIntegrator, StepUniforms, finite_sum};
-use super::{kernels, leapfrog};
-use crate::expr::formula::{BLOCK, Column, Registers, Results};
+use super::integrator::{ParticleIntegrator, StepUniforms};
+use super::leapfrog;
+use crate::expr::formula::Registers;
 use crate::math::Bounds;
 use crate::model::{ForceField, MotionModel};
 
@@ -66,6 +67,7 @@ impl ParticleIntegrator<'_> {
         }
     }
 
+    /// Gives the bounds of the block's paths, if anything needs them.
     fn run_through(
         &self,
         block: &mut ParticleBlock,
@@ -74,41 +76,34 @@ impl ParticleIntegrator<'_> {
         registers: &mut Registers,
     ) -> Bounds {
         let step = step_uniforms[0].time - step_uniforms[0].start;
-        if forces.factored.is_none() {
-            block.seconds.fill(step);
-        }
         let tracks_bounds = block.before.is_some();
-        let mut bounds = if tracks_bounds {
-            ParticleBlock::bounds_of(&block.position, block.length)
-        } else {
-            Bounds::EMPTY
-        };
-        let mut extremes: [SimdAabb; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
-        match forces.factored {
-            Some(_) => leapfrog::begin(block, step),
-            None => kernels::drift(block),
-        }
+        let mut bounds = Bounds::EMPTY;
         if tracks_bounds {
-            bounds = bounds.union(ParticleBlock::bounds_of(&block.position, block.length));
+            bounds = ParticleBlock::bounds_of(&block.position, block.length);
         }
-        for (at, uniforms) in step_uniforms.iter().enumerate() {
-            let is_last = at + 1 == step_uniforms.len();
-            match forces.factored.as_ref().zip(uniforms.factored.as_ref()) {
-                Some((factored, shared)) => {
-                    let results = factored.tape.run(shared, &block.inputs(), registers);
-                    for axis in 0..3 {
-                        let factors = factored.axis(axis, shared, results);
-                        leapfrog::leap(block, axis, &factors, self.gravity[axis], step, is_last);
-                    }
+        let mut extremes: [SimdAabb; 3] = [[[f64::MAX; LANES], [f64::MIN; LANES]]; 3];
+        let mut note_end_of_step = |block: &ParticleBlock, at: usize| match at {
+            _ if !tracks_bounds => {}
+            0 => bounds = bounds.union(ParticleBlock::bounds_of(&block.position, block.length)),
+            _ => widen(&mut extremes, &block.position, block.length),
+        };
+        if let Some(factored) = &forces.factored {
+            leapfrog::begin(block, step);
+            for (at, uniforms) in step_uniforms.iter().enumerate() {
+                note_end_of_step(block, at);
+                let shared = uniforms.factored.as_ref().expect("they are made from `forces`");
+                let results = factored.tape.run(shared, &block.inputs(), registers);
+                let is_last = at + 1 == step_uniforms.len();
+                for axis in 0..3 {
+                    let factors = factored.axis(axis, shared, results);
+                    leapfrog::leap(block, axis, &factors, self.gravity[axis], step, is_last);
                 }
-                None => self.kick_all(
-                    block,
-                    forces.tape.run(&uniforms.motion, &block.inputs(), registers),
-                    is_last,
-                ),
             }
-            if tracks_bounds && !is_last {
-                widen(&mut extremes, &block.position, block.length);
+        } else {
+            block.seconds.fill(step);
+            for (at, uniforms) in step_uniforms.iter().enumerate() {
+                self.verlet(block, forces, uniforms, registers);
+                note_end_of_step(block, at);
             }
         }
         for (axis, [least, greatest]) in extremes.into_iter().enumerate() {
@@ -116,23 +111,6 @@ impl ParticleIntegrator<'_> {
             bounds.max[axis] = greatest.into_iter().fold(bounds.max[axis], f64::max);
         }
         bounds
-    }
-
-    fn kick_all(&self, block: &mut ParticleBlock, results: Results, is_last: bool) {
-        for axis in 0..3 {
-            let sums;
-            let forces = match self.by_axis[axis][..] {
-                [only] => results.column(only),
-                _ => {
-                    sums = finite_sum(block, results, &self.by_axis[axis]);
-                    &sums
-                }
-            };
-            match is_last {
-                true => kernels::kick(block, axis, &forces[..block.length], self.gravity[axis]),
-                false => kick_and_drift(block, axis, forces, self.gravity[axis]),
-            }
-        }
     }
 }
 
@@ -145,20 +123,6 @@ impl ParticleBlock {
             (self.position, self.velocity, self.acceleration) = (kept[0], kept[1], kept[2]);
             self.not_finite = speculation.not_finite_before;
         }
-    }
-}
-
-/// The second half of one step and the first half of the next, in one pass.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn kick_and_drift(block: &mut ParticleBlock, axis: usize, forces: &Column, gravity: f64) {
-    let (length, step) = (block.length.min(BLOCK), block.seconds[0]);
-    let (position, velocity) = (&mut block.position[axis], &mut block.velocity[axis]);
-    let acceleration = &mut block.acceleration[axis];
-    for at in 0..length {
-        let new = forces[at] * block.inverse_mass[at] + gravity;
-        let (now, gain) = (velocity[at] + (new - acceleration[at]) * (0.5 * step), new * step);
-        position[at] += (now + 0.5 * gain) * step;
-        (velocity[at], acceleration[at]) = (now + gain, new);
     }
 }
 
