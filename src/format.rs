@@ -37,7 +37,7 @@ macro_rules! with_formats {
             /// The id of its class, as 16-bit PNG.
             Semantic, ["semantic"], "semantic", Frame, semantic::SemanticWriter;
             /// Optical flow to the next frame, as NPY.
-            Flow, ["flow"], "flow", Frame, flow::FlowWriter;
+            Flow, ["flow"], "flow", Frame, flow::FORWARD;
             /// Surface points through time.
             Tracks, ["tracks"], "tracks.npz", Camera, tracks::PointTracksWriter;
             /// 2D and 3D boxes.
@@ -49,7 +49,7 @@ macro_rules! with_formats {
             /// Linear colour, albedo and normal, as OpenEXR.
             Exr, ["exr"], "exr", Frame, exr::ExrWriter;
             /// Optical flow to the frame before, as NPY.
-            BackwardFlow, ["backward_flow"], "backward_flow", Frame, backward_flow::BackwardFlowWriter;
+            BackwardFlow, ["backward_flow"], "backward_flow", Frame, backward_flow::BACKWARD;
             /// Where in its own box each pixel's surface lies, as NPY.
             ObjectCoordinates, ["object_coordinates"], "object_coordinates", Frame, object_coordinates::ObjectCoordinatesWriter;
             /// The mask that each thing would have if nothing hid it.

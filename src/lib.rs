@@ -85,8 +85,7 @@ pub use animated::Array;
 pub use batch::{
     Agreement, BakeError, Checked, Comparison, Convergence, Damage, Options, PackOptions, Packed,
     PreviewOptions, Previewed, Progress, Shard, Statistics, StatsOptions, Summary, VariantList,
-    Variants, Verified, Worst, bake, check, converge, index, index_with_warnings, pack, preview,
-    stats, verify,
+    Variants, Verified, Worst, bake, check, converge, index, pack, preview, stats, verify,
 };
 pub use diag::{Diagnostics, Location, Message, Severity};
 pub use format::Format;
@@ -98,5 +97,7 @@ pub use recording::{Fired, Outcome, Quality};
 pub use scene::Accuracy;
 pub use schema::{explain, json_schema, reference};
 // For the command alone. These may change in any release.
+#[doc(hidden)]
+pub use batch::index_with_warnings;
 #[doc(hidden)]
 pub use view::{ViewEvent, ViewOptions, view};

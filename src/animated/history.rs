@@ -156,8 +156,7 @@ impl<'a> AnimatedScene<'a> {
 
     /// Each instance that broke, with the time at which it first did.
     pub fn first_breaks(&self) -> impl Iterator<Item = (usize, f64)> {
-        let mut seen = std::collections::HashSet::new();
-        self.recording.fractures.iter().copied().filter(move |(body, _)| seen.insert(*body))
+        self.recording.broken_bodies().into_iter().map(|(body, (time, _))| (body, time))
     }
 
     pub fn quality(&self) -> &'a Quality {

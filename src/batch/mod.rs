@@ -95,8 +95,13 @@ impl BakeError {
     }
 
     fn not_ours(path: &Path) -> BakeError {
+        BakeError::in_the_way(path, "bake into another folder")
+    }
+
+    /// `instead` is what the user can do besides moving the file.
+    fn in_the_way(path: &Path, instead: &str) -> BakeError {
         let text = format!("`{}` is in the way, and simkiln did not write it", path.display());
-        BakeError::input(text, "move it, or bake into another folder")
+        BakeError::input(text, &format!("move it, or {instead}"))
     }
 
     fn write(path: &Path, error: &io::Error) -> BakeError {

@@ -95,7 +95,8 @@ impl VariantList {
         VariantList(ranges)
     }
 
-    /// The index, if it lists just one.
+    /// The index, if it lists just one. It is for the command alone.
+    #[doc(hidden)]
     pub fn single(&self) -> Option<u64> {
         match &self.0[..] {
             [only] if only.start() == only.end() => Some(*only.start()),

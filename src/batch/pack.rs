@@ -118,11 +118,7 @@ fn earlier_shards(output: &Path, overwrite: bool) -> Result<Vec<String>, BakeErr
         Ok(first.is_some_and(|entry| entry.header().username_bytes() == Some(OWNER.as_bytes())))
     };
     if let Some(name) = tars.iter().find(|name| !is_ours(name).unwrap_or(false)) {
-        let text = format!(
-            "`{}` is in the way, and simkiln did not write it",
-            output.join(name).display()
-        );
-        return Err(BakeError::input(text, "move it, or pack into another folder"));
+        return Err(BakeError::in_the_way(&output.join(name), "pack into another folder"));
     }
     match tars.is_empty() || overwrite {
         true => Ok(tars),

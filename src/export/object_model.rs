@@ -25,14 +25,13 @@ impl ObjectModel {
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for Part { solid, materials, .. } in parts {
             boxes.push(solid.bounds(&Pose::identity()));
-            let corners = if solid.stretch.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
             for (surface, material) in solid.primitive.surfaces().iter().zip(materials) {
-                let first = positions.len() as u32;
-                triangles.extend(
-                    surface.triangles.iter().map(|triangle| corners.map(|at| first + triangle[at])),
-                );
+                let (surface, first) =
+                    (surface.clone().stretched(&solid.stretch), positions.len() as u32);
+                triangles
+                    .extend(surface.triangles.iter().map(|corners| corners.map(|at| first + at)));
                 for (at, position) in surface.positions.iter().enumerate() {
-                    positions.push(place(&solid.pose, solid.stretch * position));
+                    positions.push(place(&solid.pose, *position));
                     let color = surface
                         .colors
                         .get(at)

@@ -131,30 +131,27 @@ impl Recording {
                 count: 1,
             });
         }
-        let broke = |&(joint, time): &(usize, f64)| Fired {
+        let broke = |mutable: &str, time, count| Fired {
             name: "break".to_owned(),
             time,
-            mutable: model.joints[joint].name.to_string(),
+            mutable: mutable.to_owned(),
             particle: None,
-            count: 1,
+            count,
         };
-        rows.extend(self.breaks.iter().map(broke));
-        let mut first_breaks: HashMap<usize, usize> = HashMap::new();
-        for &(body, time) in &self.fractures {
-            let row = *first_breaks.entry(body).or_insert_with(|| {
-                let mutable = model.bodies[body].name.to_string();
-                rows.push(Fired {
-                    name: "break".to_owned(),
-                    time,
-                    mutable,
-                    particle: None,
-                    count: 0,
-                });
-                rows.len() - 1
-            });
-            rows[row].count += 1;
+        rows.extend(self.breaks.iter().map(|&(at, time)| broke(&model.joints[at].name, time, 1)));
+        for (body, (time, count)) in self.broken_bodies() {
+            rows.push(broke(&model.bodies[body].name, time, count));
         }
         rows.sort_by(|a, b| a.time.total_cmp(&b.time));
         rows
+    }
+
+    /// Each body that broke, with the time at which it first did and how often, the earliest first.
+    pub fn broken_bodies(&self) -> IndexMap<usize, (f64, u64)> {
+        let mut broken = IndexMap::new();
+        for &(body, time) in &self.fractures {
+            broken.entry(body).or_insert((time, 0)).1 += 1;
+        }
+        broken
     }
 }

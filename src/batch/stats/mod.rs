@@ -76,8 +76,7 @@ pub fn stats(
     let present = manifest::baked_variants(folder)?;
     let output = options.output.clone().unwrap_or_else(|| folder.join("stats.html"));
     if export::opens_with(&output, page::OPENING) == Some(false) {
-        let text = format!("`{}` is in the way, and simkiln did not write it", output.display());
-        return Err(BakeError::input(text, "move it, or name another file with `-o`"));
+        return Err(BakeError::in_the_way(&output, "name another file with `-o`"));
     }
     let mut found = Findings::gather(folder, &present, progress);
     let thumbnails = thumbnails::of_some(folder, &present, options.thumbnails.unwrap_or(24));

@@ -1,30 +1,5 @@
 //! Optical flow to the frame before.
 
-use std::io::{self, Write};
+use super::flow::FlowWriter;
 
-use crate::animated::SceneSummary;
-use crate::export::npz;
-use crate::export::writer::{CameraFrame, FrameWriter, Writer, all_pixels};
-
-pub struct BackwardFlowWriter;
-
-impl Writer for BackwardFlowWriter {
-    fn size(&self, summary: &SceneSummary) -> u64 {
-        8 * all_pixels(summary)
-    }
-}
-
-impl FrameWriter for BackwardFlowWriter {
-    fn extension(&self) -> &'static str {
-        "npy"
-    }
-
-    fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
-        let [width, height] = frame.size();
-        npz::write_floats(frame.flow(-1)?.as_flattened(), &[height, width, 2], out)
-    }
-
-    fn covers(&self, frame: &CameraFrame) -> bool {
-        frame.index() > 0
-    }
-}
+pub const BACKWARD: FlowWriter = FlowWriter { offset: -1 };

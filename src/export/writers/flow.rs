@@ -6,7 +6,12 @@ use crate::animated::SceneSummary;
 use crate::export::npz;
 use crate::export::writer::{CameraFrame, FrameWriter, Writer, all_pixels};
 
-pub struct FlowWriter;
+pub const FORWARD: FlowWriter = FlowWriter { offset: 1 };
+
+pub struct FlowWriter {
+    /// How many frames later the flow leads to.
+    pub offset: isize,
+}
 
 impl Writer for FlowWriter {
     fn size(&self, summary: &SceneSummary) -> u64 {
@@ -21,10 +26,11 @@ impl FrameWriter for FlowWriter {
 
     fn write(&self, frame: &CameraFrame, out: &mut dyn Write) -> io::Result<()> {
         let [width, height] = frame.size();
-        npz::write_floats(frame.flow(1)?.as_flattened(), &[height, width, 2], out)
+        npz::write_floats(frame.flow(self.offset)?.as_flattened(), &[height, width, 2], out)
     }
 
     fn covers(&self, frame: &CameraFrame) -> bool {
-        frame.index() + 1 < frame.camera.poses.len()
+        let other = frame.index().checked_add_signed(self.offset);
+        other.is_some_and(|other| other < frame.camera.poses.len())
     }
 }
