@@ -8,11 +8,14 @@ use crate::diag::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::material::{Image, Slot};
 use crate::math::UpAxis;
-use crate::mesh::Primitive;
+use crate::mesh::{Primitive, Surface};
 use crate::model::{
     Estimate, MatterId, Model, SoftBody, Tags, Water, too_much_disk, too_much_memory,
 };
 use crate::scene::{Gltf, SoftKind};
+
+/// What a format says of a surface besides its arrays, which is much of a shard.
+const SURFACE_BYTES: u64 = 1200;
 
 pub struct SceneSummary<'a> {
     pub variant: u64,
@@ -184,11 +187,31 @@ impl<'a> SceneSummary<'a> {
         })
     }
 
+    /// What is simulated and exported, and is no rigid body of a USD stage. A character that such a
+    /// stage animates itself is not simulated.
+    pub fn simulated_besides_stage_bodies(&self) -> Vec<&Instance<'a>> {
+        let model = self.model;
+        let stages = || model.stages.iter().filter(|placed| placed.stage.hierarchy.is_none());
+        let of_stages: HashSet<usize> =
+            stages().flat_map(|placed| placed.bodies.iter().flatten()).map(|(at, _)| *at).collect();
+        let is_besides = |instance: &&Instance| match instance.subject {
+            Subject::Matter(MatterId::Body(at)) => {
+                model.bodies[at].is_dynamic() && !of_stages.contains(&at)
+            }
+            Subject::Matter(MatterId::SoftBody(at)) => {
+                let character = model.soft_bodies[at].character.as_ref();
+                !character.is_some_and(|it| stages().any(|placed| it.is_from(&placed.stage)))
+            }
+            Subject::Matter(MatterId::Particles(_)) | Subject::Water(_) => true,
+        };
+        self.instances.iter().filter(|instance| instance.is_exported).filter(is_besides).collect()
+    }
+
     pub fn estimate(&self) -> Estimate {
         Estimate::of(self.model)
     }
 
-    /// About what the meshes of files take, each counted once.
+    /// About what the meshes of files and of shards take, each counted once.
     pub fn mesh_bytes(&self) -> u64 {
         let solids = self.model.bodies.iter().flat_map(|body| body.solids());
         let meshes: HashMap<_, _> = solids
@@ -198,7 +221,8 @@ impl<'a> SceneSummary<'a> {
             })
             .collect();
         let surfaces = meshes.values().flat_map(|mesh| &mesh.surfaces);
-        surfaces.map(|it| (32 * it.positions.len() + 12 * it.triangles.len()) as u64).sum()
+        let arrays = |it: &Surface| (32 * it.positions.len() + 12 * it.triangles.len()) as u64;
+        surfaces.map(|surface| SURFACE_BYTES + arrays(surface)).sum()
     }
 
     /// How many trails there can be, and the bytes of all their points.
@@ -293,7 +317,9 @@ fn vertices(soft: &SoftBody) -> usize {
     let faces = lattice.drawn_triangles();
     let surfaces = soft.layout.asset.iter().flat_map(|asset| &asset.mesh.surfaces);
     let keeps_file = lattice.skin.is_some() || lattice.cells.is_empty();
-    let in_file = surfaces.filter(|_| keeps_file).map(|surface| surface.positions.len()).sum();
+    let in_file: usize = surfaces.filter(|_| keeps_file).map(|it| it.positions.len()).sum();
+    // A crease that the file smooths over gets vertices of its own.
+    let in_file = in_file + in_file / 8;
     let in_shell = if lattice.cells.is_empty() { lattice.particles() } else { 0 };
     // The outside of a filled mesh's cells is full of creases.
     let is_creased = soft.properties.shape.kind == SoftKind::Volumetric && !keeps_file;

@@ -133,6 +133,18 @@ fn a_time_range_of_hours_is_a_warning() {
 }
 
 #[test]
+fn a_layer_warns_of_the_cloth_and_bodies_that_it_leaves_out() {
+    let folder = stage(&format!("def Cube \"Box\" {BODY} {{}}"));
+    let flag = "flag: {type: softbody, kind: cloth, cells: 2}\n";
+    let ball = body("ball", [9.0, 0.0, 0.0], "subtype: sphere");
+    folder.write("scene.yaml", format!("set: {{type: stage, path: a.usda}}\n{flag}{ball}"));
+    let said = folder.succeed("check scene.yaml --format usd-layer").err;
+    assert!(said.contains("and leaves out `ball`, `flag`\n"), "{said}");
+    let said = folder.succeed("check scene.yaml --format usd-layer --set export_only=set").err;
+    assert!(!said.contains("leaves out"), "{said}");
+}
+
+#[test]
 fn a_layer_moves_a_body_within_an_instance() {
     let folder = stage("def Xform \"Inst\" (instanceable = true; references = @b.usda@</B>) {}");
     folder.write("b.usda", layer(&format!("def Xform \"B\" {{\ndef Cube \"Box\" {BODY} {{}}\n}}")));

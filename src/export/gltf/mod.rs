@@ -98,7 +98,8 @@ pub(super) fn size(summary: &SceneSummary) -> u64 {
             700 + u64::from(may_move) * (28 * frames + 700)
         }
         GeometrySummary::DeformedMesh { vertices, .. } => {
-            let targets = (32 + 24 * frames) * vertices as u64 + morph_targets::overhead(frames);
+            let targets = morph_targets::vertex_bytes(frames) * vertices as u64
+                + morph_targets::overhead(frames);
             skin_report::size(summary, instance, 2000 + targets)
         }
         GeometrySummary::Points { count, colors } => {

@@ -28,6 +28,11 @@ pub(super) struct VertexAnimation<'a> {
     pub material: Material,
 }
 
+/// A position and a normal in each frame, and the vertex with its triangles for each set of targets.
+pub(super) fn vertex_bytes(frames: u64) -> u64 {
+    32 + 24 * frames + 80 * (frames / MAX_TARGETS as u64)
+}
+
 /// The most bytes that a mesh's targets take besides their vertices: their weights and their JSON.
 pub(super) fn overhead(frames: u64) -> u64 {
     frames * (4 * frames.min(MAX_TARGETS as u64) + 500)

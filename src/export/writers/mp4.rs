@@ -9,11 +9,18 @@ use crate::export::cameras::check;
 use crate::export::ffmpeg::{self, PROGRAM_VARIABLE, VideoEncoder};
 use crate::export::writer::{
     CameraFrame, CameraSequence, CameraWriter, MemoryEstimate, OpenCameraFile, Writer, all_pixels,
-    picture_memory,
+    imaged_frames, picture_memory, pixels,
 };
 
 /// The container's boxes, and the settings that x264 writes into the stream.
 const HEADER_BYTES: u64 = 2000;
+
+// The memory of ffmpeg, which runs beside the bake, as measured at 320 x 240 and 1280 x 720.
+const FFMPEG_BYTES: u64 = 64 << 20;
+const ENCODER_PIXEL_BYTES: u64 = 60;
+/// x264 looks 40 frames ahead, and keeps a few more to refer to.
+const HELD_FRAMES: u64 = 50;
+const HELD_PIXEL_BYTES: u64 = 3;
 
 pub struct Mp4Writer;
 
@@ -46,7 +53,13 @@ impl Writer for Mp4Writer {
     }
 
     fn memory(&self, summary: &SceneSummary) -> MemoryEstimate {
-        MemoryEstimate::transient(picture_memory(summary, false))
+        let largest = summary.cameras.iter().map(|camera| pixels(&camera.optics)).max();
+        let held = imaged_frames(summary).min(HELD_FRAMES);
+        let encoder = largest.unwrap_or(0) * (ENCODER_PIXEL_BYTES + HELD_PIXEL_BYTES * held);
+        MemoryEstimate {
+            resident: FFMPEG_BYTES + encoder,
+            transient: picture_memory(summary, false),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use crate::animated::{AnimatedScene, SceneSummary};
-use crate::diag::{Diagnostic, Findings, Span};
+use crate::diag::{Diagnostic, Findings, Span, listed};
 use crate::export::writer::{MemoryEstimate, SceneWriter, SeekWrite, Writer};
 use crate::export::{SkinFits, usd};
 
@@ -32,6 +32,13 @@ impl Writer for UsdOverrideLayerWriter {
             findings.push(
                 Diagnostic::error(Span::Nowhere, text).hint("write `usdc` for the whole scene"),
             );
+        } else if let left_out @ [first, ..] = &summary.simulated_besides_stage_bodies()[..] {
+            let text = format!(
+                "`usd-layer` moves only the stage's rigid bodies, and leaves out {}",
+                listed(left_out.iter().map(|instance| instance.name))
+            );
+            let hint = "write `usdc` for the whole scene, or name the stage in `export_only`";
+            findings.push(Diagnostic::warning(first.span, text).hint(hint));
         }
     }
 }

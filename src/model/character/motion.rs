@@ -1,7 +1,7 @@
 //! Where a character's skin is at a time: as its clip plays, repeats, and eases in from rest.
 
 use super::vertices::Vertices;
-use crate::asset::imported::{Playback, Posture};
+use crate::asset::imported::{ImportedScene, Playback, Posture};
 use crate::math::{Bounds, Mat4, Vec3, smoothstep, split};
 use crate::model::{Context, Motion};
 
@@ -99,6 +99,10 @@ impl Character {
         character.shift = first - rest;
         character.shift[scene.units.up_axis.index()] = 0.0;
         character
+    }
+
+    pub fn is_from(&self, file: &ImportedScene) -> bool {
+        self.playback.scene.digest == file.digest
     }
 
     /// How far easing has come so many seconds after it began, from 0 to 1.
