@@ -1,7 +1,8 @@
 """Compares what `simkiln check` estimates with what a bake takes, for each kind of content and output.
 
 An estimate must never be low, and above 100 MB it must be at most three times too high. Arguments
-choose contents and outputs by name. It needs NumPy, Pillow, GNU time, and the release that `run` builds.
+choose contents and outputs by name. It needs NumPy, Pillow, ffmpeg, GNU time, and the release that `run`
+builds. A pair that `check` refuses, such as `bop` with one label for two shapes, is listed as refused.
 """
 
 import json
@@ -15,13 +16,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from measure import SIMKILN
+from measure import ROOT, SIMKILN
 from scenes import Scene
 
 LARGE, MAX_RATIO = 100e6, 3
+BAD_INPUT, MAY_REFUSE = 2, ["vat", "bop"]
 OUTPUTS = {name: name for name in ["glb", "gltf", "npz", "parquet", "usda", "usdc", "usdz", "abc", "rgb"]}
 OUTPUTS |= {"layers": "depth,normal,instance,semantic,flow", "labels": "tracks,boxes,coco,kitti"}
 OUTPUTS |= {"motion": "backward_flow,object_coordinates,amodal,forces,calib,captions", "kubric": "kubric"}
+OUTPUTS |= {name: name for name in ["exr", "vat", "bop", "yolo", "mp4"]}
+# `yolo` needs every label to be listed.
+CLASSES = ["cube", "sphere", "plane", "torus", "cloth", "cuboid", "rope", "particles", "water", "walker"]
 SMALL_PICTURES = {"screen_width": 96, "screen_height": 64, "render": {"frames": "0..2", "quality": "draft"}}
 CUBE = {"type": "geometry", "subtype": "cube", "size": 0.3}
 SPIN = {"distribution_type": "range", "start": [-20] * 3, "end": [20] * 3}
@@ -161,6 +166,55 @@ def large_pictures(folder: Path) -> Scene:
     return bodies(1, 3, height=0, size=[12, 12, 0.3], texture_path="noise.png") | size
 
 
+def shattered(body: Scene, pieces: int) -> Scene:
+    """An event parts every shard at once, so that each is a body among its neighbours."""
+    event = {"name": "burst", "when": "t > 0", "actions": ["break"]}
+    return body | {"physics": "rigidbody", "fracture": {"pieces": pieces}, "events": [event]}
+
+
+def shards(count: int, pieces: int, length: int) -> Scene:
+    scene = bodies(count, length, gap=4, size=3, initial_angular_velocity=SPIN)
+    return scene | {"body": shattered(scene["body"], pieces)}
+
+
+def broken_mesh(folder: Path) -> Scene:
+    scene = mesh(folder, "stl", side=150)
+    return scene | {"ring": shattered(scene["ring"], 200)}
+
+
+def characters(count: int, length: int) -> Scene:
+    walker = {"type": "character", "path": str(ROOT / "samples" / "assets" / "walker.glb"), "ease_in": 0}
+    return frames(length) | {"walker": walker | grid(count, 2, 0)}
+
+
+def water(cells: int, length: int) -> Scene:
+    sea = {"type": "water", "level": 1, "cells": cells, "waves": {"height": 0.2, "length": 4}}
+    return frames(length) | {"sea": sea}
+
+
+def floating(count: int) -> Scene:
+    return bodies(count, 3, height=1, aero={}) | {"sea": {"type": "water", "level": 1, "size": 100}}
+
+
+def twins(count: int) -> Scene:
+    changes = {f"twin{index}": {"gravity": index} for index in range(count)}
+    return bodies(400, 400, initial_angular_velocity=SPIN) | {"twins": changes}
+
+
+def pushes(count: int, length: int) -> Scene:
+    return bodies(count, length) | {"push": {"type": "force", "target": "body", "force": [1, 0, 0]}}
+
+
+def pictures(width: int, height: int) -> Scene:
+    """Of every frame."""
+    return {"screen_width": width, "screen_height": height, "render": {"quality": "draft", "samples": 1}}
+
+
+def crowd() -> Scene:
+    """Many things are in view in many frames, which is what labels cost by."""
+    return bodies(400, 16, gap=0.1, height=0.5, size=0.08) | pictures(320, 240)
+
+
 CONTENTS: dict[str, Callable[[Path], Scene]] = {
     "bodies": lambda _: bodies(20_000, 3),
     "scenery": lambda _: bodies(30_000, 3, physics="None", color={"distribution_type": "color"}),
@@ -195,13 +249,32 @@ CONTENTS: dict[str, Callable[[Path], Scene]] = {
     "textures": textures,
     "sky": sky,
     "pictures": large_pictures,
+    "crowd": lambda _: crowd(),
+    "video": lambda _: bodies(1, 60, height=1) | pictures(640, 360),
+    "shards": lambda _: shards(1, 4000, 4),
+    "debris": lambda _: shards(20, 50, 400),
+    "broken_mesh": broken_mesh,
+    "characters": lambda _: characters(40, 4),
+    "walk": lambda _: characters(1, 1500),
+    "water": lambda _: water(512, 4),
+    "waves": lambda _: water(100, 400),
+    "floating": lambda _: floating(1600),
+    "twins": lambda _: twins(6),
+    "bones": lambda _: water(40, 600) | {"gltf": {"bones": 16}},
+    "slow_motion": lambda _: bodies(400, 12, initial_velocity=SPIN) | {"time_scale": 0.01},
+    "loop": lambda _: sheet(1, 30, 1000) | {"loop": 2, "warmup": 2},
+    "pushes": lambda _: pushes(400, 600),
 }
 
 
 def compare(folder: Path, formats: str) -> list[tuple[float, float]]:
-    """The estimate and the measurement, of memory and then of disk."""
+    """The estimate and the measurement, of memory and then of disk. Empty if `check` refuses the pair."""
     words = [str(folder / "scene.json"), "--format", formats, "--jobs", "1"]
-    said = subprocess.run([SIMKILN, "check", *words, "--json"], capture_output=True, text=True, check=True)
+    words += ["--set", f"classes={json.dumps(CLASSES)}"] * (formats == "yolo")
+    said = subprocess.run([SIMKILN, "check", *words, "--json"], capture_output=True, text=True, check=False)
+    if said.returncode == BAD_INPUT and formats in MAY_REFUSE:
+        return []
+    said.check_returncode()
     estimate = json.loads(said.stdout)
     with tempfile.TemporaryDirectory() as output:
         # A child of this process would start from the peak of this one.
@@ -222,8 +295,9 @@ def main() -> int:
             scene = {"parent_config": "studio", "accuracy": "draft"} | SMALL_PICTURES
             Path(name, "scene.json").write_text(json.dumps(scene | CONTENTS[content](Path(name))))
             for output in outputs:
-                cells = [content, output]
-                for estimate, measured in compare(Path(name), OUTPUTS[output]):
+                pairs = compare(Path(name), OUTPUTS[output])
+                cells = [content, output] + ["refused"] * (not pairs)
+                for estimate, measured in pairs:
                     misses_it = not measured <= estimate <= MAX_RATIO * max(measured, LARGE)
                     misses += misses_it
                     cells += [f"{measured / 1e6:.2f}", f"{estimate / measured:.2f} x" + " MISS" * misses_it]

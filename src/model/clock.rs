@@ -6,7 +6,7 @@ use crate::diag::{Diagnostic, Findings, Spanned};
 use crate::scene::{Blend, Scene, Track};
 
 const MAX_FRAMES: f64 = 1e6;
-const MAX_STEPS: f64 = 1e8;
+pub(super) const MAX_STEPS: f64 = 1e8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::camera_or_light::{compile_camera, compile_light};
+use super::estimate::Growth;
 use super::names::{Item, Names};
 use super::soft_body::{check_attachments, compile_attachments};
 use super::stage::StageMatter;
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::diag::{Diagnostic, Findings};
 use crate::random::VariantKey;
-use crate::scene::{Mutable, Named, Scene, SoftKind};
+use crate::scene::{Mutable, Named, Scene};
 
 /// `None` when `findings` holds an error, from this stage or an earlier one.
 pub fn compile(
@@ -25,10 +26,10 @@ pub fn compile(
     check_not_empty(scene, findings);
     let context = Context { scene, key, clock: Clock::new(scene, findings), files };
     let (mut model, mut names) = (empty_model(context, findings), Names::new(scene));
-    let mut used = UsedFiles::default();
-    let stages = add_matter(&mut model, context, &mut names, &mut used, findings);
-    super::fracture::add_shards(&mut model, context, findings);
-    add_what_refers_to_matter(&mut model, context, &names, &mut used, findings);
+    let (mut used, growth) = (UsedFiles::default(), &mut Growth::default());
+    let stages = add_matter(&mut model, context, &mut names, &mut used, growth, findings)?;
+    super::fracture::add_shards(&mut model, context, &used, growth, findings)?;
+    add_what_refers_to_matter(&mut model, context, &names, &mut used, growth, findings)?;
     // After the scene's own forces, which events know by their indices.
     for (named, placed) in stages {
         stage::add_links(named, &placed, &mut model, scene, findings);
@@ -76,15 +77,17 @@ fn empty_model(Context { scene, key, clock, files }: Context, findings: &mut Fin
     }
 }
 
-/// Gives the stages, whose joints, forces and cameras are still to be added.
+/// Gives the stages, whose joints, forces and cameras are still to be added. `None` if the model
+/// outgrows its memory, which ends the compiling.
 fn add_matter<'a>(
     model: &mut Model,
     context: Context<'a>,
     names: &mut Names<'a>,
     used: &mut UsedFiles,
+    growth: &mut Growth,
     findings: &mut Findings,
-) -> Vec<(&'a Named, PlacedStage)> {
-    let (mut stages, mut fits_in_memory) = (Vec::new(), true);
+) -> Option<Vec<(&'a Named, PlacedStage)>> {
+    let mut stages = Vec::new();
     for named in &context.scene.mutables {
         let first = model.bodies.len();
         let item = match &named.mutable {
@@ -94,17 +97,10 @@ fn add_matter<'a>(
                     body::name_boxes(named, &model.bodies, first, context.scene, names, findings);
                     Item::Bodies(first..model.bodies.len())
                 }),
-            Mutable::SoftBody(_) if !fits_in_memory => None,
             Mutable::SoftBody(soft) => soft_geometry::compile(named, soft, context, used, findings)
                 .map(|body| {
                     super::soft_body::check_modulus(named, &body, &model.solver, findings);
                     model.soft_bodies.push(body);
-                    // Only now is it known how many particles fill a mesh.
-                    if matches!(soft.shape.kind, SoftKind::Volumetric | SoftKind::Trimesh) {
-                        let (at, limit) = (named.span.into(), context.files.max_memory);
-                        fits_in_memory =
-                            estimate::check(Estimate::of(model), at, limit, findings).is_some();
-                    }
                     Item::SoftBody(model.soft_bodies.len() - 1)
                 }),
             Mutable::Particles(written) => particles::compile(named, written, context, findings)
@@ -140,8 +136,9 @@ fn add_matter<'a>(
             | Mutable::Light(_) => Some(Item::Other),
         };
         names.add(named, item);
+        growth.check(model, used, named.span, findings)?;
     }
-    stages
+    Some(stages)
 }
 
 fn add_what_refers_to_matter(
@@ -149,8 +146,9 @@ fn add_what_refers_to_matter(
     context: Context,
     names: &Names,
     used: &mut UsedFiles,
+    growth: &mut Growth,
     findings: &mut Findings,
-) {
+) -> Option<()> {
     let (scene, units, clock) = (context.scene, &context.scene.units, &context.clock);
     for named in &scene.mutables {
         match &named.mutable {
@@ -201,7 +199,9 @@ fn add_what_refers_to_matter(
             }
             Mutable::Geometry(_) | Mutable::Particles(_) | Mutable::Character(_) => {}
         }
+        growth.check(model, used, named.span, findings)?;
     }
+    Some(())
 }
 
 fn check_not_empty(scene: &Scene, findings: &mut Findings) {

@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::estimate::Growth;
 use super::material::WrittenLook;
 use super::{Body, Context, Events, Inertia, Model, Mount, Part, Role, UsedFiles};
 use crate::diag::{Diagnostic, Findings, Spanned};
@@ -222,8 +223,14 @@ fn lowest_along(shards: &[Vec<Vec3>], direction: Vec3) -> Vec<bool> {
     shards.iter().map(|corners| corners.iter().any(is_low)).collect()
 }
 
-/// Cuts every body that can break.
-pub(super) fn add_shards(model: &mut Model, context: Context, findings: &mut Findings) {
+/// Cuts every body that can break. `None` if the model outgrows its memory.
+pub(super) fn add_shards(
+    model: &mut Model,
+    context: Context,
+    used: &UsedFiles,
+    growth: &mut Growth,
+    findings: &mut Findings,
+) -> Option<()> {
     let written = model.bodies.len();
     for whole in 0..written {
         let body = &model.bodies[whole];
@@ -278,7 +285,9 @@ pub(super) fn add_shards(model: &mut Model, context: Context, findings: &mut Fin
         model.bodies.extend(shards);
         let (shards, strength) = (first..model.bodies.len(), breakable.keys.strength);
         model.fractures.push(Fracture { whole, shards, strength, density, bonds: bonds.into() });
+        growth.check(model, used, breakable.keys.origin.span, findings)?;
     }
+    Some(())
 }
 
 /// What all the shards of a body have in common.

@@ -31,7 +31,7 @@ impl Writer for NpzWriter {
             + 16 * frames
             + summary.instances.iter().map(each).sum::<u64>()
             + 300 * estimate.counts.joints
-            + LATTICE_BYTES * estimate.counts.soft_particles
+            + LATTICE_BYTES * (estimate.counts.soft_particles + estimate.counts.character_points)
             + UV_BYTES * estimate.counts.soft_triangles
             + CONTACT_BYTES * estimate.contact_events
     }

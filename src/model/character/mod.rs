@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub(super) use clips::playback;
 pub use motion::Character;
 
+use super::clock::MAX_STEPS;
 use super::files::{WrittenPath, asset_map};
 use super::material::WrittenLook;
 use super::{Cloth, Contact, Context, Motion, SoftBody, SoftLayout, Tags, UsedFiles, body, event};
@@ -91,6 +92,12 @@ pub(super) fn build(
     findings: &mut Findings,
 ) -> Option<SoftBody> {
     let CharacterSource { named, skin, path, playback, instances, map, motion, timing } = source;
+    let steps = (skin.ease_in * context.clock.steps_per_second()).ceil();
+    if steps > MAX_STEPS {
+        let text = format!("easing in takes {steps} steps, and the limit is {MAX_STEPS}");
+        let error = Diagnostic::error(named.place_of(&["ease_in"]), text);
+        return findings.fail(error.hint("shorten `ease_in`, or lower `steps_per_second`"));
+    }
     let file = playback.scene.clone();
     let rest =
         FlattenedScene::of(&file, &instances, &file.rest_pose(), context.scene.units.up_axis);

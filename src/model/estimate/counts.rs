@@ -17,6 +17,7 @@ pub struct Counts {
     /// Bodies, cameras, lights, and each force on each of its targets.
     pub posed: u64,
     pub dynamic_bodies: u64,
+    pub shards: u64,
     pub joints: u64,
     /// The most force arrows that there can be.
     pub arrows: u64,
@@ -24,7 +25,11 @@ pub struct Counts {
     pub soft_particles: u64,
     /// Those of them that are in cloth which collides with itself.
     pub crumpling_particles: u64,
-    /// The triangles that are drawn for soft bodies and water.
+    /// The vertices of characters, which are not among the soft particles.
+    pub character_points: u64,
+    /// The triangles of the largest character or water.
+    pub largest_surface: u64,
+    /// The triangles that are drawn for soft bodies, characters and water.
     pub soft_triangles: u64,
     /// Those of them that are bound to cells, as a skin.
     pub skin_triangles: u64,
@@ -58,6 +63,7 @@ impl Counts {
         let mut counts = Counts {
             posed: (model.bodies.len() + model.cameras_and_lights.len() + pushed) as u64,
             dynamic_bodies: model.bodies.iter().filter(|body| body.is_dynamic()).count() as u64,
+            shards: model.fractures.iter().map(|fracture| fracture.shards.len() as u64).sum(),
             joints: model.joints.len() as u64,
             arrows: arrows(model, pushed) as u64,
             stage_prims: model.stages.iter().map(|placed| placed.stage.nodes.len() as u64).sum(),
@@ -69,6 +75,7 @@ impl Counts {
         for water in &model.environment.waters {
             counts.water_points += water.surface.positions.len() as u64;
             counts.soft_triangles += water.surface.faces.len() as u64;
+            counts.largest_surface = counts.largest_surface.max(water.surface.faces.len() as u64);
         }
 
         let (mut meshes, mut colliders) = (HashSet::new(), HashSet::new());
@@ -86,12 +93,18 @@ impl Counts {
                 }
             }
         }
-        for SoftBody { layout, cloth, properties, .. } in soft_bodies {
+        for SoftBody { layout, cloth, properties, character, .. } in soft_bodies {
             if cloth.is_some() && properties.self_contacts {
                 counts.crumpling_particles += layout.particles() as u64;
             }
-            counts.soft_particles += layout.particles() as u64;
-            counts.soft_triangles += layout.lattice.drawn_triangles() as u64;
+            let drawn = layout.lattice.drawn_triangles() as u64;
+            if character.is_some() {
+                counts.character_points += layout.particles() as u64;
+                counts.largest_surface = counts.largest_surface.max(drawn);
+            } else {
+                counts.soft_particles += layout.particles() as u64;
+            }
+            counts.soft_triangles += drawn;
             counts.skin_triangles +=
                 layout.lattice.skin.as_ref().map_or(0, |skin| skin.faces.len() as u64);
             if let Some(asset) = &layout.asset {
@@ -119,8 +132,9 @@ impl Counts {
                 };
                 let shards =
                     geometry.fracture.as_ref().map_or(0, |fracture| bodies * fracture.pieces);
-                (self.posed, self.dynamic_bodies) =
-                    (self.posed + bodies + shards, self.dynamic_bodies + shards);
+                self.posed += bodies + shards;
+                self.dynamic_bodies += shards;
+                self.shards += shards;
                 if geometry.physics.as_deref() == Some(&Physics::Rigidbody) {
                     self.dynamic_bodies += bodies;
                 }

@@ -4,9 +4,11 @@
 //! measures.
 
 mod counts;
+mod growth;
 mod limits;
 
 pub use counts::Counts;
+pub(super) use growth::Growth;
 pub(super) use limits::check;
 pub use limits::{check_size, too_much_disk, too_much_memory};
 
@@ -36,13 +38,19 @@ const STAGE_PRIM_BYTES: u64 = 12_000;
 const POSED_BYTES: u64 = 5000;
 /// In the engine, with the contacts of a body that is touched on every side.
 const DYNAMIC_BODY_BYTES: u64 = 22_000;
+/// Its bonds, and its faces as they are cut.
+const SHARD_BYTES: u64 = 20_000;
 const JOINT_STATE_BYTES: u64 = 4000;
 /// Starting and running state in `f64`.
 const PARTICLE_STATE_BYTES: u64 = 320;
 const SOFT_PARTICLE_STATE_BYTES: u64 = 6500;
 /// The pairs and contacts of a sheet that has crumpled into a heap.
 const SELF_CONTACT_BYTES: u64 = 20_000;
+const CHARACTER_POINT_BYTES: u64 = 1500;
 const SOFT_TRIANGLE_BYTES: u64 = 400;
+/// While the corners of one surface are sorted into vertices. For a soft body that fits in what the
+/// engine has freed.
+const SORTED_TRIANGLE_BYTES: u64 = 2000;
 const SKIN_TRIANGLE_BYTES: u64 = 1800;
 /// As it is read, welded and checked.
 const MESH_TRIANGLE_BYTES: u64 = 520;
@@ -88,10 +96,11 @@ impl Estimate {
         let frames = (clock.lead_in()
             + clock.frames * if clock.looped > 0 { 2 } else { 1 }
             + clock.samples) as u64;
+        let soft_points = counts.soft_particles + counts.character_points;
         let held = frames.saturating_mul(
             counts.posed * BODY_BYTES
                 + counts.joints * JOINT_BYTES
-                + counts.soft_particles * POINT_BYTES
+                + soft_points * POINT_BYTES
                 + counts.water_points * POINT_BYTES / 2,
         );
         let of_particles = frames.saturating_mul(counts.particles * POINT_BYTES);
@@ -103,8 +112,7 @@ impl Estimate {
             // A channel that grows leaves its earlier, smaller allocations behind.
             held.saturating_mul(2),
             // A soft body's frames are copied once more, into one block at the end.
-            frames
-                .saturating_mul(counts.soft_particles * POINT_BYTES + counts.arrows * ARROW_BYTES),
+            frames.saturating_mul(soft_points * POINT_BYTES + counts.arrows * ARROW_BYTES),
             of_particles - spilled,
             contact_events.saturating_mul(CONTACT_EVENT_BYTES),
         ];
@@ -125,11 +133,14 @@ fn fixed_bytes(counts: &Counts) -> u64 {
         + counts.stage_prims * STAGE_PRIM_BYTES
         + counts.posed * POSED_BYTES
         + counts.dynamic_bodies * DYNAMIC_BODY_BYTES
+        + counts.shards * SHARD_BYTES
         + counts.joints * JOINT_STATE_BYTES
         + counts.particle_slots * PARTICLE_STATE_BYTES
         + counts.soft_particles * SOFT_PARTICLE_STATE_BYTES
         + counts.crumpling_particles * SELF_CONTACT_BYTES
+        + counts.character_points * CHARACTER_POINT_BYTES
         + counts.soft_triangles * SOFT_TRIANGLE_BYTES
+        + counts.largest_surface * SORTED_TRIANGLE_BYTES
         + counts.skin_triangles * SKIN_TRIANGLE_BYTES
         + counts.mesh_triangles * MESH_TRIANGLE_BYTES
         + counts.filled_triangles * FILLED_TRIANGLE_BYTES

@@ -132,19 +132,15 @@ pub(super) fn compile<'a>(
     let upright = context.scene.units.up_axis.upright()
         * units.up.upright().transpose()
         * units.meters_per_unit;
-    let stages = context
-        .scene
-        .mutables
-        .iter()
-        .filter(|other| matches!(other.mutable, Mutable::Stage(_)))
-        .count();
+    let mut stages =
+        context.scene.mutables.iter().filter(|other| matches!(other.mutable, Mutable::Stage(_)));
     let mut placed = PlacedStage {
         map: trs.pose.to_homogeneous()
             * Mat4::new_nonuniform_scaling(&trs.scale)
             * upright.to_homogeneous(),
         bodies: Vec::new(),
         upright: context.scene.units.up_axis.upright_rotation() / units.up.upright_rotation(),
-        prefix: if stages > 1 || named.group.is_some() {
+        prefix: if named.group.is_some() || stages.nth(1).is_some() {
             format!("{}_", named.name)
         } else {
             String::new()
@@ -281,11 +277,16 @@ fn prim_names<'p>(
     paths: impl Iterator<Item = &'p str> + Clone,
     scene: &Scene,
 ) -> Vec<Arc<str>> {
-    let mut uses: HashMap<&str, usize> =
-        scene.mutables.iter().map(|named| (&*named.name, 1)).collect();
+    // This spares each of many stages a pass over all the mutables for its joints and its forces.
+    if paths.clone().next().is_none() {
+        return Vec::new();
+    }
+    let mutables = || scene.mutables.iter().map(|named| &*named.name);
+    let mut uses: HashMap<&str, usize> = HashMap::new();
     paths.clone().for_each(|path| *uses.entry(prim_name(path)).or_default() += 1);
+    mutables().for_each(|name| uses.get_mut(name).into_iter().for_each(|count| *count += 1));
     let mut taken: HashSet<String> =
-        scene.mutables.iter().map(|named| named.name.to_string()).collect();
+        mutables().filter(|name| name.starts_with(&placed.prefix)).map(str::to_owned).collect();
     let name = |path: &str| {
         let base = if uses[prim_name(path)] == 1 {
             prim_name(path).to_owned()

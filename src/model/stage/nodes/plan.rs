@@ -169,6 +169,7 @@ impl<'a> NodeStage<'a> {
         let own =
             |node: usize| format!("{}{}", self.placed.prefix, self.placed.stage.nodes[node].name);
         let mutables = self.context.scene.mutables.iter().flat_map(Named::names);
+        let mutables = mutables.filter(|name| name.starts_with(&self.placed.prefix));
         let mut uses: HashMap<String, usize> = mutables.map(|name| (name.to_owned(), 1)).collect();
         nodes.iter().for_each(|&node| *uses.entry(own(node)).or_default() += 1);
         let mut taken: HashSet<String> = uses.keys().cloned().collect();
