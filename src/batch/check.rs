@@ -31,7 +31,7 @@ pub fn check(file: &SceneFile, options: &Options) -> Checked {
     let mut told = Findings::default();
     for mut prepared in std::iter::once(first).chain(others.map(|index| file.prepare(index))) {
         prepared.check_options(formats, false);
-        file.check_twins(&mut prepared, formats);
+        file.check_twins(&mut prepared, formats, &options.stop);
         checked.diagnostics.extend(file.publish(&told.absorb(&prepared.findings), prepared.index));
         checked.overview = checked.overview.or_else(|| prepared.overview(formats));
         checked.variants += 1;

@@ -123,8 +123,10 @@ pub(super) fn bake(
     condition: &str,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Summary, BakeError> {
-    let output =
-        options.output.clone().unwrap_or_else(|| file.default_output(&file.prepare(0).scene));
+    let output = options
+        .output
+        .clone()
+        .unwrap_or_else(|| file.default_output(&file.prepare_again(0, 0, &options.stop).scene));
     let list = matching(&output, options, condition)?;
     if list == VariantList::default() {
         let warning = Diagnostic::warning(Span::Nowhere, format!("no variant meets `{condition}`"));

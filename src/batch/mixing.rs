@@ -121,7 +121,8 @@ impl Neighbours {
 fn difference_of(batch: &Batch, output: &Path, index: u64) -> Option<String> {
     let folder = folder_of(output, index);
     let old = Report::read(&folder)?;
-    let prepared = batch.file.prepare_again(index, old.tries.saturating_sub(1));
+    let prepared =
+        batch.file.prepare_again(index, old.tries.saturating_sub(1), &batch.options.stop);
     let asked = prepared.formats(batch.formats.as_deref());
     let names = |formats: &[Format]| listed(formats.iter().map(|format| format.name()));
     match difference::compare(batch.file, &prepared, &asked, &folder, &old) {

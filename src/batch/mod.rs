@@ -166,14 +166,14 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn prepare(&self, index: u64, redraws: u64) -> Prepared {
-        let mut prepared = self.file.prepare_again(index, redraws);
+        let mut prepared = self.file.prepare_again(index, redraws, &self.options.stop);
         prepared.check_options(self.formats.as_deref(), self.options.strict);
         prepared
     }
 
     fn prepare_with_twins(&self, index: u64, redraws: u64) -> Prepared {
         let mut prepared = self.prepare(index, redraws);
-        self.file.check_twins(&mut prepared, self.formats.as_deref());
+        self.file.check_twins(&mut prepared, self.formats.as_deref(), &self.options.stop);
         prepared
     }
 

@@ -70,7 +70,7 @@ impl<'a> Resumer<'a> {
         let redraws = baked.map_or(0, |old| old.tries.saturating_sub(1));
         // The checks of formats decode images, so they run only to give warnings again.
         let prepared = match baked.is_some_and(|old| old.warnings.is_empty()) {
-            true => self.batch.file.prepare_again(index, redraws),
+            true => self.batch.file.prepare_again(index, redraws, &self.batch.options.stop),
             false => self.batch.prepare(index, redraws),
         };
         let asked = prepared.formats(self.batch.formats.as_deref());
@@ -165,7 +165,11 @@ impl<'a> Resumer<'a> {
             return Ok(folder.join(REPORT_FILE).exists());
         };
         let file = self.batch.file;
-        let ours = file.resolved_yaml(&file.prepare_again(first_try.index, redraws));
+        let ours = file.resolved_yaml(&file.prepare_again(
+            first_try.index,
+            redraws,
+            &self.batch.options.stop,
+        ));
         let is_cut = ours.starts_with(&theirs) && !theirs.ends_with('\n');
         match difference::between_scenes(&theirs, &ours) {
             Some(difference) if !is_cut && !self.batch.options.overwrite => {

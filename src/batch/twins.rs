@@ -21,8 +21,11 @@ impl Batch<'_> {
             if original.findings.has_errors() {
                 break;
             }
-            let mut twin = self.file.prepare_twin(original, &entry);
+            let mut twin = self.file.prepare_twin(original, &entry, &self.options.stop);
             twin.prepared.check_options(Some(formats), false);
+            if !original.make_room_for(&twin, formats) {
+                break;
+            }
             let mut twin = twin.simulated(&self.options.stop);
             let Twin { prepared: Prepared { model, findings, .. }, recording, .. } = &mut twin;
             if let Some((model, recording)) = model.as_ref().zip(recording.as_ref()) {

@@ -64,7 +64,8 @@ impl<'a> VariantBake<'a> {
     fn bake(&self) -> io::Result<Outcome> {
         let prepare = |redraws| {
             let redraws = self.extended.as_ref().map_or(redraws, |old| old.tries.saturating_sub(1));
-            let mut prepared = self.batch.file.prepare_again(self.index, redraws);
+            let mut prepared =
+                self.batch.file.prepare_again(self.index, redraws, &self.batch.options.stop);
             prepared.check_options(Some(&self.formats(&prepared)), self.batch.options.strict);
             self.reads_files.set(self.reads_files.get() || prepared.reads_files());
             prepared

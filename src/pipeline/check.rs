@@ -14,10 +14,6 @@ use crate::resolve::Sampling;
 /// Both ends of every draw, and this many values of every set.
 const EDGE_TURNS: usize = 12;
 
-/// `resolved.yaml` and `report.json`, which between them hold a drawn value twice.
-const RECORD_BYTES: u64 = 8000;
-const RECORD_BYTES_FOR_A_VALUE: u64 = 40;
-
 /// What one variant of a scene holds, and what baking it takes.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -79,29 +75,18 @@ impl Prepared {
         self.model.take_if(|_| self.findings.has_errors());
     }
 
-    /// The most bytes that baking it takes. Its twins are held beside it until all are written.
-    pub fn memory(&self, formats: &[Format]) -> u64 {
-        self.model.as_ref().map(SceneSummary::new).map_or(0, |summary| {
-            export::memory(formats, &summary)
-                .saturating_add(summary.memory().saturating_mul(self.twin_entries().len() as u64))
-        })
-    }
-
     pub fn overview(&self, formats: Option<&[Format]>) -> Option<Overview> {
         let model = self.model.as_ref()?;
-        let (formats, summary) = (self.formats(formats), SceneSummary::new(model));
-        let records = RECORD_BYTES + RECORD_BYTES_FOR_A_VALUE * self.scene.values;
+        let cost = self.cost(&self.formats(formats));
         Some(Overview {
             variants: self.variant_count(),
             frames: model.clock.frames,
             fps: model.clock.fps,
             steps_per_second: model.clock.steps_per_second(),
             bodies: list(model),
-            memory_bytes: self.memory(&formats),
+            memory_bytes: cost.memory(),
             cache_bytes: if self.inputs.is_empty() { 0 } else { MAX_IDLE_BYTES },
-            output_bytes: export::size(&formats, &summary)
-                .saturating_add(records)
-                .saturating_mul(1 + self.twin_entries().len() as u64),
+            output_bytes: cost.disk,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod clip;
+mod cost;
 mod finer;
 mod inputs;
 mod live;
@@ -18,6 +19,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use check::{Listed, Overview};
 pub use clip::Clip;
+use cost::Cost;
 pub use live::{BodyState, Contact, Simulation};
 pub(crate) use project::{PROJECT_FILE, Project};
 use record::record;
@@ -68,6 +70,8 @@ pub(crate) struct Prepared {
     /// Its values are all known, even if they do not make a valid scene.
     pub is_resolved: bool,
     pub inputs: Vec<InputFile>,
+    /// What it takes together with its twins, once they have been checked.
+    cost_with_twins: Option<Cost>,
     pub findings: Findings,
 }
 
@@ -201,12 +205,13 @@ impl SceneFile {
     }
 
     pub(crate) fn prepare(&self, index: u64) -> Prepared {
-        self.prepare_again(index, 0)
+        self.prepare_again(index, 0, &AtomicBool::new(false))
     }
 
-    pub(crate) fn prepare_again(&self, index: u64, redraws: u64) -> Prepared {
+    /// `stop` cuts a trial run short, so it must be the flag that the variant is simulated under.
+    pub(crate) fn prepare_again(&self, index: u64, redraws: u64, stop: &AtomicBool) -> Prepared {
         let from = Derivation { template: &self.template, kept: &HashMap::new(), original: None };
-        self.prepare_from(from, index, redraws, self.findings.clone())
+        self.prepare_from(from, index, redraws, self.findings.clone(), stop)
     }
 
     fn prepare_from(
@@ -215,6 +220,7 @@ impl SceneFile {
         index: u64,
         redraws: u64,
         mut findings: Findings,
+        stop: &AtomicBool,
     ) -> Prepared {
         let lease = self.lease();
         let files = self.files(&lease);
@@ -237,7 +243,7 @@ impl SceneFile {
         let (is_resolved, poses) = (is_valid && poses.is_some(), poses.unwrap_or_default());
         let mut scene = scene.with_poses(&poses);
         if fits && !findings.has_errors() {
-            scene.impact_points = trial::impact_points(&scene, resolved.key, files);
+            scene.impact_points = trial::impact_points(&scene, resolved.key, files, stop);
         }
         let model =
             fits.then(|| model::compile(&scene, resolved.key, files, &mut findings)).flatten();
@@ -249,6 +255,7 @@ impl SceneFile {
             model,
             is_resolved,
             inputs: lease.inputs(),
+            cost_with_twins: None,
             findings,
         }
     }

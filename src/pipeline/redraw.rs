@@ -29,7 +29,7 @@ impl SceneFile {
         stop: &AtomicBool,
     ) -> Result<Clip, Diagnostics> {
         let (prepared, recording) =
-            draw_until_valid(|redraws| self.prepare_again(index, redraws), stop, &|_| ());
+            draw_until_valid(|redraws| self.prepare_again(index, redraws, stop), stop, &|_| ());
         match twin.filter(|_| !prepared.findings.has_errors()) {
             Some(name) => self.twin_clip(&prepared, name, stop),
             None => self.clip_of(prepared, recording),
@@ -56,7 +56,7 @@ impl SceneFile {
         simulate: impl FnMut(&mut Model, &mut Findings) -> Option<Recording>,
         stop: &AtomicBool,
     ) -> (Prepared, Option<Recording>) {
-        first_valid_try(|redraws| self.prepare_again(index, redraws), simulate, stop)
+        first_valid_try(|redraws| self.prepare_again(index, redraws, stop), simulate, stop)
     }
 }
 

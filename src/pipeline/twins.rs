@@ -94,11 +94,17 @@ impl SceneFile {
                 suggestion(name, names),
             ));
         };
-        let Twin { prepared, recording, .. } = self.prepare_twin(original, entry).simulated(stop);
+        let Twin { prepared, recording, .. } =
+            self.prepare_twin(original, entry, stop).simulated(stop);
         self.clip_of(prepared, recording)
     }
 
-    pub(crate) fn prepare_twin(&self, original: &Prepared, entry: &Entry) -> Twin {
+    pub(crate) fn prepare_twin(
+        &self,
+        original: &Prepared,
+        entry: &Entry,
+        stop: &AtomicBool,
+    ) -> Twin {
         let mut findings = self.findings.clone();
         let template = self.template.of_twin(entry.node.entries(), &mut findings);
         let is_named = |path: &str| {
@@ -108,8 +114,13 @@ impl SceneFile {
         let kept: HashMap<&str, &Node> = draws.map(|(path, node)| (path.as_str(), node)).collect();
         let sources =
             super::Derivation { template: &template, kept: &kept, original: Some(original) };
-        let mut prepared =
-            self.prepare_from(sources, original.index, original.resolved.key.redraws, findings);
+        let mut prepared = self.prepare_from(
+            sources,
+            original.index,
+            original.resolved.key.redraws,
+            findings,
+            stop,
+        );
 
         let drawn_anew =
             prepared.resolved.draws.iter().filter(|(path, node)| {
@@ -151,15 +162,23 @@ impl SceneFile {
     }
 
     /// Adds what is wrong with the twins of a variant, short of simulating them.
-    pub(crate) fn check_twins(&self, original: &mut Prepared, formats: Option<&[Format]>) {
+    pub(crate) fn check_twins(
+        &self,
+        original: &mut Prepared,
+        formats: Option<&[Format]>,
+        stop: &AtomicBool,
+    ) {
         if original.model.is_none() {
             return;
         }
         let formats = original.formats(formats);
         for entry in original.twin_entries().to_vec() {
-            let mut twin = self.prepare_twin(original, &entry);
+            let mut twin = self.prepare_twin(original, &entry, stop);
             twin.prepared.check_options(Some(&formats), false);
             original.take_findings_of(&twin);
+            if !original.make_room_for(&twin, &formats) {
+                break;
+            }
         }
         original.model.take_if(|_| original.findings.has_errors());
     }

@@ -1,5 +1,6 @@
 //! Runs a simulation from start to end, and keeps each frame.
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,8 +8,9 @@ use super::rest::{REST_SECONDS, rest_speed};
 use super::{Simulation, SimulationError, fallen};
 use crate::diag::{Diagnostic, Findings, Span};
 use crate::math::Vec3;
-use crate::model::Model;
-use crate::recording::Recording;
+use crate::model::{Clock, Model};
+use crate::recording::{Recording, TriggeredEvent};
+use crate::scene::Command;
 
 /// The recording begins with any frames that a loop is blended into. `progress` is told after each
 /// frame what share of them is done, and it gives up at the next frame once `stop` is set.
@@ -27,8 +29,8 @@ pub fn simulate(
 }
 
 /// Runs until each body whose cut awaits its point of impact has cracked. Gives those that have, with
-/// that point in their own frames.
-pub fn first_breaks(model: &Model) -> Vec<(usize, Vec3)> {
+/// that point in their own frames. It gives up once `stop` is set.
+pub fn first_breaks(model: &Model, stop: &AtomicBool) -> Vec<(usize, Vec3)> {
     let awaits = |at: &usize| {
         model.bodies[*at].breakable.as_ref().is_some_and(|it| it.awaits_impact_point())
     };
@@ -42,10 +44,11 @@ pub fn first_breaks(model: &Model) -> Vec<(usize, Vec3)> {
             wanted.iter().filter_map(|&at| Some((at, simulation.matter.rigid.first_crack(at)?))),
         )
     };
-    for _ in 1..model.clock.warmup + model.clock.frames {
-        if found(&simulation).len() == wanted.len()
-            || simulation.advance(model.clock.steps_per_frame as u64).is_err()
-        {
+    let Clock { warmup, frames, steps_per_frame, .. } = model.clock;
+    let last_step = model.timeline.steps_before(warmup + frames - 1).ceil() as u64;
+    while simulation.steps < last_step && found(&simulation).len() < wanted.len() {
+        let steps = (last_step - simulation.steps).min(steps_per_frame as u64);
+        if stop.load(Ordering::Relaxed) || simulation.advance(steps).is_err() {
             break;
         }
     }
@@ -148,7 +151,30 @@ impl Recorder<'_> {
         recording.contact_events.sort_by(|a, b| a.time[0].total_cmp(&b.time[0]));
         recording.triggered_events.sort_unstable();
         recording.outcome_times = triggers.outcome_times;
+        report_early_breaks(&recording.triggered_events, model, findings);
         Ok(recording)
+    }
+}
+
+/// An event fires once, so a `break` of a body that has not appeared yet is lost.
+fn report_early_breaks(fired: &[TriggeredEvent], model: &Model, findings: &mut Findings) {
+    let mut reported = HashSet::new();
+    for triggered in fired {
+        let event = triggered.event(model);
+        for &(command, at) in &event.commands {
+            let body = &model.bodies[at];
+            let is_early = body.spawn.is_some_and(|step| triggered.step < step);
+            if command == Command::Break && is_early && reported.insert(at) {
+                let text = format!(
+                    "`{}` did not break `{}`, since it fired at {:.3} s, before that body's `spawn`",
+                    event.name,
+                    body.name,
+                    model.clock.step_time(triggered.step)
+                );
+                let hint = "make the event wait, as with `t > 1` in its `when`, or lower `spawn`";
+                findings.push(Diagnostic::warning(body.span, text).hint(hint));
+            }
+        }
     }
 }
 

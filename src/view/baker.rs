@@ -165,7 +165,7 @@ impl Job<'_> {
         let twins = Vec::from_iter(prepared.twin_entries().iter().map(|entry| entry.key.clone()));
         let twin = twin.checked_sub(1).filter(|&at| at < twins.len() && recording.is_some());
         if let Some(at) = twin {
-            prepared = file.prepare_twin(&prepared, &prepared.twin_entries()[at]).prepared;
+            prepared = file.prepare_twin(&prepared, &prepared.twin_entries()[at], stop).prepared;
             recording =
                 prepared.model.as_mut().and_then(|model| simulate(model, &mut prepared.findings));
         }

@@ -364,3 +364,30 @@ fn a_body_cannot_have_the_name_of_a_shard() {
     let outcome = Folder::with_scene(&bodies).run("check scene.yaml");
     assert!(outcome.code != 0 && outcome.err.contains("would be named `it/1`"), "{}", outcome.err);
 }
+
+#[test]
+fn a_break_before_the_bodys_spawn_is_a_warning() {
+    let said = |when: &str| {
+        let event = format!("events: [{{name: hit, when: {when}, actions: [break: late]}}]");
+        let scene = "simulation_time: 0.2\n".to_owned()
+            + &body("early", [0.0; 3], &format!("subtype: cube, {event}"))
+            + &body("late", [5.0, 0.0, 0.0], "subtype: cube, spawn: 0.1, fracture: {pieces: 2}");
+        let clip = clip_of(&load(&scene), 0);
+        (clip.warnings().to_string(), clip.events().iter().any(|fired| fired.name == "break"))
+    };
+    let (warning, broke) = said("t > 0.05");
+    assert!(warning.contains("`hit` did not break `late`") && !broke, "{warning}");
+    assert_eq!(said("t >= 0.1"), (String::new(), true));
+}
+
+#[test]
+fn the_trial_run_finds_the_same_impact_at_any_time_scale() {
+    let masses = |scale: f64| {
+        let keys = "subtype: cube, initial_velocity: [0, 0, -9], fracture: {pieces: 6, strength: 100, pattern: impact}";
+        let vase = body("vase", [0.0, 0.0, 3.0], keys);
+        let states =
+            simulate(&format!("simulation_time: 0.4\ntime_scale: {scale}\n{FLOOR}\n{vase}"));
+        Vec::from_iter(shards(&states, "vase").iter().map(|shard| states.mass(shard)))
+    };
+    assert_eq!(masses(4.0), masses(1.0));
+}

@@ -119,6 +119,8 @@ fn past_each_limit_is_a_short_error_with_its_place() {
     let doubling = |line: fn(usize) -> String| (1..30).map(line).collect::<String>();
     let formula = |text: String| format!("p: {{type: particles, forces: [vec: ['{text}', 0, 0]]}}");
     let cloths = "b: {count: 1000, type: softbody, kind: cloth, cells: 400";
+    let walker = root().join("samples/assets/walker.glb");
+    let walker = format!("type: character, path: '{}'", walker.display());
     for (scene, words) in [
         (format!("a: {}{}", "[".repeat(100_000), "]".repeat(100_000)), "more than 128 deep"),
         (format!("a: {}{}", "[".repeat(200), "]".repeat(200)), "more than 128 deep"),
@@ -151,6 +153,19 @@ fn past_each_limit_is_a_short_error_with_its_place() {
         (format!("{cloths}, placement: {{region: [[0, 0, 0], [99, 99, 99]]}}}}"), "of memory"),
         ("p: {type: particles, number: 20000000}".to_owned(), "lower `number`"),
         ("p: {count: 1000, type: particles, number: 1000000}".to_owned(), "of memory"),
+        ("w: {count: 2000, type: water, cells: 512}".to_owned(), "of memory"),
+        (
+            format!("simulation_time: 0\nsteps_per_second: 1e7\nc: {{{walker}, ease_in: 60}}"),
+            "shorten `ease_in`",
+        ),
+        (format!("simulation_time: 100\nc: {{{walker}, count: 3000}}"), "of memory"),
+        (
+            format!(
+                "simulation_time: 100\noutputs: npz\np: {{type: particles, number: 3000}}\ntwins: {{{}}}",
+                String::from_iter((0..9).map(|at| format!("t{at}: {{gravity: {at}}}, ")))
+            ),
+            "fewer `twins`",
+        ),
         (formula(format!("max({}x)", "x,".repeat(30_000))), "the limit is 50000"),
         (formula(format!("{}x", "x+".repeat(600))), "more than 500 operations"),
         (formula(format!("{}x{}", "(".repeat(99), ")".repeat(99))), "more than 64 deep"),
@@ -180,6 +195,18 @@ fn past_each_limit_is_a_short_error_with_its_place() {
             "{scene:.99}: {said:.999}"
         );
     }
+}
+
+#[test]
+fn a_twin_adds_its_own_size_to_the_estimate() {
+    let estimate = |twins: &str| {
+        let scene = format!("outputs: npz\nn: 1\np: {{type: particles, number: '$[/n]'}}\n{twins}");
+        let overview = simkiln::check(&load(&scene), &Default::default()).overview.unwrap();
+        [overview.memory_bytes, overview.output_bytes]
+    };
+    let [alone, with_twin] = ["", "twins: {many: {n: 10000}}"].map(estimate);
+    // A position and a velocity for each particle in each of at least 30 frames.
+    assert!((0..2).all(|at| with_twin[at] - alone[at] > 24 * 10_000 * 30), "{with_twin:?}");
 }
 
 #[test]
