@@ -16,7 +16,7 @@ macro_rules! with_formats {
             Gltf, ["gltf"], "scene.gltf", Scene, gltf::GltfWriter;
             /// NumPy arrays.
             Npz, ["npz"], "states.npz", Scene, npz::NpzWriter;
-            /// The rigid states as a table, with the contacts in another beside it.
+            /// The states of the rigid bodies as a table, and their contacts as a second table.
             Parquet, ["parquet"], "states.parquet", Scene, parquet::ParquetWriter;
             /// USD as text.
             Usda, ["usda"], "scene.usda", Scene, usda::UsdaWriter;
@@ -28,17 +28,17 @@ macro_rules! with_formats {
             UsdLayer, ["usd-layer"], "motion.usda", Scene, usd_layer::UsdOverrideLayerWriter;
             /// Shaded pictures, as PNG.
             Rgb, ["rgb"], "rgb", Frame, rgb::RgbWriter;
-            /// Metres along each camera's axis, as NPY.
+            /// Depth in metres along the camera's axis, as NPY.
             Depth, ["depth"], "depth", Frame, depth::DepthWriter;
             /// Surface normals in world axes, as NPY.
             Normal, ["normal"], "normal", Frame, normal::NormalWriter;
-            /// The id of the thing in each pixel, as 16-bit PNG.
+            /// The id of the instance in each pixel, as 16-bit PNG.
             Instance, ["instance"], "instance", Frame, instance::InstanceWriter;
-            /// The id of its class, as 16-bit PNG.
+            /// The class id of each pixel, as 16-bit PNG.
             Semantic, ["semantic"], "semantic", Frame, semantic::SemanticWriter;
             /// Optical flow to the next frame, as NPY.
             Flow, ["flow"], "flow", Frame, flow::FORWARD;
-            /// Surface points through time.
+            /// Surface points tracked over time.
             Tracks, ["tracks"], "tracks.npz", Camera, tracks::PointTracksWriter;
             /// 2D and 3D boxes.
             Boxes, ["boxes"], "boxes.json", Camera, boxes::BoxesWriter;
@@ -50,11 +50,11 @@ macro_rules! with_formats {
             Exr, ["exr"], "exr", Frame, exr::ExrWriter;
             /// Optical flow to the frame before, as NPY.
             BackwardFlow, ["backward_flow"], "backward_flow", Frame, backward_flow::BACKWARD;
-            /// Where in its own box each pixel's surface lies, as NPY.
+            /// The position of each pixel's surface within its instance's bounding box, as NPY.
             ObjectCoordinates, ["object_coordinates"], "object_coordinates", Frame, object_coordinates::ObjectCoordinatesWriter;
-            /// The mask that each thing would have if nothing hid it.
+            /// The mask that each instance would have if nothing occluded it.
             Amodal, ["amodal"], "amodal", Frame, amodal::AmodalWriter;
-            /// Each force's point and direction in the image.
+            /// Each force's point of application and direction in the image.
             Forces, ["forces"], "forces.npz", Camera, forces::ForcesWriter;
             /// KITTI's calibration files.
             Calib, ["calib"], "calib", Frame, calib::CalibWriter;
@@ -66,9 +66,9 @@ macro_rules! with_formats {
             Yolo, ["yolo"], "yolo", Layout, yolo::YoloWriter;
             /// The files that Kubric writes for a MOVi clip.
             Kubric, ["kubric"], "kubric", Layout, kubric::KubricWriter;
-            /// Plain sentences on what there is and what happens.
+            /// Plain sentences that describe the scene's objects and what happens to them.
             Captions, ["captions"], "captions.txt", Scene, captions::CaptionsWriter;
-            /// Alembic, in Ogawa.
+            /// Alembic, in the Ogawa format.
             Abc, ["abc"], "scene.abc", Scene, abc::AlembicWriter;
             /// One mesh, with a vertex-animation texture beside it.
             Vat, ["vat"], "vat.glb", Scene, vat::VatWriter;
@@ -88,7 +88,7 @@ enum Scope {
     Camera,
     /// One frame of one camera.
     Frame,
-    /// A folder for one camera, laid out as another tool has it.
+    /// A folder for one camera, in another tool's layout.
     Layout,
 }
 

@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Give results, diagnostics and summaries as JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// With --json, also give the share that is done, as in {"progress":0.42}, on standard error
+    /// With --json, also print the fraction completed on standard error, as in {"progress":0.42}
     #[arg(long, global = true, requires = "json")]
     pub progress: bool,
 }
@@ -32,13 +32,13 @@ pub enum Command {
     Bake(Bake),
     /// Report every mistake without simulating, list the bodies, and estimate the cost
     Check(Batch),
-    /// Simulate at the scene's accuracy and at a finer one, and say until when each body agrees
+    /// Simulate at the scene's accuracy and at a finer one, and report how long the two runs agree for each body
     Converge(Converge),
-    /// Draw a scene as an animated GIF, or as a sheet of frames or of variants
+    /// Render a scene as an animated GIF, or as a contact sheet of frames or variants
     Preview(Preview),
     /// Play a scene, a baked folder or a GLB in the browser, and bake again on each save
     View(super::view::View),
-    /// Print one variant with every macro and draw replaced
+    /// Print one variant with every macro and random draw replaced by its value
     Resolve(Resolve),
     /// Rebuild an output folder's manifest.jsonl from its variants
     Index {
@@ -52,11 +52,11 @@ pub enum Command {
     },
     /// Write an output folder's variants as WebDataset tars
     Pack(Pack),
-    /// Write one HTML page of an output folder's draws, outcomes, failures and thumbnails
+    /// Write one HTML page of an output folder's random values, outcomes, failures and thumbnails
     Stats(Stats),
     /// Print a starter scene
     Init(Init),
-    /// Print the JSON Schema with which an editor completes and checks scenes
+    /// Print the JSON Schema that editors use to complete and check scenes
     Schema,
     /// Describe a key of the scene language, or list the topics
     Explain {
@@ -66,7 +66,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "key")]
         markdown: bool,
     },
-    /// Print a script that completes this command in a shell
+    /// Print a shell completion script
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -119,7 +119,7 @@ pub struct Batch {
     /// Which frames get images, as in last, 10..20 or 0..:5 [default: all; for an IRO file, the last]
     #[arg(long, value_name = "SPEC")]
     frames: Option<String>,
-    /// How many threads [default: all cores, fewer if memory would not allow it]
+    /// How many threads [default: all cores, or fewer if memory is short]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -128,14 +128,15 @@ pub struct Batch {
 pub struct Bake {
     #[command(flatten)]
     pub batch: Batch,
-    /// A folder, or one file ending in .glb, .gltf, .npz, .parquet, .usda, .usdc, .usdz or .abc [default: the scene's output_path,
-    /// else out/<scene name>]
+    /// A folder, or one file ending in .glb, .gltf, .npz, .parquet, .usda, .usdc, .usdz or .abc [default: the scene's
+    /// output_path, else out/<scene name>]
     #[arg(long, short, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Replace variants that another scene or other options made
+    /// Replace variants that were baked from another scene or with other options
     #[arg(long)]
     pub overwrite: bool,
-    /// Take only the baked variants whose manifest row meets this, as in "outcomes/hit and split == 'test'"
+    /// Take only the baked variants whose manifest row satisfies this condition, as in
+    /// "outcomes/hit and split == 'test'"
     #[arg(long = "where", value_name = "CONDITION")]
     pub condition: Option<String>,
 }
@@ -147,10 +148,10 @@ pub struct Pack {
     /// The folder for the tars
     #[arg(long, short, value_name = "SHARDS")]
     pub output: PathBuf,
-    /// How many consecutive indices a shard covers [default: 1000]
+    /// How many consecutive variant indices each shard covers [default: 1000]
     #[arg(long, value_name = "N")]
     pub per_shard: Option<NonZeroU64>,
-    /// Replace the shards that an earlier `pack` left there
+    /// Replace the shards that an earlier `pack` left in the folder
     #[arg(long)]
     pub overwrite: bool,
 }
@@ -159,10 +160,10 @@ pub struct Pack {
 pub struct Stats {
     /// A folder that `bake` wrote
     pub folder: PathBuf,
-    /// The page [default: stats.html in the folder]
+    /// The HTML file to write [default: stats.html in the folder]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// How many variants get a thumbnail. One with no pictures is simulated again for it [default: 24]
+    /// How many variants get a thumbnail. A variant with no pictures is simulated again to make one [default: 24]
     #[arg(long, value_name = "N")]
     pub thumbnails: Option<usize>,
 }
@@ -173,10 +174,10 @@ pub struct Converge {
     pub scene: Scene,
     #[command(flatten)]
     pub variants: VariantSelection,
-    /// How far a body's points may differ and still agree, in scene units [default: 1 cm]
+    /// How far a body's points may differ between the two runs and still agree, in scene units [default: 1 cm]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     pub tolerance: Option<f64>,
-    /// How many threads [default: all cores, fewer if memory would not allow it]
+    /// How many threads [default: all cores, or fewer if memory is short]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
 }
@@ -185,21 +186,23 @@ pub struct Converge {
 pub struct Preview {
     #[command(flatten)]
     pub scene: Scene,
-    /// A .gif of one variant, or a .png sheet: of one variant's frames, or with --variants of one frame each
+    /// A .gif of one variant, or a .png contact sheet of its frames. With --variants, the sheet has one frame of
+    /// each variant
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
     pub variants: VariantSelection,
-    /// Which frames, as in last, 10..20 or 0..:5 [default: all in a GIF, twelve on a sheet, the last of many variants]
+    /// Which frames, as in last, 10..20 or 0..:5 [default: all in a GIF, twelve on a sheet, or the last frame of
+    /// each variant on a sheet of variants]
     #[arg(long, value_name = "SPEC")]
     pub frames: Option<String>,
-    /// The size of a frame in pixels [default: 640 wide in a GIF and 400 on a sheet, in the camera's shape]
+    /// The size of a frame in pixels [default: 640 wide in a GIF and 400 on a sheet, at the camera's aspect ratio]
     #[arg(long, value_name = "W[xH]", value_parser = size)]
     pub size: Option<(NonZeroUsize, Option<NonZeroUsize>)>,
     /// Which camera [default: the scene's first, or one that frames the action]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
-    /// How many rays a picture gets [default: the scene's render/quality]
+    /// The render quality [default: the scene's render/quality]
     #[arg(long, value_parser = ["draft", "normal", "high", "best"])]
     pub quality: Option<String>,
     /// How many tiles a sheet has in a row
@@ -251,7 +254,7 @@ pub struct Init {
     /// Which scene to start from
     #[arg(value_enum, default_value_t)]
     pub template: super::init::Template,
-    /// Write it to this file, which must be new
+    /// Write the scene to this file, which must not exist yet
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }

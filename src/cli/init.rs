@@ -16,7 +16,7 @@ pub enum Template {
     Drop,
     /// A rocket under a keyframed, randomized thrust
     Rocket,
-    /// Many variants of tossed objects, with drawn shapes and materials
+    /// Many variants of tossed objects, with random shapes and materials
     Dataset,
     /// A cloth and a jelly
     Cloth,

@@ -30,20 +30,20 @@ properties! {
         screen_width: Option<Pixels>;
         /// Image height in pixels. By default the scene's `screen_height`.
         screen_height: Option<Pixels>;
-        /// Focal length, in the unit of the aperture, which `f_stop` takes for millimetres. Longer is
-        /// a narrower view.
+        /// Focal length, in the same unit as `horizontal_aperture`. With `f_stop`, that unit is the
+        /// millimetre. A longer focal length gives a narrower view.
         focal_length: Located<Millimeters> = 35;
         /// Width of the sensor, in the unit of the focal length.
         horizontal_aperture: Millimeters = 36;
-        /// Nothing nearer than this length is seen.
+        /// Nothing nearer than this distance is seen.
         near_clip: Length<Positive> = 0.05;
-        /// Nothing farther than this length is seen.
+        /// Nothing farther than this distance is seen.
         far_clip: Located<Length<Positive>> = 1000;
-        /// The focal length in pixel widths, as OpenCV calibrates it. It takes the place of
-        /// `focal_length`. By default `fy`, if that is given.
+        /// The horizontal focal length in pixels, as in OpenCV. It replaces `focal_length`. By
+        /// default `fy`, if that is given.
         #[since = 2]
         fx: Option<FocalPixels>;
-        /// The focal length in pixel heights. By default pixels are square.
+        /// The vertical focal length in pixels. By default pixels are square.
         #[since = 2]
         fy: Option<FocalPixels>;
         /// The column of the principal point, with the centre of the first pixel at 0. By default the
@@ -54,18 +54,19 @@ properties! {
         #[since = 2]
         cy: Option<PixelCoordinate>;
         /// OpenCV's distortion coefficients, `[k1, k2, p1, p2, k3]`, or its lists of 4, 8, 12 or 14.
-        /// Pictures and labels both go through it.
+        /// The distortion applies to both pictures and labels.
         #[since = 2]
         distortion: Option<Located<Coefficients>>;
-        /// The focal length over the diameter of the opening. Lower blurs more of what is out of
-        /// focus, and does not brighten the picture. By default all is sharp.
+        /// The f-number: the focal length divided by the diameter of the lens opening. A lower
+        /// value gives a shallower depth of field, but does not brighten the picture. By default
+        /// everything is in focus.
         #[since = 2]
         f_stop: Option<Located<FStop>>;
-        /// The depth that is sharp, which `f_stop` needs.
+        /// The depth that is in focus. `f_stop` requires it.
         #[since = 2]
         focus_distance: Option<Located<Length<Positive>>>;
-        /// How long the shutter is open, as a share of a frame, centred on the frame's time. Film
-        /// has 0.5. At 0 nothing is blurred by motion.
+        /// How long the shutter is open, as a fraction of a frame, centred on the frame's time.
+        /// Film typically uses 0.5. At 0 there is no motion blur.
         #[since = 2]
         shutter: Fraction = 0;
         /// Noise that the sensor adds to `rgb`. By default there is none.
@@ -77,8 +78,8 @@ properties! {
 properties! {
     /// Shot noise and read noise, which differ in every frame and variant.
     pub struct Noise {
-        /// The electrons that make a pixel white. Fewer is noisier: a phone has about 5000 by day and
-        /// 200 at night.
+        /// The number of electrons that makes a pixel white. A lower number gives more noise: a
+        /// phone has about 5000 by day and 200 at night.
         full_well: Electrons = 5000;
         /// The standard deviation of a black pixel, in electrons.
         read_noise: NonNegative = 2;
@@ -88,9 +89,9 @@ properties! {
 properties! {
     /// The image size of cameras that give none of their own.
     pub struct Screen {
-        /// Image width in pixels, for cameras that give none.
+        /// Image width in pixels, for cameras that do not set their own.
         screen_width: Pixels = 1280;
-        /// Image height in pixels, for cameras that give none.
+        /// Image height in pixels, for cameras that do not set their own.
         screen_height: Pixels = 720;
     }
 }

@@ -39,8 +39,8 @@ impl Kind for LookAt {
 properties! {
     /// Where a camera or light is, and which way it faces.
     pub struct Aim with (placing: Placing) {
-        /// A point, or the name of a mutable to follow. It takes the place of any turn that the
-        /// operators give.
+        /// A point to look at, or the name of a mutable to follow. It replaces any rotation from
+        /// the transform operators.
         look_at: Option<Located<LookAt>>;
         /// The direction that is up in the picture, with `look_at`. By default the up axis.
         up: Option<Located<Vector<Real>>>;
@@ -79,21 +79,23 @@ keywords! {
 properties! {
     /// A light.
     pub struct Light with (aim: Aim) {
-        /// Where its rays come from. A `dome` is the whole sky, and a `sky` is a clear one with its
-        /// sun. A `sphere` shines every way from its origin. A `distant` light, like the sun, and a
-        /// `spot`, `rect` or `disk` shine down their own -Z.
+        /// The kind of light. A `dome` is an environment light, and a `sky` is a clear sky with a
+        /// sun. A `sphere` shines in all directions from its origin. A `distant` light is like the
+        /// sun. The `distant`, `spot`, `rect` and `disk` lights shine along their own -Z.
         subtype: LightKind;
-        /// Its brightness, where 1000 is ordinary, or 3000 for the dome of an IRO file.
+        /// Its brightness. A typical value is 1000, or 3000 for a dome in an IRO file.
         intensity: NonNegative = 1000;
         /// Its colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name.
         color: Color = [1, 1, 1];
-        /// How wide a distant light or the sun of a `sky` looks, in degrees. Wider makes softer shadows.
+        /// The angular diameter of a distant light or of the sun of a `sky`, in degrees. A larger
+        /// angle makes softer shadows.
         angle: Spread = 3;
-        /// The radius of a sphere, spot or disk light. Larger makes softer shadows, and no more light.
+        /// The radius of a sphere, spot or disk light. A larger radius makes softer shadows, but
+        /// gives no more light.
         radius: Length<NonNegative> = 0.1;
-        /// A dome's sky, as an HDR, OpenEXR or 8-bit image of latitude and longitude. Its top is
-        /// along the up axis, or in an IRO file along the light's own +Z. glTF cannot
-        /// hold one, so only its name is kept there, in the node's `extras`.
+        /// A dome's environment map, as an equirectangular HDR, OpenEXR or 8-bit image. Its top is
+        /// along the up axis, or in an IRO file along the light's own +Z. glTF cannot hold the
+        /// image, so only its name is stored, in the node's `extras`.
         texture_path: Option<Located<Text>>;
         /// A rect light's length along its own X.
         #[since = 2]
@@ -104,21 +106,21 @@ properties! {
         /// How wide a spot light's beam is from edge to edge, in degrees.
         #[since = 2]
         cone_angle: Located<ConeAngle> = 45;
-        /// The share of a spot light's beam that fades towards its edge.
+        /// The fraction of a spot light's beam that fades towards its edge.
         #[since = 2]
         cone_softness: Located<Fraction> = 0.15;
         /// How high the sun of a `sky` stands, in degrees. A low sun is dimmer and redder.
         #[since = 2]
         elevation: Located<Spread> = 45;
-        /// How far to the right of ahead the sun of a `sky` stands, in degrees. Ahead is +Y with Z up,
-        /// and -Z with Y up.
+        /// The horizontal direction of the sun of a `sky`, in degrees clockwise as seen from above.
+        /// 0 is +Y if Z is up, and -Z if Y is up.
         #[since = 2]
         azimuth: Located<Real> = 210;
         /// How hazy a `sky` is: 2 in the mountains, and 6 or more on a humid day.
         #[since = 2]
         turbidity: Located<Turbidity> = 3;
-        /// The geometry that a dome's image is projected on, usually the floor. It shows the image in
-        /// place of its own material, with the shadows of what stands on it.
+        /// The geometry that a dome's image is projected on, usually the floor. That geometry shows
+        /// the image instead of its own material, and still receives shadows.
         #[since = 2]
         ground: Option<Located<Text>>;
         /// How far above the dome's origin its image was taken. Higher makes the `ground` look larger.

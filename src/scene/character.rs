@@ -46,10 +46,12 @@ properties! {
     pub struct CharacterSkin with (look: Look, labels: Labels, layers: Layers) {
         /// Its friction coefficient.
         friction: NonNegative = 0.5;
-        /// The least share of its speed with which something rebounds from it, combined with that thing's.
+        /// The minimum fraction of its impact speed with which a body rebounds from the character.
+        /// The value is combined with that body's own.
         restitution: Fraction = 0;
-        /// Before the clip, it takes this many seconds to go from its rest pose to its first, with
-        /// the cloth that is attached to it. At 0 that cloth is attached in the first pose.
+        /// The time, in seconds, that the character takes to move from its rest pose to its first
+        /// pose before the clip. Attached cloth moves with it. At 0 the cloth is attached in the
+        /// first pose.
         ease_in: EaseTime = 1;
     }
 }
@@ -68,10 +70,11 @@ properties! {
         speed: Real = 1;
         /// How many seconds into the animation it starts.
         start: Real = 0;
-        /// Plays the animation again each time that it ends, from where that left the character. By
-        /// default it does if it ends in the pose that it begins in. Otherwise the last pose holds.
+        /// Whether the animation loops. Each cycle starts where the previous one left the
+        /// character. By default the animation loops if its last pose matches its first. If it does
+        /// not loop, the character holds the last pose.
         repeat: Option<Flag>;
-        /// Tracks that drive its operators, as along a path.
+        /// Tracks that drive its transform operators, for example to move it along a path.
         animation: Animation = {};
     }
 }

@@ -62,25 +62,27 @@ properties! {
 properties! {
     /// A contact or a break to wait for.
     pub struct Touching {
-        /// The body that must be touched, or a list of which any will do. The name of an entry with
-        /// `count` means any copy. A formula beside it must hold at the same time.
+        /// The body that must be touched, or a list of bodies of which any one must be touched. The
+        /// name of an entry with `count` means any copy. If there is also a formula, it must hold
+        /// at the same time.
         #[since = 2]
         touch: Option<Located<OneOrMany<Located<Text>>>>;
-        /// The least impulse that the touch must pass within 0.02 s, in kg unit/s.
+        /// The least impulse that the contact must transmit within 0.02 s, in kg unit/s.
         #[since = 2]
         min_impulse: Option<Located<Length<Positive>>>;
-        /// The body with a `fracture` that must have broken, or a list of which any will do.
+        /// The body with a `fracture` that must have broken, or a list of bodies of which any one
+        /// must have broken.
         #[since = 2]
         r#break: Option<OneOrMany<Located<Text>>>;
     }
 }
 
 properties! {
-    /// Something that happens once for each particle or body, at the end of the first step in which
-    /// its condition holds. `==` holds when the value is reached or crossed, and `!=` when it is more
-    /// than 0.01 away.
+    /// A condition with actions. An event fires at most once for each particle or body, at the end
+    /// of the first step in which the condition holds. `==` holds when the value is reached or
+    /// crossed, and `!=` holds when the two sides differ by more than 0.01.
     pub struct Event with (touching: Touching) {
-        /// What `report.json` calls it.
+        /// The event's name in `report.json`.
         name: Located<Text>;
         /// The condition as a formula, such as "z < 0 and v > 2".
         when: Option<Located<FormulaAt<FullScope>>>;
@@ -88,9 +90,10 @@ properties! {
         conditions: Vec<Condition> = [];
         /// Whether all of the `conditions` must hold, or any one.
         logic: Logic = "and";
-        /// What happens: `pause` ends the clip, `remove` takes the particle or body out, and
-        /// `release`, `wake` and `break` act on the body, or on another as in `{break: NAME}`. The
-        /// others are `{change_color: C}`, and `{enable: NAME}` and `{disable: NAME}` for a force or a field.
+        /// The actions to run. `pause` ends the clip, and `remove` removes the particle or body.
+        /// `release`, `wake` and `break` act on the event's own body, or on a named one as in
+        /// `{break: NAME}`. `{change_color: C}` changes the colour. `{enable: NAME}` and
+        /// `{disable: NAME}` switch a force or a field on and off.
         actions: Vec<Action> = [];
     }
 }

@@ -40,24 +40,27 @@ keywords! {
 }
 
 properties! {
-    /// One blow, away from the field's origin. Its `strength` is that of the whole blow: a change of
-    /// velocity, an impulse, or an impulse for each unit of area.
+    /// A single blast, directed away from the field's origin. `strength` is the total over the
+    /// blast: a change of velocity, an impulse or an impulse per unit of area, depending on `mode`.
     pub struct Explosion {
-        /// When it goes off, in seconds. If an event switches it on, this counts from that event.
+        /// When it goes off, in seconds. If an event enables the field, the time counts from that
+        /// event.
         time: Located<NonNegative> = 0;
-        /// The seconds that the blow is spread over. At 0 it comes within one step.
+        /// How long the blast lasts, in seconds. At 0 it takes one step.
         duration: NonNegative = 0;
     }
 }
 
 properties! {
-    /// A push around the field's up axis, anticlockwise from above. Distance is measured from that axis.
+    /// A force around the field's up axis, anticlockwise as seen from above. Distance is measured
+    /// from that axis.
     pub struct Vortex {
-        /// A pull towards the axis, as a share of `strength`.
+        /// A pull towards the axis, as a fraction of `strength`.
         inflow: Real = 0;
-        /// A push along the axis, as a share of `strength`.
+        /// A push along the axis, as a fraction of `strength`.
         updraft: Real = 0;
-        /// The share of speed lost in a second inside it, which limits that speed.
+        /// The rate, in 1/s, at which velocity decays inside the vortex. It limits the speed that
+        /// bodies reach.
         drag: NonNegative = 0;
     }
 }
@@ -65,16 +68,17 @@ properties! {
 properties! {
     /// A pull towards the field's origin. With a negative `strength` it repels.
     pub struct Attractor {
-        /// The share of speed lost in a second inside it, so that things gather and do not orbit.
+        /// The rate, in 1/s, at which velocity decays inside the attractor. It makes bodies gather
+        /// instead of orbiting.
         drag: NonNegative = 0;
     }
 }
 
 properties! {
-    /// A push that formulas give.
+    /// A force field that is defined by formulas.
     pub struct FormulaField {
-        /// Its x, y and z, which `strength` multiplies. Each may use `t`, `x`, `y`, `z`, `vx`, `vy`, `vz`
-        /// and `v`. All are in the field's own frame.
+        /// The x, y and z components of the field, which `strength` multiplies. Each formula may
+        /// use `t`, `x`, `y`, `z`, `vx`, `vy`, `vz` and `v`. All are in the field's own frame.
         vec: ThreeFormulas<FieldScope>;
     }
 }
@@ -90,9 +94,9 @@ tagged! {
 }
 
 properties! {
-    /// The tracks of a field. Operators move, turn and scale it.
+    /// The tracks of a field. Operator tracks move, rotate and scale the field.
     pub struct FieldAnimation with (operators: OperatorTracks) {
-        /// The strength through time. It replaces the constant `strength`.
+        /// The strength over time. It replaces the constant `strength`.
         strength: Option<TrackOf<Real>>;
         /// Switches the field on and off. It replaces the constant `enabled`.
         enabled: Option<TrackOf<Flag>>;
@@ -100,30 +104,32 @@ properties! {
 }
 
 properties! {
-    /// A push that fills space, and acts on every part of the rigid bodies, soft bodies and particles in it.
+    /// A force field. It acts on every part of the rigid bodies, soft bodies and particles inside
+    /// it.
     pub struct Field with (kind: FieldKind, placing: Placing) {
-        /// How hard it pushes, in the unit of its `mode`.
+        /// The strength of the field, in the unit that `mode` selects.
         strength: Located<Real> = 1;
-        /// What `strength` measures. An `acceleration` in units/s² moves all things alike. A `force` in
-        /// kg unit/s² acts on each body or particle. A `pressure` in kg/(unit s²) acts on the area that
-        /// faces it, so what is light and wide flies farthest.
+        /// What `strength` measures. An `acceleration` in units/s² is the same for light and heavy
+        /// bodies. A `force` in kg unit/s² acts on each body or particle. A `pressure` in kg/(unit
+        /// s²) acts on the area that faces the field, so light, wide bodies fly farthest.
         mode: FieldMode = "acceleration";
-        /// The distance beyond which it does nothing. By default there is none.
+        /// The distance beyond which the field has no effect. By default there is no limit.
         radius: Option<Located<Length<Positive>>>;
-        /// The distance at which `falloff` begins. Within it a vortex or an attractor fades to nothing at
-        /// its middle. By default 0, or 1 m with `inverse_square`.
+        /// The distance at which `falloff` begins. Within this distance, a vortex or an attractor
+        /// fades to zero at its centre. By default 0, or 1 m with `inverse_square`.
         core_radius: Option<Located<Length<Positive>>>;
-        /// How it fades. `linear` and `smooth` reach nothing at `radius`, and `inverse_square` is a quarter
-        /// at twice `core_radius`. By default `smooth` with a `radius`, and else `none`.
+        /// How the strength decreases with distance. `linear` and `smooth` reach zero at `radius`,
+        /// and `inverse_square` falls to a quarter at twice `core_radius`. By default `smooth` if
+        /// there is a `radius`, and otherwise `none`.
         falloff: Option<Located<Falloff>>;
         /// It acts only inside this box, or list of boxes, in its own frame. By default everywhere.
         region: Regions = [];
-        /// The names of what it acts on. By default all that can be pushed. The name of an entry with
-        /// `count` means every copy.
+        /// The names of the mutables that it acts on. By default everything that can be pushed. The
+        /// name of an entry with `count` means every copy.
         targets | target: Option<OneOrMany<Located<Text>>>;
-        /// How much it varies from place to place, as a share of its strength there.
+        /// How much the field varies from place to place, as a fraction of its local strength.
         turbulence: NonNegative = 0;
-        /// The length over which it varies. One near the size of the bodies spins them most.
+        /// The length scale of the turbulence. Bodies spin most when it is close to their size.
         turbulence_scale: Length<Positive> = 0.5;
         /// Whether it acts.
         enabled: Flag = true;

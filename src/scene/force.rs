@@ -57,11 +57,12 @@ keywords! {
 }
 
 properties! {
-    /// The tracks of a force. Operators move and turn the point where it acts.
+    /// The tracks of a force. Operator tracks move its point of application and rotate its
+    /// direction.
     pub struct ForceAnimation with (operators: OperatorTracks) {
-        /// The force through time. It replaces the constant `force`.
+        /// The force over time. It replaces the constant `force`.
         force: Option<TrackOf<ForceVector>>;
-        /// The torque through time. It replaces the constant `torque`.
+        /// The torque over time. It replaces the constant `torque`.
         torque: Option<TrackOf<ForceVector>>;
         /// Switches the force on and off. It replaces the constant `enabled`.
         enabled: Option<TrackOf<Flag>>;
@@ -69,8 +70,9 @@ properties! {
 }
 
 properties! {
-    /// A push on a rigid or soft body. It is a child of that body: it turns with the body and with its own
-    /// operators, and acts at its own origin, so an offset gives torque.
+    /// A force and a torque on a rigid or soft body. The force is a child of that body, so it
+    /// rotates with the body, and its own operators can rotate and move it further. It acts at its
+    /// own origin, so an offset from the centre of mass gives a torque.
     pub struct Force with (placing: Placing) {
         /// The name of the body, with no `$[...]` around it. The name of an entry with
         /// `count` means every copy.
@@ -81,25 +83,29 @@ properties! {
         torque: Located<ForceVector> = [0, 0, 0];
         /// Whether it acts.
         enabled: Flag = true;
-        /// What the numbers measure. With `acceleration` every body responds alike, whatever its mass.
+        /// What `force` and `torque` measure. With `acceleration` every body responds alike,
+        /// whatever its mass.
         mode: Mode = "force", iro "acceleration";
-        /// Whose axes it is given in. With `world` its direction stays fixed as the body turns,
-        /// while its point of action still rides on the body.
+        /// The axes in which `force` and `torque` are given. With `world` their directions stay
+        /// fixed as the body rotates, but the point of application still moves with the body.
         space: Space = "local";
-        /// Where on the body it acts, before its own operators move that. `surface` is a point that is
-        /// drawn evenly by area, for each target and variant.
+        /// The point of application on the body, which the force's own operators can then move.
+        /// `surface` is a random point, sampled uniformly over the surface for each target and
+        /// variant.
         #[since = 2]
         at: Anchor = "origin";
-        /// On a soft body, how far from its point the push fades to nothing. By default a quarter of
-        /// the body's longest side. It is never less than two and a half spacings of the particles.
+        /// On a soft body, the distance from the point of application at which the force fades to
+        /// zero. By default a quarter of the body's longest side. It is never less than 2.5 times
+        /// the particle spacing.
         #[since = 2]
         radius: Option<Located<Length<Positive>>>;
         /// Tracks for `force`, `torque`, `enabled` and the operators.
         animation: ForceAnimation = {};
     }
     checked {
-        /// On the `force` track, every keyframe whose X is drawn takes the first such draw. An X
-        /// that is written or computed stays as it is. `false` draws each on its own.
+        /// Makes all keyframes of the `force` track that have a random X component reuse the first
+        /// such value. A constant or computed X is not changed. With `false`, each X is sampled
+        /// separately.
         share_x: Flag = true;
     }
 }

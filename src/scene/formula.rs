@@ -87,7 +87,7 @@ impl<P: Scope> Kind for FormulaAt<P> {
 properties! {
     /// A force given by formulas.
     pub struct FormulaForce {
-        /// Its x, y and z in world axes, in kg unit/s².
+        /// The x, y and z components of the force in world axes, in kg unit/s².
         vec: ThreeFormulas<FullScope>;
     }
     checked {

@@ -19,25 +19,28 @@ keywords! {
 }
 
 properties! {
-    /// How a body breaks. It is cut in advance, and parts along the cuts whose stress passes its strength.
+    /// How a body breaks. The body is cut into shards in advance, and separates along the cuts
+    /// where the stress exceeds its strength.
     pub struct Fracture {
         /// About how many shards it is cut into.
         pieces: Whole<2, 20_000> = 30;
         /// Its tensile strength in Pa: about 3e6 for concrete, 2e7 for pottery and 4e7 for glass.
         strength: Positive = 3e6;
-        /// The shapes of its shards. `uniform` ones are alike in size, and with `impact` they are
-        /// small around `center`. `radial` is the web of a struck pane, and `splinter` is long along `axis`.
+        /// The shapes of its shards. `uniform` shards are similar in size, and `impact` shards are
+        /// small around `center`. `radial` makes spokes and rings, as in a struck pane. `splinter`
+        /// makes shards that are long along `axis`.
         pattern: FracturePattern = "uniform";
-        /// The look of the faces that a break opens. By default they have the body's, without its images.
+        /// The material of the cut faces. By default the body's material without its textures.
         interior: Option<Look>;
         /// Where `impact` and `radial` are centred, from the body's origin along its own axes. By
         /// default it is where the body first breaks, which takes a trial run to find.
         center: Option<Located<Length<Vector<Real>>>>;
-        /// The grain of `splinter`, or the normal of the pane for `radial`, in the body's own axes. By
-        /// default its longest or its thinnest direction.
+        /// The grain of `splinter`, or the normal of the pane for `radial`, in the body's own axes.
+        /// By default the body's longest direction for `splinter`, and its thinnest for `radial`.
         axis: Option<Located<Vector<Real>>>;
-        /// For a static or kinematic body: the shards that reach into this box, or list of boxes, stay
-        /// in place. It is measured as `center` is. By default they are those at its bottom, or at the rim of a level slab.
+        /// A box or list of boxes, in the same coordinates as `center`, that holds a static or
+        /// kinematic body. The shards that reach into it stay in place. By default the shards at
+        /// the bottom of the body stay, or those at the rim of a horizontal slab.
         support: Regions = [];
     }
 }

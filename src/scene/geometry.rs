@@ -37,17 +37,17 @@ properties! {
 }
 
 properties! {
-    /// A rigid shape: moving, static, keyframed or only drawn.
+    /// A rigid shape: moving, static, keyframed or visual only.
     pub struct Geometry with (shape: Shape, body: BodyProperties) {}
 }
 
 properties! {
     /// All that a geometry says besides its shape, and so all that may be set on a body of a stage.
     pub struct BodyProperties with (placing: Placing, look: Look, labels: Labels, layers: Layers) {
-        /// How it takes part. A `rigidbody` moves freely, `collision` stays put, and `kinematic`
-        /// follows its `animation` and pushes others. A `softbody` is an elastic solid of its shape, or
-        /// cloth if that is flat, and also takes the keys of `type: softbody`. Without this key it is
-        /// only drawn.
+        /// How it takes part in the simulation. A `rigidbody` moves freely, a `collision` body is
+        /// static, and a `kinematic` body follows its `animation` and pushes others. A `softbody`
+        /// is an elastic solid of the same shape, or cloth if the shape is flat, and also takes the
+        /// keys of `type: softbody`. Without this key the geometry is visual only.
         physics: Option<Located<Physics>>;
         /// Its mass in kg. By default its volume times `density`.
         mass: Option<Located<Mass>>;
@@ -55,55 +55,60 @@ properties! {
         density: Located<Mass> = 1000;
         /// Its friction coefficient. By default the scene's.
         friction: Option<Located<NonNegative>>;
-        /// Resists rolling, with a torque of this times the normal force times the lever from the
-        /// centre of mass. The larger of two touching bodies' is used. By default the scene's.
+        /// Its rolling friction coefficient. The resisting torque is the coefficient times the
+        /// normal force times the distance from the centre of mass to the contact. A contact uses
+        /// the larger of the two bodies' coefficients. By default the scene's.
         #[since = 2]
         rolling_friction: Option<Located<NonNegative>>;
         /// Resists spinning about a contact's normal, as `rolling_friction` resists rolling. By
         /// default the scene's.
         #[since = 2]
         spinning_friction: Option<Located<NonNegative>>;
-        /// Its bounciness, from none at 0 to a full bounce at 1. By default the scene's.
+        /// Its bounciness, from 0 for no bounce to 1 for a perfectly elastic one. By default the
+        /// scene's.
         restitution: Option<Located<Fraction>>;
-        /// The share of its speed lost in a second. By default the scene's.
+        /// The rate, in 1/s, at which its velocity decays. By default the scene's.
         linear_damping: Option<Located<NonNegative>>;
-        /// The share of its spin lost in a second. By default the scene's.
+        /// The rate, in 1/s, at which its angular velocity decays. By default the scene's.
         angular_damping: Option<Located<NonNegative>>;
-        /// How much of the scene's gravity it feels.
+        /// Multiplies the gravity that acts on it.
         gravity_scale: Located<Real> = 1;
         /// Its starting velocity in units/s, in world axes. A component may be a formula of the
         /// starting `x`, `y` and `z`, such as "2 - x".
         initial_velocity: ThreeFormulas<PositionScope> = [0, 0, 0];
-        /// Its starting spin in degrees/s, about the world's axes.
+        /// Its starting angular velocity in degrees/s, about the world's axes.
         initial_angular_velocity: Located<Vector<Real>> = [0, 0, 0];
         /// Formula forces at its centre of mass, as `[{vec: [FX, FY, FZ]}]`. They are summed.
         forces: Located<Vec<FormulaForce>> = [];
-        /// Makes it feel the air and any wind, with the torque that makes a leaf flutter.
+        /// Makes air and wind act on it, including the torque that makes a leaf flutter.
         #[since = 2]
         aero: Option<Located<Aero>>;
-        /// What happens when its centre of mass meets a condition.
+        /// Actions to run when a condition on the body becomes true. Positions and velocities are
+        /// those of its centre of mass.
         events: Vec<Event> = [];
         /// Puts it at a random pose that overlaps nothing, or puts its copies along a curve.
         placement: Option<Located<Placement>>;
-        /// It is absent until this many seconds into the clip. Then it appears with its starting
-        /// velocity, raised clear of whatever is in its place.
+        /// The time, in seconds, at which the body appears with its starting velocity. A dynamic
+        /// body is first raised until it overlaps nothing.
         spawn: Option<Located<NonNegative>>;
-        /// Tracks that drive its operators, if it is kinematic, is only drawn or has a `release`.
+        /// Tracks that drive its transform operators. The body must be kinematic, be visual only or
+        /// have a `release`.
         animation: Option<Located<Animation>>;
-        /// A rigid body follows its `animation`, or holds still, until this many seconds into the clip.
-        /// Then it goes on freely with the speed and spin that it has. With `event`, it waits for an
-        /// event to release it.
+        /// The time, in seconds, at which a rigid body starts to move freely. Until then it follows
+        /// its `animation` or is held still, and it keeps its linear and angular velocity when
+        /// released. With `event`, it waits for an event to release it.
         #[since = 2]
         release: Option<Located<ReleaseTime>>;
-        /// Holds a rigid body where it starts, even in mid-air, until something touches it, a force
-        /// greater than its weight acts on it, or an event wakes it.
+        /// Holds a rigid body where it starts, even in mid-air, until something that is moving
+        /// touches it, a force greater than its weight acts on it, or an event wakes it.
         #[since = 2]
         asleep: Located<Flag> = false;
         /// Lets it break into shards.
         #[since = 2]
         fracture: Option<Located<Fracture>>;
-        /// Keeps a moving mesh's hollows open, by cutting it into convex pieces once. Without it the mesh
-        /// collides as its hull. A static mesh is always exact, and other shapes keep their hollows anyway.
+        /// Makes a moving mesh collide as a set of convex pieces, which keeps its hollows open.
+        /// Otherwise it collides as its convex hull. A static mesh always collides as its exact
+        /// shape, and other shapes keep their hollows without this key.
         concave: Flag = false;
     }
 }

@@ -30,16 +30,17 @@ properties! {
 properties! {
     /// What drives a joint. Give it a `position` or a `velocity`, here or as a track.
     pub struct Motor {
-        /// Where to be, in degrees or units from the start.
+        /// The target position, in degrees or scene units from the starting pose.
         position: Option<Real>;
-        /// How fast to move, in degrees/s or units/s.
+        /// The target velocity, in degrees/s or units/s.
         velocity: Option<Real>;
-        /// The force or torque for each unit or degree that it is from `position`. With neither this
-        /// nor `damping`, it follows its target closely whatever the load.
+        /// The force per unit, or torque per degree, of error from `position`. If you set neither
+        /// this nor `damping`, the motor follows its target closely under any load.
         stiffness: Option<NonNegative>;
-        /// The force or torque for each unit/s or degree/s that it is from its velocity.
+        /// The force per unit/s, or torque per degree/s, of error from the target velocity.
         damping: Option<NonNegative>;
-        /// The most that it can give, in kg unit/s² or kg unit²/s². By default there is no limit.
+        /// The motor's maximum force or torque, in kg unit/s² or kg unit²/s². By default there is
+        /// no limit.
         max_force: Option<NonNegative>;
     }
 }
@@ -47,9 +48,9 @@ properties! {
 properties! {
     /// The tracks of a joint's motor.
     pub struct MotorAnimation {
-        /// The motor's `position` through time.
+        /// The motor's `position` over time.
         position: Option<TrackOf<Real>>;
-        /// The motor's `velocity` through time.
+        /// The motor's `velocity` over time.
         velocity: Option<TrackOf<Real>>;
     }
 }
@@ -57,11 +58,12 @@ properties! {
 properties! {
     /// The one freedom of a hinge or a slide.
     pub struct JointAxis {
-        /// What it turns about or slides along, in world axes at the start. By default the up axis.
+        /// The axis of rotation or sliding, in world axes at the start. By default the up axis.
         axis: Option<Located<Vector<Real>>>;
-        /// The least and the greatest position, in degrees or units from the start.
+        /// The minimum and maximum position, measured from the starting pose. They are in degrees
+        /// for a revolute joint, and in scene units for a prismatic one.
         limits: Option<Located<Array<Real, 2>>>;
-        /// Drives it.
+        /// A motor that drives the joint.
         motor: Option<Located<Motor>>;
         /// Tracks for the motor's `position` and `velocity`.
         animation: MotorAnimation = {};
@@ -74,18 +76,19 @@ properties! {
 }
 
 properties! {
-    /// A slide that does not turn.
+    /// A slider, which allows no rotation.
     pub struct PrismaticJoint with (travel: JointAxis) {}
 }
 
 properties! {
     /// A ball and socket.
     pub struct SphericalJoint {
-        /// The middle of its cone, in world axes at the start. By default the up axis.
+        /// The axis of its swing cone, in world axes at the start. By default the up axis.
         axis: Option<Located<Vector<Real>>>;
-        /// How many degrees it may swing away from `axis`. By default any way.
+        /// How many degrees it may swing away from `axis`. By default there is no limit.
         limits: Option<ConeAngle>;
-        /// The least and the greatest turn about `axis`, in degrees from the start. By default any.
+        /// The minimum and maximum rotation about `axis`, in degrees from the starting pose. By
+        /// default there is no limit.
         #[since = 2]
         twist_limits: Option<Located<Array<Real, 2>>>;
     }
@@ -94,8 +97,8 @@ properties! {
 properties! {
     /// The far end of a rod, rope or spring.
     pub struct FarAnchor {
-        /// Its point on `body0`, in world coordinates at the start. By default that body's origin.
-        /// `anchor` is then its point on `body1`, or in the world.
+        /// The attachment point on `body0`, in world coordinates at the start. By default that
+        /// body's origin. `anchor` is the attachment point on `body1`, or on the world.
         anchor0: Option<Length<Vector<Real>>>;
     }
 }
@@ -103,7 +106,7 @@ properties! {
 properties! {
     /// A rod, or with `limits` a rope, between two points.
     pub struct DistanceJoint with (ends: FarAnchor) {
-        /// The least and the greatest distance. By default both are the distance at the start.
+        /// The minimum and maximum distance. By default both are the distance at the start.
         limits: Option<Located<Array<Length<NonNegative>, 2>>>;
     }
 }
@@ -111,9 +114,9 @@ properties! {
 properties! {
     /// A spring between two points.
     pub struct Spring with (ends: FarAnchor) {
-        /// Its force for each unit of stretch, in kg/s².
+        /// Its force per unit of extension, in kg/s².
         stiffness: Positive = 100;
-        /// Its force for each unit/s of stretching, in kg/s.
+        /// Its force per unit/s of extension speed, in kg/s.
         damping: NonNegative = 0;
         /// Its length with no load. By default its length at the start.
         rest_length: Option<Length<NonNegative>>;
@@ -121,20 +124,23 @@ properties! {
 }
 
 properties! {
-    /// Joins two bodies, or one to the world. Positions are those of `body1` as seen from `body0`,
-    /// or with no `body1` those of `body0`.
+    /// Joins two bodies, or one body to the world. The joint's position is that of `body1` relative
+    /// to `body0`. If there is no `body1`, it is that of `body0` relative to the world.
     pub struct Joint with (kind: JointKind) {
         /// The name of a geometry with physics.
         body0: Located<Text>;
-        /// The name of the other. By default the world.
+        /// The name of the second body. By default the world.
         body1: Option<Located<Text>>;
-        /// Where it is, in world coordinates at the start. By default the origin of the last body named.
+        /// The joint's location, in world coordinates at the start. By default the origin of
+        /// `body1`, or of `body0` if there is no `body1`.
         anchor: Option<Length<Vector<Real>>>;
-        /// It breaks for good under this force, in kg unit/s². The report lists that as an event.
+        /// The force at which the joint breaks permanently, in kg unit/s². The report lists the
+        /// break as an event.
         break_force: Option<Length<Positive>>;
-        /// It breaks under this torque, in kg unit²/s².
+        /// The torque at which the joint breaks permanently, in kg unit²/s².
         break_torque: Option<Length<Length<Positive>>>;
-        /// Whether its two bodies still collide. By default only those of a `distance` or a `spring` do.
+        /// Whether its two bodies still collide. By default they collide only if the joint is a
+        /// `distance` or a `spring`.
         collide: Option<Flag>;
     }
 }

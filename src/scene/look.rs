@@ -17,28 +17,30 @@ numbers! {
 properties! {
     /// A surface's material.
     pub struct Look with (finish: Finish) {
-        /// The base colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name. By default
-        /// a light grey, or white under a texture or with `transmission`.
+        /// The base colour: three linear numbers from 0 to 1, "#rrggbb" or a CSS name. By default a
+        /// light grey, or white if there is a texture or `transmission`.
         color: Option<Color>;
         /// How metallic the surface is.
         metallic: Fraction = 0;
-        /// How rough the surface is. At 0 it is a mirror. Unless it is written, it is 1 under a
-        /// `roughness_path` and 0 with `transmission`.
+        /// How rough the surface is. At 0 it is a mirror. The default becomes 1 with a
+        /// `roughness_path`, and 0 with `transmission`.
         roughness: Fraction = 0.6;
         /// A PNG, JPEG, WebP, TGA, BMP, TIFF, OpenEXR or Radiance HDR image, multiplied by `color`.
-        /// If it is missing, that is a warning.
+        /// A missing file gives a warning.
         texture_path: Option<Located<Text>>;
-        /// A generated image in place of `texture_path`: `checks`, `stripes`, `noise`, `wood` or
-        /// `tiles`, alone or as the `kind` of a mapping.
+        /// A procedural texture, in place of `texture_path`. Write `checks`, `stripes`, `noise`,
+        /// `wood` or `tiles`, either alone or as the `kind` of a mapping.
         #[since = 2]
         pattern: Option<Located<PatternOrKind>>;
-        /// A normal map, whose green points up the image as in glTF and OpenGL.
+        /// A normal map. Its green channel points up the image, as in glTF and OpenGL.
         #[since = 2]
         normal_path: Option<Located<Text>>;
-        /// A grey image that multiplies `roughness`. Of a coloured one, green is used.
+        /// A greyscale image that multiplies `roughness`. If the image has colour, its green
+        /// channel is used.
         #[since = 2]
         roughness_path: Option<Located<Text>>;
-        /// How many times its images repeat: one number, or one across and one down.
+        /// How many times its textures repeat: one number, or one horizontal and one vertical
+        /// count.
         #[since = 2]
         texture_scale: Option<Located<Repeats>>;
     }
@@ -47,22 +49,24 @@ properties! {
 properties! {
     /// What a surface lets through, gives off, and is coated with.
     pub struct Finish {
-        /// How much of what is behind it the surface hides, without bending it. By default all. Once
-        /// it is written, the alpha of `texture_path` multiplies it, so `opacity: 1` makes a cut-out.
+        /// How opaque the surface is, by default 1. Light that passes through is not refracted.
+        /// Setting this key also enables the alpha channel of `texture_path`, so `opacity: 1` makes
+        /// an alpha cut-out.
         #[since = 2]
         opacity: Option<Fraction>;
-        /// How much of it is glass, which `color` tints. A closed shape refracts, and a sheet is a thin
-        /// pane. By default 0.
+        /// The fraction of light that the surface transmits like glass, tinted by `color`. A closed
+        /// shape refracts, and a sheet is a thin pane. By default 0.
         #[since = 2]
         transmission: Option<Fraction>;
         /// Its index of refraction, which also sets how much it reflects. By default 1.5. Water has 1.33.
         #[since = 2]
         ior: Option<RefractiveIndex>;
-        /// The light that it gives off, where 1 shows as white: a number that multiplies its own colour
-        /// and image, or a colour, whose parts may be above 1. It lights the scene.
+        /// The light that the surface emits, where 1 shows as white. A number multiplies the
+        /// surface's own colour and texture. A colour may have components above 1. The emission
+        /// lights the scene.
         #[since = 2]
         emission: Option<NumberOr<Radiance>>;
-        /// How much of it is under a clear, smooth varnish. By default 0.
+        /// The strength of a clear, smooth layer of varnish over the surface. By default 0.
         #[since = 2]
         clearcoat: Option<Fraction>;
         /// The soft shine of cloth at grazing angles: a number for white, or a colour. By default 0.
@@ -72,9 +76,9 @@ properties! {
 }
 
 properties! {
-    /// An image that is generated, and that repeats without a seam.
+    /// A procedural texture that tiles seamlessly.
     pub struct Pattern {
-        /// What it shows.
+        /// The kind of pattern.
         kind: PatternKind;
         /// Its light colour and its dark one. By default white and grey, or two browns for `wood`.
         colors: Option<Array<Color, 2>>;
@@ -87,9 +91,11 @@ properties! {
 properties! {
     /// What a dataset calls something.
     pub struct Labels {
-        /// Whether it is one of the things that get labels. It is kept in the glTF node's `extras`.
+        /// Whether it gets labels, such as a bounding box and a class id. The value is also stored
+        /// in the glTF node's `extras`.
         tracked: Flag = true, iro false;
-        /// The name of its class. By default its mesh file's stem, else its subtype or kind.
+        /// The name of its class. By default the name of its mesh file without the extension, or
+        /// else its subtype or kind.
         label: Option<Text>;
     }
 }

@@ -73,7 +73,7 @@ use crate::template::{RESOLVED_KEY, Template};
 use crate::yaml::{Entry, Node};
 
 tagged! {
-    /// A top-level mapping with `type`: something that is in the scene.
+    /// An object in the scene, written as a top-level mapping with `type`.
     pub enum Mutable by "type" {
         Geometry(Box<Geometry>) = "geometry",
         Force(Box<Force>) = "force",

@@ -59,15 +59,17 @@ pub struct OperatorTracks(pub Vec<OperatorTrack>);
 properties! {
     /// Where something is.
     pub struct Placing {
-        /// A list of one-key mappings, such as `- translate: [0, 0, 1]`, the first outermost.
-        /// Scale acts innermost wherever it is listed, so nothing is sheared. In an IRO file it acts
-        /// where it is listed, as in USD.
+        /// A list of translations, rotations and scales, each a mapping with one key, such as
+        /// `translate: [0, 0, 1]`. The first is outermost, so it is applied last. A scale is always
+        /// applied first, so nothing is sheared. In an IRO file a scale applies where it is listed,
+        /// as in USD.
         transform_operators: Vec<Operator> = [];
     }
 }
 
 properties! {
-    /// Tracks by name. One named after an operator drives that operator, or adds it.
+    /// Keyframe tracks, by name. A track that is named after a transform operator drives that
+    /// operator, and adds the operator if it is missing.
     pub struct Animation with (operators: OperatorTracks) {}
 }
 
@@ -80,14 +82,15 @@ enum OperatorSyntax {
     Matrix,
 }
 
-const EULER: &str = "Three turns in degrees, always written x, y, z. The first letter acts first.";
+const EULER: &str = "Three rotations in degrees, always written in the order x, y, z. They are \
+    applied in the order of the letters in the operator's name.";
 
 const OPERATORS: [(&[&str], OperatorSyntax, &str); 13] = [
-    (&["translate"], OperatorSyntax::Translate, "A move along x, y and z."),
+    (&["translate"], OperatorSyntax::Translate, "A translation along x, y and z."),
     (&["scale"], OperatorSyntax::Scale, "A factor for each axis, or one for all three."),
-    (&["rotateX"], OperatorSyntax::Rotate(&[0]), "A turn about X, in degrees."),
-    (&["rotateY"], OperatorSyntax::Rotate(&[1]), "A turn about Y, in degrees."),
-    (&["rotateZ"], OperatorSyntax::Rotate(&[2]), "A turn about Z, in degrees."),
+    (&["rotateX"], OperatorSyntax::Rotate(&[0]), "A rotation about X, in degrees."),
+    (&["rotateY"], OperatorSyntax::Rotate(&[1]), "A rotation about Y, in degrees."),
+    (&["rotateZ"], OperatorSyntax::Rotate(&[2]), "A rotation about Z, in degrees."),
     (&["rotateXYZ"], OperatorSyntax::Rotate(&[0, 1, 2]), EULER),
     (&["rotateXZY"], OperatorSyntax::Rotate(&[0, 2, 1]), EULER),
     (&["rotateYXZ"], OperatorSyntax::Rotate(&[1, 0, 2]), EULER),
@@ -98,7 +101,7 @@ const OPERATORS: [(&[&str], OperatorSyntax, &str); 13] = [
     (
         &["transform"],
         OperatorSyntax::Matrix,
-        "Four rows of four, with the translation in the last row.",
+        "A 4×4 matrix as four rows, with the translation in the last row.",
     ),
 ];
 
@@ -237,8 +240,9 @@ impl Kind for Operator {
     }
 
     fn form() -> Form {
-        const DOC: &str = "A mapping with one of these keys. A name may take a suffix that means \
-            nothing, as in `translate_global`, so that a track can tell two apart.";
+        const DOC: &str = "A mapping with one of these keys. A key may have a suffix of your \
+            choice, as in `translate_global`, so that a track can name one of two operators of the \
+            same kind.";
         Form::Group(|| layout("Operator", DOC, OperatorSyntax::form))
     }
 }

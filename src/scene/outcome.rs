@@ -10,12 +10,13 @@ use crate::property::{
 use crate::yaml::{Entry, Node};
 
 properties! {
-    /// Something that happens in a variant or does not. The report says which, and when it first did.
+    /// A condition that either happens in a variant or does not. The report says whether it
+    /// happened, and when it first did.
     pub struct Outcome with (touching: Touching) {
-        /// The rigid or soft body that is watched. The name of an entry with `count` means any copy.
-        /// It may stand first in `touch` instead, as in `touch: [red, zone]`.
+        /// The rigid or soft body that is watched. The name of an entry with `count` means any
+        /// copy. You can name the body first in `touch` instead, as in `touch: [red, zone]`.
         body: Option<Located<Text>>;
-        /// A formula of the body's centre of mass, such as "z < 0.1".
+        /// A condition on the body's centre of mass, as a formula, such as "z < 0.1".
         when: Option<Located<FormulaAt<FullScope>>>;
     }
 }

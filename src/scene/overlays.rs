@@ -37,10 +37,11 @@ impl Kind for Arrows {
 }
 
 properties! {
-    /// Aids that are baked into glTF and USD, and drawn in previews.
+    /// Visual aids that are baked into glTF and USD, and shown in previews.
     pub struct Overlays {
-        /// Arrows for the forces on particles and on pushed rigid bodies: their sum in yellow, or
-        /// one by one with applied forces in cyan, gravity in green and ground friction in magenta.
+        /// Arrows for the forces on particles, and on rigid bodies that a force pushes. `resultant`
+        /// shows their sum in yellow. `individual` shows applied forces in cyan, gravity in green
+        /// and ground friction in magenta.
         forces: Arrows = "off";
         /// The recent paths of particles and rigid bodies.
         trails: Flag = false;

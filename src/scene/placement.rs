@@ -22,32 +22,37 @@ keywords! {
 }
 
 properties! {
-    /// A random pose, wholly inside a region, that overlaps nothing, or a place along a curve. The body's
-    /// own operators may turn and scale it first, but not move it.
+    /// Places a body at a random pose that is wholly inside a region and overlaps nothing, or
+    /// places its copies along a curve. The body's own operators may rotate and scale it first, but
+    /// may not translate it.
     pub struct Placement {
-        /// The least and the greatest corner of the region, as `[[x, y, z], [x, y, z]]`.
+        /// The minimum and maximum corners of the region, as `[[x, y, z], [x, y, z]]`.
         region: Option<Located<Array<Length<Vector<Real>>, 2>>>;
-        /// In place of a `region`, the points of a curve, along which the copies of an entry with `count`
-        /// are put in order. They are not tested for overlaps.
+        /// The points of a curve, in place of a `region`. The copies of an entry with `count` are
+        /// placed along the curve in order, and are not tested for overlaps.
         #[since = 2]
         curve: Option<Located<Vec<Length<Vector<Real>>>>>;
         /// Whether the curve runs on from its last point to its first. By default it does not.
         #[since = 2]
         closed: Option<Located<Flag>>;
-        /// Whether the curve is a spline through its points, as by default, or else straight lines.
+        /// Whether the curve is a spline through its points, which is the default. With `false`,
+        /// straight lines join the points.
         #[since = 2]
         smooth: Option<Located<Flag>>;
-        /// The distance along the curve from one copy to the next. By default they fill it evenly.
+        /// The distance along the curve from one copy to the next. By default the copies are spread
+        /// evenly over the curve.
         #[since = 2]
         spacing: Option<Located<Length<Positive>>>;
-        /// How far each copy is turned about its X axis from the one before, in degrees. A chain has 90.
+        /// The rotation of each copy about its X axis relative to the previous copy, in degrees.
+        /// Use 90 for a chain.
         #[since = 2]
         twist: Option<Located<Real>>;
-        /// How it is turned. `uniform` is any way, `yaw` only about the up axis. On a curve, `tangent`
-        /// points its X axis along that, and `yaw` does so while it stays upright. By default `yaw` with
-        /// `rest_on`, else `tangent` on a curve and `uniform` in a region.
+        /// How the body is oriented. `uniform` is any random orientation, and `yaw` is a random
+        /// rotation about the up axis. On a curve, `tangent` points the body's X axis along the
+        /// curve, and `yaw` does the same but keeps the body upright. By default `yaw` with
+        /// `rest_on`, and otherwise `tangent` on a curve and `uniform` in a region.
         rotation: Option<PlacementRotation>;
-        /// The least distance to anything else, but for what it rests on.
+        /// The minimum distance to every other body, except the one that it rests on.
         gap: Length<NonNegative> = 0;
         /// The geometry or cloth that it is set down on.
         rest_on: Option<Located<Text>>;

@@ -32,42 +32,46 @@ keywords! {
 }
 
 properties! {
-    /// How cameras make their images.
+    /// The settings for rendering images.
     pub struct Render {
         /// Which frames get images: `all`, `last`, a number, a range such as `10..20` with both
         /// ends included, a stride such as `0..:5`, or several of these with commas between.
         frames: Located<FrameChoice> = "all", iro "last";
-        /// A preset for `samples`, `bounces` and `denoise`. Labels are the same at each.
+        /// A preset for `samples`, `bounces` and `denoise`. It does not affect the labels.
         quality: RenderQuality = "normal";
-        /// How many paths each pixel gets. Four times as many halve the noise, or better. By default 2,
-        /// 16, 64 or 256, by `quality`.
+        /// The number of paths traced per pixel. Four times as many paths give at most half the
+        /// noise. By default 2, 16, 64 or 256, depending on `quality`.
         #[since = 2]
         samples: Option<Whole<1, 65_536>>;
-        /// How many times light may bounce between surfaces. At 0 each is lit by the lights alone.
-        /// Passing into or out of glass does not count. By default 2, 4, 8 or 16, by `quality`.
+        /// How many times light may bounce between surfaces. At 0 there is only direct lighting. A
+        /// glass surface counts as 1/32 of a bounce. By default 2, 4, 8 or 16, depending on
+        /// `quality`.
         #[since = 2]
         bounces: Option<Whole<0, 1024>>;
-        /// Whether the noise that is left is filtered out. By default it is, at every `quality`.
+        /// Whether the image is denoised. By default it is, at every `quality`.
         #[since = 2]
         denoise: Option<Flag>;
-        /// Whether solid glass bends the light that falls on other things. Without, that light goes straight
-        /// through, so a lamp in a globe or the sun behind a thick pane gives no noise.
+        /// Whether solid glass refracts the light that falls on other surfaces. With `false` that
+        /// light passes straight through, which avoids the noise from a lamp in a globe or the sun
+        /// behind a thick pane.
         #[since = 2]
         caustics: Flag = true;
-        /// How `rgb` shows bright light. `none` cuts it off at 1, `soft` eases what is above 0.8
-        /// towards white, and `filmic` is the ACES curve.
+        /// How `rgb` shows bright light. `none` clips values at 1, `soft` compresses values above
+        /// 0.8 smoothly towards white, and `filmic` is the ACES curve.
         #[since = 2]
         tone_map: ToneMap = "soft";
         /// Brightens `rgb` by this many stops.
         exposure: Stops = 0;
-        /// What is seen where there is nothing. By default the dome lights, or black with none.
+        /// The colour seen where a ray hits nothing. By default the dome lights are seen, or black
+        /// if there are none.
         background: Option<Color>;
         /// How many surface points `tracks` follows.
         track_points: Whole<1, 1_000_000> = 256;
-        /// Whether `tracks` also follows points of what is not tracked, such as the floor.
+        /// Whether `tracks` also follows points on untracked instances, such as the floor.
         #[since = 2]
         track_background: Flag = false;
-        /// Shares the points of `tracks` by how much of the image each thing fills, in place of evenly.
+        /// Divides the points of `tracks` among the instances by their area in the image, instead
+        /// of evenly.
         #[since = 2]
         track_by_area: Flag = false;
     }
@@ -76,25 +80,26 @@ properties! {
 properties! {
     /// Which things are labelled, and under what names.
     pub struct Labelling {
-        /// Every label, in the order of their class ids from 1. Without it, an id is made from
-        /// the label's spelling, and among hundreds of labels two may clash.
+        /// All the labels, in the order of their class ids, which start at 1. Without this list,
+        /// each id is computed from the label's text, and among hundreds of labels two ids may
+        /// clash.
         classes: Option<Located<Vec<Text>>>;
-        /// A thing with more than this share of itself hidden gets no box.
+        /// An instance gets no bounding box if more than this fraction of it is occluded.
         occlusion_threshold: Fraction = 1;
-        /// A thing whose 2D box covers less than this share of the image gets no box. In an
-        /// IRO file it is a percentage.
+        /// An instance gets no bounding box if its 2D box covers less than this fraction of the
+        /// image. In an IRO file the value is a percentage.
         min_area_threshold: AreaShare = 0;
-        /// A thing whose 2D box covers more than this share of the image gets no box. In an
-        /// IRO file it is a percentage.
+        /// An instance gets no bounding box if its 2D box covers more than this fraction of the
+        /// image. In an IRO file the value is a percentage.
         max_area_threshold: Located<AreaShare> = 1, iro 100;
-        /// Leaves out the images of a frame in which no tracked thing gets a box.
+        /// Leaves out the images of a frame in which no tracked instance gets a bounding box.
         skip_frames_with_no_visible_tracked_mutables: Flag = false;
-        /// Names a frame's image files, in place of its number. `$[camera]` is the camera's name.
-        /// When several frames get images, the number follows it.
+        /// The name of a frame's image files, in place of the frame number. `$[camera]` is the
+        /// camera's name. If several frames get images, the frame number is appended.
         output_name: Option<Text>;
-        /// IRO's choice of images and labels, which are written besides `outputs`: `images`,
+        /// IRO's choice of images and labels, which are written in addition to `outputs`: `images`,
         /// `labels`, `3d_labels`, `segmentation`, `instance_id_segmentation`, `depth`, `normal`,
-        /// `usd` and `descriptions`. In an IRO file one that is not written is on, except for
+        /// `usd` and `descriptions`. In an IRO file every switch is on by default, except for
         /// `instance_id_segmentation` and `usd`.
         output_switches: Option<Dictionary<Flag>>;
     }

@@ -47,15 +47,15 @@ keywords! {
 }
 
 properties! {
-    /// What a variant's quality must be.
+    /// The limits that a variant must satisfy.
     pub struct Require {
         /// The deepest that two bodies may overlap in any frame.
         max_overlap: Option<Located<Length<NonNegative>>>;
         /// The top speed of any rigid or soft body in any frame, in units/s.
         max_speed: Option<Located<Length<NonNegative>>>;
-        /// The most that an edge of a soft body may grow, as a share of its length.
+        /// The most that an edge of a soft body may stretch, as a fraction of its rest length.
         max_stretch: Option<Located<NonNegative>>;
-        /// The most energy that rigid bodies may gain with nothing to account for it, in kg unit²/s².
+        /// The greatest unexplained rise in the energy of rigid bodies, in kg unit²/s².
         #[since = 2]
         energy_gain | max_energy_gain: Option<Located<Length<Length<NonNegative>>>>;
         /// The most edges of soft bodies that may pass through a soft body's triangle in any frame.
@@ -64,15 +64,16 @@ properties! {
         /// The deepest that a soft body may be inside a rigid one in any frame.
         #[since = 2]
         max_soft_depth: Option<Located<Length<NonNegative>>>;
-        /// All must be at rest when the clip ends.
+        /// Everything must be at rest when the clip ends.
         at_rest: Located<Flag> = false;
-        /// Nothing may have fallen off the world.
+        /// No body may have fallen out of the scene.
         none_fallen: Located<Flag> = false;
-        /// Whether each of these `outcomes` must happen or must not. `"$[variant] % 2 == 0"` balances one.
+        /// For each named outcome, whether it must happen or must not. `"$[variant] % 2 == 0"`
+        /// makes it happen in every second variant.
         #[since = 2]
         outcomes: Dictionary<Located<Flag>> = {};
-        /// How many times a variant may be drawn in all. If every one misses, it fails. By default 10,
-        /// or 200 with `outcomes`.
+        /// The most attempts at a variant, each with new random values. The variant fails if every
+        /// attempt is rejected. By default 10, or 200 with `outcomes`.
         tries: Option<Whole<1, 10_000>>;
     }
 }
@@ -85,14 +86,15 @@ impl Require {
 }
 
 properties! {
-    /// What a resolved scene keeps of the one that it came from.
+    /// What a resolved scene records about the variant that it came from.
     pub struct Provenance {}
     checked {
-        /// The index that the variant had, so that `random()` in formulas repeats.
+        /// The index that the variant had, so that `random()` in formulas gives the same values
+        /// again.
         variant: Whole<0, { u64::MAX }> = 0;
-        /// How many times `require` had it drawn again.
+        /// How many attempts at the variant `require` rejected before this one.
         redraws: Whole<0, { u64::MAX }> = 0;
-        /// The keys that macros mentioned, so that they still count as variables.
+        /// The keys that macros referred to, so that they still count as variables.
         variables: Vec<Text> = [];
     }
 }
@@ -104,97 +106,104 @@ pub struct Settings with (screen: Screen, labelling: Labelling) {
     variants | num_frames: Whole<1, 1_000_000_000> = 1;
     /// The length of the clip in seconds.
     simulation_time | inter_frame_time: Located<NonNegative> = 5, iro 0;
-    /// Before the first frame and any `warmup`, up to this many seconds under gravity alone, until
-    /// all is at rest. The report says whether that was reached.
+    /// The longest time, in seconds, for which the scene runs under gravity alone to come to rest.
+    /// Settling comes before any `warmup` and the first frame. The report says whether the scene
+    /// came to rest.
     settle: Located<NonNegative> = 0;
-    /// Ends the clip early once all is at rest and no keyframe, birth or spawn is still to come.
+    /// Ends the clip early once everything is at rest and no keyframe, particle birth, spawn or
+    /// explosion is still to come.
     until_rest: Flag = false;
-    /// Limits on a variant's quality. One that misses them is drawn again.
+    /// Limits on a variant's quality. A variant that fails them is tried again with new random
+    /// values.
     require: Option<Require>;
-    /// What to watch for, by name, as in `{hit: {touch: [ball, goal]}}`.
+    /// Named conditions to detect in each variant, as in `{hit: {touch: [ball, goal]}}`.
     #[since = 2]
     outcomes: Dictionary<Outcome> = {};
-    /// Other versions of each variant, by name, with the same draws and only these values changed, as in
-    /// `{heavy: {ball/mass: 5}, gone: {domino_2: null}}`. Paths are those of `--set`.
+    /// Named counterfactual copies of each variant, as in
+    /// `{heavy: {ball/mass: 5}, gone: {domino_2: null}}`. A twin changes only the listed values,
+    /// and keeps the variant's other random values. Paths are written as for `--set`.
     #[since = 2]
     twins: Twins = {};
-    /// The share of the variants that each split gets, as in `{train: 0.8, val: 0.1, test: 0.1}`.
-    /// `$[split]` is a variant's own.
+    /// The fraction of the variants in each split, as in `{train: 0.8, val: 0.1, test: 0.1}`. The
+    /// macro `$[split]` gives the name of a variant's split.
     #[since = 2]
     splits: Option<Splits>;
     /// Seconds simulated before the first frame, with forces and wind on and every track at its
-    /// first value. To formulas, `t` is negative then.
+    /// first value. In formulas, `t` is negative during the warm-up.
     warmup: Located<NonNegative> = 0;
     /// Blends this many seconds at the end of the clip into its start, so that it repeats with no
-    /// jump. The arrays stay as they were simulated. It looks best with as long a `warmup`.
+    /// jump. The arrays are not changed. The loop looks best if `warmup` is at least as long.
     r#loop: Located<NonNegative> = 0;
-    /// Frames recorded in a second. It may be fractional.
+    /// Frames recorded per second. It may be fractional.
     fps: Located<FrameRate> = 30;
-    /// The simulated seconds in a second of playback, so 0.1 is slow motion. It may be a track, whose
-    /// times are simulated ones. The motion stays the same, and the clip gets more frames or fewer.
+    /// The simulated seconds in a second of playback, so 0.1 is slow motion. It may be a track,
+    /// with keyframes in simulated time. It changes the number of frames, but not the motion.
     #[since = 2]
     time_scale: Option<Located<NumberOrTrack<TimeScale>>>;
-    /// How finely the motion is worked out. `draft` is the quickest, and `exact` is for tall stacks
-    /// and large ratios of mass. Each is a preset for the keys of `solver`.
+    /// A preset for the keys of `solver`, which trades speed for accuracy. `draft` is the fastest,
+    /// and `exact` is for tall stacks and large mass ratios.
     #[since = 2]
     accuracy: Accuracy = "standard";
-    /// The solver's settings one by one, in place of those that `accuracy` gives.
+    /// Individual solver settings, which override the `accuracy` preset.
     #[since = 2]
     solver: SolverSettings = {};
     /// The same as `steps_per_second` under `solver`.
     steps_per_second: Option<Located<Rate>>;
-    /// The strength of gravity in units/s², along `gravity_direction`. If neither is written, a
-    /// stage with a PhysicsScene gives both.
+    /// The strength of gravity in units/s², along `gravity_direction`. If neither key is set, both
+    /// come from the PhysicsScene of a stage that has one.
     gravity: Located<Length<NonNegative>> = 9.81, iro 0;
     /// Which way gravity pulls. By default straight down.
     gravity_direction: Option<Located<Vector<Real>>>;
-    /// The friction coefficient of geometry and particles that give none.
+    /// The default friction coefficient of geometry and particles.
     friction: NonNegative = 0.5, iro 1;
-    /// The rolling friction coefficient of geometry that gives none.
+    /// The default rolling friction coefficient of geometry.
     #[since = 2]
     rolling_friction: NonNegative = 0;
-    /// The spinning friction coefficient of geometry that gives none.
+    /// The default spinning friction coefficient of geometry.
     #[since = 2]
     spinning_friction: NonNegative = 0;
-    /// The bounciness of geometry and particles that give none.
+    /// The default restitution (bounciness) of geometry and particles.
     restitution: Fraction = 0;
-    /// The share of speed lost in a second, for rigid bodies that give none.
+    /// The default rate, in 1/s, at which a rigid body's velocity decays.
     linear_damping: NonNegative = 0;
-    /// The share of spin lost in a second, for rigid bodies that give none.
+    /// The default rate, in 1/s, at which a rigid body's angular velocity decays.
     angular_damping: NonNegative = 0;
-    /// How the friction of two touching things makes one coefficient.
+    /// How the friction coefficients of two bodies in contact are combined.
     friction_combine: Combine = "average";
-    /// How the restitution of two touching things makes one coefficient.
+    /// How the restitution coefficients of two bodies in contact are combined.
     restitution_combine: Combine = "average";
-    /// The top speed, in units/s, at which overlapping bodies are eased apart.
+    /// The top speed, in units/s, at which overlapping bodies are pushed apart.
     max_depenetration_velocity: Length<Positive> = 3;
-    /// The density of air in kg/m³, for all that has `aero`.
+    /// The density of air in kg/m³, for everything that has `aero`.
     air_density: NonNegative = 1.2;
-    /// What a formula that does not parse amounts to. With `zero` it counts as 0, with a warning.
+    /// What happens if a formula does not parse. With `zero` the formula counts as 0, and you get a
+    /// warning.
     on_formula_error: OnFormulaError = "error";
-    /// Force arrows, trails and axes to bake into the glTF and USD, and to draw in a preview.
+    /// Force arrows, trails and axes to bake into the glTF and USD, and to show in a preview.
     overlays: Overlays = {};
     /// The files to write for each variant.
     outputs: Located<OneOrMany<Format>> = ["glb"];
-    /// Where `bake` writes when it is given no `-o`. A relative path starts at the file that
-    /// wrote it.
+    /// Where `bake` writes when it is given no `-o`. A relative path is relative to the file that
+    /// contains it.
     output_path: Option<Located<Text>>;
-    /// The mutables that glTF, USD, Alembic and `vat` hold. By default all. The rest are still simulated, and
-    /// are in the arrays and the pictures. The name of an entry with `count` means every copy.
+    /// The mutables to export to glTF, USD, Alembic and `vat`. By default all are exported. The
+    /// others are still simulated, and appear in the arrays and the pictures. The name of an entry
+    /// with `count` means every copy.
     #[since = 2]
     export_only: Option<OneOrMany<Located<Text>>>;
-    /// How glTF is made smaller.
+    /// Options that make glTF files smaller.
     gltf: Gltf = {};
-    /// How cameras make their images.
+    /// The settings for rendering images.
     render: Render = {};
-    /// Written by `simkiln resolve`. It makes the scene bake that one variant again.
+    /// Written by `simkiln resolve`. It lets the resolved scene reproduce the variant that it came
+    /// from.
     resolved: Option<Provenance>;
 }
 checked {
-    /// The source of all draws. Zero is an ordinary seed.
+    /// The seed of all random values. Zero is an ordinary seed.
     seed: Whole<0, { u64::MAX }> = 0;
-    /// The version of the language that the scene is written in, by default 1. A key that a later
-    /// version added stays your own variable if a macro mentions it.
+    /// The version of the language that the scene is written in, by default 1. If a macro refers
+    /// to a key from a later version, that key is treated as your own variable.
     #[since = 2]
     language_version: Option<LanguageVersion>;
     /// The version of IRO that the file was written for. It changes nothing.

@@ -89,7 +89,8 @@ properties! {
 properties! {
     /// A finite rectangle that faces up, with its surface at height 0.
     pub struct Plane {
-        /// The length of its sides: one for both, or two. Of three, that along the up axis is dropped.
+        /// The length of its sides: one number for both, or two. If you give three, the one along
+        /// the up axis is ignored.
         size: Located<OneOrMany<Length<NonNegative>>> = 1;
     }
 }
@@ -103,7 +104,7 @@ properties! {
 }
 
 properties! {
-    /// A ring that lies level, with a real hole.
+    /// A horizontal ring. Other bodies can pass through its hole.
     pub struct Torus {
         /// The distance from its centre to the middle of the tube.
         radius: Length<Positive> = 0.5;
@@ -127,10 +128,11 @@ properties! {
 }
 
 properties! {
-    /// A mesh file in its first pose, about its own origin, with its materials.
+    /// A mesh from a file, with its materials. It keeps the file's origin and first pose.
     pub struct MeshFile {
-        /// A glTF, GLB, OBJ, STL, PLY or USD file. A `simkiln` file converts the unit and up axis that
-        /// glTF and USD state. Other formats, and every mesh in an IRO file, are taken as they are.
+        /// A glTF, GLB, OBJ, STL, PLY or USD file. The unit and up axis of a glTF or USD file are
+        /// converted to the scene's. Other formats are not converted, and neither is any mesh in an
+        /// IRO file.
         path | usd_path: Located<Text>;
         /// Scales it so that its longest side has this length.
         fit: Option<Length<Positive>>;
@@ -154,7 +156,7 @@ properties! {
 }
 
 properties! {
-    /// What sets one box of a pyramid apart.
+    /// The size and colour of one box of a pyramid.
     pub struct PyramidBox {
         /// The length of its edges. By default the pyramid's `box_size`.
         box_size: Option<Length<Spread<Positive>>>;
@@ -169,13 +171,15 @@ properties! {
     pub struct Pyramid {
         /// How many boxes are in the bottom row.
         pyramid_size: Whole<1, 200>;
-        /// The length of a box's edges. A draw here, or in `color`, is made afresh for each box.
+        /// The length of a box's edges. A random draw here, or in `color`, is sampled separately
+        /// for each box.
         box_size: Length<Spread<Positive>> = 0.25;
         /// The gap between neighbours in a row.
         offset: Length<NonNegative> = 0, iro 0.01;
         /// How far along Y the wall is moved.
         y_position: Length<Real> = 0;
-        /// Each box in turn. `simkiln resolve` writes here what was drawn for it.
+        /// The size and colour of each box, in order. `simkiln resolve` writes the sampled values
+        /// here.
         boxes: Located<Vec<PyramidBox>> = [];
     }
 }
@@ -186,17 +190,17 @@ properties! {
     pub struct Room {
         /// The table's length along X.
         table_width: Length<Positive> = 2, iro 5;
-        /// The table's length along the other level axis.
+        /// The table's length along the other horizontal axis.
         table_depth: Length<Positive> = 1.2, iro 5;
         /// Whether there is a table.
         has_table: Flag = true;
         /// Whether there are walls.
         has_walls: Flag = true;
-        /// The table's turn about the up axis, in degrees.
+        /// The table's rotation about the up axis, in degrees.
         table_rotation: Real = 0;
-        /// The colour of the floor. `color` is that of the table.
+        /// The colour of the floor. The key `color` sets the colour of the table.
         floor_color: Color = [0.3, 0.3, 0.32];
-        /// Scales the width of the room, which at 1 is three times the table's diagonal.
+        /// Scales the width of the room. At 1 the width is three times the table's diagonal.
         zoom: Positive = 1, iro 0.5;
     }
 }

@@ -54,28 +54,32 @@ impl Kind for Accuracy {
 }
 
 properties! {
-    /// The solver's settings, one by one. Each that is left out follows `accuracy`, or has the default that it names.
+    /// Individual solver settings. A key that you omit takes its value from `accuracy`, or has the
+    /// default that its description gives.
     pub struct SolverSettings {
-        /// Solver steps in a second, raised to a multiple of `fps`. More is more exact and slower.
+        /// Solver steps per second, rounded up to a multiple of `fps`. More steps are more accurate
+        /// and slower.
         steps_per_second: Option<Located<Rate>>;
-        /// Solver substeps in a step, for rigid bodies. More allow stiffer contacts, and are slower.
+        /// Solver substeps per step, for rigid bodies. More substeps allow stiffer contacts, and
+        /// are slower.
         substeps: Option<Whole<1, 256>>;
-        /// The natural frequency of a resting contact, in Hz. Bodies sink into each other as one
-        /// over its square. By default `steps_per_second` times `substeps`, over 6.4. Above a
-        /// fifth of that product, stacks become unstable.
+        /// The natural frequency of a resting contact, in Hz. Penetration depth is inversely
+        /// proportional to its square. By default `steps_per_second` × `substeps` / 6.4. Stacks
+        /// become unstable above `steps_per_second` × `substeps` / 5.
         contact_frequency: Option<Located<Rate>>;
         /// The gap within which two rigid bodies count as touching. By default the distance that
         /// 0.06 m/s covers in one step.
         contact_margin: Option<Length<Margin>>;
-        /// The most sweeps over the contacts in one impact. An impact among many touching bodies
-        /// needs more.
+        /// The most solver iterations over the contacts in one impact. An impact among many
+        /// touching bodies needs more.
         impact_iterations: Option<Whole<1, 1_000_000>>;
         /// A body sleeps once it has been slower than this for half a second. By default 0.005 m/s,
         /// and less in proportion for a body under 20 cm thick. A higher speed saves time on stacks
-        /// that settle slowly, but also stops what rolls slowly. At 0 no body sleeps.
+        /// that settle slowly, but also stops bodies that roll slowly. At 0 no body sleeps.
         sleep_speed: Option<Length<Margin>>;
-        /// Whether joined bodies that form a tree move in reduced coordinates, as they do by default.
-        /// Without that, ragdolls are quicker, but their joints stretch a little.
+        /// Whether joined bodies that form a tree are simulated in reduced coordinates. By default
+        /// they are. With `false`, ragdolls are faster to simulate, but their joints stretch a
+        /// little.
         reduced_coordinates: Option<Flag>;
     }
 }

@@ -10,12 +10,13 @@ use crate::yaml::{Entry, Node};
 
 properties! {
     /// A USD stage with its UsdPhysics, or a glTF scene. Its bodies are named after their prims or
-    /// nodes, and can be aimed at by those names or by their paths.
+    /// nodes, and other keys can refer to them by name or by path.
     pub struct Stage with (placing: Placing) {
         /// A `usd`, `usda`, `usdc`, `usdz`, `gltf` or `glb` file. Its unit and up axis are converted.
         path | usd_path: Located<Text>;
-        /// For a body's name or path, or a pattern such as `Brick*`, keys of a geometry that replace
-        /// what the stage says, such as `mass`, `friction`, `color`, `physics` or `transform_operators`.
+        /// Geometry keys that override the stage's values, such as `mass`, `friction`, `color`,
+        /// `physics` or `transform_operators`. List them under a body's name or path, or under a
+        /// pattern such as `Brick*`.
         overrides: Dictionary<Anything> = {};
         /// The animation of a glTF file to play, by its name or its index from 0, or a list to play
         /// together. By default the first, with any others that move different nodes.

@@ -19,9 +19,9 @@ keywords! {
 properties! {
     /// A value at a time.
     pub struct Keyframe {
-        /// When, in time codes: seconds times `time_codes_per_second`.
+        /// The keyframe's time, in time codes: seconds times `time_codes_per_second`.
         time: Located<Real>;
-        /// The value then, in the form of the key or operator that the track drives.
+        /// The value at that time, in the form of the key or operator that the track drives.
         value: Anything;
     }
 }
@@ -29,10 +29,11 @@ properties! {
 properties! {
     /// A value that changes with time. The first and last values hold outside the keyframes.
     pub struct WrittenTrack {
-        /// The keyframes, in any order. Two at the same time make a jump.
+        /// The keyframes, in any order. Two keyframes at the same time make a jump.
         keyframes: Located<Vec<Keyframe>>;
-        /// How to get from one keyframe to the next. `linear` goes straight, `step` holds until
-        /// the next, and `smooth` eases out of each and into the next. Booleans always hold.
+        /// How values are interpolated between keyframes. `linear` changes at a constant rate,
+        /// `step` holds each value until the next keyframe, and `smooth` eases in and out. Booleans
+        /// always use `step`.
         interpolation: Interpolation = "linear";
     }
 }

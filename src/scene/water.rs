@@ -33,18 +33,21 @@ impl Kind for Sides {
 properties! {
     /// A train of waves on deep water. Their speed follows from their length and gravity.
     pub struct Waves {
-        /// From trough to crest.
+        /// The wave height, from trough to crest.
         height: Located<Length<NonNegative>> = 0.3;
-        /// From crest to crest.
+        /// The wavelength, from crest to crest.
         length: Length<Distance> = 4;
-        /// Where they run to, in degrees about the up axis from X.
+        /// The direction in which the waves travel, in degrees about the up axis from X.
         direction: Real = 0;
-        /// How far a crest has passed the water's `center` at time 0, in degrees of one wave.
+        /// How far a crest has passed the water's `center` at time 0, in degrees, where 360 is one
+        /// wavelength.
         phase: Real = 0;
-        /// How many sine waves share their energy. With more than one the sea is irregular: the others
-        /// are down to a third as long, and the seed sets their phases and directions.
+        /// The number of sine waves among which the train's energy is divided. With more than one,
+        /// the sea is irregular. The extra waves are as short as a third of `length`, and the seed
+        /// sets their phases and directions.
         number: Whole<1, 32> = 1;
-        /// The most that the directions of those others differ from `direction`, in degrees.
+        /// The most that the directions of the extra waves (see `number`) differ from `direction`,
+        /// in degrees.
         spread: HalfTurn = 45;
     }
 }
@@ -56,21 +59,26 @@ properties! {
         level: Length<Real> = 0;
         /// Its density in kg/m³.
         density: Positive = 1000;
-        /// Its extent along the two level axes, or one number for both. It acts only under its surface.
+        /// Its extent along the two horizontal axes, or one number for both. The water acts only
+        /// below this rectangle.
         size: Sides = 20;
-        /// The middle of its surface along those two axes.
+        /// The centre of its surface, along the two horizontal axes.
         center: Array<Length<Real>, 2> = [0, 0];
-        /// How far down it acts. By default without end. It holds nothing up there: add a floor.
+        /// How far below the surface the water acts. By default there is no limit. The water has no
+        /// bed, so add a floor to stop bodies that sink.
         depth: Option<Length<Positive>>;
         /// The velocity at which it flows, in units/s. It carries the waves along.
         current: Located<Length<Vector<Real>>> = [0, 0, 0];
         /// One train of waves, or a list of them, which add up.
         waves: OneOrMany<Waves> = [];
-        /// The drag coefficient of all that is in it. By default 0.47 for balls and particles, and else 1.
+        /// The drag coefficient of everything in the water. By default 0.47 for spheres and
+        /// particles, and 1 for other shapes.
         drag: Option<NonNegative>;
-        /// How soon bobbing dies down. It stands for the waves that a floating body would make.
+        /// How quickly a floating body stops bobbing. It stands for the energy that the body's own
+        /// waves would carry away.
         damping: NonNegative = 0.5;
-        /// How many cells are drawn along its longer side. By default 8 for the shortest wave, and at most 128.
+        /// The number of cells along the longer side of the rendered surface. By default there are
+        /// 8 per shortest wavelength, up to 128 in all.
         cells: Option<Whole<1, 512>>;
     }
 }

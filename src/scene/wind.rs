@@ -9,17 +9,17 @@ use crate::property::{
 properties! {
     /// The tracks of a wind.
     pub struct WindAnimation {
-        /// The velocity through time. It is added to the mutable's own `velocity`.
+        /// The velocity over time. It is added to the mutable's own `velocity`.
         velocity: Option<TrackOf<Length<Vector<Real>>>>;
     }
 }
 
 properties! {
-    /// Moving air, felt by the bodies and particles that have `aero`. Several winds add up.
+    /// Moving air, which acts on the bodies and particles that have `aero`. Several winds add up.
     pub struct Wind {
         /// Its velocity in units/s. A component may be a formula of `t`, `x`, `y` and `z`.
         velocity: ThreeFormulas<WindScope> = [0, 0, 0];
-        /// The strength of its gusts, as a share of its speed.
+        /// The strength of its gusts, as a fraction of its speed.
         turbulence: NonNegative = 0;
         /// The length of a gust.
         turbulence_scale: Length<Positive> = 2;
@@ -40,14 +40,16 @@ keywords! {
 properties! {
     /// Drag and lift on each face of a rigid or soft body, and drag on particles.
     pub struct Aero {
-        /// Which forces act. `two_sided` is drag alone, and `one_sided` spares the back faces of a soft body.
+        /// Which forces act. `two_sided` is drag alone, and `one_sided` ignores the back faces of a
+        /// soft body.
         model: AeroModel = "two_sided_lift_drag";
-        /// The coefficient of the force along the flow. Unless it is written, it is 0.47 for a rigid ball and
-        /// for particles.
+        /// The coefficient of the force along the flow. The default becomes 0.47 for a rigid sphere
+        /// and for particles.
         drag | kDG: Located<NonNegative> = 1;
-        /// The coefficient of the force across the flow. Unless it is written, it is 2 for a rigid body.
+        /// The coefficient of the force across the flow. The default becomes 2 for a rigid body.
         lift | kLF: Located<NonNegative> = 0.5;
-        /// Bullet's anchor hardness, often mistaken for the density of air. It is an error.
+        /// Bullet's anchor hardness, which is often mistaken for the density of air. Setting it is
+        /// an error.
         anchor_hardness | kAHR: Option<Located<Anything>>;
     }
 }

@@ -30,14 +30,15 @@ const PARENT: Declared = early(
 const COUNT: Declared = early(
     &["count"],
     Whole::<0, { crate::resolve::MAX_COPIES }>::form,
-    "Makes copies named `NAME_0` onward, each with its own draws and with `index`, `count` and \
-     `name` for macros. It may stand on any top-level mapping.",
+    "Makes copies named `NAME_0` onward, each with its own random values. Macros in a copy can use \
+     `index`, `count` and `name`. Any top-level mapping may have a `count`.",
 );
 
 const USE: Declared = early(
     &["use"],
     Anything::form,
-    "A mapping, or a macro or draw that gives one, whose keys are taken in under the mutable's own.",
+    "A mapping whose keys are copied into the mutable, or a macro or draw that gives such a \
+     mapping. The mutable's own keys take precedence.",
 );
 
 const SOFTBODY3D: Declared = Declared {
@@ -45,8 +46,8 @@ const SOFTBODY3D: Declared = Declared {
     ..early(
         &[NODE_KEY],
         Anything::form,
-        "In place of `type: softbody`, a mapping of that body's keys. Any of them may also stand \
-         beside it.",
+        "A mapping of a soft body's keys, written in place of `type: softbody`. Any of those keys \
+         may also be written beside `softbody3d`.",
     )
 };
 

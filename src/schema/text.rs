@@ -9,10 +9,10 @@ use crate::property::{Choice, Declared};
 
 const PREFACE: &str = "# Reference
 
-Every key of the scene language. `simkiln explain --markdown` writes this page from the declarations
-in the source, and `simkiln explain KEY` shows one entry. Any value may be a macro or a draw: see
-[the language](language.md). Lengths are in scene units, but a default length is in metres whatever
-the unit.
+This page lists every key of the scene language. `simkiln explain --markdown` generates it from the
+declarations in the source, and `simkiln explain KEY` shows one entry. Any value may be a macro or a
+random draw, as [the language](language.md) explains. The lengths that you write are in scene units,
+but the default lengths on this page are always in metres.
 ";
 
 /// The whole reference, in Markdown.

@@ -12,15 +12,17 @@ use crate::random::scramble;
 properties! {
     /// How one of several values is picked.
     pub struct Picking {
-        /// Takes this position in place of a random one. It wraps round, so `$[variant]` goes
-        /// through the values in turn.
+        /// Picks the value at this index instead of a random one. The index wraps around, so
+        /// `$[variant]` cycles through the values.
         index: Option<Located<Real>>;
-        /// Keeps only this share, from and to, of a fixed shuffle that no seed changes. `[0, 0.9]`
-        /// and `[0.9, 1]` share no value, but adding a value moves others from one to the other. To keep
-        /// test values out of training as a folder grows, use `hold_out`.
+        /// Shuffles the values and keeps only those between these two fractions of the list. The
+        /// shuffle does not depend on the seed, so `[0, 0.9]` and `[0.9, 1]` share no value.
+        /// However, adding a value can move others between the slices. To keep test values out of
+        /// training as a folder grows, use `hold_out`.
         slice: Option<Located<Array<Fraction, 2>>>;
-        /// Picks only among the values of the variant's own split. A value's split follows from its text,
-        /// or a file's from its path within the folder, so adding others does not change it.
+        /// Picks only among the values of the variant's own split. A value's split comes from a
+        /// hash of its text, or for a file, of its path within the folder. Adding other values
+        /// therefore does not change it.
         #[since = 2]
         hold_out: Located<Flag> = false;
     }
@@ -90,7 +92,7 @@ properties! {
     pub struct Set with (picking: Picking) {
         /// The values to pick from.
         values: Located<Vec<Anything>>;
-        /// How likely each value is, in proportion. By default all are equally so.
+        /// The relative probability of each value. By default all are equally likely.
         weights: Option<Located<Vec<NonNegative>>>;
     }
 }

@@ -13,12 +13,12 @@ use crate::random::hash_text;
 use crate::yaml::Node;
 
 properties! {
-    /// The path of one file in a folder, searched in depth and sorted by name.
+    /// The path of one file in a folder or its subfolders. The files are sorted by name.
     pub struct Folder with (picking: Picking) {
-        /// The folder. A relative path starts at the file that wrote it.
+        /// The folder. A relative path is relative to the file that contains it.
         value: Located<Text>;
-        /// The ending, such as `png`, that a file must have, in any letter case. By default any
-        /// file that is not hidden will do.
+        /// The extension that a file must have, such as `png`, or an ending such as `_low.usd`.
+        /// Letter case is ignored. By default every file that is not hidden matches.
         suffix: OneOrMany<Text> = [];
     }
 }

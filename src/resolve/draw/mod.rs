@@ -18,7 +18,7 @@ use sampler::Sampler;
 pub(super) use sampler::picked;
 
 tagged! {
-    /// A random value. It may stand wherever a value does, also as one item of a list.
+    /// A random value. It can be written in place of any value, including one item of a list.
     pub enum Distribution by "distribution_type" {
         Range(number::Range) = "range",
         Integer(number::Integer) = "integer",

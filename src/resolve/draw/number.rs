@@ -52,11 +52,11 @@ fn by_component<const N: usize>(
 }
 
 properties! {
-    /// A real, uniform between two ends.
+    /// A real number, uniform between two bounds.
     pub struct Range {
-        /// One end. A list draws each component.
+        /// One bound. With a list, each component is sampled separately.
         start: Each<Real>;
-        /// The other end.
+        /// The other bound.
         end: Each<Real>;
     }
 }
@@ -70,10 +70,9 @@ impl Range {
 }
 
 properties! {
-    /// A whole number, uniform between two ends that are both included. An end that is a real is
-    /// truncated.
+    /// A whole number, uniform between two inclusive bounds. A fractional bound is truncated.
     pub struct Integer {
-        /// The least value. A list draws each component.
+        /// The least value. With a list, each component is sampled separately.
         start: Each<Real>;
         /// The greatest value.
         end: Each<Real>;
@@ -94,11 +93,12 @@ impl Integer {
 }
 
 properties! {
-    /// A real whose logarithm is uniform, so that each factor of ten is as likely as the next.
+    /// A real number whose logarithm is uniform, so that each factor of ten is as likely as the
+    /// next.
     pub struct LogRange {
-        /// One end. A list draws each component.
+        /// One bound. With a list, each component is sampled separately.
         start: Each<Positive>;
-        /// The other end.
+        /// The other bound.
         end: Each<Positive>;
     }
 }
@@ -115,9 +115,10 @@ impl LogRange {
 }
 
 properties! {
-    /// A real from a normal distribution. Bounds cut the tails off; values do not pile up on them.
+    /// A real number from a normal distribution. `min` and `max` truncate the distribution, so
+    /// values do not pile up at the bounds.
     pub struct Normal {
-        /// The centre. A list draws each component.
+        /// The centre. With a list, each component is sampled separately.
         mean: Each<Real>;
         /// The standard deviation.
         std: Each<NonNegative>;

@@ -31,7 +31,7 @@ properties! {
         radius_max: Located<NonNegative>;
         /// The centre of the spheres.
         center: Vector<Real> = [0, 0, 0];
-        /// Keeps to the half above the centre.
+        /// Samples only the half above the centre.
         hemisphere: Flag = false;
     }
 }
@@ -54,7 +54,8 @@ impl Shell {
 }
 
 properties! {
-    /// A point that a camera sees, in that camera's own frame, with 1 / depth uniform.
+    /// A point in a camera's view, given in that camera's own frame. The inverse of its depth is
+    /// uniform.
     pub struct Frustum {
         /// The camera's parameters.
         camera_parameters: Lens;
@@ -62,7 +63,7 @@ properties! {
         distance_min: Positive;
         /// The greatest depth.
         distance_max: Positive;
-        /// The share of the image's width and height, about its centre, that the point may fall in.
+        /// The central fraction of the image's width and height in which the point may fall.
         screen_space_range: Fraction = 1;
     }
 }

@@ -14,11 +14,12 @@ use crate::template::TermKind;
 use crate::yaml::{Entry, Node};
 
 properties! {
-    /// Stacks its members in a box, from the floor up, some turned a quarter about the up axis.
-    /// A member's pitch is `[[min], [max]]`, or `local_aabb` for its own scaled bounds, and it
-    /// gets a matrix for a `transform` operator. What does not fit is left out, with a warning.
+    /// Stacks its members in a bin from the floor up, and rotates some by 90° about the up axis. A
+    /// member's `pitch` is its bounding box as `[[min], [max]]`, or `local_aabb` for its own scaled
+    /// bounds. Each member gets a matrix for a `transform` operator. A member that does not fit is
+    /// left out, with a warning.
     pub struct BinPack {
-        /// The size of the box, which is centred on the origin.
+        /// The size of the bin, which is centred on the origin.
         bin_size: Located<Vector<Positive>>;
     }
 }

@@ -20,19 +20,21 @@ use crate::template::{MacroPath, Step, Term, TermKind, TopEntry};
 use crate::yaml::Node;
 
 properties! {
-    /// A value that a harmonizer decides together with those of its other members.
+    /// A value that a harmonizer assigns. The draws that name the same harmonizer are its members,
+    /// and it decides their values together.
     pub struct Harmonized {
         /// The name of the harmonizer.
         harmonizer_name: Located<Text>;
     }
     checked {
-        /// What this member hands in. Macros in it are one level deeper than in other parameters.
+        /// This member's input to the harmonizer. Unlike the other parameters of a draw, `pitch`
+        /// counts as a level when a macro inside it searches outward or uses `../`.
         pitch: Anything;
     }
 }
 
 properties! {
-    /// Deals the members' pitches out again at random, each exactly once.
+    /// Shuffles the `pitch` values among the members, and uses each value exactly once.
     pub struct Permutate {}
 }
 

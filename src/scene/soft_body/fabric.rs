@@ -15,11 +15,11 @@ properties! {
         /// The mass of a rope in kg/m, used when there is no `mass`.
         #[since = 2]
         linear_density: Option<Mass>;
-        /// The moment that bends it to a curvature of 1/m: in N m for each metre of a sheet's
-        /// width, and in N m² for a rope. It replaces `bend_frequency`.
+        /// Its bending moment per unit of curvature. For a sheet this is per metre of width, in N
+        /// m, and for a rope it is in N m². It replaces `bend_frequency`.
         #[since = 2]
         bending_stiffness: Option<NonNegative>;
-        /// Its tension over its strain: in N/m for a sheet or shell, and in N for a rope. It
+        /// Its tension divided by its strain: in N/m for a sheet or shell, and in N for a rope. It
         /// replaces `edge_frequency`.
         #[since = 2]
         stretch_stiffness: Option<Positive>;

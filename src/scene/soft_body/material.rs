@@ -26,22 +26,23 @@ keywords! {
 properties! {
     /// What a soft body is made of.
     pub struct SoftMaterial {
-        /// The stiffness of the edges, as a spring's frequency in Hz. Cloth needs several hundred
-        /// not to look like rubber.
+        /// The stiffness of the edges, as a spring's frequency in Hz. Cloth looks like rubber below
+        /// several hundred Hz.
         edge_frequency: Frequency = 30;
-        /// The damping ratio of the edges. At 1 they settle without ringing.
+        /// The damping ratio of the edges. At 1 they settle without oscillating.
         edge_damping: DampingRatio = 1;
-        /// The stiffness of a sheet, shell or rope against folding, in Hz.
+        /// The stiffness of a sheet, shell or rope against bending, in Hz.
         bend_frequency: Frequency = 10;
-        /// The damping ratio of that folding.
+        /// The damping ratio of bending.
         bend_damping: DampingRatio = 1;
         /// How firmly cells and closed surfaces keep their volume, in Hz.
         volume_frequency: Frequency = 30;
         /// The damping ratio of changes in volume.
         volume_damping: DampingRatio = 1;
-        /// The volume that `volume_preservation` aims at, as a multiple of the first. Above 1 it inflates.
+        /// The volume that `volume_preservation` aims at, as a multiple of the starting volume.
+        /// Above 1 the body inflates.
         volume_factor: NonNegative = 1;
-        /// How firmly `shape_matching` restores the first shape, in Hz.
+        /// How firmly `shape_matching` restores the starting shape, in Hz.
         shape_matching_frequency: Frequency = 10;
         /// The damping ratio of `shape_matching`.
         shape_matching_damping: DampingRatio = 1;
@@ -54,33 +55,37 @@ properties! {
         elastic_damping: DampingRatio = 1;
         /// The rate, in 1/s, at which wobble dies away. Motion of the whole body is not slowed.
         deformation_damping: DampingRate = 0;
-        /// The strain beyond which an elastic cell keeps its new shape. 0 is never.
+        /// The strain beyond which an elastic cell deforms permanently. 0 turns this off.
         plastic_yield: NonNegative = 0;
-        /// The rate, in 1/s, at which a cell's strain beyond `plastic_yield` becomes lasting.
+        /// The rate, in 1/s, at which a cell's strain beyond `plastic_yield` becomes permanent.
         plastic_creep: NonNegative = 1;
-        /// The greatest lasting strain of a cell.
+        /// The greatest permanent strain of a cell.
         plastic_max: NonNegative = 1;
-        /// The strain beyond which an edge keeps its new length. 0 is never.
+        /// The strain beyond which an edge changes its length permanently. 0 turns this off.
         edge_plastic_yield: NonNegative = 0;
-        /// The rate, in 1/s, at which an edge's strain beyond `edge_plastic_yield` becomes lasting.
+        /// The rate, in 1/s, at which an edge's strain beyond `edge_plastic_yield` becomes
+        /// permanent.
         edge_plastic_creep: NonNegative = 1;
-        /// The greatest lasting change of an edge, as a share of its first length.
+        /// The greatest permanent change in an edge's length, as a fraction of its starting length.
         edge_plastic_max: NonNegative = 0.5;
-        /// Whether an edge keeps the effect of a squeeze, of a pull, or of both.
+        /// Whether an edge deforms permanently under compression, under tension or under both.
         edge_plastic_flow: PlasticFlow = "both";
-        /// An edge or elastic cell tears when it has grown by this share of its length. 0 is never.
+        /// An edge or elastic cell tears when it has stretched by this fraction of its length. 0
+        /// turns this off.
         tear_strain: NonNegative = 0;
-        /// An edge tears under this pull, in kg unit/s². 0 is never.
+        /// The tension at which an edge tears, in kg unit/s². 0 turns this off.
         tear_force: NonNegative = 0;
-        /// The seconds over which a load is averaged before it can tear anything, so that a jolt does not.
+        /// The time, in seconds, over which a load is averaged before it is tested for tearing.
+        /// This keeps a brief jolt from tearing the body.
         tear_smoothing: NonNegative = 0;
         /// How many times stronger the undamaged inside of a solid is than its surface.
         interior_strength: Toughness = 1;
-        /// The most edges that tear in one step, which slows a crack. The most loaded go first, and
-        /// the rest hold however far they stretch. 0 is no limit.
+        /// The most edges that may tear in one step, which limits how fast a tear spreads. The most
+        /// heavily loaded edges tear first, and the others hold however far they stretch. 0 means
+        /// no limit.
         max_tears_per_step: Whole<0, { u32::MAX as u64 }> = 0;
-        /// The fewest elements that a torn-off piece may have. 0 is 10 triangles, 6 cells or 3
-        /// lengths of rope.
+        /// The fewest elements that a torn-off piece may have. At 0 the minimum is 10 triangles, 6
+        /// cells or 3 rope segments.
         min_piece: Whole<0, { u32::MAX as u64 }> = 0;
     }
 }
@@ -139,7 +144,7 @@ impl Group for MaterialTracks {
 
     fn layout() -> Layout {
         let as_track = |(declared, _)| Declared {
-            doc: "This material value through time. It replaces the constant one.",
+            doc: "This material value over time. It replaces the constant value.",
             form: WrittenTrack::form,
             default: None,
             optional: || true,

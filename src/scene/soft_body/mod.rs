@@ -66,15 +66,17 @@ properties! {
         kind: SoftKind = "cuboid";
         /// Half of a cuboid's size along each axis.
         half_extents: Length<Spread<Positive>> = [0.5, 0.5, 0.5];
-        /// A cloth's extent. The two components that are not zero name its plane, so
-        /// `[1, 1, 0]` lies level when Z is up.
+        /// A cloth's extent. The two components that are not zero name its plane, so `[1, 1, 0]` is
+        /// horizontal when Z is up.
         size: Located<Length<Vector<NonNegative>>> = [1, 0, 1];
-        /// How many cells along each axis of a cuboid. A cloth takes the first two, and a
-        /// `cloth_tube` takes them as particles around and cells along.
+        /// The number of cells along each axis of a cuboid. A cloth uses the first two numbers. For
+        /// a `cloth_tube`, the first is the number of particles around it and the second is the
+        /// number of cells along it.
         cells: Located<OneOrMany<Whole<0, 100_000>>> = [4, 4, 4];
         /// The radius of a `sphere` or a `cloth_tube`.
         radius: Length<Small> = 0.5;
-        /// How often a sphere's 20 triangles are each cut in four.
+        /// How many times a sphere's triangles are each split into four, starting from 20
+        /// triangles.
         subdivisions: Whole<0, 6> = 2;
         /// A `cloth_tube` runs from its origin to this point.
         axis: Length<Vector<Real>> = [0, 1, 0];
@@ -88,14 +90,21 @@ properties! {
         mesh: Option<Located<Text>>;
         /// Scales `mesh` so that its longest side has this length.
         fit: Option<Length<Positive>>;
-        /// The edge of the cells that fill a `volumetric`. Smaller is truer to the shape, and slower.
+        /// The edge length of the cells that fill a `volumetric` body. Smaller cells follow the
+        /// shape more closely, and are slower.
         cell_size: Located<Length<Small>> = 0.25;
-        /// Draws a `volumetric` as its mesh, carried by the cells, in place of the cells themselves.
+        /// Renders a `volumetric` body's mesh instead of its cells. The mesh deforms with the
+        /// cells.
         skin: Flag = false;
-        /// Makes the skin collide, in place of the cells.
+        /// Whether the skin collides in place of the cells. If you omit this key, the skin does
+        /// collide, unless you set `particle_radius` above 0. The skin of a geometry with
+        /// `physics: softbody` collides by default even then.
         skin_collision: Flag = false;
-        /// The thickness of a particle, and so how far the body stays from what it touches. 0 is
-        /// half the spacing of the particles. A rope is drawn with this radius.
+        /// The collision radius of a particle, which is how far the body stays from what it
+        /// touches. A rope is also rendered with this radius. At 0 the radius is automatic: half
+        /// the particle spacing, or 5 % to 25 % of the spacing with a `preset`, and at most 0.5 mm
+        /// except for a rope. Cloth and rope use half their `thickness` instead, if they have one.
+        /// A solid made by `physics: softbody` uses 0.5 % of `cell_size`.
         particle_radius: Length<NonNegative> = 0;
     }
 }
@@ -104,27 +113,30 @@ properties! {
     /// A body that bends and stretches: particles joined by springs or elastic cells, laid out in
     /// the mutable's own frame.
     pub struct SoftBody with (shape: SoftShape, material: SoftMaterial, fabric: Fabric, placing: Placing, look: Look, labels: Labels, layers: Layers) {
-        /// A familiar material, which the body's own keys override. A preset also fits `mass` and
-        /// `young_modulus` to the body's size.
+        /// A named material, whose values the body's own keys override. A preset also scales `mass`
+        /// and `young_modulus` to the body's size.
         preset: Option<Preset>;
-        /// What a cell resists with. `volume` is cheap springs, and the other two are elastic
-        /// solids set by `young_modulus`.
+        /// How a cell resists deformation. `volume` uses springs, which are cheap to simulate. The
+        /// other two are elastic solids whose stiffness is `young_modulus`.
         cell_model: CellModel = "volume";
-        /// What solves the elasticity. `fem` is truer for stiff solids and about ten times slower.
+        /// The solver for the body's elasticity. `fem` is more accurate for stiff solids, and about
+        /// ten times slower.
         solver: Solver = "constraints";
         /// The mass of the whole body in kg.
         mass: Located<Mass> = 1;
-        /// No edge grows by more than this share of its length. 0 is off.
+        /// The most that an edge may stretch, as a fraction of its rest length. 0 means no limit.
         max_stretch: NonNegative = 0;
-        /// The indices of the particles that are held. In a cloth, particle `i * (cells[1] + 1) + j`
-        /// is i cells along the first axis from the least corner. -1 is the last.
+        /// The indices of the pinned particles, where -1 is the last. In a cloth, particle
+        /// `i * (cells[1] + 1) + j` is i cells along the first axis and j cells along the second,
+        /// from the minimum corner.
         pinned: OneOrMany<Located<ParticleIndex>> = [];
-        /// Holds the particles inside a box, `[[x, y, z], [x, y, z]]` in the body's own frame, or
+        /// Pins the particles inside a box, `[[x, y, z], [x, y, z]]` in the body's own frame, or
         /// inside any of a list of boxes.
         pin_region: Regions = [];
-        /// Ties particles to other bodies, which they pull on in turn.
+        /// Attaches particles to other bodies. An attachment pulls on both bodies.
         attach: OneOrMany<Located<Attachment>> = [];
-        /// Tracks for the operators, which move the pins, for `pinned`, and for material values.
+        /// Tracks for `pinned`, for material values and for the transform operators. The operators
+        /// move the pinned particles.
         animation: SoftAnimation = {};
         /// Keeps the volume that its surface encloses.
         volume_preservation: Flag = false;
@@ -132,39 +144,44 @@ properties! {
         shape_matching: Flag = false;
         /// Lets its edges resist only stretching, so that it folds and crumples freely.
         tension_only: Flag = false;
-        /// Makes its surface collide with itself. The presets of cloth do by default.
+        /// Makes its surface collide with itself. The cloth presets turn this on.
         self_contacts: Flag = false;
-        /// Makes a closed surface a container, which keeps what starts inside it in. Otherwise it
-        /// is a solid, which pushes that out.
+        /// Makes a closed surface a container, so a body that starts inside it stays inside.
+        /// Otherwise the surface acts as a solid, and pushes such a body out.
         oriented: Flag = false;
         /// Its friction coefficient.
         friction: NonNegative = 0.5;
-        /// The share of each particle's speed lost in a second.
+        /// The rate, in 1/s, at which each particle's velocity decays.
         linear_damping: NonNegative = 0;
-        /// How much of the scene's gravity it feels.
+        /// Multiplies the gravity that acts on it.
         gravity_scale: Real = 1;
         /// Lets it stop being simulated once it is still.
         can_sleep: Flag = true;
-        /// Substeps added for it and all that it touches. More is stiffer and slower.
+        /// Extra substeps for this body and everything that it touches. More substeps make it
+        /// stiffer, and take longer.
         solver_iterations: Whole<0, 64> = 0;
-        /// Solver passes added inside each substep, for a body that rapier simulates.
+        /// Extra solver iterations in each substep. They apply to a body that rapier simulates, and
+        /// not to cloth.
         pgs_iterations: Located<Whole<0, 64>> = 3;
         /// Its starting velocity in units/s, in world axes. A component may be a formula of the
         /// starting `x`, `y` and `z` of its origin.
         initial_velocity: ThreeFormulas<PositionScope> = [0, 0, 0];
-        /// Formula forces on each of its particles, whose own mass `mass` then is. They are summed.
+        /// Formula forces on each of its particles, which are summed. In these formulas, `mass` is
+        /// the mass of one particle.
         forces: Vec<FormulaForce> = [];
-        /// Makes it feel the air and any wind.
+        /// Makes air and wind act on it.
         aero: Option<Aero>;
-        /// What happens when its centre of mass meets a condition.
+        /// Actions to run when a condition on the body becomes true. Positions and velocities are
+        /// those of its centre of mass.
         events: Vec<Event> = [];
         /// Puts it at a random pose that overlaps nothing.
         placement: Option<Located<Placement>>;
-        /// It is absent until this many seconds into the clip. Then it appears with its starting
-        /// velocity, raised clear of whatever is in its place.
+        /// The time, in seconds, at which the body appears with its starting velocity. A dynamic
+        /// body is first raised until it overlaps nothing.
         spawn: Option<Located<NonNegative>>;
-        /// The least share of its speed with which it rebounds, combined with that of what it meets.
-        /// Its elasticity may give it more. At 0 it has only its elasticity.
+        /// The minimum fraction of its impact speed with which the body rebounds. The value is
+        /// combined with the other body's, and elasticity may make the rebound faster. At 0 the
+        /// body rebounds by elasticity alone.
         restitution: Fraction = 0;
         /// In a contact, a body is never pushed by one of lower dominance. A rigid body has 0.
         dominance: Dominance = 0;

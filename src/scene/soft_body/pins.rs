@@ -71,27 +71,30 @@ impl Kind for Regions {
 }
 
 properties! {
-    /// A tie between some particles and another body. Each pulls on the other.
+    /// An attachment between some of a soft body's particles and another body. It pulls on both
+    /// bodies.
     pub struct Attachment {
-        /// The name of a geometry with physics, which holds each particle where it is when the tie
-        /// begins, of a soft body, whose nearest particle it then stays as near to, or of a
-        /// character, whose skin then carries it.
+        /// The name of the body to attach to. A geometry with physics holds each particle where it
+        /// is when the attachment begins. With a soft body, each particle is tied to the nearest
+        /// particle of that body, and can get no farther from it. A character carries the particles
+        /// on its skin.
         to: Located<Text>;
-        /// The indices of the particles to tie. -1 is the last.
+        /// The indices of the particles to attach. -1 is the last.
         particles: OneOrMany<Located<ParticleIndex>> = [];
-        /// Ties the particles inside this box, or list of boxes, in the soft body's own frame.
+        /// Attaches the particles inside this box, or list of boxes, in the soft body's own frame.
         region: Regions = [];
-        /// Grasps only the particles that are within this distance of `to` when the tie begins: any
-        /// of them, or any of `particles` and `region`.
+        /// Attaches only the particles that are within this distance of `to` when the attachment
+        /// begins. They are chosen from `particles` and `region` if either is given, and otherwise
+        /// from the whole body.
         #[since = 2]
         reach: Option<Located<Length<NonNegative>>>;
-        /// Draws the particles to this distance from a character's skin, over its `ease_in`. By
-        /// default they keep their distance.
+        /// Pulls the particles to this distance from a character's skin, during the character's
+        /// `ease_in`. By default they keep their starting distance.
         #[since = 2]
         gap: Option<Located<Length<NonNegative>>>;
-        /// When the tie begins, in seconds. By default it is there from the first.
+        /// When the attachment begins, in seconds. By default it exists from the start.
         start: Option<NonNegative>;
-        /// When it lets go, in seconds. By default never.
+        /// When the attachment ends, in seconds. By default never.
         end: Option<Located<NonNegative>>;
     }
 }
@@ -130,8 +133,9 @@ impl Kind for Pins {
 properties! {
     /// The tracks of a soft body. Operators move its pinned particles.
     pub struct SoftAnimation with (operators: OperatorTracks, material: MaterialTracks) {
-        /// Which particles are held through time: a list of indices, `true` for those of `pinned`
-        /// and `pin_region`, or `false` for none. A particle is held where it is at that moment.
+        /// Which particles are pinned over time: a list of indices, `true` for those of `pinned`
+        /// and `pin_region`, or `false` for none. A particle is pinned wherever it is at that
+        /// moment.
         pinned: Option<TrackOf<Pins>>;
     }
 }
