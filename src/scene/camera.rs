@@ -99,10 +99,10 @@ properties! {
         texture_path: Option<Located<Text>>;
         /// A rect light's length along its own X.
         #[since = 2]
-        width: Located<Length<Positive>> = 1, iro 100;
+        width: Located<Length<Positive>> = 1;
         /// A rect light's length along its own Y.
         #[since = 2]
-        height: Located<Length<Positive>> = 1, iro 100;
+        height: Located<Length<Positive>> = 1;
         /// How wide a spot light's beam is from edge to edge, in degrees.
         #[since = 2]
         cone_angle: Located<ConeAngle> = 45;
@@ -125,6 +125,6 @@ properties! {
         ground: Option<Located<Text>>;
         /// How far above the dome's origin its image was taken. Higher makes the `ground` look larger.
         #[since = 2]
-        capture_height: Located<Length<Positive>> = 1.6, iro 160;
+        capture_height: Located<Length<Positive>> = 1.6;
     }
 }

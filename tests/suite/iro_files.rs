@@ -33,6 +33,17 @@ fn kitti_lines(folder: &Folder) -> Vec<String> {
 }
 
 #[test]
+fn a_rect_light_is_a_metre_wide_by_default() {
+    let stage = |keys: &str| {
+        let folder =
+            Folder::with_scene(&iro(&format!("lamp: {{type: light, subtype: rect, {keys}}}")));
+        folder.succeed("bake scene.yaml -o lamp.usda");
+        folder.read("lamp.usda")
+    };
+    assert!(stage("") == stage("width: 100, height: 100") && stage("") != stage("width: 200"));
+}
+
+#[test]
 fn a_room_and_a_pyramid_have_the_guides_defaults() {
     let room = |keys: &str| format!("room: {{type: geometry, subtype: room, {keys}}}");
     let written = "table_width: 500, table_depth: 500, zoom: 0.5";
