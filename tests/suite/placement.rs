@@ -162,6 +162,17 @@ fn a_crowd_keeps_its_gap_also_far_from_the_origin() {
 }
 
 #[test]
+fn a_body_that_dwarfs_its_region_is_suspected_of_other_units() {
+    let hint = |size: f64| {
+        let region = "placement: {region: [[0, 0, 0], [1, 2, 2]]}";
+        let scene = format!("b: {{type: geometry, subtype: cube, size: {size}, {region}}}");
+        load(&scene).variant(0).err().unwrap().to_string()
+    };
+    assert!(hint(100.0).contains("173.205 m across and the region 3.000 m"), "{}", hint(100.0));
+    assert!(hint(1.5).contains("widen it"));
+}
+
+#[test]
 fn a_region_that_is_far_too_small_is_no_matter_of_chance() {
     // A bake would look through a thousand variants for one without an error that names its variant.
     let variant_of = |keys: &str| {

@@ -9,6 +9,8 @@ use crate::yaml::Node;
 
 /// One body in the middle of a region can take the room of the eight that would fit in its corners.
 const BLOCKED_BY_ONE: usize = 8;
+/// A body that is this many times as large as its region is probably in centimetres or millimetres.
+const MISTAKEN_UNIT: f64 = 5.0;
 /// The keys of a geometry, besides those of its shape, that bear on the room that it takes.
 const ROOM_KEYS: [&str; 6] =
     ["count", "placement", "transform_operators", "animation", "physics", "concave"];
@@ -23,7 +25,13 @@ pub(super) fn error(
     let (fitted, total) = (placed.len(), placed.len() + 1 + waiting.len());
     let text =
         format!("no room for `{}` in {MAX_TRIES} tries: {fitted} of {total} fitted", named.name);
+    let region = placement.region.map(|corners| (corners[1] - corners[0]).norm());
     let hint = match &placement.rest_on {
+        _ if region.is_some_and(|across| failed.body.size > MISTAKEN_UNIT * across) => format!(
+            "it is {:.3} m across and the region {:.3} m: if it is a mesh in other units, shrink it with `scale` or `fit`",
+            failed.body.size,
+            region.unwrap_or_default()
+        ),
         Some(support) => format!(
             "the region must hold the whole body as it rests on `{}`: widen it, or use fewer or smaller bodies",
             support.value
