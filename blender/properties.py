@@ -40,8 +40,8 @@ def presets(*names: str) -> list[tuple[str, str, str]]:
     return [(name, name.capitalize(), f"simkiln's {name} preset") for name in names]
 
 
-def number(name: str, description: str, default: float = 0, **limits: float) -> Any:
-    return FloatProperty(name=name, description=description, default=default, options=set(), **limits)
+def number(name: str, description: str, default: float = 0, **more: Any) -> Any:
+    return FloatProperty(name=name, description=description, default=default, options=set(), **more)
 
 
 def vector(name: str, description: str, **limits: float) -> Any:
@@ -54,6 +54,11 @@ def switch(name: str, description: str, default: bool = False) -> Any:
 
 def whole(name: str, description: str, default: int, **limits: int) -> Any:
     return IntProperty(name=name, description=description, default=default, options=set(), **limits)
+
+
+def give_mass(settings: Any, _context: Any) -> None:
+    """A mass that a script sets would otherwise be ignored."""
+    settings.use_mass = True
 
 
 class Original(bpy.types.PropertyGroup):
@@ -79,7 +84,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     shape: EnumProperty(name="Shape", items=SHAPES, options=set())
     concave: switch("Keep Hollows", "While it moves, collide as convex pieces instead of as one hull")
     use_mass: switch("Set Mass", "Give its mass instead of its density")
-    mass: number("Mass (kg)", "The mass of the whole body", 1, min=1e-6)
+    mass: number("Mass (kg)", "The mass of the whole body", 1, min=1e-6, update=give_mass)
     mass_spread: number("±", SPREAD, min=0)
     density: number("Density (kg/m³)", "Water has 1000", 1000, min=1e-3)
     density_spread: number("±", SPREAD, min=0)

@@ -452,7 +452,7 @@ def test_a_force_pushes_along_its_arrow_from_where_it_stands(scene, shape):
 def test_variants_are_one_click_apart(scene):
     scene.simkiln.variants, scene.use_gravity = 3, False
     crate = add("cube", "Crate", (0, 0, 0), "RIGID", size=1)
-    configure(crate, use_mass=True, mass=2, mass_spread=1, velocity=(0, 0, 1), velocity_spread=(0, 0, 0.5))
+    configure(crate, mass=2, mass_spread=1, velocity=(0, 0, 1), velocity_spread=(0, 0, 0.5))
     ops.add_force()
     configure(bpy.context.object, strength=10, strength_spread=5).rotation_euler.z = np.pi / 4
     rag, _ = sheet("Rag", (0, 5, 0))
