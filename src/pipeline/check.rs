@@ -42,7 +42,8 @@ pub struct Overview {
 pub struct Listed {
     /// Its name.
     pub name: String,
-    /// `rigidbody`, `collision`, `kinematic`, `drawn`, `softbody`, `particles`, `force`, `joint`, `camera` or `light`.
+    /// `rigidbody`, `collision`, `kinematic`, `drawn`, `softbody`, `character`, `particles`, `force`, `joint`,
+    /// `camera` or `light`.
     pub kind: &'static str,
     /// Its mass in kg, if it moves freely.
     pub mass: Option<f64>,
@@ -148,8 +149,16 @@ fn list(model: &Model) -> Vec<Listed> {
         )
     });
     let soft = model.soft_bodies.iter().map(|soft| {
-        let detail = format!("{}, {} particles", soft.tags.label, soft.layout.particles());
-        listed(&soft.name, "softbody", Some(soft.mass), detail)
+        let (label, points) = (&soft.tags.label, soft.layout.particles());
+        match soft.character {
+            Some(_) => listed(&soft.name, "character", None, format!("{label}, {points} vertices")),
+            None => listed(
+                &soft.name,
+                "softbody",
+                Some(soft.mass),
+                format!("{label}, {points} particles"),
+            ),
+        }
     });
     let particles = model.particles.iter().map(|system| {
         listed(
