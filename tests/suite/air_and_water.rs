@@ -315,7 +315,7 @@ leaf: {type: geometry, subtype: cube, size: [0.6, 0.4, 0.002], density: 100, phy
 raft: {type: geometry, subtype: cube, size: [1, 1, 0.2], density: 400, physics: rigidbody}
 sea: {type: water, size: 10, waves: {height: 0.2, length: 6}}
 ";
-    let pond = "pond: {type: water, size: 2, waves: {height: 0.01, length: 0.3}, transform_operators: [translate: [50, 0, 0]]}";
+    let pond = "pond: {type: water, size: 2, waves: {height: 0.01, length: 0.3}, center: [50, 0]}";
     let [alone, beside] = [near, &format!("{near}{pond}")].map(simulate);
     assert!(alone.position("leaf").z < 8.5 && alone.position("raft").norm() > 1e-3);
     assert_eq!(alone.numbers("rigid/position"), beside.numbers("rigid/position"));

@@ -19,6 +19,8 @@ const LARGE_GAIN_SHARE: f64 = 0.1;
 /// What the smallest and the slowest bodies count as, in metres and m/s. Less would not be seen.
 const MIN_SIZE: f64 = 0.02;
 const MIN_SPEED: f64 = 0.1;
+/// Impulse joints may stretch by this share of their mechanism's length, and spring back.
+const JOINT_STRETCH: f64 = 0.01;
 
 pub(super) struct EnergyAudit {
     groups: DisjointSet,
@@ -53,9 +55,11 @@ struct UnexplainedEnergy {
 
 impl EnergyAudit {
     pub fn new(engine: &Engine) -> EnergyAudit {
+        let lengths = mechanism_lengths(engine);
         let energy = |at: usize| {
             let body = &engine.bodies()[at];
-            let height = engine.gravity_on(at).norm() * body.reach.max(MIN_SIZE);
+            let size = body.reach.max(MIN_SIZE).max(lengths[at] * JOINT_STRETCH / LARGE_GAIN_SHARE);
+            let height = engine.gravity_on(at).norm() * size;
             IslandEnergy {
                 scale: body.mass.mass * (height + MIN_SPEED * MIN_SPEED / 2.0),
                 ..IslandEnergy::default()
@@ -217,4 +221,17 @@ impl EnergyAudit {
             findings.push(Diagnostic::warning(body.span, text).hint(hint));
         }
     }
+}
+
+/// For each body, the summed widths of all the free bodies that joints connect it with, itself included.
+fn mechanism_lengths(engine: &Engine) -> Vec<f64> {
+    let (mut sets, mut lengths) =
+        (DisjointSet::with_len(engine.bodies().len()), vec![0.0; engine.bodies().len()]);
+    for joint in &engine.model.joints {
+        if let [Some(a), Some(b)] = joint.bodies.map(|end| end.filter(|&at| engine.is_free(at))) {
+            sets.join(a, b);
+        }
+    }
+    engine.dynamic_bodies().for_each(|(at, body)| lengths[sets.root_of(at)] += 2.0 * body.reach);
+    (0..lengths.len()).map(|at| lengths[sets.root_of(at)]).collect()
 }
