@@ -7,9 +7,9 @@ use crate::harness::*;
 
 /// The version, and the hash of each of `SCENES` in it. A released version's hashes never change.
 const PINNED: (u32, [&str; 7]) = (
-    3,
+    4,
     [
-        "5dc891ac36517043",
+        "54a889be2bea61be",
         "630b31995cf89c8c",
         "22f50fb0997e15c8",
         "9ce5e8b7c18c427e",

@@ -30,6 +30,8 @@ use time_of_impact::{IMMINENT, ImpactThresholds, StepTrajectories};
 /// What a large island's solve leaves over is the engine's to absorb, up to this share of the
 /// impact's speed. Following it through a heap would cost more than all the rest.
 const RESIDUAL_SPEED_SHARE: f64 = 0.15;
+/// Nor may it cross more contact margins than this in a step.
+const RESIDUAL_MARGINS: f64 = 2.0;
 /// A body that has had one impact in a step for each so many `impact_iterations` bounces no more,
 /// and after twice as many is left to the engine. A ball that is pinched has infinitely many.
 const ITERATIONS_FOR_AN_IMPACT: usize = 16;
@@ -319,7 +321,8 @@ impl<'a> ImpactResolver<'a> {
         changed.dedup();
         changed.retain(|&at| engine.bodies()[at].is_present);
         changed.iter().for_each(|&at| self.place(at, time, engine));
-        let leftover = RESIDUAL_SPEED_SHARE * self.island.speed();
+        let leftover = (RESIDUAL_SPEED_SHARE * self.island.speed())
+            .min(RESIDUAL_MARGINS * thresholds.slowest()[0]);
         for &at in &changed {
             self.search(
                 at,
