@@ -15,7 +15,7 @@ const ROUNDING: f64 = 2e-6;
 pub(super) enum Kind {
     Gravity,
     Applied,
-    /// Air and damping.
+    /// Damping, air, water and fields.
     Drag,
     Contact,
     Friction,
@@ -93,4 +93,19 @@ pub(super) fn contact_and_friction(
         (friction[frame], *total) = (*total - normal, normal);
     }
     [Force::new(name, Kind::Contact, remainder), Force::new("friction", Kind::Friction, friction)]
+}
+
+/// A remainder as the `contact` force that was recorded, and the rest, which is given this name.
+pub(super) fn contact_and_surroundings(
+    name: &str,
+    remainder: &[Vec3],
+    contact: &[Vec3],
+) -> [Force; 2] {
+    // As for the remainder, frame 0 shows the frame that follows it.
+    let mean = |frame: usize| contact.get(frame.max(1)).copied().unwrap_or_default();
+    let contact = Vec::from_iter((0..remainder.len()).map(mean));
+    let rest = remainder.iter().zip(&contact).map(|(all, contact)| {
+        Some(all - contact).filter(|rest| rest.norm() > NOISE * contact.norm()).unwrap_or_default()
+    });
+    [Force::new(name, Kind::Drag, rest.collect()), Force::new("contact", Kind::Contact, contact)]
 }

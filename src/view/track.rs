@@ -3,7 +3,9 @@
 use std::io;
 
 use super::bake_result::Physics;
-use super::balance::{Force, Kind, contact_and_friction, mean_acceleration, remainder, sum};
+use super::balance::{
+    Force, Kind, contact_and_friction, contact_and_surroundings, mean_acceleration, remainder, sum,
+};
 use crate::math::{Pose, Vec3, place};
 use crate::model::{AttachmentTarget, MatterId, MotionModel, Role};
 use crate::postprocess::{on_point, on_soft_body};
@@ -225,6 +227,12 @@ impl Physics {
                 && now.all(|(_, is_level)| *is_level)
         };
         let left = remainder(&track.forces, mass, &track.velocity, timeline);
+        // A rigid body's contact force is recorded, so the rest of the remainder is from its surroundings.
+        let recorded = self.recording[owner].find(channel::CONTACT_FORCE);
+        if let (Some(name), Some(contact), None) = (unknown.strip_prefix(", "), recorded, held) {
+            track.forces.extend(contact_and_surroundings(name, &left, contact));
+            return track.moved_by_its_forces(mass);
+        }
         track.forces.extend(contact_and_friction(
             &format!("{}{unknown}", held.unwrap_or("contact")),
             left,

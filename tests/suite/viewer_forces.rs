@@ -106,3 +106,14 @@ fn a_cloth_that_falls_flat_ends_with_air_bearing_its_weight() {
     assert_near(track.force("gravity", 60), [0.0, 0.0, -0.1 * GRAVITY], 1e-5);
     assert_near(track.force("air", 60), [0.0, 0.0, 0.1 * GRAVITY], 0.02);
 }
+
+#[test]
+fn a_stone_on_the_bed_of_a_pond_is_borne_by_water_and_contact_apart() {
+    let stone = body("stone", [0.0, 0.0, 0.1], "subtype: cube, size: 0.2, density: 2500");
+    let scene = format!("simulation_time: 0.4\n{FLOOR}\n{stone}pond: {{type: water, level: 1}}\n");
+    let folder = Folder::with_scene(&scene);
+    let track = Viewer::ready(&folder, "scene.yaml").track("stone", "");
+    assert_eq!(track.names(), ["gravity", "water", "contact"]);
+    assert_near(track.force("water", 10), [0.0, 0.0, 8.0 * GRAVITY], 0.1 * GRAVITY);
+    assert_near(track.force("contact", 10), [0.0, 0.0, 12.0 * GRAVITY], 0.1 * GRAVITY);
+}
