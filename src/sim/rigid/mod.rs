@@ -131,7 +131,8 @@ impl<'a> RigidBodies<'a> {
         while may_break {
             engine.clear_forces();
             self.surroundings.try_fields_on_shards(engine, step);
-            let pushed = engine.shard_forces().map(|(shard, _)| engine.holder_of(shard)).collect();
+            let pushed =
+                engine.shard_forces().map(|(shard, _)| engine.fragment_of(shard)).collect();
             may_break = self.break_overloaded(pushed, step.span.start, engine);
         }
     }
@@ -205,7 +206,7 @@ impl Matter for RigidBodies<'_> {
         springs::undo_numerical_damping(engine, &step.span);
         self.depenetration.limit(engine);
         self.impacts.resolve(engine, &mut self.loads, step);
-        engine.hold_dormant_bodies(self.impacts.log.iter().map(|impact| impact.bodies));
+        engine.hold_bodies_asleep(self.impacts.log.iter().map(|impact| impact.bodies));
         engine.commit();
         self.follow_splits(engine);
         if step.span.start >= 0.0 {
@@ -231,7 +232,7 @@ impl Matter for RigidBodies<'_> {
                 engine.model.bodies[at].spawn.is_none_or(|step| step <= steps)
                     && engine.bodies()[at].removed_at.is_none()
             };
-            let is_apart = body.shard.is_none_or(|shard| engine.holder_of(at) != shard.whole);
+            let is_apart = body.shard.is_none_or(|shard| engine.fragment_of(at) != shard.whole);
             entity.note_presence(
                 frame,
                 is_apart && is_there(at) && body.mount.carrier.is_none_or(is_there),

@@ -16,16 +16,16 @@ pub(in crate::sim) struct RecordedBodyState {
 pub(in crate::sim) fn body_state(engine: &Engine, at: usize, time: f64) -> RecordedBodyState {
     let body = &engine.model.bodies[at];
     if body.shard.is_some() {
-        let (holder, of) = (
-            unmounted_state(engine, engine.holder_of(at), time),
-            engine.definition(engine.holder_of(at)),
+        let (fragment, of) = (
+            unmounted_state(engine, engine.fragment_of(at), time),
+            engine.definition(engine.fragment_of(at)),
         );
-        let pose = holder.pose * Pose::from(body.origin_in_whole() - of.origin_in_whole());
-        let lever = place(&pose, body.inertia.center) - place(&holder.pose, of.inertia.center);
+        let pose = fragment.pose * Pose::from(body.origin_in_whole() - of.origin_in_whole());
+        let lever = place(&pose, body.inertia.center) - place(&fragment.pose, of.inertia.center);
         return RecordedBodyState {
             pose,
-            velocity: holder.velocity + holder.angular_velocity.cross(&lever),
-            ..holder
+            velocity: fragment.velocity + fragment.angular_velocity.cross(&lever),
+            ..fragment
         };
     }
     let own = unmounted_state(engine, at, time);
@@ -77,7 +77,7 @@ pub(in crate::sim) fn center_of_mass(engine: &Engine, at: usize, time: f64) -> [
         let state = body_state(engine, at, time);
         [place(&state.pose, bodies[at].inertia.center), state.velocity]
     };
-    if shards.is_empty() || engine.holder_of(shards.start) == at {
+    if shards.is_empty() || engine.fragment_of(shards.start) == at {
         return own(at);
     }
     shards.fold([Vec3::zeros(); 2], |[center, velocity], shard| {

@@ -46,7 +46,7 @@ impl Air<'_> {
         &self,
         body: &Body,
         hulls: &[Hull],
-        Piece { state, exposure, .. }: &Piece,
+        Piece { state, open_share, .. }: &Piece,
         evaluator: &mut FormulaEvaluator,
     ) -> Load {
         let (environment, up) = (&self.model.environment, self.model.up.index());
@@ -77,7 +77,7 @@ impl Air<'_> {
                     continue;
                 }
                 let relative = velocity - state.velocity - state.angular_velocity.cross(&lever);
-                load.add_face(lever, axes * patch.open_area(*exposure), relative, &on_faces);
+                load.add_face(lever, axes * patch.open_area(*open_share), relative, &on_faces);
             }
             let (lever, density) = (center - state.center, flow.density * f64::max(1.0 - wet, 0.0));
             let flow = Flow { density, ..flow };

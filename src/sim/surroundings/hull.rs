@@ -51,8 +51,8 @@ pub(super) struct Patch {
 
 impl Patch {
     /// The part of it that is not against another shard, if a share of the cut faces lies open.
-    pub fn open_area(&self, exposure: f64) -> Vec3 {
-        if self.is_cut { self.area * exposure } else { self.area }
+    pub fn open_area(&self, open_share: f64) -> Vec3 {
+        if self.is_cut { self.area * open_share } else { self.area }
     }
 }
 

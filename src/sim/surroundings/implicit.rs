@@ -26,8 +26,8 @@ pub(super) struct ImplicitStep {
 impl ImplicitStep {
     /// Puts a load on the body that a piece moves with.
     pub fn add(&mut self, piece: &Piece, load: &Load, engine: &mut Engine) {
-        engine.add_force(piece.holder, load.wrench.shifted(piece.lever));
-        *self.resistances.entry(piece.holder).or_insert_with(Matrix6::zeros) +=
+        engine.add_force(piece.fragment, load.wrench.shifted(piece.lever));
+        *self.resistances.entry(piece.fragment).or_insert_with(Matrix6::zeros) +=
             load.resistance(piece.lever);
     }
 

@@ -113,7 +113,7 @@ impl MassPoints {
 /// On each face, times the area that it shows to the push.
 fn of_pressure(
     hulls: &[Hull],
-    Piece { state, exposure, .. }: &Piece,
+    Piece { state, open_share, .. }: &Piece,
     active: &ActiveField,
     model: &Model,
     evaluator: &mut FormulaEvaluator,
@@ -124,7 +124,7 @@ fn of_pressure(
     let mut wrench = Wrench::default();
     for ((patch, &lever), [push, _]) in patches().zip(&levers).zip(pushes) {
         let along = push.try_normalize(0.0).unwrap_or_default();
-        let shown = -(state.rotation * patch.open_area(*exposure)).dot(&along);
+        let shown = -(state.rotation * patch.open_area(*open_share)).dot(&along);
         wrench += Wrench::of_force(push * shown.max(0.0)).shifted(lever);
     }
     wrench

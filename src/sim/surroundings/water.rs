@@ -107,7 +107,8 @@ impl Wetting {
 impl Immersion<'_> {
     /// Gives the share of its area that is wet, which was `before` in the last step.
     fn add_to(&self, load: &mut Load, mass: f64, before: Option<f64>) -> f64 {
-        let Immersion { water, hull, surface, piece: Piece { state, exposure, .. }, time } = *self;
+        let Immersion { water, hull, surface, piece: Piece { state, open_share, .. }, time } =
+            *self;
         let axes = state.rotation.to_rotation_matrix().into_inner();
         let corner = |point: &Vec3| {
             let lever = axes * point;
@@ -129,7 +130,7 @@ impl Immersion<'_> {
         let on_faces = Flow { lift: if hull.is_ball { 0.0 } else { flow.lift }, ..flow };
         let (mut share, was_wet) = (0.0, before.unwrap_or(1.0));
         for (triangle, is_cut) in &surface.triangles {
-            let open = if *is_cut { *exposure } else { 1.0 };
+            let open = if *is_cut { *open_share } else { 1.0 };
             let wet = wet_part(triangle.map(|at| &corners[at as usize]));
             for last in 2..wet.len() {
                 let part = [wet[0], wet[last - 1], wet[last]];

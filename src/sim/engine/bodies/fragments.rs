@@ -12,7 +12,7 @@ use crate::sim::state::{RigidState, Wrench};
 
 pub(in crate::sim::engine) struct Fragments {
     /// For each of the model's bodies, the one that it moves with. A shard's is its whole at first.
-    holders: Vec<usize>,
+    by_body: Vec<usize>,
     /// By body: the shards of a fragment, and what they make together if they are several.
     shards: Vec<Vec<usize>>,
     definitions: Vec<Option<Arc<Body>>>,
@@ -26,7 +26,7 @@ impl Fragments {
     pub fn new(model: &Model) -> Fragments {
         let all = 0..model.bodies.len();
         Fragments {
-            holders: all.clone().map(|at| model.whole_of(at)).collect(),
+            by_body: all.clone().map(|at| model.whole_of(at)).collect(),
             shards: all.clone().map(|at| model.shards_of(at).collect()).collect(),
             definitions: vec![None; all.len()],
             history: Vec::new(),
@@ -46,8 +46,8 @@ impl Engine<'_> {
         self.fragments.definitions[at].clone()
     }
 
-    pub fn holder_of(&self, at: usize) -> usize {
-        self.fragments.holders[at]
+    pub fn fragment_of(&self, at: usize) -> usize {
+        self.fragments.by_body[at]
     }
 
     /// Those that move with a body. There are none unless it is a whole that can break, or a fragment.
@@ -66,19 +66,20 @@ impl Engine<'_> {
         state.pose(body) * Pose::from(-body.origin_in_whole())
     }
 
-    /// The state of a shard's own centre of mass, when its holder is in `state`.
+    /// The state of a shard's own centre of mass, when its fragment is in `state`.
     pub fn state_of_shard(&self, shard: usize, state: &RigidState) -> RigidState {
         let (body, frame) =
-            (&self.model.bodies[shard], self.frame_of_whole(self.holder_of(shard), state));
+            (&self.model.bodies[shard], self.frame_of_whole(self.fragment_of(shard), state));
         state.at(place(&frame, body.center_in_whole()))
     }
 
-    /// It acts on the shard's holder through the coming step, and is about the shard's own centre of mass.
+    /// It acts on the shard's fragment through the coming step, and is about the shard's own centre of mass.
     pub fn add_force_on_shard(&mut self, shard: usize, wrench: Wrench) {
-        let (holder, state) = (self.holder_of(shard), self.bodies[self.holder_of(shard)].state);
-        if self.is_free(holder) {
+        let (fragment, state) =
+            (self.fragment_of(shard), self.bodies[self.fragment_of(shard)].state);
+        if self.is_free(fragment) {
             self.add_force(
-                holder,
+                fragment,
                 wrench.shifted(self.state_of_shard(shard, &state).center - state.center),
             );
         }
@@ -127,15 +128,15 @@ impl Engine<'_> {
                 ..RigidBody::new(body, self.model)
             };
             self.bodies[at].insert((at, body), self.model, &mut self.world);
-            shards.iter().for_each(|&shard| self.fragments.holders[shard] = at);
+            shards.iter().for_each(|&shard| self.fragments.by_body[shard] = at);
             self.fragments.shards[at] = shards;
             self.fragments.history.push([from, at]);
             made.push((at, offset));
         }
         for (joint, end, local) in joints {
-            let holder = self.holder_of(shard_at(center + local.translation.vector));
-            let offset = self.definition(holder).center_in_whole() - center;
-            self.attach_joint((joint, end, Pose::from(-offset) * local), holder);
+            let fragment = self.fragment_of(shard_at(center + local.translation.vector));
+            let offset = self.definition(fragment).center_in_whole() - center;
+            self.attach_joint((joint, end, Pose::from(-offset) * local), fragment);
         }
         made
     }

@@ -44,7 +44,7 @@ pub(in crate::sim) struct RigidBody {
     pub has_moved: bool,
     pub is_joined: bool,
     /// It has `asleep`, and nothing has woken it yet.
-    pub is_dormant: bool,
+    pub is_held_asleep: bool,
     /// An event has ended its time as a kinematic body.
     is_released: bool,
     /// A soft body may meet it in this step, or did act on it in the last.
@@ -134,7 +134,7 @@ impl RigidBody {
             applied: Wrench::default(),
             has_moved: false,
             is_joined: false,
-            is_dormant: body.is_asleep,
+            is_held_asleep: body.is_asleep,
             is_released: false,
             is_near_soft: false,
             is_held_by_soft: false,
@@ -219,7 +219,7 @@ impl RigidBody {
             .angvel(to_engine(self.state.angular_velocity))
             .linear_damping(dynamics.linear_damping as f32)
             .angular_damping(dynamics.angular_damping as f32)
-            .gravity_scale(if self.is_dormant { 0.0 } else { dynamics.gravity_scale as f32 })
+            .gravity_scale(if self.is_held_asleep { 0.0 } else { dynamics.gravity_scale as f32 })
             .gyroscopic_forces_enabled(!self.mass.is_isotropic)
     }
 
@@ -265,7 +265,9 @@ impl Engine<'_> {
     /// The acceleration of its weight.
     pub fn gravity_on(&self, at: usize) -> Vec3 {
         match self.bodies[at].gravity_scale {
-            Some(scale) if !self.bodies[at].is_dormant => self.model.environment.gravity * scale,
+            Some(scale) if !self.bodies[at].is_held_asleep => {
+                self.model.environment.gravity * scale
+            }
             _ => Vec3::zeros(),
         }
     }

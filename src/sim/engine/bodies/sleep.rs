@@ -11,20 +11,20 @@ use crate::sim::state::Wrench;
 impl Engine<'_> {
     /// Wakes a body, with all that are asleep and touch it or are joined to it.
     pub fn wake(&mut self, at: usize) {
-        if !self.bodies[at].is_dormant {
+        if !self.bodies[at].is_held_asleep {
             return;
         }
         let mut sets = DisjointSet::with_len(self.bodies.len());
         for [a, b] in
             self.contacts.iter().filter_map(|contact| contact.bodies()).chain(self.joined_pairs())
         {
-            if self.bodies[a].is_dormant && self.bodies[b].is_dormant {
+            if self.bodies[a].is_held_asleep && self.bodies[b].is_held_asleep {
                 sets.join(a, b);
             }
         }
         for other in (0..self.bodies.len()).filter(|&other| sets.is_joined(at, other)) {
             let Role::Dynamic(dynamics) = self.model.bodies[other].role else { continue };
-            self.bodies[other].is_dormant = false;
+            self.bodies[other].is_held_asleep = false;
             let engine = &mut self.world.bodies[self.bodies[other].handle];
             engine.set_gravity_scale(dynamics.gravity_scale as f32, true);
         }
@@ -37,14 +37,14 @@ impl Engine<'_> {
         joints.map(|joint| self.joint_ends(joint)).filter_map(|[a, b]| Some([a?, b?]))
     }
 
-    fn dormant_bodies(&self) -> Vec<usize> {
-        self.present_bodies().filter(|(_, body)| body.is_dormant).map(|(at, _)| at).collect()
+    fn bodies_held_asleep(&self) -> Vec<usize> {
+        self.present_bodies().filter(|(_, body)| body.is_held_asleep).map(|(at, _)| at).collect()
     }
 
     /// Before a step, once its forces are known. Wakes what cloth or particles have pushed, and what
     /// a force of more than its weight acts on. Any lesser force is dropped.
     pub fn wake_pushed_bodies(&mut self) {
-        for at in self.dormant_bodies() {
+        for at in self.bodies_held_asleep() {
             let body = &self.bodies[at];
             let force = body.applied.linear.norm() + body.applied.angular.norm() / body.reach;
             if force > body.mass.mass * self.model.environment.gravity.norm()
@@ -53,20 +53,20 @@ impl Engine<'_> {
                 self.wake(at);
             }
         }
-        self.dormant_bodies()
+        self.bodies_held_asleep()
             .into_iter()
             .for_each(|at| self.bodies[at].applied = Wrench::default());
     }
 
     /// After a step, in which the pairs in `struck` had impacts. Wakes what was touched by anything
     /// that moves, and puts the rest back.
-    pub fn hold_dormant_bodies(&mut self, struck: impl Iterator<Item = [usize; 2]>) {
-        if !self.bodies.iter().any(|body| body.is_dormant) {
+    pub fn hold_bodies_asleep(&mut self, struck: impl Iterator<Item = [usize; 2]>) {
+        if !self.bodies.iter().any(|body| body.is_held_asleep) {
             return;
         }
         let moves = |of: MatterId| match of {
             MatterId::Body(at) => {
-                !self.bodies[at].is_dormant && (self.is_free(at) || self.bodies[at].has_moved)
+                !self.bodies[at].is_held_asleep && (self.is_free(at) || self.bodies[at].has_moved)
             }
             MatterId::SoftBody(_) | MatterId::Particles(_) => true,
         };
@@ -84,7 +84,7 @@ impl Engine<'_> {
                 self.wake(at);
             }
         }
-        for at in self.dormant_bodies() {
+        for at in self.bodies_held_asleep() {
             let mut start = self.bodies[at].start;
             (start.velocity, start.angular_velocity) = (Vec3::zeros(), Vec3::zeros());
             if self.bodies[at].state != start {

@@ -187,7 +187,7 @@ impl<'a> Fractures<'a> {
         let is_awake = |at: usize, history: &LoadHistory| {
             let body = &engine.bodies()[at];
             body.is_present
-                && !body.is_dormant
+                && !body.is_held_asleep
                 && (body.has_moved || !engine.is_free(at) || history.solved.is_none())
         };
         let awake = self.histories.iter().filter(|(at, history)| is_awake(**at, history));
@@ -268,7 +268,7 @@ impl<'a> Fractures<'a> {
             points: vec![point],
             ..in_frame(frame, source, Vec::new(), wrench)
         };
-        let pushed = engine.shard_forces().filter(|(shard, _)| engine.holder_of(*shard) == at);
+        let pushed = engine.shard_forces().filter(|(shard, _)| engine.fragment_of(*shard) == at);
         let mut loads = Vec::from_iter(
             pushed.map(|(shard, wrench)| load(LoadSource::Shard(shard), center(shard), wrench)),
         );
