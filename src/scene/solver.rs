@@ -75,7 +75,8 @@ properties! {
         impact_iterations: Option<Whole<1, 1_000_000>>;
         /// A body sleeps once it has been slower than this for half a second. By default 0.005 m/s,
         /// and less in proportion for a body under 20 cm thick. A higher speed saves time on stacks
-        /// that settle slowly, but also stops bodies that roll slowly. At 0 no body sleeps.
+        /// that settle slowly, but also stops bodies that roll slowly. At 0 no body sleeps. Whatever this
+        /// says, a body stays awake above the speed that its weight gives it in 0.01 s.
         sleep_speed: Option<Length<Margin>>;
         /// Whether joined bodies that form a tree are simulated in reduced coordinates. By default
         /// they are. With `false`, ragdolls are faster to simulate, but their joints stretch a

@@ -34,6 +34,8 @@ pub(super) struct ConvexPiece<'a> {
     pub shape: ConvexShape<'a>,
     /// The most that a turn of one radian moves its surface. A ball's about its centre stays put.
     pub arm: f64,
+    /// That of its shape, which for a hull takes time to find.
+    pub thickness: f64,
     /// Its number among its body's pieces or triangles.
     pub index: u32,
 }
@@ -82,15 +84,12 @@ impl<'a> BodyShape<'a> {
                 (body_shape.bounds.merged(&bounds), body_shape.arm.max(arm));
             match shape.as_trimesh() {
                 Some(mesh) => body_shape.mesh = Some((pose, mesh)),
-                None => body_shape.pieces.push((
-                    ConvexPiece {
-                        shape: ConvexShape::new(&*shape.0, &pose)
-                            .expect("a body's pieces are convex"),
-                        arm,
-                        index: body_shape.pieces.len() as u32,
-                    },
-                    bounds,
-                )),
+                None => {
+                    let shape =
+                        ConvexShape::new(&*shape.0, &pose).expect("a body's pieces are convex");
+                    let (thickness, index) = (shape.thickness(), body_shape.pieces.len() as u32);
+                    body_shape.pieces.push((ConvexPiece { shape, arm, thickness, index }, bounds));
+                }
             }
         }
         body_shape
@@ -107,7 +106,7 @@ impl<'a> BodyShape<'a> {
                 let Triangle { a, b, c } = mesh.triangle(at);
                 let corners = [a, b, c].map(|corner| pose.transform_point3(corner.as_dvec3()));
                 let shape = ConvexShape::simplex(&corners);
-                visit(&ConvexPiece { shape, arm: self.arm, index: at });
+                visit(&ConvexPiece { shape, arm: self.arm, thickness: f64::INFINITY, index: at });
             }
         }
     }

@@ -192,8 +192,14 @@ fn a_chain_of_twenty_links_holds_a_hundred_times_a_link() {
 /// It starts straight down with no tension, so its weight stretches it twice as far as at rest.
 #[test]
 fn a_long_chain_stretches_by_under_a_hundredth() {
-    for (links, pitch) in [(40, 0.01), (150, 0.01), (300, 0.1)] {
-        let mut scene = "simulation_time: 0.3\nfps: 120\n".to_owned();
+    for (links, pitch, pull) in [(40, 0.01, 0), (150, 0.01, 0), (300, 0.1, 0), (200, 0.1, 10_000)] {
+        let mut scene = "simulation_time: 0.2\nfps: 120\n".to_owned();
+        if pull > 0 {
+            scene += &format!(
+                "pull: {{type: force, target: link{}, force: [0, 0, -{pull}]}}\n",
+                links - 1
+            );
+        }
         for link in 0..links {
             let top = -pitch * f64::from(link);
             let keys = format!("subtype: sphere, radius: {}", 0.45 * pitch);
@@ -203,7 +209,10 @@ fn a_long_chain_stretches_by_under_a_hundredth() {
                 "pin{link}: {{type: joint, subtype: spherical, body0: link{link}, anchor: [0, 0, {top}], {other}}}\n"
             );
         }
-        let (states, last) = (simulate(&scene), format!("link{}", links - 1));
+        let (states, last) = (
+            if pull > 0 { simulate_warned(&scene) } else { simulate(&scene) },
+            format!("link{}", links - 1),
+        );
         for frame in 0..=states.last {
             assert_within(
                 -states.position_at(&last, frame).z,

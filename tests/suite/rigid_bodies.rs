@@ -470,3 +470,21 @@ fn a_body_lands_slides_and_sleeps_alike_alone_and_among_many() {
         assert_near(among.position_at("box", frame), alone.position_at("box", frame).into(), 1e-6);
     }
 }
+
+/// It slides off the other card, bounces off a wall, and comes back edge on.
+#[test]
+fn a_card_thinner_than_the_contact_margin_is_stopped_by_the_card_that_it_lay_on() {
+    for (thickness, margin) in [(0.0002, 0.00025), (0.0015, 0.002)] {
+        let card = format!("type: geometry, subtype: cube, size: [0.09, 0.06, {thickness}]");
+        let states = simulate(&format!(
+            "simulation_time: 0.5\nrestitution_combine: max\nfriction: 0\nsolver: {{contact_margin: {margin}}}
+floor: {{type: geometry, subtype: plane, physics: collision, size: 20}}
+wall: {{type: geometry, subtype: cube, physics: collision, size: 0.1, restitution: 1, transform_operators: [translate: [0.25, 0, 0]]}}
+under: {{{card}, physics: collision, transform_operators: [translate: [0, 0, {}]]}}
+over: {{{card}, physics: rigidbody, initial_velocity: [2, 0, 0], transform_operators: [translate: [0, 0, {}]]}}",
+            0.5 * thickness,
+            1.5 * thickness
+        ));
+        assert_within(states.position("over").x, 0.09, 0.02);
+    }
+}

@@ -188,6 +188,11 @@ impl<'a> ConvexShape<'a> {
         self.axes * point + self.origin
     }
 
+    /// Its least width.
+    pub fn thickness(&self) -> f64 {
+        self.extent().1[0]
+    }
+
     /// A point inside it, and its least and greatest width. A triangle counts as infinitely thick,
     /// since it is the surface of something.
     pub(super) fn extent(&self) -> (DVec3, [f64; 2]) {

@@ -78,6 +78,11 @@ struct ShapePair<'a> {
     host: usize,
 }
 
+/// The highest step that stops nothing, for a shape of this thickness.
+pub fn seam_height(thickness: f64, can_roll: bool, margin: f64) -> f64 {
+    (SEAM_MARGINS * margin).min(SEAM_SHARES[usize::from(can_roll)] * thickness)
+}
+
 /// One of Parry's poses in `f64`.
 pub fn pose_to_f64(pose: &Pose) -> DAffine3 {
     DAffine3::from_rotation_translation(
@@ -170,8 +175,7 @@ impl<'a> ShapePair<'a> {
             0 => shapes[0].direction_to(b, a),
             _ => -shapes[1].direction_to(a, b),
         };
-        let share = SEAM_SHARES[usize::from(shapes[1 - host].is_round())];
-        let slop = (SEAM_MARGINS * margin).min(share * [thin_a, thin_b][1 - host]);
+        let slop = seam_height([thin_a, thin_b][1 - host], shapes[1 - host].is_round(), margin);
         ShapePair {
             shapes,
             reach,

@@ -20,6 +20,8 @@ pub(super) struct Mechanism {
     pub multibody: Option<Multibody>,
     /// A contact bore on one of its bodies in the last step.
     pub is_loaded: bool,
+    /// The sum of the forces on its bodies that its substeps were chosen for, in newtons.
+    allowed_pull: Option<f64>,
     /// It is a tree, but a soft body was near. The engine's soft bodies pass through multibodies.
     is_reduction_deferred: bool,
     /// For how many steps it has been awake since it was built, or since a soft body was near.
@@ -105,23 +107,34 @@ impl Engine<'_> {
             joints,
             multibody,
             is_loaded: false,
+            allowed_pull: None,
             is_reduction_deferred,
             age: 0,
         };
         if mechanism.multibody.is_none() {
-            self.insert_impulse_joints(&mechanism);
+            mechanism.joints.iter().for_each(|&at| self.insert_impulse_joint(at));
         }
         mechanism.bodies.iter().for_each(|&at| self.joints.mechanism_of[at] = Some(first));
         self.joints.mechanisms.insert(first, mechanism);
     }
 
-    fn insert_impulse_joints(&mut self, mechanism: &Mechanism) {
-        mechanism.joints.iter().for_each(|&at| self.insert_impulse_joint(at));
-        let links = Vec::from_iter(mechanism.bodies.iter().map(|&at| &self.bodies[at]));
-        let substeps = substeps::needed(&links, mechanism.joints.len(), self.model);
-        for &at in &mechanism.bodies {
-            self.bodies[at].substeps = substeps;
-            self.bodies[at].request_substeps(substeps, self.model, &mut self.world);
+    /// Gives impulse joints the substeps that their load needs, once the step's forces are known. Each
+    /// change of the count jolts them, so it only rises, and leaves room for twice the forces.
+    pub(super) fn fit_substeps(&mut self) {
+        for mechanism in self.joints.mechanisms.values_mut().filter(|it| it.multibody.is_none()) {
+            let links = || mechanism.bodies.iter().map(|&at| &self.bodies[at]);
+            let pull: f64 = links().map(|link| link.applied.linear.norm()).sum();
+            if mechanism.allowed_pull.is_some_and(|allowed| pull <= allowed) {
+                continue;
+            }
+            let links = Vec::from_iter(links());
+            let substeps = substeps::needed(&links, mechanism.joints.len(), 2.0 * pull, self.model);
+            mechanism.allowed_pull = Some(2.0 * pull);
+            for &at in &mechanism.bodies {
+                if std::mem::replace(&mut self.bodies[at].substeps, substeps) != substeps {
+                    self.bodies[at].request_substeps(substeps, self.model, &mut self.world);
+                }
+            }
         }
     }
 }

@@ -258,6 +258,7 @@ impl Engine<'_> {
             return;
         }
         self.rebuild_mechanisms();
+        self.fit_substeps();
         let mut mechanisms = std::mem::take(&mut self.joints.mechanisms);
         for multibody in
             mechanisms.values_mut().filter_map(|mechanism| mechanism.multibody.as_mut())

@@ -4,7 +4,7 @@ use rapier3d::parry::glamx::DVec3;
 
 use super::axis_cache::AxisCache;
 use crate::math::Vec3;
-use crate::sim::collision::{Manifold, box_axis, separation};
+use crate::sim::collision::{Manifold, box_axis, seam_height, separation};
 use crate::sim::engine::{CLOSED_GAP_SHARE, Engine, RigidBody};
 use crate::sim::rigid::trajectory::StepTrajectory;
 use crate::sim::shapes::{CollisionShapes, ConvexPiece, from_glam};
@@ -183,6 +183,7 @@ impl StepTrajectories<'_> {
     ) -> Option<f64> {
         let TimeOfImpactQuery { bodies, pair, spins, .. } = query;
         let margin = self.engine.model.solver.contact_margin;
+        let seam = seam_height(pieces[0].thickness.min(pieces[1].thickness), false, margin);
         let swings = [0, 1].map(|end| spins[end] * pieces[end].arm);
         // A corner that is not in the manifold swings out by less than the margin between two samples.
         let bow = swings[0] * spins[0] + swings[1] * spins[1];
@@ -206,8 +207,9 @@ impl StepTrajectories<'_> {
             // Along such an axis the two stay apart, or touch and close too slowly for an impact.
             let rules_out = |(normal, gap): (DVec3, f64)| {
                 let closing = closing_along(normal);
-                gap - closing * left > margin
-                    || gap > -margin && closing <= pair.least_threshold().max(query.floor)
+                let least_gap = gap - closing * left;
+                least_gap > margin
+                    || least_gap > -seam && closing <= pair.least_threshold().max(query.floor)
             };
             let known = (*axis != DVec3::ZERO).then(|| (*axis, separation(shapes, *axis)));
             if known.is_some_and(rules_out) {
