@@ -51,7 +51,7 @@ impl Expression {
         &self,
         macros: &mut dyn FnMut(usize) -> Option<Value>,
     ) -> Result<Value, Failure> {
-        Evaluator { macros, has_empty_cells: false }.value(&self.0)
+        Evaluator { macros, has_empty_cells: false, operands: Operands::default() }.value(&self.0)
     }
 
     /// For a row of a table. Arithmetic on `None` gives `None`, which is neither less nor more than anything.
@@ -59,7 +59,7 @@ impl Expression {
         &self,
         macros: &mut dyn FnMut(usize) -> Option<Value>,
     ) -> Result<Value, Failure> {
-        Evaluator { macros, has_empty_cells: true }.value(&self.0)
+        Evaluator { macros, has_empty_cells: true, operands: Operands::default() }.value(&self.0)
     }
 }
 
@@ -105,27 +105,33 @@ fn check_names(expr: &Expr) -> Result<(), ExprError> {
 struct Evaluator<'a> {
     macros: &'a mut dyn FnMut(usize) -> Option<Value>,
     has_empty_cells: bool,
+    operands: Operands,
+}
+
+/// What has come of the operands of the operation that is being computed. To compute them again
+/// for this would double the work at each level of nesting.
+#[derive(Default)]
+struct Operands {
+    has_empty: bool,
+    has_failed: bool,
 }
 
 impl Evaluator<'_> {
     fn value(&mut self, expr: &Expr) -> Result<Value, Failure> {
-        match self.computed(expr) {
-            Err(Failure::WrongType(_)) if self.has_empty_cells && self.has_empty_operand(expr) => {
-                Ok(if matches!(expr.kind, Kind::Compare(..)) {
-                    Value::Bool(false)
-                } else {
-                    Value::None
-                })
-            }
-            result => result,
+        let outer = std::mem::take(&mut self.operands);
+        let mut result = self.computed(expr);
+        let Operands { has_empty, has_failed } = std::mem::replace(&mut self.operands, outer);
+        if matches!(result, Err(Failure::WrongType(_)))
+            && self.has_empty_cells
+            && has_empty
+            && !has_failed
+        {
+            let is_comparison = matches!(expr.kind, Kind::Compare(..));
+            result = Ok(if is_comparison { Value::Bool(false) } else { Value::None });
         }
-    }
-
-    fn has_empty_operand(&mut self, expr: &Expr) -> bool {
-        let operands = Vec::from_iter(
-            expr.kind.children().into_iter().map(|operand| self.value(operand).ok()),
-        );
-        !operands.contains(&None) && operands.contains(&Some(Value::None))
+        self.operands.has_empty |= matches!(result, Ok(Value::None));
+        self.operands.has_failed |= result.is_err();
+        result
     }
 
     fn computed(&mut self, expr: &Expr) -> Result<Value, Failure> {
@@ -191,6 +197,24 @@ impl OperationError {
             OperationError::BadValue(text) => {
                 Failure::BadValue(ExprError::new(bytes.clone(), text, hint))
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cell_of_a_row_is_read_once_however_deep_it_lies() {
+        let expression = Expression::parse(&format!("{}$[a]", "-".repeat(12))).unwrap();
+        for (cell, is_valid) in [(Value::None, true), (Value::Text("word".into()), false)] {
+            let mut reads = 0;
+            let result = expression.evaluate_on_row(&mut |_| {
+                reads += 1;
+                Some(cell.clone())
+            });
+            assert_eq!((reads, result.ok()), (1, is_valid.then_some(Value::None)));
         }
     }
 }
