@@ -20,11 +20,14 @@ const DEEP_SHARE: f64 = 0.05;
 pub(super) struct Depenetration {
     /// Those that have overlapped something in every step so far.
     overlapping: BTreeSet<usize>,
+    /// Those of them that have been deep. They may fling others until they are right out.
+    were_deep: BTreeSet<usize>,
 }
 
 impl Depenetration {
     pub fn new(engine: &Engine) -> Depenetration {
-        Depenetration { overlapping: engine.dynamic_bodies().map(|(at, _)| at).collect() }
+        let overlapping = engine.dynamic_bodies().map(|(at, _)| at).collect();
+        Depenetration { overlapping, were_deep: BTreeSet::new() }
     }
 
     pub fn limit(&mut self, engine: &mut Engine) {
@@ -48,8 +51,10 @@ impl Depenetration {
                 remove_separation_speed(contact, *ends, engine);
             }
         }
+        self.were_deep = &(&self.were_deep & &overlapping) | &deep;
         self.overlapping = overlapping;
-        let touched = pairs.iter().filter(|(_, ends, _)| ends.iter().any(|at| deep.contains(at)));
+        let touched =
+            pairs.iter().filter(|(_, ends, _)| ends.iter().any(|at| self.were_deep.contains(at)));
         let mut waiting: Vec<usize> = touched.flat_map(|pair| pair.1).collect();
         let mut held = BTreeSet::new();
         while let Some(at) = waiting.pop() {
