@@ -46,7 +46,7 @@ def compare(work: Workload, accuracy: str, found: dict[str, Settings], rounds: i
             runs[title].append(ENGINES[title].run(work, found[title], ENDLESS))
     seconds = {title: statistics.median(run.cpu_seconds for run in each) for title, each in runs.items()}
     for title in engines_for(work):
-        result = "the search found no settings that reach it"
+        result = "no settings are known that reach it"
         if title in found:
             error = judge.errors(work, runs[title][0])[accuracy]
             verdict = "" if error < judge.ACCURACIES[accuracy] else ", WHICH MISSES: search again"

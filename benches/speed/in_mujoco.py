@@ -16,10 +16,12 @@ GRID: dict[str, list[object]] = {
     # A contact's time constant, in steps. MuJoCo allows no fewer than two.
     "time_constant": [5, 3, 2],
     # The first two numbers of `solimp`, from MuJoCo's default to a much harder contact.
-    "impedance": [[0.9, 0.95], [0.95, 0.99], [0.99, 0.999]],
+    "impedance": [[0.9, 0.95], [0.95, 0.99], [0.99, 0.999], [0.999, 0.9999]],
     "solver": ["Newton", "CG"],
     "tolerance": [1e-6, 1e-4, 1e-3],
-    "sleep_tolerance": [1e-4, 1e-3, 1e-2],
+    "iterations": [100, 20, 5],
+    # The last is the speed at which the other engines let bodies sleep.
+    "sleep_tolerance": [1e-4, 1e-2, 0.05],
 }
 FOR_JOINTS: dict[str, list[object]] = {"integrator": ["Euler", "implicitfast"]}
 OF_CONTACTS = ["time_constant", "impedance"]
@@ -72,6 +74,8 @@ def loose_model(variant: Variant) -> Any:
 
 
 def run(work: Workload, settings: Settings, cpu_limit: float) -> Run:
+    # It would write its warnings to a file in the working folder. They are read from its data instead.
+    mujoco.set_mju_user_warning(lambda _: None)
     rate = settings["steps_per_second"]
     named = {key: value for key, value in settings.items() if key not in OF_CONTACTS + ["steps_per_second"]}
     attributes = " ".join(f'{key}="{value}"' for key, value in named.items())

@@ -11,12 +11,17 @@ from speed.rotations import rotated, within
 from speed.workload import Variant, Workload
 from workloads import Floats, Run
 
-# The two accuracies, each with its greatest error in metres.
+# The two accuracies, each with its greatest error in metres. The first is that of the last frame.
 ACCURACIES = {"at rest": 0.001, "in every frame": 0.002}
-# The mean height at which each workload's bodies end, in metres, as accurate runs find it.
-HEIGHTS = {"drop20": 0.186, "pile1000": 1.0, "heap1000": 0.9, "channels": 0.17, "ragdolls": 0.2}
-# A run that ends this share higher or lower has blown up, fallen over or frozen, whatever its overlap.
-HEIGHT_SHARE = 0.25
+# The range in which the mean height of each workload's bodies ends, in metres, as accurate runs find it.
+# A run that ends outside it has blown up, fallen over or frozen, whatever its overlap.
+HEIGHTS = {
+    "drop20": (0.17, 0.2),
+    "pile1000": (0.99, 1.001),
+    "heap1000": (0.8, 0.97),
+    "channels": (0.11, 0.2),
+    "ragdolls": (0.14, 0.27),
+}
 
 
 def joint_gaps(variant: Variant, frames: Floats) -> Floats:
@@ -44,7 +49,8 @@ def overlaps(variant: Variant, frames: Floats) -> Floats:
 
 def errors(work: Workload, run: Run) -> dict[str, float]:
     """For each accuracy, the worst of all variants."""
-    if not abs(mean_height(run) / HEIGHTS[work.file.stem] - 1) < HEIGHT_SHARE:
+    lowest, highest = HEIGHTS[work.file.stem]
+    if not lowest < mean_height(run) < highest:
         return dict.fromkeys(ACCURACIES, np.inf)
     each = [
         np.maximum(overlaps(variant, frames), joint_gaps(variant, frames))

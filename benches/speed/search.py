@@ -1,6 +1,6 @@
 """Finds an engine's fastest settings for each accuracy, by a best-first search of its grid.
 
-Every engine gets the same number of runs.
+Every engine gets the same number of runs, once a higher step rate alone has reached the accuracy or failed.
 """
 
 import math
@@ -65,11 +65,19 @@ class Search:
         reached = [place for place, trial in self.trials.items() if trial.shares[accuracy] < 1]
         return min(reached, key=lambda place: self.trials[place].seconds, default=None)
 
+    def climb(self, accuracy: str, start: Place) -> None:
+        """Raises the step rate until the accuracy is reached, or a run fails."""
+        for rate in range(start[0], len(self.grid["steps_per_second"])):
+            place = (rate, *start[1:])
+            if place not in self.trials:
+                self.run(place, self.patience)
+            if self.trials[place].shares[accuracy] < 1 or self.trials[place].seconds == math.inf:
+                return
+
     def find(self, accuracy: str, start: Settings) -> Settings | None:
         """`None` if no run reached the accuracy."""
         first = tuple(values.index(start.get(key, values[0])) for key, values in self.grid.items())
-        if first not in self.trials:
-            self.run(first, self.patience)
+        self.climb(accuracy, first)
         for _ in range(RUNS_FOR_AN_ACCURACY):
             finished = [place for place, trial in self.trials.items() if trial.seconds < math.inf]
             ranked = sorted(finished, key=lambda place: self.trials[place].rank(accuracy))
