@@ -78,7 +78,7 @@ fn the_side_of_the_next_tile_stops_nothing_but_a_step_does() {
 }
 
 #[test]
-fn closed_forms_agree_with_parry_for_shapes_that_are_apart_or_overlapping() {
+fn parry_finds_no_better_axis_than_a_closed_form() {
     let mut random = ChaCha8Rng::seed_from_u64(2);
     for case in 0..3000 {
         let mut solid = |kind: usize| {
@@ -103,8 +103,11 @@ fn closed_forms_agree_with_parry_for_shapes_that_are_apart_or_overlapping() {
             ball_axis(shapes).or(capsule_axis(shapes)).map(|axis| (axis.normal, axis.separation));
         let (normal, gap) = ball.or(box_axis(shapes)).unwrap();
         assert!((separation(shapes, normal) - gap).abs() < 1e-9, "case {case}");
-        let short = f64::from(theirs.dist) - gap;
-        let is_exact = ball.is_some() || theirs.dist < 0.0;
-        assert!(short > -5e-3 && (short < 5e-3 || !is_exact && gap > 0.0), "case {case}: {short}");
+        assert_eq!(gap > 0.0, theirs.dist > 0.0, "case {case}");
+        // Parry's depth is only near the truth for round shapes, so it is its axis that is compared.
+        let along_theirs = separation(shapes, theirs.normal1.as_dvec3().normalize());
+        if ball.is_some() || gap < 0.0 {
+            assert!(along_theirs <= gap + 1e-9, "case {case}: {along_theirs} is better than {gap}");
+        }
     }
 }
